@@ -1,0 +1,1 @@
+"""The page: one module per panel, and figure builders that need no server."""

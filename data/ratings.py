@@ -1,0 +1,67 @@
+"""The numbers that models are fitted to."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+HELD_OUT = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    """Distinct (user, item) pairs as row numbers. For events every value is 1, and so is `like`."""
+
+    user: np.ndarray
+    item: np.ndarray
+    value: np.ndarray
+    shape: tuple[int, int]
+    like: float
+    events: bool
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    @cached_property
+    def liked(self) -> np.ndarray:
+        return self.value >= np.float32(self.like)
+
+    @cached_property
+    def likes(self) -> sp.csr_array:
+        """(users, items), 1 for a like."""
+        return self.where(self.liked).seen
+
+    @cached_property
+    def fans(self) -> sp.csr_array:
+        """(items, users): `likes`, quick to read by item."""
+        return self.likes.T.tocsr()
+
+    @cached_property
+    def seen(self) -> sp.csr_array:
+        """(users, items), 1 for every pair, liked or not."""
+        return self.matrix(np.ones(len(self), np.float32))
+
+    @cached_property
+    def user_likes(self) -> np.ndarray:
+        return np.diff(self.likes.indptr)
+
+    @cached_property
+    def item_likes(self) -> np.ndarray:
+        return np.bincount(self.likes.indices, minlength=self.shape[1])
+
+    def matrix(self, values: np.ndarray) -> sp.csr_array:
+        """(users, items), holding one of `values` for each pair."""
+        return sp.csr_array((values, (self.user, self.item)), self.shape)
+
+    def where(self, keep: np.ndarray) -> "Ratings":
+        """Some of the pairs, among the same users and items."""
+        return replace(self, user=self.user[keep], item=self.item[keep], value=self.value[keep])
+
+    def split(self, seed: int) -> tuple["Ratings", "Ratings"]:
+        """Pairs to train on, and a held-out fifth, less those whose user or item training never sees."""
+        held = np.random.default_rng(seed).random(len(self), np.float32) < HELD_OUT
+        train = self.where(~held)
+        known_user = np.bincount(train.user, minlength=self.shape[0]) > 0
+        known_item = np.bincount(train.item, minlength=self.shape[1]) > 0
+        return train, self.where(held & known_user[self.user] & known_item[self.item])

@@ -1,0 +1,1 @@
+"""Models that place users and items in one space."""

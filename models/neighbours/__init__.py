@@ -1,0 +1,1 @@
+"""Methods that list the items most similar to each item."""

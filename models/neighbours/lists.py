@@ -1,0 +1,51 @@
+"""Each item's (or user's) most similar others, whichever method found them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from data.folders import Part
+
+LISTED = 50
+FEWEST_LIKES = 3  # with fewer, a list would be noise
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """`index` and `strength` are (rows, at most LISTED), strongest first. A short list is padded with -1 and 0."""
+
+    index: np.ndarray
+    strength: np.ndarray
+
+    def of(self, row: int) -> tuple[np.ndarray, np.ndarray]:
+        listed = self.index[row] >= 0
+        return self.index[row, listed], self.strength[row, listed]
+
+    def matrix(self) -> sp.csr_array:
+        """(rows, rows): the strength of each column's place in each row's list."""
+        row, place = np.nonzero(self.index >= 0)
+        return sp.csr_array((self.strength[row, place], (row, self.index[row, place])), (len(self.index),) * 2)
+
+    def to_part(self) -> Part:
+        return Part(arrays={"index": self.index, "strength": self.strength})
+
+    @classmethod
+    def from_part(cls, part: Part) -> "Neighbours":
+        return cls(part.arrays["index"], part.arrays["strength"])
+
+
+def best(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The columns and values of each row's `count` highest scores, highest first."""
+    count = min(count, scores.shape[1])
+    top = np.argpartition(scores, -count, axis=1)[:, -count:]
+    values = np.take_along_axis(scores, top, 1)
+    order = np.argsort(-values, axis=1, kind="stable")
+    return np.take_along_axis(top, order, 1).astype(np.int32), np.take_along_axis(values, order, 1)
+
+
+def strongest(scores: np.ndarray) -> Neighbours:
+    """Lists from a block of similarities, in which -inf marks what must not be listed."""
+    index, strength = best(scores, LISTED)
+    listed = np.isfinite(strength)
+    return Neighbours(np.where(listed, index, -1), np.where(listed, strength, 0).astype(np.float32))

@@ -1,0 +1,28 @@
+"""The names of a run's parts, and the order in which they are wanted."""
+
+NEIGHBOURS = "neighbours"
+USER_NEIGHBOURS = "user-neighbours"
+SEGMENTS = "segments"
+
+
+def map_name(model: str, dims: int) -> str:
+    return f"map-{model}-{dims}"
+
+
+def figures_name(model: str, dims: int) -> str:
+    return f"figures-{model}-{dims}"
+
+
+FIRST = (NEIGHBOURS, map_name("taste", 2), SEGMENTS)
+"""What Explore needs before it shows anything."""
+
+FOLLOW_UP = (
+    map_name("taste", 3),
+    map_name("deepmf", 2),
+    figures_name("taste", 2),
+    figures_name("deepmf", 2),
+    map_name("deepmf", 3),
+    figures_name("taste", 3),
+    figures_name("deepmf", 3),
+)
+"""What 3D and Compare need. It follows without being asked for."""

@@ -1,0 +1,1 @@
+"""Jobs, access checks, and the upload and download routes."""
