@@ -1,0 +1,97 @@
+"""The one place that imports TensorFlow, and the compiled training loop that models share."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from models.progress import Tick, silent
+
+# TensorFlow reads these while it is imported.
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+
+import tensorflow as tf
+
+Arrays = dict[str, np.ndarray]
+Tensors = dict[str, Any]
+Loss = Callable[[Tensors, Tensors, Any], Any]
+"""From the weights, a batch and a key for `tf.random.stateless_*`, which is new at every step, to a scalar."""
+
+TICKS = 20
+WARM_UP = 0.03  # the share of steps over which the rate rises
+MOMENTUM, MEMORY = 0.9, 0.99
+
+
+def minimise(
+    loss: Loss,
+    start: Arrays,
+    rows: Arrays,
+    *,
+    batch: int,
+    steps: int,
+    rate: float,
+    seed: int,
+    tick: Tick = silent,
+    fixed: Arrays | None = None,
+) -> Arrays:
+    """
+    The weights that Adam reaches from `start`, at a rate that rises to `rate` and falls to zero.
+
+    `rows` are arrays of one length. They are shuffled together, and `loss` gets `batch` of each at a time, with the
+    whole of each array in `fixed`. The loop is compiled by XLA, so shapes must not depend on values.
+    """
+    count = len(next(iter(rows.values())))
+    batch = min(batch, count)
+    rng = np.random.default_rng(seed)
+    order = np.resize(rng.permutation(count), count + batch)  # the last batch wraps round
+    shuffled = _tensors({name: column[order] for name, column in rows.items()})
+    whole = _tensors(fixed or {})
+    weights = _tensors({name: np.asarray(array, np.float32) for name, array in start.items()})
+    state = (weights, *[tf.nest.map_structure(tf.zeros_like, weights)] * 2)
+
+    @tf.function(jit_compile=True, autograph=False)
+    def advance(state: Any, shuffled: Tensors, whole: Tensors, salt: Any, first: Any, last: Any) -> Any:
+        def take_step(step: Any, state: Any, total: Any) -> Any:
+            at = tf.cast(tf.cast(step, tf.int64) * batch % count, tf.int32)
+            taken = {name: _window(column, at, batch) for name, column in shuffled.items()}
+            with tf.GradientTape() as tape:
+                tape.watch(state[0])
+                value = loss(state[0], taken | whole, tf.stack([salt, step]))
+            slopes = tape.gradient(value, state[0], unconnected_gradients="zero")
+            taken_steps = tf.cast(step + 1, tf.float32)
+            return step + 1, _adam(state, slopes, taken_steps, rate * _ramp(taken_steps / (steps + 1))), total + value
+
+        return tf.while_loop(lambda step, *_: step < last, take_step, (first, state, 0.0))[1:]
+
+    salt = tf.constant(rng.integers(2**31), tf.int32)
+    for chunk in np.array_split(np.arange(steps), min(TICKS, steps)):
+        first, last = int(chunk[0]), int(chunk[-1]) + 1
+        state, total = advance(state, shuffled, whole, salt, tf.constant(first), tf.constant(last))
+        tick(last / steps, float(total) / len(chunk))
+    return {name: weight.numpy() for name, weight in state[0].items()}
+
+
+def _tensors(arrays: Arrays) -> Tensors:
+    return {name: tf.constant(array) for name, array in arrays.items()}
+
+
+def _window(column: Any, at: Any, size: int) -> Any:
+    rest = column.shape[1:].as_list()
+    return tf.slice(column, [at] + [0] * len(rest), [size, *rest])
+
+
+def _ramp(done: Any) -> Any:
+    return tf.minimum(done / WARM_UP, 1.0) * (1.0 - done)
+
+
+def _adam(state: Any, slopes: Tensors, step: Any, rate: Any) -> Any:
+    weights, means, squares = (dict(part) for part in state)
+    size = rate * tf.sqrt(1 - MEMORY**step) / (1 - MOMENTUM**step)
+    for name in weights:
+        slope = tf.convert_to_tensor(slopes[name])
+        means[name] = MOMENTUM * means[name] + (1 - MOMENTUM) * slope
+        squares[name] = MEMORY * squares[name] + (1 - MEMORY) * tf.square(slope)
+        weights[name] -= size * means[name] / (tf.sqrt(squares[name]) + 1e-9)
+    return weights, means, squares
