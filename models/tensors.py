@@ -1,6 +1,7 @@
 """The one place that imports TensorFlow, and the compiled training loop that models share."""
 
 import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -12,7 +13,12 @@ from models.progress import Tick, silent
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 
-import tensorflow as tf
+# TensorFlow imports Keras if it can, which adds half as much again to the wait. Nothing here uses Keras.
+_hidden = sys.modules.setdefault("keras", None) is None  # type: ignore[arg-type]
+import tensorflow as tf  # noqa: E402
+
+if _hidden:
+    del sys.modules["keras"]
 
 Arrays = dict[str, np.ndarray]
 Tensors = dict[str, Any]
