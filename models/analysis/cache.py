@@ -1,27 +1,24 @@
-"""Remembering what was worked out from a run, for as long as the run itself is in memory."""
+"""Results that depend on a run alone are shared by all viewers, and go when the run leaves memory."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from data.runs import Run
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+F = TypeVar("F", bound=Callable[..., Any])
 
 
-def per_run(function: Function) -> Function:
-    """
-    Caches `function(run, *arguments)`. Nothing is evicted while the run lives, so the arguments must come from a small
-    set, and a result must not refer to the run.
-    """
-    results: WeakKeyDictionary[Run, dict[tuple[Hashable, ...], Any]] = WeakKeyDictionary()
+def per_run(compute: F) -> F:
+    """Remember `compute(run, *args)`. The arguments must take few values, and the result must not hold the run."""
+    kept: WeakKeyDictionary[Run, dict[tuple, Any]] = WeakKeyDictionary()
 
-    @wraps(function)
-    def cached(run: Run, *arguments: Hashable) -> Any:
-        known = results.setdefault(run, {})
-        if arguments not in known:
-            known[arguments] = function(run, *arguments)
-        return known[arguments]
+    @wraps(compute)
+    def remembered(run: Run, *args: Any) -> Any:
+        results = kept.setdefault(run, {})
+        if args not in results:
+            results[args] = compute(run, *args)
+        return results[args]
 
-    return cast(Function, cached)
+    return cast(F, remembered)

@@ -1,0 +1,1 @@
+"""The Explore view: the map, its toolbar and the panel beside it."""

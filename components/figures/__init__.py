@@ -1,0 +1,1 @@
+"""Figures as plain dictionaries, built without a server."""
