@@ -1,0 +1,70 @@
+"""Small maps of where the users of each demographic group lie."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, State, html
+from dash.development.base_component import Component
+
+from components import ids, theme
+from components.answers import small_maps
+from components.figures.plot import plot
+from data.runs import Run
+from models.analysis import differences, groups, profiles, segments
+from models.analysis.attributes import attributes
+from server.services import Services
+
+EVEN = (
+    "Passes each axis through the cumulative normal distribution, as in Figure 3 of the paper on variational "
+    "Euclidean embeddings. It opens up crowded parts, but distances no longer say what is liked."
+)
+SHADINGS: Any = [{"value": "density", "label": "Density"}, {"value": "lift", "label": "Compared with everyone"}]
+
+
+def sheet(run: Run) -> list[Component]:
+    titles = list(attributes(run, "users"))
+    if not titles:
+        return [theme.empty("Nothing is known about these users", "Add a table of users on the Data view.")]
+    named: dict[str, Any] = {"aria-label": "Split users by"}
+    controls = [
+        dmc.Select(id="split-by", data=titles, value=titles[0], allowDeselect=False, size="xs", w=220, **named),
+        dmc.SegmentedControl(id="shading", data=SHADINGS, value="density", size="xs"),
+        dmc.Switch(id="evenly", label=theme.explained("Evenly spread", EVEN), checked=False, size="sm"),
+    ]
+    return [
+        dmc.Group(controls),
+        html.P(id="split-verdict", className="verdict"),
+        html.Div(id="split-maps", style={"minHeight": small_maps.ROW_HEIGHT}),
+    ]
+
+
+def verdict(run: Run, title: str) -> str:
+    """Whether the groups lie in different segments by more than chance."""
+    if title not in differences.demographics(run):
+        return f"{title} comes from the same ratings as the map, so it is not tested for a difference."
+    names = segments.of(run).names
+    found = [
+        (each.log_p, f"{groups.phrase(title, each.label)} in {name}")
+        for name, profile in zip(names, profiles.of_segments(run), strict=True)
+        for each in profile.traits[title]
+        if each.real and each.more
+    ]
+    if not found:
+        return f"No real difference: {title} says nothing clear about which segment a user is in."
+    return f"{title} goes with taste. Commoner than elsewhere: {'; '.join(text for _, text in sorted(found)[:3])}."
+
+
+def register(app: Dash, services: Services) -> None:
+    @app.callback(
+        Output("split-maps", "children"),
+        Output("split-verdict", "children"),
+        Input("split-by", "value"),
+        Input("shading", "value"),
+        Input("evenly", "checked"),
+        State(ids.RUN, "data"),
+    )
+    def draw(title: str, shading: str, even: bool, key: str) -> tuple[Component, str]:
+        run = services.run(key)
+        figure = small_maps.small_maps(run, attributes(run, "users")[title], lift=shading == "lift", even=even)
+        maps = plot("small-maps", figure, height=figure["layout"]["meta"]["height"])
+        return html.Div([maps, theme.note(figure["layout"]["meta"]["caption"])]), verdict(run, title)

@@ -1,0 +1,99 @@
+"""The panel of a group of users, and the wide sheet that sets two groups side by side."""
+
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from components import tables, theme
+from components.answers import filters, findings, pieces
+from components.answers.findings import AGAINST_GROUP, AGAINST_REST, Colours
+from data.runs import Run
+from models.analysis import differences, groups, profiles
+from models.analysis.groups import Group
+from models.analysis.profiles import Profile
+
+
+def panel(run: Run, selection: dict[str, Any]) -> list[Component]:
+    group, versus = selection["group"], selection.get("versus")
+    profile, names = profiles.of(run, group, versus), _names(run, group, versus)
+    fields = [filters.field(run, "versus", versus, "Compare with", "Everyone else")]
+    if "outline" not in group:
+        fields.insert(0, filters.field(run, "group", group, "Group", "Everyone"))
+    head = [pieces.title(f"{names[0]} against {names[1]}" if versus else names[0]), *fields]
+    if not profile.sizes[0]:
+        advice = "Draw the outline around some of the round dots." if "outline" in group else "Remove a filter."
+        return [*head, theme.empty("No users here", advice)]
+    colours = AGAINST_GROUP if versus else AGAINST_REST
+    size = _sides(run, profile, names) if versus else _figures(run, profile, 0)
+    actions = [tables.buttons("members", "Export users"), theme.setter("Side by side", "button", sheet="comparison")]
+    head += [size, html.Div(actions, className="actions")]
+    if obstacle := _obstacle(profile):
+        return [*head, theme.note(obstacle)]
+    sections = [_who(profile, colours, 5), _taste(run, profile, 0, "They" if not versus else names[0], colours, 3, 8)]
+    if versus:
+        sections.append(_taste(run, profile, 1, names[1], colours, 3, 8))
+    return [*head, *_verdict(profile), pieces.key(*names, colours), *filter(None, sections)]
+
+
+def sheet(run: Run, selection: dict[str, Any]) -> list[Component]:
+    group, versus = selection["group"], selection.get("versus")
+    profile, names = profiles.of(run, group, versus), _names(run, group, versus)
+    colours = AGAINST_GROUP if versus else AGAINST_REST
+    tastes = [_taste(run, profile, side, names[side], colours, 4, profiles.LISTED) for side in (0, 1)]
+    who = html.Div([_sides(run, profile, names), *_verdict(profile), _who(profile, colours, 10)])
+    top = [pieces.key(*names, colours), tables.buttons("differences", "Export differences")]
+    return [html.Div(top, className="actions"), html.Div([who, *tastes], className="columns")]
+
+
+def _names(run: Run, group: Group, versus: Group | None) -> tuple[str, str]:
+    return groups.name(run, group), groups.name(run, versus) if versus else "Everyone else"
+
+
+def _figures(run: Run, profile: Profile, side: int) -> Component:
+    size = profile.sizes[side]
+    users = {f"users, {pieces.percent(size / len(run.dataset.users))} of all": f"{size:,}"}
+    return pieces.figures(users | pieces.money(run, profile.sales[side], size))
+
+
+def _sides(run: Run, profile: Profile, names: tuple[str, str]) -> Component:
+    return html.Div(
+        [html.Div([html.B(names[side]), _figures(run, profile, side)]) for side in (0, 1)], className="sides"
+    )
+
+
+def _obstacle(profile: Profile) -> str | None:
+    if profile.shared == profile.sizes[0] == profile.sizes[1]:
+        return "These are the same users. Change one of the groups."
+    if min(profile.sizes) < differences.FEWEST:
+        return f"Too few users to compare: each side needs {differences.FEWEST} or more. Change the selection."
+    return None
+
+
+def _verdict(profile: Profile) -> list[Component]:
+    notes = []
+    if not (profile.kinds or any(profile.favourites)):
+        text = "No real difference in what they like. Any gap is slight, or within what chance gives groups this size."
+        notes.append(html.P(text, className="verdict"))
+    if profile.shared:
+        where = "the smaller one only" if profile.shared in profile.sizes else "neither"
+        notes.append(theme.note(f"In both groups: {theme.count(profile.shared, 'user')}, counted below in {where}."))
+    return notes
+
+
+def _who(profile: Profile, colours: Colours, most: int) -> Component | None:
+    if not profile.traits:
+        return None
+    return theme.section(findings.heading("Who they are"), *findings.traits(profile.traits, colours, most))
+
+
+def _taste(run: Run, profile: Profile, side: int, name: str, colours: Colours, kinds: int, items: int) -> Component:
+    preferred = [each for each in profile.kinds if each.more == (side == 0)][:kinds]
+    shares = [html.H5("Share of their likes"), findings.kinds(preferred, colours)] if preferred else []
+    favourites = profile.favourites[side][:items]
+    return theme.section(
+        findings.heading("What they like more than others do" if name == "They" else f"Liked more by: {name}"),
+        *shares,
+        *([html.H5("Share of users who like it")] if favourites else []),
+        findings.items(run, favourites, colours),
+    )

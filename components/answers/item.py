@@ -1,0 +1,107 @@
+"""An item's ratings, its fans, and the users to offer it to."""
+
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+
+from components import tables, theme
+from components.answers import findings, pieces
+from components.answers.findings import AGAINST_REST
+from data.runs import Run
+from models.analysis import differences, recommend, sales, segments
+from models.analysis.cache import per_run
+
+STEPS = 10  # the most bars in the chart of ratings
+AUDIENCE = (
+    "Users who have not had this item, ranked by how strongly the items they like lead to it. "
+    "The best tenth of all users at most; the export is in rank order, so it can be cut shorter."
+)
+
+
+def sections(run: Run, item: int) -> list[Component]:
+    fans = recommend.row_of(run.ratings.fans, item)
+    return [*_record(run, item, len(fans)), _audience(run, item), _fans(run, fans)]
+
+
+def _record(run: Run, item: int, fans: int) -> list[Component]:
+    values = run.ratings.value[recommend.pairs_of(run, item)]
+    if run.ratings.events:
+        found = {"users have had it": f"{fans:,}", "of all users": pieces.percent(fans / len(run.dataset.users))}
+    else:
+        found = {"ratings": f"{len(values):,}", "mean rating": f"{values.mean():.2f}"}
+        found[f"like it ({run.ratings.like:g} or more)"] = pieces.percent(fans / len(values))
+    sold = sales.of(run, "items", np.array([item]))
+    if sold.revenue is not None:
+        found["revenue"] = pieces.amount(sold.revenue)
+    if sold.last is not None:
+        found[pieces.last_label(run)] = pieces.day(sold.last)
+    return [pieces.figures(found), *([] if run.ratings.events else [_chart(run, values)])]
+
+
+def _chart(run: Run, values: np.ndarray) -> Component:
+    steps = _steps(run)
+    counts = np.bincount(np.searchsorted(steps, values, "right") - 1, minlength=len(steps))
+    columns = [
+        html.Span(
+            f"{step:.3g}",
+            className="liked" if step >= run.ratings.like else "",
+            style={"--height": round(count / counts.max(), 3)},
+            **pieces.data(count=f"{count:,}"),
+        )
+        for step, count in zip(steps, counts, strict=True)
+    ]
+    return html.Div(columns, className="ratings", role="img", **{"aria-label": "How many users gave each rating"})  # type: ignore[arg-type]
+
+
+@per_run
+def _steps(run: Run) -> np.ndarray:
+    """Where each bar of the chart begins."""
+    given = np.sort(np.unique_values(run.ratings.value))
+    return (
+        given if len(given) <= STEPS + 1 else np.linspace(given[0], given[-1], STEPS, endpoint=False, dtype=given.dtype)
+    )
+
+
+def _fans(run: Run, fans: np.ndarray) -> Component:
+    heading = findings.heading("Who its fans are")
+    if len(fans) < differences.FEWEST:
+        return theme.section(heading, theme.note(f"With {theme.count(len(fans), 'fan')}, it is too early to say."))
+    inside = np.zeros(len(run.dataset.users), bool)
+    inside[fans] = True
+    return theme.section(
+        heading,
+        pieces.key(f"{len(fans):,} fans", "Everyone else", AGAINST_REST),
+        *findings.traits(differences.traits(run, inside, ~inside), AGAINST_REST, 5),
+        html.H5("Share of each segment who like it"),
+        _by_segment(run, fans),
+        tables.buttons("fans", "Export fans"),
+    )
+
+
+def _by_segment(run: Run, fans: np.ndarray) -> Component:
+    found = segments.of(run)
+    counts = np.bincount(found.users[fans], minlength=len(found.names))
+    shares = counts / found.sizes
+    return pieces.rows(
+        [
+            pieces.row(pieces.segment_link(run, at), f"{pieces.percent(shares[at])} ({counts[at]:,})")
+            for at in np.argsort(-shares, kind="stable")[:3]
+            if counts[at]
+        ]
+    )
+
+
+def _audience(run: Run, item: int) -> Component:
+    users, _ = recommend.audience(run, item)
+    heading = theme.explained("Who to offer it to", AUDIENCE)
+    if not len(users):
+        advice = "Nobody yet: too few users like it to tell, or all who might have had it already. Try a similar item."
+        return theme.section(heading, theme.note(advice))
+    size = {"likeliest to like it": theme.count(len(users), "user")}
+    first = [pieces.link(run, "user", user) for user in users[:4]]
+    return theme.section(
+        heading,
+        pieces.figures(size | pieces.money(run, sales.of(run, "users", users), len(users))),
+        html.P(["First in line:", *first], className="inline"),
+        tables.buttons("audience", "Export audience"),
+    )

@@ -1,0 +1,83 @@
+"""What kinds of users there are: the list of segments beside the map, and their full table."""
+
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from components import tables, theme
+from components.answers import filters, pieces
+from data.runs import Run
+from models.analysis import differences, groups, profiles, sales, segments
+from models.analysis.differences import Finding
+from models.analysis.profiles import Profile
+
+ORDINARY = "Much like everyone else"
+
+
+def panel(run: Run) -> list[Component]:
+    found = segments.of(run)
+    shares = found.sizes / len(found.users)
+    entries = [
+        pieces.row(pieces.segment_link(run, segment), pieces.percent(share)) for segment, share in enumerate(shares)
+    ]
+    opens = [theme.setter("Table of segments", "button", sheet="segments")]
+    if differences.demographics(run):
+        opens.append(theme.setter("Demographics", "button", sheet="demographics"))
+    return [
+        pieces.title("Who are your users?"),
+        theme.note(
+            f"{theme.count(len(found.users), 'user')} in {theme.count(len(shares), 'taste segment')}. Pick one."
+        ),
+        pieces.rows(entries),
+        html.Div(opens, className="actions"),
+        theme.section(
+            "Look at a group",
+            filters.field(run, "group", None, "Filter users", "Choose attributes or segments"),
+            theme.note("Or lasso users on the map. Click any dot, or search, to see who likes what."),
+        ),
+    ]
+
+
+def sheet(run: Run) -> list[Component]:
+    rows = [_cells(run, segment, profile) for segment, profile in enumerate(profiles.of_segments(run))]
+    head = html.Thead(html.Tr([html.Th(heading) for heading in rows[0]]))
+    body = html.Tbody([html.Tr([html.Td(cell) for cell in row.values()]) for row in rows])
+    reading = theme.note("Each segment against everyone else. Only differences that chance does not explain are given.")
+    return [
+        html.Div([reading, tables.buttons("segments", "Export table")], className="actions"),
+        html.Table([head, body], className="segments"),
+    ]
+
+
+def trait(title: str, finding: Finding) -> str:
+    """Such as "Female 62% (others 28%)"."""
+    ours, theirs = map(pieces.percent, finding.shares)
+    return f"{groups.phrase(title, finding.label)} {ours} (others {theirs})"
+
+
+def kinds(profile: Profile) -> str:
+    return ", ".join([each.label for each in profile.kinds if each.more][:3])
+
+
+def _cells(run: Run, segment: int, profile: Profile) -> dict[str, Any]:
+    size, sold = profile.sizes[0], profile.sales[0]
+    cells = {
+        "Segment": pieces.segment_link(run, segment),
+        "Users": _two(f"{size:,}", pieces.percent(size / sum(profile.sizes))),
+    }
+    if sold.revenue is not None:
+        cells["Revenue"] = _two(pieces.amount(sold.revenue), f"{pieces.amount(sold.revenue / size)} per user")
+    if "last" in sales.ledger(run, "users"):
+        cells[f"Median {pieces.last_label(run)}"] = pieces.day(sold.last) if sold.last else ""
+    if profile.traits:
+        cells["Who is in it"] = "\n".join(trait(*mark) for mark in profile.marks[:3]) or html.Small(ORDINARY)
+    liked = [pieces.link(run, "item", each.row) for each in profile.favourites[0][:3]]
+    lead = [html.B(kinds(profile))] if kinds(profile) else []
+    return cells | {
+        "What it likes more than others do": html.Div(lead + liked or "Nothing stands out", className="likes")
+    }
+
+
+def _two(main: str, aside: str) -> Any:
+    return [main, html.Small(aside)]

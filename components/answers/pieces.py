@@ -1,0 +1,113 @@
+"""The small parts that the panels are made of. Each is as few components as can be, since each costs time to draw."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from components import theme
+from components.figures.colours import region_colour
+from data.runs import Run
+from models.analysis import segments
+from models.analysis.differences import Finding
+from models.analysis.groups import Group
+from models.analysis.sales import Sales
+
+SHEET = "sheet"  # the Store that names the wide sheet that is open
+
+
+def percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def amount(number: float) -> str:
+    """Files do not say which currency they are in."""
+    if abs(number) >= 1e6:
+        return f"{number / 1e6:,.2f}M"
+    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:,.2f}"
+
+
+def day(date: pd.Timestamp) -> str:
+    return f"{date.day} {date:%b %Y}"
+
+
+def last_label(run: Run) -> str:
+    bought = run.dataset.kind == "events" or "spend" in run.dataset.pairs
+    return "last purchase" if bought else "last rating"
+
+
+def selecting(group: Group, versus: Group | None = None) -> dict[str, Any]:
+    return {"kind": "group", "group": group, "versus": versus}
+
+
+def link(run: Run, kind: str, row: int) -> Component:
+    """The name of a user or an item, which selects it."""
+    name = getattr(run.dataset, f"{kind}s")["name"].iat[row]
+    return theme.setter(name, selection={"kind": kind, "row": int(row)}, sheet=None)
+
+
+def segment_link(run: Run, segment: int) -> Component:
+    label = [swatch(region_colour(segment)), segments.of(run).names[segment]]
+    return theme.setter(label, selection=selecting({"segment": int(segment)}), sheet=None)
+
+
+def title(text: Any) -> Component:
+    return html.H2(text, className="panel-title")
+
+
+def swatch(colour: str) -> Component:
+    return html.Span(className="swatch", style={"background": colour})
+
+
+def figures(values: dict[str, str]) -> Component:
+    """Headline numbers, each over its label."""
+    return html.Div([html.Span(value, **data(label=label)) for label, value in values.items()], className="figures")
+
+
+def money(run: Run, sales: Sales, users: int) -> dict[str, str]:
+    """The figures of a group's sales, as far as the data has them."""
+    found = {}
+    if sales.revenue is not None and users:
+        found["revenue" if sales.share is None else f"revenue, {percent(sales.share)} of all"] = amount(sales.revenue)
+        found["revenue per user"] = amount(sales.revenue / users)
+    if sales.last is not None:
+        found[f"median {last_label(run)}"] = day(sales.last)
+    return found
+
+
+def row(label: Any, value: str) -> Component:
+    return html.Li(label, className="entry", **data(value=value))
+
+
+def rows(entries: Sequence[Component]) -> Component:
+    return html.Ul(list(entries), className="entries")
+
+
+def key(first: str, second: str, colours: tuple[str, str]) -> Component:
+    """Says which bar is whose."""
+    return html.P([swatch(colours[0]), first, swatch(colours[1]), second], className="bars-key")
+
+
+def bars(
+    findings: Sequence[Finding], labels: Sequence[Any], colours: tuple[str, str], counted: bool = True
+) -> Component:
+    """A pair of bars for each finding, with both shares, and both counts if they count users."""
+    widest = max((max(each.shares) for each in findings), default=0) or 1
+
+    def pair(finding: Finding, label: Any) -> Component:
+        texts = [
+            f"{percent(share)} ({count:,})" if counted else percent(share)
+            for share, count in zip(finding.shares, finding.counts, strict=True)
+        ]
+        style = {"--first": round(finding.shares[0] / widest, 3), "--second": round(finding.shares[1] / widest, 3)}
+        drawn = html.Span(className="pair", style=style, **data(first=texts[0], second=texts[1]))
+        return html.Li([label, drawn])
+
+    pairs = [pair(finding, label) for finding, label in zip(findings, labels, strict=True)]
+    return html.Ul(pairs, className="bars", style={"--first-colour": colours[0], "--second-colour": colours[1]})
+
+
+def data(**values: str) -> dict[str, Any]:
+    return {f"data-{name}": value for name, value in values.items()}

@@ -1,0 +1,141 @@
+"""A user: what to offer them and why, what they like, and who is like them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from dash import Dash, Input, Output, State, html
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from components import ids, tables, theme
+from components.answers import pieces
+from data.dataset import LABELS
+from data.runs import Run
+from models.analysis import recommend, sales, segments
+from models.analysis.recommend import Offer
+from models.neighbours.lists import FEWEST_LIKES, Neighbours
+from models.parts import USER_NEIGHBOURS
+from server.services import Services
+
+OFFERS, LIKES, SIMILAR = 6, 8, 5
+UNASKED = 20_000  # with more users, finding similar ones is a long job, and waits for a click
+SURENESS = ("A guess", "Fairly sure", "Sure")
+HOW = (
+    "Items they have not had, ranked by how strongly their likes lead to each (DGN neighbours). How sure we are "
+    "rises with the number of likes that agree, and with how many other users made the same step. "
+    "The Compare view measures these recommendations on ratings that training never saw."
+)
+
+
+def panel(run: Run, user: int) -> list[Component]:
+    table = run.dataset.users
+    name = table["name"].iat[user]
+    similar = [html.Div(id="similar-users"), html.Button("Find similar users", id="find-similar", hidden=True)]
+    return [
+        pieces.title(f"User {name}" if name == table["id"].iat[user] else name),
+        html.P([pieces.segment_link(run, segments.of(run).users[user]), _facts(table.iloc[user])], className="about"),
+        _figures(run, user),
+        theme.section(theme.explained("What to offer them", HOW), *_offers(run, user)),
+        theme.section("What they like", *_likes(run, user)),
+        theme.section("Similar users", *similar),
+    ]
+
+
+def register(app: Dash, services: Services) -> None:
+    @app.callback(
+        Output("similar-users", "children"),
+        Output("find-similar", "hidden"),
+        Input("find-similar", "n_clicks"),
+        Input(ids.PARTS, "data"),
+        State(ids.RUN, "data"),
+        State(ids.SELECTION, "data"),
+    )
+    def show_similar(clicks: int | None, _: Any, key: str, selection: dict[str, Any] | None) -> tuple[Component, bool]:
+        if not selection or selection["kind"] != "user":
+            raise PreventUpdate
+        run = services.run(key)
+        if run.has(USER_NEIGHBOURS):
+            return _similar(run, selection["row"]), True
+        if not services.can_edit():
+            return theme.note("Not worked out yet. Ask an editor to open any user of this map once."), True
+        if len(run.dataset.users) > UNASKED and not clicks:
+            return theme.note("With this many users it takes a while, once. You can go on browsing."), False
+        services.jobs.submit(key, [USER_NEIGHBOURS])
+        return theme.note("Working them out, once for all users. They will appear here."), True
+
+
+def because(run: Run, offer: Offer) -> str:
+    """Such as "Likes A, B, C and 4 more that lead to it"."""
+    names = "; ".join(run.dataset.items["name"].iloc[offer.reasons])
+    more = offer.support - len(offer.reasons)
+    return f"{names} and {more:,} more" if more else names
+
+
+def _facts(user: pd.Series) -> str:
+    known = [(title, value) for title, value in user.drop(LABELS).items() if np.size(value) and np.all(pd.notna(value))]
+    return " · ".join(f"{title}: {_plain(value)}" for title, value in known[:8])
+
+
+def _plain(value: Any) -> str:
+    if isinstance(value, pd.Timestamp):
+        return pieces.day(value)
+    if isinstance(value, float | np.floating):
+        return np.format_float_positional(value, precision=2, trim="-")
+    return value if isinstance(value, str) else ", ".join(map(str, np.atleast_1d(value)))
+
+
+def _figures(run: Run, user: int) -> Component:
+    found = {"likes": f"{run.ratings.user_likes[user]:,}"}
+    if not run.ratings.events:
+        found["ratings"] = f"{len(recommend.row_of(run.ratings.seen, user)):,}"
+    sold = sales.of(run, "users", np.array([user]))
+    if sold.revenue is not None:
+        found["revenue"] = pieces.amount(sold.revenue)
+    if sold.last is not None:
+        found[pieces.last_label(run)] = pieces.day(sold.last)
+    return pieces.figures(found)
+
+
+def _offers(run: Run, user: int) -> list[Component]:
+    offers = recommend.offers(run, user, OFFERS)
+    if not offers:
+        return [theme.note("Their likes lead to nothing new yet. Open their segment, above, to see its favourites.")]
+    return [html.Ol([_offer(run, each) for each in offers], className="offers"), tables.buttons("offers", "Export")]
+
+
+def _offer(run: Run, offer: Offer) -> Component:
+    lead = run.dataset.items["name"].iat[offer.reasons[0]]
+    others = f", and {offer.support - 1:,} more of their likes {'agrees' if offer.support == 2 else 'agree'}"
+    why = (
+        f"They like {lead}{others if offer.support > 1 else ''}. {offer.shared:,} of its {offer.fans:,} fans like this."
+    )
+    return html.Li(
+        [
+            html.Span(SURENESS[offer.sureness], className=f"sure sure-{offer.sureness}"),
+            pieces.link(run, "item", offer.item),
+            html.Small(why, title=f"Led to by: {because(run, offer)}"),
+        ]
+    )
+
+
+def _likes(run: Run, user: int) -> list[Component]:
+    liked = recommend.likes(run, user)
+    if liked.empty:
+        return [theme.note(f"Nothing yet: none of their ratings is {run.ratings.like:g} or more.")]
+    word = "× {:,g}" if run.ratings.events else "rated {:g}"
+    top = zip(liked["item"][:LIKES], liked["value"], strict=False)
+    entries = [pieces.row(pieces.link(run, "item", item), word.format(value)) for item, value in top]
+    return [pieces.rows(entries), tables.buttons("likes", f"Export all {len(liked):,}")]
+
+
+def _similar(run: Run, user: int) -> Component:
+    others = Neighbours.from_part(run.read(USER_NEIGHBOURS)).of(user)[0][:SIMILAR]
+    if not len(others):
+        return theme.note(f"It takes {FEWEST_LIKES} likes or more to tell who is similar.")
+    liked = recommend.row_of(run.ratings.likes, user)
+    shared = run.ratings.likes[others][:, liked].sum(1)
+    pairs = zip(others, shared.astype(int), strict=True)
+    return pieces.rows(
+        [pieces.row(pieces.link(run, "user", row), f"{theme.count(n, 'like')} shared") for row, n in pairs]
+    )

@@ -1,0 +1,104 @@
+"""What the Explore view takes from this package: panels, marks for the map, menu entries and the wide sheet."""
+
+import json
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import Dash, Input, Output, State, dcc, html, no_update
+from dash.development.base_component import Component
+
+from components import ids, tables
+from components.answers import demographics, exports, filters, group, item, user
+from components.answers import overview as segments_view
+from components.answers.pieces import SHEET
+from data.runs import Run
+from models.analysis import groups, recommend
+from server.services import Services
+
+item_sections = item.sections
+user_panel = user.panel
+group_panel = group.panel
+overview = segments_view.panel
+
+FORGET_SHEET = f"opened => {{ if (!opened) dash_clientside.set_props('{SHEET}', {{data: null}}); }}"
+
+
+def overlay(run: Run, selection: dict[str, Any] | None) -> dict[str, Any]:
+    """
+    The rows to light up for a group (`users`, `versus`), or for a user: recommended `items`, the `liked` ones with
+    those that lead to a recommendation first, and `links` from each of those to it.
+    """
+    if selection and selection["kind"] == "group":
+        chosen = {"users": selection["group"], "versus": selection.get("versus")}
+        return {role: groups.members(run, each) for role, each in chosen.items() if each}
+    if selection and selection["kind"] == "user":
+        offers = recommend.offers(run, selection["row"], user.OFFERS)
+        links = [(int(reason), offer.item) for offer in offers for reason in offer.reasons]
+        liked = [reason for reason, _ in links] + recommend.row_of(run.ratings.likes, selection["row"]).tolist()
+        items = np.array([offer.item for offer in offers], int)
+        return {"items": items, "liked": np.array(list(dict.fromkeys(liked)), int), "links": links}
+    return {}
+
+
+def actions() -> list[Component]:
+    def opening(label: str, sheet: str) -> Component:
+        marks: dict[str, Any] = {"data-set": json.dumps({SHEET: sheet})}
+        return dmc.MenuItem(label, **marks)
+
+    return [
+        opening("Table of segments", "segments"),
+        opening("Demographics side by side", "demographics"),
+        dmc.MenuDivider(),
+        dmc.MenuItem("Save a report to share", id="report"),
+        *(
+            dmc.MenuItem(f"Coordinates as {text}", id=f"coordinates-{kind}")
+            for kind, (text, _) in tables.FORMATS.items()
+        ),
+    ]
+
+
+def layout() -> Component:
+    close: Any = {"aria-label": "Close"}
+    modal = dmc.Modal(id="sheet-modal", size=1240, yOffset=24, className="sheet", closeButtonProps=close)
+    return html.Div([dcc.Store(SHEET), modal, dcc.Download("report-file"), dcc.Download("coordinates-file")])
+
+
+def register(app: Dash, services: Services) -> None:
+    for module in (demographics, exports, filters, user):
+        module.register(app, services)
+
+    @app.callback(
+        Output("sheet-modal", "opened"),
+        Output("sheet-modal", "title"),
+        Output("sheet-modal", "children"),
+        Input(SHEET, "data"),
+        State(ids.RUN, "data"),
+        State(ids.SELECTION, "data"),
+        prevent_initial_call=True,
+    )
+    def open_sheet(sheet: str | None, key: str | None, selection: dict[str, Any]) -> tuple[bool, Any, Any]:
+        if not (sheet and key):
+            return False, no_update, no_update
+        return True, *_sheet(services.run(key), sheet, selection)
+
+    app.clientside_callback(FORGET_SHEET, Input("sheet-modal", "opened"), prevent_initial_call=True)
+
+    @app.callback(
+        Output("report-file", "data"), Input("report", "n_clicks"), State(ids.RUN, "data"), prevent_initial_call=True
+    )
+    def save_report(clicks: int | None, key: str | None) -> Any:
+        if not (clicks and key):
+            return no_update
+        from components import report
+
+        run = services.run(key)
+        return dcc.send_string(report.page(run), tables.file_name(f"report {run.dataset.name}", "html"))
+
+
+def _sheet(run: Run, sheet: str, selection: dict[str, Any]) -> tuple[str, list[Component]]:
+    if sheet == "comparison":
+        return "Two groups side by side", group.sheet(run, selection)
+    if sheet == "demographics":
+        return "Demographics side by side", demographics.sheet(run)
+    return "Taste segments", segments_view.sheet(run)

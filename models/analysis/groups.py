@@ -1,0 +1,79 @@
+"""Groups of users: a segment, those inside an outline on the map, or those who pass some filters."""
+
+from typing import Any
+
+import numpy as np
+
+from data.runs import Run
+from models.analysis import regions, segments
+from models.analysis.attributes import Attribute, attributes
+from models.analysis.cache import per_run
+
+Group = dict[str, Any]
+"""`{"segment": number}`, `{"outline": [[x, y], …]}` or `{"filters": {attribute: [labels]}}`."""
+
+SEGMENT = "Taste segment"
+
+
+def mask(run: Run, group: Group) -> np.ndarray:
+    """(users,): who is in the group. Nobody has a segment or a label that this run lacks."""
+    if "segment" in group:
+        return segments.of(run).users == group["segment"]
+    if "outline" in group:
+        return inside(segments.flat_map(run).users, group["outline"])
+    known, passing = filterable(run), np.ones(len(run.dataset.users), bool)
+    for title, labels in filters(group).items():
+        passing &= title in known and known[title].mask(labels)
+    return passing
+
+
+def members(run: Run, group: Group) -> np.ndarray:
+    return np.flatnonzero(mask(run, group))
+
+
+@per_run
+def filterable(run: Run) -> dict[str, Attribute]:
+    """The users' attributes, led by their segment."""
+    found = segments.of(run)
+    member = regions.membership(found.users, len(found.names))
+    return {SEGMENT: Attribute(SEGMENT, found.names, member, activity=True)} | attributes(run, "users")
+
+
+def filters(group: Group | None) -> dict[str, list[str]]:
+    return {title: labels for title, labels in (group or {}).get("filters", {}).items() if labels}
+
+
+def name(run: Run, group: Group) -> str:
+    if "segment" in group:
+        return dict(enumerate(segments.of(run).names)).get(group["segment"], "Unknown segment")
+    if "outline" in group:
+        return "Your selection"
+    return ", ".join(phrase(title, " or ".join(labels)) for title, labels in filters(group).items()) or "Everyone"
+
+
+def phrase(title: str, label: str) -> str:
+    """A label in words that stand alone: "Female", but "Age 18–24" and "Newsletter yes"."""
+    speaks = len(label) > 3 and not any(letter.isdigit() for letter in label)
+    speaks &= label.lower() not in ("true", "false", "other", "none", "unknown", "high", "medium")
+    return label if speaks or title == SEGMENT else f"{column(title)} {label.replace('Under', 'under')}"
+
+
+def column(title: str) -> str:
+    """The column behind an attribute, which "Age" and "Age, under and over 40" share."""
+    return title.partition(", under and over")[0]
+
+
+def inside(points: np.ndarray, outline: list[list[float]]) -> np.ndarray:
+    """(points,): which lie within the outline, by the even-odd rule."""
+    found = np.zeros(len(points), bool)
+    if len(outline) < 3:
+        return found
+    corners = np.asarray(outline, float)
+    near = np.flatnonzero(((points >= corners.min(0)) & (points <= corners.max(0))).all(1))
+    near = near[np.argsort(points[near, 1])]  # so that each edge looks only at the points level with it
+    x, y = points[near].T.astype(float)
+    for (x0, y0), (x1, y1) in zip(corners, np.roll(corners, 1, axis=0), strict=True):
+        if y0 != y1:
+            level = slice(*np.searchsorted(y, sorted((y0, y1))))
+            found[near[level]] ^= x[level] < x0 + (y[level] - y0) * (x1 - x0) / (y1 - y0)
+    return found

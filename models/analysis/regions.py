@@ -1,0 +1,81 @@
+"""Cutting a map into regions of one taste each: small cells first, then neighbouring cells of like taste merged."""
+
+import warnings
+
+import numpy as np
+import scipy.sparse as sp
+
+CELLS = 60
+USERS_PER_CELL = 10
+SAMPLE = 2500  # of users, and as many of items, to place the cells by
+MOST = 10  # as many as there are colours to tell apart
+SMALLEST = 0.02  # of all users
+ALIKE = 0.7  # the cosine between two tastes above which they are one
+
+
+def cut(users: np.ndarray, items: np.ndarray, likes: sp.csr_array, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each user's and each item's region, from 2D positions and (users, items) likes. Region 0 has the most users."""
+    centres, user_cell, item_cell = _cells(users, items, np.random.default_rng(seed))
+    cells = len(centres)
+    between = (membership(user_cell, cells) @ likes @ membership(item_cell, cells).T).toarray()
+    sizes = np.stack([np.bincount(cell, minlength=cells) / max(len(cell), 1) for cell in (user_cell, item_cell)])
+    region = _merge(between + between.T, _touching(centres), sizes)
+    by_size = np.argsort(-np.bincount(region[user_cell], minlength=cells), kind="stable")
+    region = np.argsort(by_size).astype(np.int32)[region]
+    return region[user_cell], region[item_cell]
+
+
+def membership(group: np.ndarray, groups: int) -> sp.csr_array:
+    """(groups, rows), 1 where the row is in the group."""
+    return sp.csr_array((np.ones(len(group), np.float32), (group, np.arange(len(group)))), (groups, len(group)))
+
+
+def _cells(users: np.ndarray, items: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """The (cells, 2) centres, and each user's and each item's cell."""
+    from scipy.cluster.vq import kmeans2, vq  # slow to import, and browsing has no need of it
+
+    drawn = [points[rng.integers(len(points), size=SAMPLE)] for points in (users, items) if len(points)]
+    sample = np.concatenate(drawn).astype(float)
+    distinct = np.unique(sample, axis=0)
+    count = np.clip(len(users) // USERS_PER_CELL, 1, min(CELLS, len(distinct)))
+    with warnings.catch_warnings(action="ignore"):  # a cell that ends up empty is merged like any small one
+        centres = kmeans2(sample, rng.choice(distinct, count, replace=False), iter=15, minit="matrix")[0]
+    return centres, vq(users, centres)[0], vq(items, centres)[0]
+
+
+def _touching(centres: np.ndarray) -> np.ndarray:
+    """(cells, cells): true where no third centre lies in the circle between the two. This graph is connected."""
+    apart = ((centres[:, None] - centres) ** 2).sum(2)
+    return (apart[:, None] + apart).min(2) >= apart * (1 - 1e-9)
+
+
+def _merge(likes: np.ndarray, touching: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Each cell's region, from the (cells, cells) likes between cells and their (2, cells) shares of users and items."""
+    region = np.arange(len(likes))
+    while region.max() > 0:
+        member = membership(region, region.max() + 1).toarray()
+        pair = _next_pair(_alike(member @ likes), member @ touching @ member.T > 0, sizes @ member.T)
+        if pair is None:
+            break
+        region = np.unique(np.where(region == pair[0], pair[1], region), return_inverse=True)[1]
+    return region
+
+
+def _alike(likes: np.ndarray) -> np.ndarray:
+    """(regions, regions): the cosine between the ways in which each departs from the average taste."""
+    average = likes.sum(0) / max(likes.sum(), 1)
+    departure = (likes - likes.sum(1, keepdims=True) * average) / np.sqrt(average + 1e-12)
+    departure /= np.linalg.norm(departure, axis=1, keepdims=True) + 1e-12
+    return departure @ departure.T
+
+
+def _next_pair(alike: np.ndarray, touching: np.ndarray, sizes: np.ndarray) -> tuple[int, ...] | None:
+    """The cheapest merge by Ward's criterion among those that are called for, if any is."""
+    small = sizes[0] < SMALLEST
+    wanted = (len(alike) > MOST) | (alike > ALIKE) | small | small[:, None]
+    allowed = wanted & touching & ~np.eye(len(alike), dtype=bool)
+    if not allowed.any():
+        return None
+    mass = sizes.mean(0) + 1e-9
+    cost = (1 - alike) * mass * mass[:, None] / (mass + mass[:, None])
+    return tuple(map(int, np.unravel_index(np.where(allowed, cost, np.inf).argmin(), cost.shape)))

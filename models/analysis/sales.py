@@ -1,0 +1,42 @@
+"""Revenue and last purchases, where the data has them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from data.runs import Run
+from models.analysis.attributes import Side
+from models.analysis.cache import per_run
+
+
+@dataclass(frozen=True)
+class Sales:
+    """Of some users or items. What the data lacks is None."""
+
+    revenue: float | None = None
+    share: float | None = None  # of all revenue
+    last: pd.Timestamp | None = None  # the median of their last dates
+
+
+@per_run
+def ledger(run: Run, side: Side) -> pd.DataFrame:
+    """A row for each user or item, with `revenue` and `last` where the pairs have spend and dates."""
+    pairs, count = run.dataset.pairs, len(getattr(run.dataset, side))
+    row, table = pairs[side.removesuffix("s")].to_numpy(), pd.DataFrame(index=range(count))
+    if "spend" in pairs:
+        table["revenue"] = np.bincount(row, pairs["spend"].fillna(0), count)
+    if "last" in pairs:
+        table["last"] = pairs["last"].groupby(row).max()
+    return table
+
+
+def of(run: Run, side: Side, rows: np.ndarray) -> Sales:
+    whole = ledger(run, side)
+    revenue = share = last = None
+    if "revenue" in whole:
+        revenue, total = float(whole["revenue"].to_numpy()[rows].sum()), whole["revenue"].sum()
+        share = revenue / total if total > 0 else None
+    if "last" in whole and len(dates := whole["last"].iloc[rows].dropna()):
+        last = dates.median()
+    return Sales(revenue, share, last)

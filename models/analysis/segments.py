@@ -1,0 +1,65 @@
+"""Taste segments: named regions of the 2D map, each with its users and its items."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from data.folders import Part
+from data.runs import Run
+from models.analysis import naming, regions
+from models.embedding import Embedding
+from models.neighbours.lists import FEWEST_LIKES
+from models.parts import SEGMENTS, map_name
+from models.progress import Tick
+
+if TYPE_CHECKING:
+    from models.bench import Bench
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    """
+    `users` (users,) and `items` (items,) index `names`, which has the largest segment first. An item with too few
+    likes to have a place is in segment -1.
+    """
+
+    names: list[str]
+    users: np.ndarray
+    items: np.ndarray
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.users, minlength=len(self.names))
+
+
+def of(run: Run) -> Segments:
+    part = run.read(SEGMENTS)
+    return Segments(part.facts["names"], part.arrays["user_segment"], part.arrays["item_segment"])
+
+
+def flat_map(run: Run) -> Embedding:
+    """The map on which segments, outlines and densities lie."""
+    return Embedding.from_part(run.read(map_name("taste", 2)))
+
+
+def build(bench: "Bench", tick: Tick) -> Part:
+    return find(bench.run)
+
+
+def find(run: Run) -> Part:
+    embedding, likes = flat_map(run), run.ratings.likes
+    placed = run.ratings.item_likes >= FEWEST_LIKES
+    items = np.full(len(placed), -1, np.int32)
+    users, items[placed] = regions.cut(embedding.users, embedding.items[placed], likes[:, placed], run.settings["seed"])
+    liked = (regions.membership(users, users.max() + 1) @ likes).toarray()
+    return Part(
+        arrays={"user_segment": users, "item_segment": items},
+        facts={"names": naming.names(run, _telling(liked, items))},
+    )
+
+
+def _telling(liked: np.ndarray, items: np.ndarray) -> np.ndarray:
+    """(segments, items): the likes that a segment gives the items in its region, beyond what its size explains."""
+    expected = liked.sum(1, keepdims=True) * liked.sum(0) / max(liked.sum(), 1)
+    return np.maximum(liked - expected, 0) * (items == np.arange(len(liked))[:, None])
