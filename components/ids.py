@@ -15,3 +15,4 @@ ZOOM = "zoom"
 WEBGL = "webgl"
 
 MAP = "map"
+READY = "ready"  # the run's key, once it has all that Explore needs

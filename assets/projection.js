@@ -1,0 +1,75 @@
+// Where a point of a Plotly map lies on the screen. Plotly has no public way to ask, so its internals are read here.
+(() => {
+  const tastemap = (window.tastemap ??= {});
+
+  const times = (matrix, vector) =>
+    [0, 1, 2, 3].map((row) => vector.reduce((sum, value, column) => sum + matrix[4 * column + row] * value, 0));
+
+  function along(axis, value) {
+    const [low, high] = axis.range;
+    return ((value - low) / (high - low)) * axis._length;
+  }
+
+  function plane({ xaxis, yaxis }) {
+    return ([x, y]) => [xaxis._offset + along(xaxis, x), yaxis._offset + yaxis._length - along(yaxis, y)];
+  }
+
+  function space(scene, size) {
+    const { model, view, projection } = scene.glplot.cameraParams;
+    return (point) => {
+      const scaled = [...point.map((value, axis) => value * scene.dataScale[axis]), 1];
+      const [x, y, , depth] = times(projection, times(view, times(model, scaled)));
+      if (!(depth > 0)) return [NaN, NaN];
+      return [size.l + ((1 + x / depth) * size.w) / 2, size.t + ((1 - y / depth) * size.h) / 2];
+    };
+  }
+
+  // The plot's box in pixels, and `project` from coordinates to pixels. Null while nothing is drawn.
+  tastemap.frame = (gd) => {
+    const layout = gd._fullLayout;
+    const scene = layout?.scene?._scene;
+    if (!(scene?.glplot?.cameraParams || layout?.xaxis?._length)) return null;
+    const { l, t, w, h } = layout._size;
+    return {
+      width: layout.width,
+      height: layout.height,
+      box: { left: l, top: t, right: l + w, bottom: t + h },
+      dims: scene ? 3 : 2,
+      project: scene ? space(scene, layout._size) : plane(layout),
+      ranges: scene ? null : [...layout.xaxis.range, ...layout.yaxis.range],
+      camera: scene?.getCamera(),
+      traces: gd._fullData,
+    };
+  };
+
+  // Plotly's events do not cover a camera that is still gliding, so each rendered frame is checked.
+  tastemap.onCameraMove = (gd, moved) => {
+    const plot = gd._fullLayout?.scene?._scene?.glplot;
+    if (!plot || plot.onrender?.watched) return;
+    const render = plot.onrender;
+    let last;
+    plot.onrender = () => {
+      render?.();
+      const { model, view, projection } = plot.cameraParams;
+      const now = [model, view, projection].join();
+      if (now !== last) moved();
+      last = now;
+    };
+    plot.onrender.watched = true;
+  };
+
+  // Calls `found` once for each plot that is in the page or comes into it.
+  tastemap.onPlot = (found) => {
+    const plots = document.getElementsByClassName("js-plotly-plot");
+    const seen = new WeakSet();
+    const look = () => {
+      for (const gd of plots) {
+        if (!gd.on || seen.has(gd)) continue;
+        seen.add(gd);
+        found(gd);
+      }
+    };
+    new MutationObserver(look).observe(document.documentElement, { childList: true, subtree: true });
+    look();
+  };
+})();

@@ -1,0 +1,98 @@
+"""Keeps the shell's stores and the page's address in step, so that links, back and forward work."""
+
+from dataclasses import asdict, fields, replace
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash.development.base_component import Component
+
+from components import ids
+from components.figures import colours
+from components.link import Link, decode, encode
+from data.errors import NotFound, StoreError
+from data.runs import Run
+from models.analysis import segments
+from models.analysis.attributes import attributes
+from models.parts import SEGMENTS
+from server.services import Services
+
+STORES = [each.name for each in fields(Link)]
+GONE = "This link is to a map that is no longer stored. Its data set may have been deleted or replaced."
+PARTLY = "Part of this link does not fit this map and was left out. Ask the sender to copy the whole address again."
+
+
+def layout() -> list[Component]:
+    state = [dcc.Store(id=name, data=value) for name, value in asdict(Link()).items()]
+    plumbing = [dcc.Store(id=name) for name in ("address", "arrived", "link", ids.WEBGL)]
+    return [*state, *plumbing, html.Div(id="notice")]
+
+
+def arrive(services: Services, query: str) -> tuple[Link, str | None]:
+    """What to show for this address, and what to tell the viewer if that is not all it asks for."""
+    link, whole = decode(query)
+    key = link.run or services.opening
+    if key is None:
+        return Link(view=link.view), None
+    try:
+        run = services.run(key)
+    except StoreError as error:
+        problem = f"{GONE} Choose a data set below." if isinstance(error, NotFound) else str(error)
+        return Link(view="data"), problem
+    fitted = _fitted(run, link)
+    return replace(fitted, run=key), None if whole and fitted == link else PARTLY
+
+
+def register(app: Dash, services: Services) -> None:
+    app.clientside_callback(
+        ClientsideFunction("shell", "start"), Output("address", "data"), Output(ids.WEBGL, "data"), Input("shell", "id")
+    )
+    app.clientside_callback(ClientsideFunction("shell", "settle"), Input("arrived", "data"))
+    app.clientside_callback(ClientsideFunction("shell", "remember"), Input("link", "data"))
+
+    @app.callback(
+        [Output(name, "data") for name in (*STORES, "arrived")] + [Output("notice", "children")],
+        [Input("address", "data"), Input(ids.RUN, "data")],
+        [State(name, "data") for name in STORES],
+    )
+    def follow(address: dict[str, Any] | None, key: str | None, *values: Any) -> list[Any]:
+        now = Link(*values)
+        if address is None or "address.data" not in ctx.triggered_prop_ids:
+            return [*_changes(now, Link(view=now.view, run=key)), no_update, None]
+        link, problem = arrive(services, address["query"])
+        notice = problem and dmc.Alert(problem, color="yellow", withCloseButton=True, closeButtonLabel="Dismiss")
+        return [*(asdict(link).values() if address["first"] else _changes(now, link)), encode(link), notice]
+
+    @app.callback(Output("link", "data"), [Input(name, "data") for name in STORES], prevent_initial_call=True)
+    def spell(*values: Any) -> str:
+        return encode(Link(*values))
+
+
+def _changes(old: Link, new: Link) -> list[Any]:
+    return [no_update if getattr(old, name) == value else value for name, value in asdict(new).items()]
+
+
+def _fitted(run: Run, link: Link) -> Link:
+    """The link, less whatever this run does not have."""
+    found = colours.chosen(run, link.colour)
+    if not found and link.colour != colours.NONE:
+        link = replace(link, colour=colours.REGIONS)
+    if not (found and link.highlight in found[1].labels):
+        link = replace(link, highlight=None)
+    return link if _exists(run, link.selection) else replace(link, selection=None)
+
+
+def _exists(run: Run, selection: dict[str, Any] | None) -> bool:
+    if selection is None:
+        return True
+    if selection["kind"] == "group":
+        return all(_has_group(run, group) for group in (selection["group"], selection["versus"]) if group)
+    return selection["row"] < len(getattr(run.dataset, f"{selection['kind']}s"))
+
+
+def _has_group(run: Run, group: dict[str, Any]) -> bool:
+    if "segment" in group:
+        return run.has(SEGMENTS) and group["segment"] < len(segments.of(run).names)
+    known = attributes(run, "users")
+    filters = group.get("filters", {}).items()
+    return all(title in known and set(labels) <= set(known[title].labels) for title, labels in filters)

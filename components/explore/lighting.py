@@ -1,0 +1,63 @@
+"""Which points a selection lights up on the map, and which it joins."""
+
+from typing import Any
+
+import numpy as np
+
+from components import theme
+from components.answers import view as answers
+from components.figures.graph import FURTHER
+from components.figures.marks import focus, lines, lit
+from data.runs import Run
+from models.analysis import similar
+from models.embedding import Embedding
+
+
+def marks(
+    run: Run, embedding: Embedding, selection: dict[str, Any], *, nu: float | None = None, grow: bool = False
+) -> dict[str, Any]:
+    if selection["kind"] == "item":
+        groups, links = _item(run, embedding, selection["row"], nu, grow)
+    else:
+        groups, links = _people(run, embedding, selection)
+    dims = embedding.items.shape[1]
+    sets = [selection.get(name) or {} for name in ("group", "versus")]
+    return {
+        "dims": dims,
+        "focus": focus(run, embedding, selection),
+        "groups": [group for group in groups if group["rows"]],
+        "links": lines(embedding.items, links),
+        "outlines": [group["outline"] for group in sets if "outline" in group and dims == 2],
+    }
+
+
+def _item(run: Run, embedding: Embedding, row: int, nu: float | None, grow: bool) -> tuple[list[Any], Any]:
+    rows = similar.passing(run, row, nu)[0]
+    tree = similar.further(run, row, nu) if grow else {}
+    onward = [(branch, twig) for branch, twigs in tree.items() for twig in twigs]
+    twigs = np.array([twig for _, twig in onward if twig not in rows], int)
+    groups = [
+        lit(run, embedding, "items", rows, theme.ACCENT, "Similar items", named=True),
+        lit(run, embedding, "items", twigs, FURTHER, "Similar to those", named=True),
+    ]
+    return groups, [(row, other) for other in rows] + onward
+
+
+def _people(run: Run, embedding: Embedding, selection: dict[str, Any]) -> tuple[list[Any], Any]:
+    found = answers.overlay(run, selection)
+    one = selection["kind"] == "user"
+    groups = [
+        lit(run, embedding, "items", found.suggested, theme.PALETTE[2], "Recommended", named=True),
+        lit(run, embedding, "items", found.items, theme.ACCENT if one else theme.INK, _liked(one), named=True),
+        lit(run, embedding, "users", found.users, theme.INK if one else theme.ACCENT, _users(one)),
+        lit(run, embedding, "users", found.versus, theme.CONTRAST, "The other group"),
+    ]
+    return groups, found.links
+
+
+def _liked(one: bool) -> str:
+    return "Liked" if one else "Their favourites"
+
+
+def _users(one: bool) -> str:
+    return "Similar users" if one else "This group"

@@ -1,0 +1,71 @@
+"""The panel beside the map: an overview, or whatever is selected."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import Dash, Input, Output, html
+from dash.development.base_component import Component
+
+from components import ids, theme
+from components.answers import view as answers
+from components.explore import neighbours
+from data.runs import Run
+from models.analysis.attributes import attributes
+from server.services import Services
+
+TABS = {"similar": "Similar items", "fans": "Fans and audience"}
+
+
+def layout() -> Component:
+    tabs = [
+        dmc.TabsList([dmc.TabsTab(label, value=name) for name, label in TABS.items()], grow=True),
+        dmc.TabsPanel(neighbours.layout(), value="similar"),
+        dmc.TabsPanel(html.Div(id="item-fans"), value="fans"),
+    ]
+    parts = [
+        theme.setter("← Overview", "link back", selection=None),
+        html.Div(id="panel-body"),
+        html.Div(dmc.Tabs(tabs, id="item-tabs", value="similar"), className="item-tabs"),
+    ]
+    return html.Aside(parts, id="panel", className="nothing")
+
+
+def body(run: Run, selection: dict[str, Any] | None) -> Any:
+    if selection is None:
+        return answers.overview(run)
+    if selection["kind"] == "group":
+        return answers.group_panel(run, selection)
+    if selection["kind"] == "user":
+        return answers.user_panel(run, selection["row"])
+    return _item_heading(run, selection["row"])
+
+
+def register(app: Dash, services: Services) -> None:
+    neighbours.register(app, services)
+
+    @app.callback(
+        Output("panel-body", "children"),
+        Output("panel", "className"),
+        Output("item-fans", "children"),
+        Input(ids.READY, "data"),
+        Input(ids.SELECTION, "data"),
+        Input("item-tabs", "value"),
+    )
+    def show(key: str | None, selection: dict[str, Any] | None, tab: str) -> tuple[Any, str, Any]:
+        if key is None:
+            return None, "nothing", None
+        run, kind = services.run(key), selection["kind"] if selection else "nothing"
+        fans = selection and kind == "item" and tab == "fans" and answers.item_sections(run, selection["row"])
+        return body(run, selection), kind, fans or None
+
+
+def _item_heading(run: Run, row: int) -> list[Component]:
+    items = run.dataset.items
+    facts = [theme.count(run.ratings.item_likes[row], "like")]
+    for attribute in attributes(run, "items").values():
+        if not (attribute.activity or attribute.ordered):
+            facts += [attribute.labels[place] for place in np.flatnonzero(attribute.counts(np.array([row])))]
+    if items["id"].iat[row] != items["name"].iat[row]:
+        facts.append(f"id {items['id'].iat[row]}")
+    return [html.H2(items["name"].iat[row], className="panel-title"), theme.note(" · ".join(facts))]

@@ -1,0 +1,109 @@
+"""Search, colour, 2D or 3D, and export."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Dash, Input, Output, State, html, no_update
+from dash.development.base_component import Component
+
+from components import ids, theme
+from components.answers import view as answers
+from components.controls import bind
+from components.figures import colours
+from components.figures.plot import export_buttons
+from data.runs import Run
+from models.analysis.attributes import Side, evidence
+from models.analysis.search import search
+from server.services import Services
+
+FOUND: dict[Side, int] = {"items": 8, "users": 4}
+OTHER_SIDES = "['users', 'items'].filter(side => !value.includes(side))"
+
+
+def layout() -> Component:
+    chips = [dmc.Chip(side.capitalize(), value=side, variant="light", radius="md") for side in colours.SIDES]
+    menu = [dmc.MenuTarget(dmc.Button("More", id="more", variant="default")), dmc.MenuDropdown(answers.actions())]
+    controls = [
+        _select(
+            "search",
+            "Find an item or a user",
+            searchable=True,
+            filter={"function": "unfiltered"},
+            leftSection=html.Span(className="icon search"),
+            rightSection=html.Span(),
+            maxDropdownHeight=480,
+            comboboxProps={"width": 440, "position": "bottom-start", "shadow": "md"},
+        ),
+        _select(
+            "colour-by",
+            "Colour by",
+            allowDeselect=False,
+            leftSection="Colour",
+            leftSectionWidth=62,
+            maxDropdownHeight=520,
+        ),
+        _select("highlight-one", "Highlight one", searchable=True, clearable=True, limit=100),
+        dmc.Group(dmc.ChipGroup(chips, id="sides", multiple=True, value=list(colours.SIDES)), gap=6, wrap="nowrap"),
+        dmc.SegmentedControl(id="dimensions", data=["2D", "3D"], value="2D"),
+        html.Div(className="spacer"),
+        export_buttons(ids.MAP),
+        dmc.Menu(menu, position="bottom-end", shadow="md", keepMounted=True),
+    ]
+    return html.Div(controls, id="toolbar")
+
+
+def matches(run: Run, query: str) -> list[dict[str, Any]]:
+    """The data of the search box."""
+    groups = []
+    for side, limit in FOUND.items():
+        names, likes = getattr(run.dataset, side)["name"], evidence(run, side)
+        found = [
+            {"value": f"{side[:-1]}:{row}", "label": f"{names.iat[row]} · {theme.count(likes[row], 'like')}"}
+            for row in search(run, side, query, limit)
+        ]
+        groups += [{"group": side.capitalize(), "items": found}] if found else []
+    return groups
+
+
+def register(app: Dash, services: Services) -> None:
+    bind(app, "colour-by", ids.COLOUR, stored="value ?? 'regions'")
+    bind(app, "highlight-one", ids.HIGHLIGHT)
+    bind(app, "sides", ids.HIDDEN, shown=OTHER_SIDES, stored=OTHER_SIDES)
+    bind(app, "dimensions", ids.DIMS, shown="value + 'D'", stored="parseInt(value)")
+    app.clientside_callback(ClientsideFunction("explore", "found"), Input("search", "value"))
+
+    @app.callback(
+        Output("search", "data"),
+        Output("search", "nothingFoundMessage"),
+        Input("search", "searchValue"),
+        State(ids.READY, "data"),
+        prevent_initial_call=True,
+    )
+    def suggest(query: str | None, key: str | None) -> tuple[list[Any], str | None]:
+        if not (key and query and query.strip()):
+            return [], None
+        return matches(services.run(key), query), "Nothing has that name or id. Try fewer words."
+
+    @app.callback(Output("colour-by", "data"), Input(ids.READY, "data"))
+    def offer_colours(key: str | None) -> list[Any]:
+        return colours.options(services.run(key)) if key else []
+
+    @app.callback(
+        Output("highlight-one", "data"),
+        Output("highlight-one", "display"),
+        Output(ids.HIGHLIGHT, "data", allow_duplicate=True),
+        Input(ids.READY, "data"),
+        Input(ids.COLOUR, "data"),
+        State(ids.HIGHLIGHT, "data"),
+        prevent_initial_call=True,
+    )
+    def offer_labels(key: str | None, colour: str, highlight: str | None) -> tuple[list[str], str, Any]:
+        found = colours.chosen(services.run(key), colour) if key else None
+        labels = found[1].labels if found else []
+        stale = key and highlight is not None and highlight not in labels
+        return labels, "block" if found else "none", None if stale else no_update
+
+
+def _select(id: str, purpose: str, **settings: Any) -> Component:
+    settings = {"aria-label": purpose, "comboboxProps": {"shadow": "md"}} | settings
+    return html.Div(dmc.Select(id=id, data=[], placeholder=purpose, **settings), className=id)

@@ -1,0 +1,117 @@
+"""What a map can be coloured by, and the colour that each point then takes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from components import theme
+from data.runs import Run
+from models.analysis import segments
+from models.analysis.attributes import Attribute, Side, attributes
+from models.parts import SEGMENTS
+
+REGIONS = "regions"
+NONE = "none"
+SIDES: tuple[Side, Side] = ("users", "items")
+MOST_COLOURS = 8
+MOST_SHADES = 16
+
+PLAIN = {"users": "#7b8798", "items": theme.PALETTE[0]}
+BACKDROP = "#cdd3dc"
+
+
+@dataclass(frozen=True)
+class Group:
+    """Points of one side that share a colour. Later groups are drawn on top."""
+
+    side: Side
+    name: str
+    colour: str
+    rows: np.ndarray
+    listed: bool = True  # in the legend
+    label: str | None = None  # the attribute's label, where the group is exactly that
+
+
+def options(run: Run) -> list[Any]:
+    """The data of a `dmc.Select`."""
+    found: list[Any] = [{"value": REGIONS, "label": "Taste regions"}, {"value": NONE, "label": "Users and items"}]
+    for side in SIDES:
+        choices = [{"value": f"{side}:{title}", "label": title} for title in attributes(run, side)]
+        found.append({"group": f"Colour {side} by", "items": choices})
+    return found
+
+
+def chosen(run: Run, colour: str | None) -> tuple[Side, Attribute] | None:
+    """The attribute that a colour key names, if this run has it."""
+    prefix, _, title = (colour or "").partition(":")
+    for side in SIDES:
+        if side == prefix and title in attributes(run, side):
+            return side, attributes(run, side)[title]
+    return None
+
+
+def region_colour(segment: int) -> str:
+    return theme.PALETTE[segment % len(theme.PALETTE)]
+
+
+def paint(run: Run, colour: str | None, highlight: str | None = None) -> list[Group]:
+    """Every point, in exactly one group."""
+    if found := chosen(run, colour):
+        side, attribute = found
+        other = _everyone(run, "items" if side == "users" else "users", BACKDROP)
+        if highlight in attribute.labels:
+            return [other, *_highlighted(side, attribute, highlight)]
+        return [other, *_by_label(side, attribute)]
+    if colour == NONE or not run.has(SEGMENTS):
+        return [_everyone(run, "users", theme.PALETTE[1]), _everyone(run, "items", PLAIN["items"])]
+    return [_everyone(run, "users", PLAIN["users"]), *_by_region(run)]
+
+
+def _everyone(run: Run, side: Side, colour: str) -> Group:
+    return Group(side, side.capitalize(), colour, np.arange(len(getattr(run.dataset, side))))
+
+
+def _by_region(run: Run) -> list[Group]:
+    found = segments.of(run)
+    regions = [
+        Group("items", name, region_colour(place), np.flatnonzero(found.items == place), listed=False)
+        for place, name in enumerate(found.names)
+    ]
+    unplaced = Group("items", "In no region", theme.GREY, np.flatnonzero(found.items < 0), listed=False)
+    key = Group("items", "Items, by taste region", PLAIN["items"], np.empty(0, int))
+    return [key, unplaced, *regions]
+
+
+def _highlighted(side: Side, attribute: Attribute, label: str) -> list[Group]:
+    return [
+        Group(side, f"Other {side}", theme.GREY, np.flatnonzero(~attribute.mask([label]))),
+        Group(side, label, theme.CONTRAST, attribute.rows(label), label=label),
+    ]
+
+
+def _by_label(side: Side, attribute: Attribute) -> list[Group]:
+    """The largest few labels and "Other". A row with several takes its rarest, which says the most about it."""
+    count = len(attribute.labels)
+    fits = count <= (MOST_SHADES if attribute.ordered else MOST_COLOURS + 1)
+    shown = np.arange(count) if fits else np.sort(np.argsort(-attribute.sizes, kind="stable")[:MOST_COLOURS])
+    code = np.where(attribute.member.sum(0) > 0, -1, -2)
+    for place in shown:
+        code[attribute.rows(attribute.labels[place])] = place
+    colours = _ramp(len(shown)) if attribute.ordered and count > 2 else theme.PALETTE
+    rest = [
+        Group(side, "Unknown", theme.LINE, np.flatnonzero(code == -2)),
+        Group(side, "Other", theme.GREY, np.flatnonzero(code == -1)),
+    ]
+    named = [
+        Group(side, attribute.labels[place], colour, np.flatnonzero(code == place), label=attribute.labels[place])
+        for place, colour in zip(shown, colours, strict=False)
+    ]
+    return [group for group in rest if len(group.rows)] + named
+
+
+def _ramp(count: int) -> list[str]:
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in theme.RAMP])
+    steps = np.linspace(0, len(stops) - 1, count)
+    channels = np.column_stack([np.interp(steps, np.arange(len(stops)), channel) for channel in stops.T])
+    return ["#" + bytes(colour.tolist()).hex() for colour in channels.round().astype(int)]

@@ -1,0 +1,199 @@
+"""The map of users and items. Names and the selection are drawn over it by `assets/overlay.js`."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from components import theme
+from components.figures import colours, sampling
+from components.figures.colours import SIDES, Group
+from components.figures.marks import focus
+from components.figures.plot import Figure, figure, packed
+from data.runs import Run
+from models.analysis import segments
+from models.analysis.attributes import Side, evidence
+from models.analysis.cache import per_run
+from models.embedding import Embedding
+from models.parts import SEGMENTS
+
+SYMBOLS = {"users": "circle", "items": "diamond"}
+LITTLE_EVIDENCE = 5  # likes
+SOLID, FAINT = 0.82, 0.28
+CAMERA = [1.05, 1.05, 0.6, 0, 0, -0.08, 0, 0, 1]
+READINGS = {
+    "taste": "Near means liked: a user lies close to the items they like, and similar items lie together.",
+    "published": "Farther means rated higher: a user lies far from the items they like.",
+}
+OTHER_READING = "Distance on this map does not say what is liked."
+
+
+def map_figure(
+    run: Run,
+    embedding: Embedding,
+    *,
+    colour: str | None = colours.REGIONS,
+    highlight: str | None = None,
+    hidden: Collection[str] = (),
+    zoom: list[float] | None = None,
+    webgl: bool = True,
+    selection: dict[str, Any] | None = None,
+    title: str = "",
+    labels: bool = True,
+    inset: bool = False,
+) -> Figure:
+    """
+    `hidden` names the sides to leave out. `zoom` is left, right, bottom and top in 2D, and the camera's eye, centre
+    and up in 3D. `inset` puts the legend in a corner instead of below. `layout.meta.shown` says if it is a sample.
+    """
+    dims = embedding.items.shape[1]
+    points = {side: getattr(embedding, side) for side in SIDES if side not in hidden}
+    drawn = sampling.sample(run, points, sampling.most_points(dims, webgl), zoom if dims == 2 else None)
+    kind = "scatter3d" if dims == 3 else "scattergl" if webgl else "scatter"
+    groups = [group for group in colours.paint(run, colour, highlight) if group.side in points]
+    attribute = colours.chosen(run, colour)
+    traces = [_legend_entry(group, kind) for group in groups if group.listed]
+    for group in groups:
+        size = _size(group.side, drawn, stressed=bool(attribute and attribute[0] == group.side))
+        traces += _traces(run, group, points[group.side], drawn[group.side], kind, size)
+    by_region = attribute is None and colour != colours.NONE
+    meta = {
+        "labels": labels,
+        "regions": _regions(run, embedding, by_region) if labels else [],
+        "marks": {"focus": focus(run, embedding, selection)},
+        "shown": _shown(drawn),
+        "highlight": highlight,
+        "home": CAMERA,
+    }
+    heading = f"{attribute[0].capitalize()} by {attribute[1].title}" if attribute else ""
+    return figure(
+        traces,
+        title=title or f"Taste map of {run.dataset.name}",
+        caption=f"{READINGS.get(embedding.model, OTHER_READING)} {meta['shown']}".strip(),
+        meta=meta,
+        legend=_legend(heading, inset),
+        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+        uirevision=f"{run.key}-{embedding.model}-{dims}",
+        **(_plane(zoom) if dims == 2 else _space(zoom)),
+    )
+
+
+def picked(click: dict[str, Any] | None) -> dict[str, Any] | None:
+    """The selection that a click on a map stands for. Points carry an item's row, or -1 less a user's row."""
+    code = click["points"][0].get("customdata") if click and click.get("points") else None
+    if not isinstance(code, int):
+        return None
+    return {"kind": "item", "row": code} if code >= 0 else {"kind": "user", "row": -1 - code}
+
+
+def _traces(run: Run, group: Group, at: np.ndarray, drawn: np.ndarray, kind: str, size: float) -> list[dict[str, Any]]:
+    """One solid and one faint trace, since a colour for each point is much slower to draw."""
+    rows = group.rows[drawn[group.rows]]
+    faint = _faint(run, group.side)[rows]
+    names = getattr(run.dataset, group.side)["name"]
+    scale = size * (0.62 if kind == "scatter3d" else 1)
+    return [
+        {
+            "type": kind,
+            "mode": "markers",
+            "name": theme.escape(group.name),
+            "showlegend": False,
+            "meta": {"side": group.side},
+            "text": [theme.escape(name) for name in names.array.take(part).tolist()],
+            "customdata": (part if group.side == "items" else -1 - part).tolist(),
+            "hovertemplate": f"<b>%{{text}}</b><br>%{{fullData.name}}{remark}<extra></extra>",
+            "marker": {
+                "color": group.colour,
+                "symbol": SYMBOLS[group.side],
+                "size": packed(scale * _fame(run)[part]) if group.side == "items" else scale,
+                "opacity": opacity,
+                "line": {"width": 0},
+            },
+            **{axis: packed(column) for axis, column in zip("xyz", at[part].T, strict=False)},
+        }
+        for part, opacity, remark in ((rows[faint], FAINT, "<br>Few likes: place unsure"), (rows[~faint], SOLID, ""))
+        if len(part)
+    ]
+
+
+def _size(side: Side, drawn: dict[Side, np.ndarray], *, stressed: bool) -> float:
+    """Points shrink as the map fills."""
+    crowd = max(sum(int(mask.sum()) for mask in drawn.values()), 1)
+    size = float(np.clip(4.6 * (2500 / crowd) ** 0.22, 3, 8))
+    return size if side == "items" else size * (1.3 if stressed else 0.8)
+
+
+@per_run
+def _fame(run: Run) -> np.ndarray:
+    """(items,): how many times larger than the least liked an item is drawn."""
+    likes = evidence(run, "items")
+    return 1 + 1.7 * np.sqrt(likes / max(likes.max(), 1))
+
+
+@per_run
+def _faint(run: Run, side: Side) -> np.ndarray:
+    """In sparse data, where few likes are the rule, only those below the usual are faint."""
+    likes = evidence(run, side)
+    return likes < np.clip(np.median(likes), 2, LITTLE_EVIDENCE)
+
+
+def _legend_entry(group: Group, kind: str) -> dict[str, Any]:
+    return {
+        "type": "scatter3d" if kind == "scatter3d" else "scatter",
+        "mode": "markers",
+        "name": theme.escape(theme.shorten(group.name, 28)),
+        "meta": {"label": group.label},
+        "legendrank": 1 if group.label else 3 if group.colour == colours.BACKDROP else 2,
+        "showlegend": True,
+        "marker": {"color": group.colour, "symbol": SYMBOLS[group.side], "size": 9},
+        **{axis: [None] for axis in ("xyz" if kind == "scatter3d" else "xy")},
+    }
+
+
+def _legend(heading: str, inset: bool) -> dict[str, Any]:
+    corner = {"x": 0.008, "y": 0.99, "yanchor": "top", "bgcolor": "rgba(255,255,255,0.88)"}
+    below = {"orientation": "h", "x": 0, "y": 0, "yanchor": "top"}
+    title = {"text": theme.escape(theme.shorten(heading, 40)), "font": {"weight": 600, "size": 12}}
+    return {"title": title, "itemclick": False, "itemdoubleclick": False, **(corner if inset else below)}
+
+
+def _regions(run: Run, embedding: Embedding, coloured: bool) -> list[dict[str, Any]]:
+    """Regions are places only on a map where near means liked."""
+    if embedding.model != "taste" or not run.has(SEGMENTS):
+        return []
+    found = segments.of(run)
+    return [
+        {
+            "name": theme.escape(name),
+            "at": np.median(embedding.items[found.items == place], axis=0).tolist(),
+            "colour": colours.region_colour(place) if coloured else theme.INK,
+            "segment": place,
+        }
+        for place, name in enumerate(found.names)
+        if (found.items == place).any()
+    ]
+
+
+def _shown(drawn: dict[Side, np.ndarray]) -> str:
+    sampled = [f"{mask.sum():,} of {len(mask):,} {side}" for side, mask in drawn.items() if not mask.all()]
+    return f"Showing a sample: {' and '.join(sampled)}." if sampled else ""
+
+
+def _plane(zoom: list[float] | None) -> dict[str, Any]:
+    across, up = ({"range": zoom[:2]}, {"range": zoom[2:]}) if zoom else ({}, {})
+    return {
+        "xaxis": {"visible": False, **across},
+        "yaxis": {"visible": False, "scaleanchor": "x", **up},
+        "dragmode": "pan",
+        "hovermode": "closest",
+        "hoverdistance": 8,
+    }
+
+
+def _space(zoom: list[float] | None) -> dict[str, Any]:
+    axis = {"title": {"text": ""}, "showticklabels": False, "showspikes": False, "zeroline": False}
+    axis |= {"gridcolor": theme.LINE, "showbackground": False}
+    vectors = np.reshape(zoom or CAMERA, (3, 3)).tolist()
+    camera = {name: dict(zip("xyz", v, strict=True)) for name, v in zip(("eye", "center", "up"), vectors, strict=True)}
+    scene = {"xaxis": axis, "yaxis": axis, "zaxis": axis, "aspectmode": "data", "camera": camera}
+    return {"scene": scene}

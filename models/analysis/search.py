@@ -1,0 +1,63 @@
+"""Finding items and users by name or id, whatever the case, the accents and the order of the words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from data.runs import Run
+from models.analysis.attributes import Side, evidence
+from models.analysis.cache import per_run
+
+MOST_WORDS = 12
+RANKED = 2000  # of the matches, only the most liked are ranked
+UNDIVIDED = {"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"}  # no accent to take off
+
+
+@dataclass(frozen=True)
+class _Index:
+    rows: np.ndarray  # most liked first
+    text: pd.Series  # in that order: the folded name and id
+
+
+def search(run: Run, side: Side, query: str, limit: int = 8) -> list[int]:
+    """Rows whose name and id hold all the query's words: exact matches, then whole words, then the most liked."""
+    folded = _fold(pd.Series([query], dtype="str")).iat[0]
+    words = folded.split()[:MOST_WORDS]
+    if not words:
+        return []
+    index = _index(run, side)
+    text = index.text
+    for word in sorted(words, key=len, reverse=True):
+        text = text[text.str.contains(word, regex=False)]
+    exact = text[text.str.endswith(f" {folded} ")].index[:RANKED]
+    text = text.loc[text.index[:RANKED].union(exact)]
+    if text.empty:
+        return []
+    table = getattr(run.dataset, side).iloc[index.rows[text.index]]
+    named = _title(table["name"]) == _title(pd.Series([query], dtype="str")).iat[0]
+    is_id = table["id"].str.lower() == query.strip().lower()
+    starts = np.all([text.str.contains(f" {word}", regex=False) for word in words], axis=0)
+    order = np.argsort(-(2 * (named | is_id).to_numpy() + starts), kind="stable")
+    return table.index[order[:limit]].tolist()
+
+
+@per_run
+def _index(run: Run, side: Side) -> _Index:
+    rows = np.argsort(-evidence(run, side), kind="stable")
+    table = getattr(run.dataset, side).iloc[rows].reset_index(drop=True)
+    text = table["name"].where(table["name"] == table["id"], table["name"] + " " + table["id"])
+    return _Index(rows, " " + _fold(text) + " ")
+
+
+def _fold(text: pd.Series) -> pd.Series:
+    text = text.astype("str").str.normalize("NFKD").str.lower().str.replace("[\u0300-\u036f'’]", "", regex=True)
+    for letter, plain in UNDIVIDED.items():
+        text = text.str.replace(letter, plain, regex=False)
+    return text.str.replace(r"[ -/:-@\[-`{-~]+", " ", regex=True).str.strip()
+
+
+def _title(names: pd.Series) -> pd.Series:
+    """A name without what follows in brackets, and without its article, whether in front or behind."""
+    bare = _fold(names.str.replace(r"\s*\(.*\)$", "", regex=True))
+    return bare.str.replace(r"^(the|an?) | (the|an?)$", "", regex=True)
