@@ -1,8 +1,7 @@
 """The one unit of storage: a folder of arrays and tables with a JSON manifest, written aside and renamed into place."""
 
 import json
-import shutil
-import tempfile
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,10 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from data.errors import NewerFormat, NotFound
+from data import disk
+from data.errors import Damaged, NewerFormat, NotFound
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+GONE = "This data set or map is no longer stored. Choose another on the Data view."
+DAMAGED = "Stored files are damaged. On the Data view, train the map again or import the data set again."
 
 
 @dataclass(frozen=True)
@@ -24,33 +26,105 @@ class Part:
 
 
 def write(folder: Path, part: Part, *, scratch: Path) -> None:
-    aside = Path(tempfile.mkdtemp(dir=scratch))
-    try:
-        for name, array in part.arrays.items():
-            np.save(aside / f"{name}.npy", array, allow_pickle=False)
-        for name, table in part.tables.items():
-            table.to_parquet(aside / f"{name}.parquet", index=False)
-        manifest = {"format": FORMAT, "arrays": list(part.arrays), "tables": list(part.tables), "facts": part.facts}
-        (aside / MANIFEST).write_text(json.dumps(manifest))
-        if not folder.exists():
-            aside.rename(folder)
-    finally:
-        shutil.rmtree(aside, ignore_errors=True)
-
-
-def read_manifest(folder: Path) -> dict[str, Any]:
-    if not folder.is_dir():
-        raise NotFound("This is no longer stored. Choose a data set on the Data view.")
-    manifest = json.loads((folder / MANIFEST).read_text())
-    if manifest["format"] > FORMAT:
-        raise NewerFormat("A newer Tastemap wrote this. Upgrade Tastemap to open it.")
-    return manifest
+    """A sound folder that is already there is kept, and a damaged one is replaced."""
+    if folder.exists():
+        if not is_damaged(folder):
+            return
+        disk.remove(folder, scratch=scratch)
+    with disk.aside(scratch) as aside:
+        new = aside / folder.name
+        _fill(new, part)
+        try:
+            new.rename(folder)
+        except FileNotFoundError as error:
+            raise NotFound(GONE) from error
+        except OSError:
+            if not folder.is_dir():  # else another process has just written the same thing
+                raise
+        disk.flush(folder.parent)
 
 
 def read(folder: Path) -> Part:
-    manifest = read_manifest(folder)
+    manifest = verify(folder)
     return Part(
         arrays={name: np.load(folder / f"{name}.npy", allow_pickle=False) for name in manifest["arrays"]},
         tables={name: pd.read_parquet(folder / f"{name}.parquet") for name in manifest["tables"]},
         facts=manifest["facts"],
     )
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["format"] > FORMAT:
+            raise NewerFormat("A newer version of Tastemap wrote this. Upgrade Tastemap to open it.")
+        if manifest.pop("checksum") != _manifest_checksum(manifest):
+            raise ValueError(f"{folder / MANIFEST} does not match its checksum")
+    except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+        raise _fault(folder) from error
+    return manifest
+
+
+def update_facts(folder: Path, facts: dict[str, Any], *, scratch: Path) -> None:
+    manifest = read_manifest(folder)
+    manifest["facts"] |= facts
+    disk.replace_json(folder / MANIFEST, _sealed(manifest), scratch=scratch)
+
+
+def verify(folder: Path) -> dict[str, Any]:
+    """The manifest, once every file has been found to be what was written."""
+    manifest = read_manifest(folder)
+    for name, checksum in manifest["files"].items():
+        if not (folder / name).is_file() or _checksum(folder / name) != checksum:
+            raise _fault(folder) from ValueError(f"{folder / name} is missing or does not match its checksum")
+    return manifest
+
+
+def is_damaged(folder: Path) -> bool:
+    try:
+        verify(folder)
+    except Damaged:
+        return True
+    return False
+
+
+def _fill(folder: Path, part: Part) -> None:
+    folder.mkdir(mode=0o700)
+    for name, array in part.arrays.items():
+        with (folder / f"{name}.npy").open("wb") as file:
+            np.save(_Writer(file.write), array, allow_pickle=False)
+    for name, table in part.tables.items():
+        table.to_parquet(folder / f"{name}.parquet", index=False)
+    files = {path.name: _checksum(path) for path in sorted(folder.iterdir())}
+    names = {"arrays": list(part.arrays), "tables": list(part.tables)}
+    manifest = {"format": FORMAT, **names, "files": files, "facts": part.facts}
+    (folder / MANIFEST).write_text(json.dumps(_sealed(manifest)))
+    for path in (*folder.iterdir(), folder):
+        disk.flush(path)
+
+
+@dataclass(frozen=True)
+class _Writer:
+    """Given a real file, NumPy writes to it in C and loses the reason for a failure, such as a full disk."""
+
+    write: Any
+
+
+def _fault(folder: Path) -> Damaged | NotFound:
+    return Damaged(DAMAGED) if folder.is_dir() else NotFound(GONE)
+
+
+def _sealed(manifest: dict[str, Any]) -> dict[str, Any]:
+    return manifest | {"checksum": _manifest_checksum(manifest)}
+
+
+def _manifest_checksum(manifest: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(manifest).encode())
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

@@ -1,5 +1,6 @@
 """A run: what training made from one data set under one set of settings."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -7,8 +8,15 @@ from typing import Any
 
 from data import folders
 from data.dataset import Dataset
+from data.errors import NotFound
 from data.folders import Part
 from data.ratings import Ratings
+
+PART_NAME = re.compile(r"\w[\w-]{0,79}", re.ASCII)
+
+
+def part_names(folder: Path) -> list[str]:
+    return sorted(path.name for path in folder.glob("*") if PART_NAME.fullmatch(path.name) and path.is_dir())
 
 
 @dataclass(eq=False)
@@ -27,15 +35,20 @@ class Run:
         return self.dataset.ratings(self.settings["like"])
 
     def parts(self) -> list[str]:
-        return sorted(path.name for path in self.folder.iterdir() if path.is_dir())
+        return part_names(self.folder)
 
     def has(self, name: str) -> bool:
-        return (self.folder / name).is_dir()
+        return PART_NAME.fullmatch(name) is not None and (self.folder / name).is_dir()
 
     def read(self, name: str) -> Part:
         if name not in self._loaded:
-            self._loaded[name] = folders.read(self.folder / name)
+            self._loaded[name] = folders.read(self._place(name))
         return self._loaded[name]
 
     def write(self, name: str, part: Part) -> None:
-        folders.write(self.folder / name, part, scratch=self.scratch)
+        folders.write(self._place(name), part, scratch=self.scratch)
+
+    def _place(self, name: str) -> Path:
+        if not PART_NAME.fullmatch(name):
+            raise NotFound("There is no such map or result. Choose one from the list.")
+        return self.folder / name

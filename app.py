@@ -1,0 +1,93 @@
+"""Builds the dashboard and serves it. `python app.py` takes the same options as `tastemap`."""
+
+import signal
+import socket
+import threading
+import webbrowser
+from dataclasses import replace
+from pathlib import Path
+
+import waitress
+from dash import Dash
+
+from components import shell
+from data.choices import Choices
+from data.store import Store
+from server import access, faults, logs, opening, uploads
+from server.address import Address
+from server.services import Services
+
+ASSETS = Path(__file__).resolve().parent / "assets"
+LARGEST_UPLOAD = 8 << 30  # bytes
+
+
+def create_app(services: Services, address: Address | None = None) -> Dash:
+    """Its jobs wait until `services.jobs.start()`."""
+    address = address or Address()
+    app = Dash(
+        __name__,
+        title="Tastemap",
+        update_title=None,
+        assets_folder=str(ASSETS),
+        requests_pathname_prefix=address.prefix,
+        routes_pathname_prefix="/",
+        suppress_callback_exceptions=True,
+        on_error=faults.on_callback_error,
+        add_log_handler=False,
+    )
+    access.protect(app.server, services.store, address)
+    faults.register(app.server, services.store)
+    uploads.register(app.server, services)
+    services.jobs.register(app)
+    app.layout = shell.layout
+    shell.register(app, services)
+    return app
+
+
+def serve(
+    path: Path | None = None,
+    *,
+    choices: Choices | None = None,
+    host: str = Address.host,
+    port: int = Address.port,
+    url: str | None = None,
+    browser: bool = True,
+) -> None:
+    """Serves until it is interrupted, and then stops its jobs. Port 0 picks a free one."""
+    store, address = Store(), Address(host, port, url)
+    access.require_login_if_shared(store, address)
+    logs.keep(store.home, "server")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with address.listen() as listener:
+        address = replace(address, port=listener.getsockname()[1])
+        services = Services(store)
+        try:
+            opening.prepare(services, path, choices or Choices())
+            app = create_app(services, address)
+            services.jobs.start()
+            print(f"Tastemap is at {address.link}  (Ctrl+C stops it)", flush=True)
+            if browser:
+                threading.Thread(target=webbrowser.open, args=(address.link,), daemon=True).start()
+            _answer_requests(app, listener, address)
+        finally:
+            services.jobs.stop()
+
+
+def _answer_requests(app: Dash, listener: socket.socket, address: Address) -> None:
+    proxy = {"trusted_proxy": "127.0.0.1", "trusted_proxy_headers": {"x-forwarded-for"}} if address.url else {}
+    waitress.serve(
+        app.server,
+        sockets=[listener],
+        threads=8,
+        connection_limit=500,  # a browser keeps six open
+        max_request_body_size=LARGEST_UPLOAD,
+        url_prefix=address.prefix,
+        url_scheme=address.scheme,
+        **proxy,
+    )
+
+
+if __name__ == "__main__":
+    import cli
+
+    cli.main()

@@ -1,0 +1,88 @@
+"""Keeps a page up to date with the jobs and with its run's parts: quickly while a job runs, and seldom otherwise."""
+
+import time
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, State, dcc, html, set_props
+from dash.development.base_component import Component
+
+from components import ids
+from components.training import progress
+from data.errors import StoreError
+from data.store import key_of
+from server.faults import NOTICES
+from server.jobs.board import Job
+from server.jobs.callback import REQUEST
+from server.services import Services
+
+COMING = "coming"
+"""The Store of the parts of the page's run that a queued or running job is to make."""
+
+TIMER = "training-timer"
+SEEN = "training-seen"
+
+FIRST_MAP_PACE, BUSY_PACE, IDLE_PACE = 120, 700, 2500  # milliseconds from one answer to the next question
+
+
+def layout() -> Component:
+    stores = [dcc.Store(id=COMING), dcc.Store(id=REQUEST), dcc.Store(id=SEEN, data={})]
+    timer = dcc.Interval(id=TIMER, interval=IDLE_PACE)
+    return html.Div([progress.layout(), dmc.NotificationContainer(id=NOTICES, position="bottom-left"), timer, *stores])
+
+
+def watch() -> None:
+    """For a callback that has queued a job: the page then starts the background callback and shows the job."""
+    set_props(REQUEST, {"data": time.time()})
+
+
+def register(app: Dash, services: Services) -> None:
+    @app.callback(
+        Input(TIMER, "n_intervals"),
+        Input(ids.RUN, "data"),
+        Input(REQUEST, "data"),
+        Input(progress.ACTED, "data"),
+        State(ids.PARTS, "data"),
+        State(SEEN, "data"),
+        # Dash drops an answer once the next question is asked, so a slow server would never be heard.
+        running=[(Output(TIMER, "disabled"), True, False)],
+    )
+    def poll(_tick: int, run: str | None, _request: Any, _acted: Any, parts: Any, seen: dict[str, Any]) -> None:
+        jobs = services.jobs.board.jobs()
+        names = _part_names(services, run)
+        now = {"outline": key_of(run, names, [(job.id, job.state) for job in jobs]), "pace": _pace(jobs, run)}
+        if now["outline"] != seen.get("outline"):
+            _show_outline(services, run, names, jobs, parts)
+        if now["pace"] != seen.get("pace"):
+            set_props(TIMER, {"interval": now["pace"]})
+        now["coming"] = sorted({name for job in jobs if job.run == run and job.state != "failed" for name in job.parts})
+        if now["coming"] != seen.get("coming"):
+            set_props(COMING, {"data": now["coming"]})
+        now |= progress.advance(jobs, seen)
+        if now != seen:
+            set_props(SEEN, {"data": now})
+
+
+def _part_names(services: Services, run: str | None) -> list[str]:
+    try:
+        return services.store.parts(run) if run else []
+    except StoreError:  # the views say what is wrong with the run
+        return []
+
+
+def _show_outline(services: Services, run: str | None, names: list[str], jobs: list[Job], shown: Any) -> None:
+    try:
+        damaged = services.store.damaged_parts(run) if run and names else []
+    except StoreError:
+        damaged = []
+    parts = {"run": run, "names": [name for name in names if name not in damaged]}
+    if parts != shown:
+        set_props(ids.PARTS, {"data": parts})
+    progress.outline(services, jobs, damaged=run if damaged else None)
+
+
+def _pace(jobs: list[Job], run: str | None) -> int:
+    live = [job for job in jobs if job.state != "failed"]
+    if any(job.run == run and job.is_first_map for job in live):
+        return FIRST_MAP_PACE
+    return BUSY_PACE if live else IDLE_PACE

@@ -1,0 +1,99 @@
+"""Changes to the disk that happen wholly or not at all, and that several processes can make at once."""
+
+import atexit
+import json
+import os
+import re
+import secrets
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from data.errors import StoreError, explain
+
+_scratches: dict[tuple[Path, int], Path] = {}
+
+
+def lock(path: Path) -> BaseFileLock:
+    """The system releases it when its holder dies, which is how the living are told from the dead."""
+    return FileLock(path, mode=0o600, thread_local=False)
+
+
+def is_held(path: Path) -> bool:
+    try:
+        with lock(path).acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def own_scratch(parent: Path) -> Path:
+    """This process's folder for unfinished work. It is locked for as long as the process lives."""
+    owner = parent, os.getpid()
+    if owner not in _scratches:
+        folder = parent / secrets.token_hex(8)
+        held = lock(folder.with_suffix(".lock"))
+        held.acquire()
+        atexit.register(held.release)
+        folder.mkdir(mode=0o700)
+        _scratches[owner] = folder
+    return _scratches[owner]
+
+
+def clear_leftovers(parent: Path) -> None:
+    """Removes the scratch folders of processes that have ended."""
+    for folder in parent.iterdir():
+        guard = folder.with_suffix(".lock")
+        if is_key(folder.name) and not is_held(guard):
+            shutil.rmtree(folder, ignore_errors=True)
+            guard.unlink(missing_ok=True)
+
+
+def is_key(name: object) -> bool:
+    """Whether it has the shape of a name that we made. Nothing else from a browser may become part of a path."""
+    return isinstance(name, str) and re.fullmatch("[0-9a-f]{16}", name) is not None
+
+
+@contextmanager
+def aside(scratch: Path) -> Iterator[Path]:
+    """An empty folder to work in. What is left in it afterwards is removed, and a failing disk is explained."""
+    try:
+        with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
+    except OSError as error:
+        raise StoreError(explain(error)) from error
+
+
+def replace_json(path: Path, content: Any, *, scratch: Path, durable: bool = True) -> None:
+    with aside(scratch) as folder:
+        new = folder / path.name
+        new.touch(mode=0o600)
+        new.write_text(json.dumps(content))
+        if durable:
+            flush(new)
+        new.replace(path)
+
+
+def remove(folder: Path, *, scratch: Path) -> None:
+    """It leaves its place in one step that needs no free space, and is emptied afterwards."""
+    doomed = scratch / secrets.token_hex(8)
+    folder.rename(doomed)
+    flush(folder.parent)
+    shutil.rmtree(doomed, ignore_errors=True)
+
+
+def flush(path: Path) -> None:
+    """Returns once a file, or a folder's list of files, would survive a power cut."""
+    if sys.platform == "win32" and path.is_dir():
+        return
+    handle = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)

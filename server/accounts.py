@@ -1,0 +1,69 @@
+"""Who may sign in, with which role. Only a salted scrypt hash of each password is kept."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+
+from werkzeug.security import check_password_hash, generate_password_hash
+
+from data import disk
+from data.errors import SetupError
+from data.store import Store
+
+ROLES = ("viewer", "editor")
+SHORTEST_PASSWORD = 10
+
+
+@dataclass(frozen=True)
+class Account:
+    name: str
+    role: str
+    hash: str
+
+
+class Accounts:
+    """The file is read at each request, so a change takes effect at once."""
+
+    def __init__(self, store: Store) -> None:
+        self._path = store.home / "server" / "logins.json"
+        self._scratch = store.scratch
+
+    def all(self) -> dict[str, Account]:
+        try:
+            return {fields["name"]: Account(**fields) for fields in json.loads(self._path.read_bytes())}
+        except FileNotFoundError:
+            return {}
+        except (ValueError, TypeError, KeyError) as error:
+            raise SetupError(f"{self._path} is damaged. Delete it and add the logins again.") from error
+
+    def add(self, name: str, password: str, role: str) -> None:
+        """Adding a name again replaces its password and role."""
+        if not re.fullmatch(r"[\w.@+-]{1,64}", name):
+            raise SetupError("A login name has up to 64 letters, digits and . @ + - _ with no spaces.")
+        if role not in ROLES:
+            raise SetupError(f"The role is {' or '.join(ROLES)}.")
+        if len(password) < SHORTEST_PASSWORD:
+            raise SetupError(f"Choose a password of at least {SHORTEST_PASSWORD} characters.")
+        with self._changing() as accounts:
+            accounts[name.casefold()] = Account(name.casefold(), role, generate_password_hash(password))
+
+    def remove(self, name: str) -> None:
+        with self._changing() as accounts:
+            if accounts.pop(name.casefold(), None) is None:
+                raise SetupError(f"There is no login named {name}.")
+
+    def check(self, name: str, password: str) -> Account | None:
+        account = self.all().get(name.casefold())
+        if account is None:
+            generate_password_hash(password)  # takes as long, so the delay does not tell which names exist
+            return None
+        return account if check_password_hash(account.hash, password) else None
+
+    @contextmanager
+    def _changing(self) -> Iterator[dict[str, Account]]:
+        with disk.lock(self._path.with_suffix(".lock")):
+            accounts = self.all()
+            yield accounts
+            disk.replace_json(self._path, [asdict(account) for account in accounts.values()], scratch=self._scratch)

@@ -1,0 +1,125 @@
+"""What a worker does, on this machine or under Celery: take jobs from the board and run the pipeline."""
+
+import importlib
+import logging
+import math
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from data.errors import explain
+from data.store import Store
+from models import pipeline
+from models.parts import FOLLOW_UP
+from models.progress import Step
+from server.jobs.board import Board, Job
+
+REPORT_EVERY = 0.1  # seconds
+PATIENCE = 2.0  # seconds that a cancelled job has to stop by itself
+CURVE_POINTS = 200
+
+log = logging.getLogger(__name__)
+
+
+class Interrupted(BaseException):
+    """The job was cancelled, or makes way for a more urgent one."""
+
+
+def train(_request: object = None) -> None:
+    """The background callback. It takes its orders from the board, where only editors write, never from the page."""
+    board = Board(Store())
+    while run_next(board):
+        pass
+
+
+def warm_up() -> None:
+    """A failure here is left for the first job to meet again, where the page can show it."""
+    try:
+        pipeline.warm_up()
+        importlib.import_module("dash")
+        log.info("Ready to train")
+    except Exception:
+        log.exception("Could not prepare for training")
+
+
+def run_next(board: Board) -> bool:
+    """Whether there was a job to take."""
+    with board.claim() as job:
+        if job:
+            with _watchdog(board, job):
+                _run(board, job)
+    return job is not None
+
+
+def _run(board: Board, job: Job) -> None:
+    log.info("Making %s for run %s", ", ".join(job.parts), job.run)
+    try:
+        pipeline.build(board.store.run(job.run), job.parts, _Reporter(board, job))
+        if job.is_first_map and board.is_current(job):
+            board.add(job.run, FOLLOW_UP)
+        board.finish(job)
+    except Interrupted:
+        board.update(job, state="queued")
+    except Exception as error:
+        log.exception("Training failed for run %s", job.run)
+        board.update(job, state="failed", problem=explain(error))
+
+
+class _Reporter:
+    """Puts progress on the board, and interrupts the pipeline when the board says so."""
+
+    def __init__(self, board: Board, job: Job) -> None:
+        self.board, self.job = board, job
+        self.reported = 0.0
+        self.made = self._count_made()
+        self.curve_stage = ""
+        self.losses: list[float] = []
+
+    def __call__(self, step: Step) -> None:
+        if step.loss is not None and math.isfinite(step.loss):
+            self._note_loss(step.stage, float(step.loss))
+        if step.stage == self.job.stage and time.monotonic() < self.reported + REPORT_EVERY:
+            return
+        if not self.board.is_current(self.job) or self._must_make_way():
+            raise Interrupted
+        curve = self.losses[:: len(self.losses) // CURVE_POINTS + 1]
+        self.job = replace(self.job, stage=step.stage, done=float(step.done), losses=curve)
+        self.board.update(self.job)
+        self.reported = time.monotonic()
+
+    def _note_loss(self, stage: str, loss: float) -> None:
+        if stage != self.curve_stage:  # losses of different models are not on one scale
+            self.curve_stage, self.losses = stage, []
+        self.losses.append(loss)
+
+    def _must_make_way(self) -> bool:
+        """A first map takes over at once. Anything else waits for the end of a part, where no work is lost."""
+        before, self.made = self.made, self._count_made()
+        if self.made == len(self.job.parts):
+            return False
+        ahead = [job for job in self.board.jobs() if job.state == "queued" and job.rank < self.job.rank]
+        return any(job.is_first_map or self.made > before for job in ahead)
+
+    def _count_made(self) -> int:
+        return sum(self.board.store.has_run(self.job.run, name) for name in self.job.parts)
+
+
+@contextmanager
+def _watchdog(board: Board, job: Job) -> Iterator[None]:
+    """Ends the process if a cancelled job is stuck in one long step. Whoever started the process starts another."""
+    over = threading.Event()
+
+    def watch() -> None:
+        while not over.wait(PATIENCE / 4):
+            if not board.is_current(job) and not over.wait(PATIENCE):
+                log.warning("Ending this worker, to stop the cancelled job of run %s", job.run)
+                os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        over.set()
