@@ -7,6 +7,9 @@ from typing import Any
 NONE = "none"
 """In place of a column, a file or a value: there is none, so do not guess one."""
 
+ALL = "all"
+"""In place of a table: every one that has the same headings."""
+
 
 def _choice(flag: str, help: str, **argparse: Any) -> Any:
     return field(default=None, metadata={"flag": flag, "help": help, **argparse})
@@ -19,10 +22,11 @@ def _column(flag: str, holds: str) -> Any:
 @dataclass(frozen=True)
 class Choices:
     name: str | None = _choice("--name", "what to call the data set")
-    table: str | None = _choice("--table", "the file or sheet that holds the ratings or orders", metavar="NAME")
+    table: str | None = _choice("--table", f"the file or sheet of ratings or orders, or '{ALL}'", metavar="NAME")
     users: str | None = _choice("--users", f"the table of customers, or '{NONE}'", metavar="FILE")
     items: str | None = _choice("--items", f"the table of products, or '{NONE}'", metavar="FILE")
     header: str | None = _choice("--header", "whether the table has a row of headings", choices=("yes", "no"))
+    encoding: str | None = _choice("--encoding", "of text that is not Unicode or Western, as cp1251", metavar="NAME")
     wide: bool | None = _choice("--wide", "there is a row per user and a column per item", action="store_true")
     ignore: Sequence[str] | None = _choice("--ignore", "a column to leave out", action="append", metavar="COLUMN")
 
@@ -35,6 +39,7 @@ class Choices:
     date: str | None = _column("--date-column", "dates")
     item_name: str | None = _column("--item-name-column", "item names")
 
+    kind: str | None = _choice("--kind", "what rows are; every event is a like", choices=("ratings", "events"))
     like: float | None = _choice("--like", "the lowest rating that counts as a like", type=float, metavar="T")
     scale: Sequence[float] | None = _choice(
         "--scale", "the lowest and highest rating; others are skipped", type=float, nargs=2, metavar=("LOW", "HIGH")

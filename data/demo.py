@@ -11,7 +11,7 @@ from data.demo_catalogue import REGIONS, TASTES, Taste
 NAME = "Demo shop (generated)"
 PAIRS_PER_USER = 30
 BLOCK = 1_000_000
-FIRST_DAY, DAYS = np.datetime64("2024-01-01", "s"), 731
+FIRST_DAY, DAYS = np.datetime64("2024-01-01", "us"), 731
 SOURCES = (0.36, 0.30, 0.22, 0.12)  # of a purchase: favourite category, first taste, second taste, anywhere
 TASTEFUL_ROUNDS = 6
 

@@ -1,0 +1,110 @@
+"""Dates as people and programs write them. Times stay as the clock showed them, whatever the zone."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from data.errors import DataError
+from data.reading.column import Column
+from data.reading.numbers import MOSTLY, is_missing, parse_numbers
+from data.reading.question import Question
+from data.reading.vocabulary import MONTH
+
+UNIT = "datetime64[us]"
+YEAR_LAST = r"^(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b,?"
+WRITTEN = rf"(?i)^\d{{4}}[./-]\d{{1,2}}[./-]\d|^\d{{4}}-\d\d$|{YEAR_LAST}|\b{MONTH}[ .,-].*\d\d"
+ZONE = r"(:\d\d(?:\.\d+)?) ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)$"
+SECONDS = (1e8, 4.2e9)  # 1973 to 2103
+SPREADSHEET_DAYS, SPREADSHEET_1970 = (10_000, 75_000), 25_569
+PIECE = 1_000_000
+
+
+def parse_dates(values: pd.Series, order: str | None) -> np.ndarray:
+    """NaT for what is not a date. `order` is "day" or "month"."""
+    pieces = [_parse(values.iloc[start : start + PIECE], order) for start in range(0, len(values), PIECE)]
+    return np.concatenate([np.empty(0, UNIT), *pieces])
+
+
+def date_order(heading: str, values: pd.Series, choice: str | None) -> str | None:
+    """Whether the day or the month comes first, or None where the year does."""
+    written = values[values.str.contains(r"^\d\d?[./-]")]
+    parts = written.str.replace(r"[ T,]+\d+:.*", "", regex=True).drop_duplicates().str.extract(YEAR_LAST).dropna()
+    if choice or parts.empty:
+        return choice
+    first, second = parts[0].astype(int), parts[1].astype(int)
+    days, months = (first > 12).any(), (second > 12).any()
+    if days != months:
+        return "day" if days else "month"
+    if not days and ((first == second).all() or written.str.contains(r"^\d+\.").all()):
+        return "day"
+    example = written[(first != second).idxmax()]
+    raise Question(
+        f"In “{heading}”, {example} may start with the day or with the month. Which is it?",
+        "date_order",
+        {"The day": "day", "The month": "month"},
+    )
+
+
+def read_dates(heading: str, column: Column, choice: str | None) -> np.ndarray:
+    values = column.values if column.used.all() else column.values.where(column.used, "")
+    return parse_dates(values, date_order(heading, values, choice))[column.codes]
+
+
+def are_written_dates(values: pd.Series) -> bool:
+    values = values[~is_missing(values)].iloc[:200]
+    if values.empty or values.str.count(WRITTEN).gt(0).mean() < 0.5:
+        return False
+    return max((~np.isnat(parse_dates(values, order))).mean() for order in ("day", "month")) >= 0.5
+
+
+def are_timestamps(numbers: np.ndarray) -> bool:
+    """Counted from 1970, or written as 20240131. A spreadsheet's day count could as well be an id or an amount."""
+    return len(numbers) > 0 and bool((~np.isnat(_from_numbers(numbers)) & (numbers > 1e7)).mean() >= MOSTLY)
+
+
+def day(text: str) -> np.datetime64:
+    """A limit of a date range."""
+    try:
+        return np.datetime64(pd.to_datetime(text, format="%Y-%m-%d").date())
+    except ValueError:
+        raise DataError(f"“{text}” is not a date. Write it as 2024-01-31.") from None
+
+
+def _parse(values: pd.Series, order: str | None) -> np.ndarray:
+    numeric = values.str.fullmatch(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?").to_numpy()
+    written = ~numeric & (values != "").to_numpy()
+    dates = np.full(len(values), "NaT", UNIT)
+    dates[numeric] = _from_numbers(parse_numbers(values[numeric], "point"))
+    if written.any():
+        dates[written] = _from_text(values[written], order)
+    return dates
+
+
+def _from_numbers(numbers: np.ndarray) -> np.ndarray:
+    micros = np.full(len(numbers), np.nan)
+    for per_second in (1, 1e3, 1e6, 1e9):
+        fits = (numbers >= SECONDS[0] * per_second) & (numbers < SECONDS[1] * per_second)
+        micros[fits] = numbers[fits] * (1e6 / per_second)
+    fits = (numbers >= SPREADSHEET_DAYS[0]) & (numbers < SPREADSHEET_DAYS[1])
+    micros[fits] = np.rint((numbers[fits] - SPREADSHEET_1970) * 86_400) * 1e6
+    dates = micros.astype(UNIT)
+    fits = (numbers > 1900_00_00) & (numbers < 2100_00_00)
+    dates[fits] = pd.to_datetime(numbers[fits].astype(int).astype(str), format="%Y%m%d", errors="coerce")
+    return dates
+
+
+def _from_text(values: pd.Series, order: str | None) -> np.ndarray:
+    text = values.str.replace(ZONE, r"\1", regex=True)
+    if order:
+        text = text.str.replace(YEAR_LAST, r"y\3-\2-\1" if order == "day" else r"y\3-\1-\2", regex=True)
+        for short, full in ((r"^y([0-4]\d-)", r"20\1"), (r"^y(\d\d-)", r"19\1"), ("^y", "")):
+            text = text.str.replace(short, full, regex=True)
+    dates = np.full(len(text), "NaT", UNIT)
+    todo = text.str.count(WRITTEN).gt(0).to_numpy()
+    for layout in ("ISO8601", "%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p", "mixed"):  # the quickest first
+        with warnings.catch_warnings(action="ignore"):
+            parsed = pd.to_datetime(text[todo], format=layout, errors="coerce", utc=True)
+        dates[todo] = parsed.dt.tz_localize(None).where(parsed.dt.year.between(1800, 2200)).to_numpy(UNIT)
+        todo = todo & np.isnat(dates)
+    return dates

@@ -1,0 +1,99 @@
+"""Numbers as people write them: 1.234,50 €, (3), 4 stars."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from data.reading.column import Column
+from data.reading.question import Question
+
+PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+UNITS = (
+    r"(?i)(?:US|R|[AC])?[$€£¥₹]|^(?:eur|usd|gbp|chf) ?| ?(?:eur|usd|gbp|chf|kr\.?|zł|%|stars?|pcs|[.,]-)$"
+    r"| ?(?:/|out of) ?(?:5|10|100)(?: stars)?$"
+)
+SPACES = "[ '’\u00a0\u202f\u2009]"
+MARKS = {"point": (r"\.", ","), "comma": (",", r"\.")}
+UNCLEAR = r"-?[1-9]\d{0,2}[.,]\d{3}"
+MOSTLY = 0.9
+
+
+def parse_numbers(values: pd.Series, decimal: str) -> np.ndarray:
+    """Floats, with NaN for what is not a number."""
+    if decimal == "point":
+        try:
+            return _floats(values.mask(values == ""))
+        except pa.ArrowInvalid:
+            pass
+    mark, grouping = MARKS[decimal]
+    text = _bare(values)
+    grouped = text.str.fullmatch(rf"[-+]?\d{{1,3}}(?:{grouping}\d{{2,3}})*{grouping}\d{{3}}(?:{mark}\d*)?")
+    text = text.mask(grouped, text.str.replace(grouping, "", regex=True))
+    # What is left of either mark cannot be grouping, so a column may mix 3,5 with 3.5.
+    text = text.str.replace(",", ".")
+    return _floats(text.where(text.str.fullmatch(PLAIN)).str.removeprefix("+"))
+
+
+def decimal_mark(values: pd.Series) -> str | None:
+    """The mark that the values prove. "1,234" alone proves neither."""
+    text = _bare(values[values.str.contains("[.,]")])
+    text = text[~text.str.fullmatch(UNCLEAR)]
+    votes = {
+        name: text.str.fullmatch(rf"-?(?:[\d{grouping}]*{mark}\d+|\d+(?:{grouping}\d{{3}}){{2,}})").sum()
+        for name, (mark, grouping) in MARKS.items()
+    }
+    return max(votes, key=votes.__getitem__) if any(votes.values()) else None
+
+
+def sampled_numbers(column: Column) -> np.ndarray:
+    """The numbers in the column's sample, or none unless it is mostly numbers."""
+    cells = column.sample[~is_missing(column.sample)]
+    numbers = parse_numbers(cells, decimal_mark(cells) or "point")
+    found = numbers[~np.isnan(numbers)]
+    return found if len(found) >= MOSTLY * len(cells) - 1 and 2 * len(found) > len(cells) else found[:0]
+
+
+def is_missing(values: pd.Series) -> pd.Series:
+    """The usual ways of writing that there is no value, where a number or a date is expected."""
+    return values.str.fullmatch(r"(?i)|#?n/?a|nan|nat|null|none|unknown|\\N|[?.–—-]+")
+
+
+def read_numbers(columns: dict[str, Column], choice: str | None, hint: str | None) -> dict[str, np.ndarray]:
+    """Each column's rows as floats. One column's decimal mark settles the doubts of another."""
+    values = {heading: column.values[column.used] for heading, column in columns.items()}
+    marks = {heading: choice or decimal_mark(values[heading]) for heading in columns}
+    shared = next(filter(None, marks.values()), None)
+    return {
+        heading: parse_numbers(column.values, marks[heading] or _settle(heading, values[heading], shared, hint))[
+            column.codes
+        ]
+        for heading, column in columns.items()
+    }
+
+
+def _settle(heading: str, values: pd.Series, shared: str | None, hint: str | None) -> str:
+    text = _bare(values[values != ""])
+    unclear = text[text.str.fullmatch(UNCLEAR)]
+    if unclear.empty:
+        return "point"
+    example = unclear.iloc[0]
+    if not shared and len(unclear) == len(text):  # a fixed three decimals
+        return "comma" if "," in example else "point"
+    if mark := shared or hint:
+        return mark
+    thousands, fraction = ("point", "comma") if "," in example else ("comma", "point")
+    raise Question(
+        f"In “{heading}”, {example} may be a whole number or a fraction. Which is it?",
+        "decimal",
+        {f"The whole number {example[:-4]}{example[-3:]}": thousands, "A fraction": fraction},
+    )
+
+
+def _bare(values: pd.Series) -> pd.Series:
+    text = values.str.replace(UNITS, "", regex=True).str.replace(SPACES, "", regex=True)
+    return text.str.replace("[−–]", "-", regex=True).str.replace(r"^\((.+)\)$|^(.+)-$", r"-\1\2", regex=True)
+
+
+def _floats(text: pd.Series) -> np.ndarray:
+    numbers = pa.array(text).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return np.where(np.abs(numbers) < 1e30, numbers, np.nan)

@@ -1,0 +1,126 @@
+"""The steps from files to a data set."""
+
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from data.choices import Choices
+from data.dataset import Dataset
+from data.errors import DataError
+from data.reading import scale, wide
+from data.reading.files import Files
+from data.reading.merge import merge
+from data.reading.roles import Roles, find_roles
+from data.reading.rows import Rows, exclude, read_rows
+from data.reading.sides import Side, gather
+from data.reading.sources import Source
+from data.reading.table import Table
+
+DOMINANT = 0.2
+
+
+class Reading:
+    """Files under one set of choices. Any step may raise a DataError; a preview shows those that came before it."""
+
+    def __init__(self, files: Files, choices: Choices) -> None:
+        self.files, self.choices = files, choices
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        return self.files.main_sources(self.choices)
+
+    @cached_property
+    def table(self) -> Table:
+        """The ratings or orders as the file has them."""
+        return self.files.main_table(self.sources, self.choices)
+
+    @cached_property
+    def is_wide(self) -> bool:
+        return wide.is_wide(self.table, self.choices)
+
+    @cached_property
+    def layout(self) -> tuple[Table, Roles, list[str]]:
+        """A table with a row for each rating or purchase, what its columns hold, and notes."""
+        if self.is_wide:
+            return wide.lengthen(self.table, self.choices)
+        return self.table, find_roles(self.table, self.choices), []
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        choices, (table, roles, notes) = self.choices, self.layout
+        rows = read_rows(table, roles, choices, self.is_wide)
+        others = [source for source in self.files.own + self.files.beside if source not in self.sources]
+        sides = gather(self.files, others, rows, roles, choices)
+        for side, unwanted in (("user", choices.exclude_users), ("item", choices.exclude_items)):
+            if unwanted:
+                exclude(rows, side, sides[side].names, unwanted)
+        pairs = merge(rows)
+        present = {name: self._renumber(pairs, name, len(side.ids)) for name, side in sides.items()}
+        users, items = (side.frame(present[name], choices) for name, side in sides.items())
+        rows.notes += notes + _dominant_user(rows) + _unused_attributes(sides, users, items)
+        return Dataset(
+            name=(choices.name or "").strip() or self.files.name,
+            kind="ratings" if rows.scale else "events",
+            like=scale.find_like(pairs["value"].to_numpy(), rows.scale, choices.like) if rows.scale else 1.0,
+            users=users,
+            items=items,
+            pairs=pairs,
+            summary=self._summary(rows, len(pairs), [m for name in sides for m in sides[name].matches(present[name])]),
+        )
+
+    def _renumber(self, pairs: pd.DataFrame, side: str, ids: int) -> np.ndarray:
+        """Numbers the side's rows without gaps, and returns which of its ids remain."""
+        present = np.zeros(ids, bool)
+        present[pairs[side].to_numpy()] = True
+        if present.sum() < 2:
+            what = "customer or user" if side == "user" else "product or item"
+            raise DataError(
+                f"{self.table.name} has only one {what} in “{getattr(self.layout[1], side)}”, and a map compares "
+                "many. Export the data for all of them, or choose another column."
+            )
+        pairs[side] = (np.cumsum(present, dtype=np.int32) - 1)[pairs[side].to_numpy()]
+        return present
+
+    def _summary(self, rows: Rows, pairs: int, matches: list[dict[str, Any]]) -> dict[str, Any]:
+        skipped, kept = sum(entry.rows for entry in rows.skipped), int(rows.keep.sum())
+        used = {source.name for source in self.sources} | {match["table"] for match in matches}
+        unused = [source.name for source in self.files.own if source.name not in used]
+        return {
+            "tables": [source.name for source in self.sources],
+            "wide": self.is_wide,
+            "columns": {} if self.is_wide else self.layout[1].taken(),
+            "scale": rows.scale and list(rows.scale),
+            "rows_read": kept + skipped,
+            "rows_merged": kept - pairs,
+            "rows_skipped": skipped,
+            "skipped": [asdict(entry) for entry in rows.skipped],
+            "matches": matches,
+            "unused_tables": unused,
+            "notes": rows.notes
+            + [str(self.files.unreadable[name]) for name in unused if name in self.files.unreadable],
+        }
+
+
+def _dominant_user(rows: Rows) -> list[str]:
+    counts = np.bincount(rows.user.codes[rows.keep])
+    share = counts.max() / counts.sum()
+    if share < DOMINANT or np.count_nonzero(counts) < 50:
+        return []
+    return [
+        f"Customer {rows.user.values[counts.argmax()]} has {share:.0%} of the rows. If it stands for guests, exclude it."
+    ]
+
+
+def _unused_attributes(sides: dict[str, Side], *frames: pd.DataFrame) -> list[str]:
+    unused = [
+        heading
+        for side, frame in zip(sides.values(), frames, strict=True)
+        for heading in side.text
+        if heading not in frame
+    ]
+    return (
+        [f"Not kept, being empty, contact details or different for nearly all: {', '.join(unused)}."] if unused else []
+    )

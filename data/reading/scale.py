@@ -1,0 +1,100 @@
+"""The rating scale, the value that stands for no rating, and the rating from which an item is liked."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from data.choices import NONE, Choices
+from data.errors import DataError
+from data.reading.numbers import parse_numbers
+from data.reading.question import Question
+
+LIKED_FROM = 0.7  # of the way up the scale: 4 of 1 to 5, 3 of 0.5 to 4
+FEWEST_LIKED = 0.1
+STEPPED = 21  # a scale of more levels is continuous
+STRAY = 0.005
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The different ratings in ascending order, and how often each was given."""
+
+    values: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, ratings: np.ndarray) -> "Levels":
+        counts = pd.Series(ratings).value_counts().sort_index()
+        return cls(counts.index.to_numpy(), counts.to_numpy())
+
+    def quantile(self, share: float) -> float:
+        return float(self.values[np.searchsorted(np.cumsum(self.counts), share * self.counts.sum())])
+
+
+def not_rated(ratings: np.ndarray, choices: Choices, wide: bool) -> float | None:
+    """The value that means "not rated". It is never assumed: a suspect raises a question."""
+    if choices.not_rated is not None:
+        value = float(parse_numbers(pd.Series([choices.not_rated], dtype="str"), "point")[0])
+        if np.isnan(value) and choices.not_rated != NONE:
+            raise DataError(f"“{choices.not_rated}” is not a number. Give the value that means not rated, or {NONE}.")
+        return None if np.isnan(value) else value
+    levels = Levels.of(ratings)
+    if choices.scale or (suspect := _suspect(levels, wide)) is None:
+        return None
+    rest, count = np.delete(levels.values, suspect), levels.counts[suspect]
+    shown = f"{levels.values[suspect]:g}"
+    raise Question(
+        f"{count:,} values ({count / levels.counts.sum():.0%}) are {shown}, and the rest run from {rest[0]:g} to "
+        f"{rest[-1]:g}. Does {shown} mean “not rated”?",
+        "not_rated",
+        {f"Yes, {shown} means not rated": shown, f"No, {shown} is a real rating": NONE},
+    )
+
+
+def _suspect(levels: Levels, wide: bool) -> int | None:
+    """The lowest or highest level, if it stands apart from the others."""
+    values, counts = levels.values, levels.counts
+    if len(values) < 3:
+        return 0 if wide and len(values) == 2 and values[0] == 0 else None
+    if values[0] == 0:
+        low = counts[1:][values[1:] <= max(values[1], values[-1] / 10)].sum()
+        if counts[0] > 1.5 * low and counts[0] - low > 2 * np.sqrt(counts[0] + low):
+            return 0
+    common = counts > STRAY * counts.sum()
+    if len(values) > 3 and common[-1] and values[-1] - values[-2] > 2 * (values[-2] - values[0]):
+        return -1
+    apart = values[1] - values[0] > 2 * (values[-1] - values[1]) or (
+        values[0] == -1 and values[1] >= 0 and values[-1] > 3
+    )
+    return 0 if len(values) > 3 and common[0] and apart else None
+
+
+def find_scale(ratings: np.ndarray, choices: Choices) -> tuple[float, float]:
+    """The lowest and highest rating. A rare 55 among marks out of 5 is a slip, and lies outside."""
+    if choices.scale:
+        low, high = sorted(choices.scale)
+        return float(low), float(high)
+    levels = Levels.of(ratings)
+    values = levels.values
+    low, high = levels.quantile(STRAY), levels.quantile(1 - STRAY)
+    near = values[(values >= 2 * low - high) & (values <= 2 * high - low)]
+    if 3 <= len(near) <= STEPPED and levels.quantile(0.5) > low:
+        values = near
+    return float(values[0]), float(values[-1])
+
+
+def find_like(ratings: np.ndarray, scale: tuple[float, float], choice: float | None) -> float:
+    levels = Levels.of(ratings)
+    if choice is not None:
+        if not np.float32(choice) <= levels.values[-1]:
+            raise DataError(f"No rating reaches {choice:g}, so nothing is liked. The highest is {levels.values[-1]:g}.")
+        return float(choice)
+    low, high = scale
+    if high in (5, 10):
+        low = min(low, 1)  # the bottom of a usual scale may have gone unused
+    like = min(low + LIKED_FROM * (high - low), levels.quantile(1 - FEWEST_LIKED))
+    if len(levels.values) > STEPPED:
+        return min(float(f"{like:.2g}"), float(levels.values[-1]))
+    above_lowest = levels.values[1:] if len(levels.values) > 1 else levels.values
+    return float(f"{above_lowest[above_lowest >= like - 1e-6][0]:.7g}")

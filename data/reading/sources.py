@@ -1,0 +1,178 @@
+"""The tables in a file, a workbook, an archive or a folder. Archives are read in place, never unpacked to disk."""
+
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook
+
+from data.choices import Choices
+from data.errors import DataError
+from data.reading import limits, typed
+from data.reading.delimited import Opener, read_delimited
+from data.reading.table import Table, tidy
+
+NOT_TABLES = re.compile(
+    rb"(?P<a_PDF>%PDF)|(?P<a_picture>\x89PNG|\xff\xd8\xff|GIF8)|(?P<JSON>\s*(?:\[\s*)?\{\s*\")"
+    rb"|(?P<a_web_page_or_XML>\s*<(?:\?xml|!doctype|html))|(?P<an_archive_other_than_zip>7z\xbc\xaf|Rar!|.{257}ustar)",
+    re.IGNORECASE | re.DOTALL,
+)
+CLUTTER = re.compile(r"(?:^|/)(?:\.[^./]|~\$|__MACOSX/|readme|licen[cs]e)|\.(?:md|sh|pl|py|ipynb)$", re.IGNORECASE)
+FAULTS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, pa.ArrowInvalid, CalamineError)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A table not read yet. `load` takes the choices, and whether its first rows will do."""
+
+    name: str
+    size: int
+    load: Callable[[Choices, bool], Table]
+
+    def read(self, choices: Choices, head_only: bool = False) -> Table:
+        with _explained(self.name):
+            return tidy(self.load(choices, head_only))
+
+
+def find_sources(path: Path) -> list[Source]:
+    if not path.exists():
+        raise DataError(f"There is no file or folder at {path}. Check its spelling.")
+    with _explained(path.name):
+        found = _in_folder(path) if path.is_dir() else _on_disk(path, path.name)
+    if not found:
+        raise DataError(f"{path.name} holds no table. Give ratings or orders as CSV, xlsx or Parquet.")
+    return found
+
+
+def stem(name: str) -> str:
+    return PurePosixPath(name.removesuffix(".gz")).stem
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError as error:
+        raise DataError(f"{name} may not be read. Check its permissions.") from error
+    except (UnicodeError, LookupError) as error:
+        if isinstance(error, KeyError | IndexError):
+            raise
+        raise DataError(f"The text of {name} cannot be decoded ({error}). Save it as CSV UTF-8.") from error
+    except FAULTS as error:
+        raise DataError(f"{name} is damaged, cut short or locked ({error}). Export or copy it again.") from error
+
+
+def _in_folder(folder: Path) -> list[Source]:
+    files = {}
+    for path in (path for depth in ("*", "*/*", "*/*/*") for path in folder.glob(depth)):
+        name = path.relative_to(folder).as_posix()
+        if path.is_file() and not CLUTTER.search(name):
+            files[name] = partial(_on_disk, path, name)
+            limits.FILES.check(len(files), folder.name)
+    return _gather(files)
+
+
+def _gather(files: dict[str, Callable[[], list[Source]]]) -> list[Source]:
+    """A file that is no table stands as a source that fails when read, so that the summary can say so."""
+    found = []
+    for name in sorted(files):
+        try:
+            with _explained(name):
+                found += files[name]()
+        except DataError as error:
+            found.append(Source(name, 0, partial(_fail, error)))
+    return found
+
+
+def _fail(error: DataError, choices: Choices, head_only: bool) -> Table:
+    raise error
+
+
+def _on_disk(path: Path, name: str) -> list[Source]:
+    limits.SIZE.check(path.stat().st_size, name)
+    return _in_file(name, partial(path.open, "rb"), path.stat().st_size, depth=0)
+
+
+def _in_file(name: str, opener: Opener, size: int, depth: int) -> list[Source]:
+    """By content, as extensions often lie. `depth` counts the archives around it."""
+    with opener() as stream:
+        start = stream.read(512)
+    if depth > 2:
+        raise DataError(f"{name} is an archive within archives. Unpack it first.")
+    if match := NOT_TABLES.match(start):
+        kind = str(match.lastgroup).replace("_", " ")
+        raise DataError(f"{name} is {kind}, not a table. Export the data as CSV, xlsx or Parquet.")
+    if start.startswith(b"\x1f\x8b"):
+        return _in_file(name, partial(_gunzip, opener), size, depth + 1)
+    if start.startswith(b"PAR1"):
+        return [Source(name, size, partial(_parquet, name, opener))]
+    if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _in_zip(name, opener, size, depth)
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
+        return _in_workbook(name, opener, size)
+    return [Source(name, size, partial(read_delimited, name, opener))]
+
+
+def _in_zip(name: str, opener: Opener, size: int, depth: int) -> list[Source]:
+    with opener() as stream, zipfile.ZipFile(stream) as archive:
+        members = [member for member in archive.infolist() if not member.is_dir()]
+    unpacked = sum(member.file_size for member in members)  # zipfile reads no more than a member declares
+    if any(member.filename in ("[Content_Types].xml", "META-INF/manifest.xml") for member in members):
+        limits.WORKBOOK.check(unpacked, name)
+        return _in_workbook(name, opener, size)
+    limits.UNPACKED.check(unpacked, name)
+    limits.FILES.check(len(members), name)
+    if any(member.flag_bits & 1 for member in members):
+        raise DataError(f"{name} is protected by a password. Unpack it first.")
+    return _gather(
+        {
+            member.filename: partial(
+                _in_file, member.filename, partial(_unzip, opener, member), member.file_size, depth + 1
+            )
+            for member in members
+            if not CLUTTER.search(member.filename)
+        }
+    )
+
+
+def _in_workbook(name: str, opener: Opener, size: int) -> list[Source]:
+    with opener() as stream:
+        content = stream.read(limits.WORKBOOK.most + 1)
+    limits.WORKBOOK.check(len(content), name)
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    except CalamineError as error:
+        raise DataError(f"{name} is not a workbook that opens without a password. Save it as xlsx or CSV.") from error
+    read = cache(typed.read_sheet)
+
+    def source(label: str, sheet: str) -> Source:
+        return Source(label, size, lambda choices, _: read(label, workbook, sheet, choices.header))
+
+    sheets = typed.sheet_names(workbook)
+    return [source(f"{name}: {sheet}" if len(sheets) > 1 else name, sheet) for sheet in sheets]
+
+
+def _parquet(name: str, opener: Opener, choices: Choices, head_only: bool) -> Table:
+    with opener() as stream:
+        return typed.read_parquet(name, stream, head_only)
+
+
+@contextmanager
+def _gunzip(opener: Opener) -> Iterator[IO[bytes]]:
+    with opener() as stream, gzip.open(stream) as unpacked:
+        yield unpacked  # type: ignore[misc]
+
+
+@contextmanager
+def _unzip(opener: Opener, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
+    with opener() as stream, zipfile.ZipFile(stream) as archive, archive.open(member) as unpacked:
+        yield unpacked
