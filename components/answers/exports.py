@@ -9,7 +9,7 @@ import pandas as pd
 from dash import Dash, State
 
 from components import ids, tables
-from components.answers import overview, pieces, user
+from components.answers import pieces, user
 from data.dataset import LABELS
 from data.runs import Run
 from models.analysis import groups, profiles, recommend, sales, segments
@@ -55,8 +55,15 @@ def differences(run: Run, selection: Selection) -> Export:
         "Item": [*profile.favourites[0], *profile.favourites[1]],
     }
     rows = [
-        (title, each.label, run.dataset.items["id"].iat[each.row] if each.row >= 0 else None, names[side])
-        + (None if found is profile.kinds else each.counts[side], each.totals[side], round(each.shares[side], 4))
+        {
+            "about": title,
+            "what": each.label,
+            "item id": run.dataset.items["id"].iat[each.row] if each.row >= 0 else None,
+            "group": names[side],
+            "users": None if found is profile.kinds else each.counts[side],
+            "out of": each.totals[side],
+            "share": round(each.shares[side], 4),
+        }
         for title, found in about.items()
         for each in found
         for side in (0, 1)
@@ -73,8 +80,8 @@ def segment_table(run: Run, _: Selection | None = None) -> Export:
             "users": profile.sizes[0],
             "revenue": profile.sales[0].revenue,
             f"median {pieces.last_label(run)}": profile.sales[0].last,
-            "who is in it": "; ".join(overview.trait(*mark) for mark in profile.marks) or None,
-            "kinds it prefers": overview.kinds(profile) or None,
+            "who is in it": "; ".join(pieces.trait(*mark) for mark in profile.marks) or None,
+            "kinds it prefers": pieces.kinds(profile) or None,
             "items it prefers": "; ".join(each.label for each in profile.favourites[0]) or None,
         }
         for name, profile in zip(segments.of(run).names, profiles.of_segments(run), strict=True)

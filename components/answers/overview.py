@@ -8,8 +8,7 @@ from dash.development.base_component import Component
 from components import tables, theme
 from components.answers import filters, pieces
 from data.runs import Run
-from models.analysis import differences, groups, profiles, sales, segments
-from models.analysis.differences import Finding
+from models.analysis import differences, profiles, sales, segments
 from models.analysis.profiles import Profile
 
 ORDINARY = "Much like everyone else"
@@ -50,16 +49,6 @@ def sheet(run: Run) -> list[Component]:
     ]
 
 
-def trait(title: str, finding: Finding) -> str:
-    """Such as "Female 62% (others 28%)"."""
-    ours, theirs = map(pieces.percent, finding.shares)
-    return f"{groups.phrase(title, finding.label)} {ours} (others {theirs})"
-
-
-def kinds(profile: Profile) -> str:
-    return ", ".join([each.label for each in profile.kinds if each.more][:3])
-
-
 def _cells(run: Run, segment: int, profile: Profile) -> dict[str, Any]:
     size, sold = profile.sizes[0], profile.sales[0]
     cells = {
@@ -71,9 +60,9 @@ def _cells(run: Run, segment: int, profile: Profile) -> dict[str, Any]:
     if "last" in sales.ledger(run, "users"):
         cells[f"Median {pieces.last_label(run)}"] = pieces.day(sold.last) if sold.last else ""
     if profile.traits:
-        cells["Who is in it"] = "\n".join(trait(*mark) for mark in profile.marks[:3]) or html.Small(ORDINARY)
+        cells["Who is in it"] = "\n".join(pieces.trait(*mark) for mark in profile.marks[:3]) or html.Small(ORDINARY)
     liked = [pieces.link(run, "item", each.row) for each in profile.favourites[0][:3]]
-    lead = [html.B(kinds(profile))] if kinds(profile) else []
+    lead = [html.B(pieces.kinds(profile))] if pieces.kinds(profile) else []
     return cells | {
         "What it likes more than others do": html.Div(lead + liked or "Nothing stands out", className="likes")
     }

@@ -10,9 +10,10 @@ from dash.development.base_component import Component
 from components import theme
 from components.figures.colours import region_colour
 from data.runs import Run
-from models.analysis import segments
+from models.analysis import groups, segments
 from models.analysis.differences import Finding
 from models.analysis.groups import Group
+from models.analysis.profiles import Profile
 from models.analysis.sales import Sales
 
 SHEET = "sheet"  # the Store that names the wide sheet that is open
@@ -36,6 +37,16 @@ def day(date: pd.Timestamp) -> str:
 def last_label(run: Run) -> str:
     bought = run.dataset.kind == "events" or "spend" in run.dataset.pairs
     return "last purchase" if bought else "last rating"
+
+
+def trait(title: str, finding: Finding) -> str:
+    """Such as "Female 62% (others 28%)"."""
+    ours, theirs = map(percent, finding.shares)
+    return f"{groups.phrase(title, finding.label)} {ours} (others {theirs})"
+
+
+def kinds(profile: Profile) -> str:
+    return ", ".join([each.label for each in profile.kinds if each.more][:3])
 
 
 def selecting(group: Group, versus: Group | None = None) -> dict[str, Any]:

@@ -22,7 +22,7 @@ LIFT = [[0, "#0072b2"], [0.5, "#ffffff"], [1, theme.CONTRAST]]
 def small_maps(run: Run, attribute: Attribute, *, lift: bool, even: bool) -> Figure:
     """`lift` shades each group against everyone, and not by itself. `layout.meta.height` is the height it needs."""
     users = segments.flat_map(run).users
-    points = density.in_square(users, users, even=even)
+    points = density.in_square(users, even=even)
     largest = np.sort(np.argsort(-attribute.sizes, kind="stable")[:MOST_GROUPS])
     groups = [("Everyone", np.arange(len(users)))] + [
         (attribute.labels[at], attribute.rows(attribute.labels[at])) for at in largest

@@ -8,7 +8,7 @@ from dash import Dash, Input, Output, State, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from components import ids, tables, theme
+from components import ids, tables, theme, training
 from components.answers import pieces
 from data.dataset import LABELS
 from data.runs import Run
@@ -62,6 +62,7 @@ def register(app: Dash, services: Services) -> None:
         if len(run.dataset.users) > UNASKED and not clicks:
             return theme.note("With this many users it takes a while, once. You can go on browsing."), False
         services.jobs.submit(key, [USER_NEIGHBOURS])
+        training.watch()
         return theme.note("Working them out, once for all users. They will appear here."), True
 
 

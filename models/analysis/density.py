@@ -5,17 +5,30 @@ from scipy.special import ndtr
 
 CELLS = 56  # along each side of the grid
 MARGIN = 0.06
+IMAGINED = 6
 
 
-def in_square(users: np.ndarray, points: np.ndarray, *, even: bool) -> np.ndarray:
+def in_square(users: np.ndarray, *, even: bool) -> np.ndarray:
     """
-    (points, 2) in the unit square that holds the users. If `even`, each axis passes through the cumulative normal
-    distribution with the users' mean and deviation, which opens up the crowded middle.
+    (users, 2) positions in the unit square. If `even`, each axis passes through the cumulative normal distribution
+    with the users' mean and deviation, which opens up the crowded middle.
     """
     if even:
-        return ndtr((points - users.mean(0)) / (users.std(0) + 1e-12))
+        return ndtr((users - users.mean(0)) / (users.std(0) + 1e-12))
+    corner, side = square(users)
+    return (users - corner) / side
+
+
+def square(users: np.ndarray) -> tuple[np.ndarray, float]:
+    """The lower left corner and the side of a square around the users."""
     low, high = users.min(0), users.max(0)
-    return 0.5 + (points - (low + high) / 2) / ((high - low).max() * (1 + 2 * MARGIN) + 1e-12)
+    side = float((high - low).max() * (1 + 2 * MARGIN)) or 1.0
+    return (low + high - side) / 2, side
+
+
+def reach(blur: float) -> float:
+    """Over how many cells, in effect, a user is smoothed."""
+    return 2 * np.pi * (blur * CELLS) ** 2
 
 
 def grid(points: np.ndarray, blur: float) -> np.ndarray:
@@ -33,5 +46,5 @@ def lift(group: np.ndarray, everyone: np.ndarray, blur: float) -> np.ndarray:
 
     A few imagined members pull it towards 1 where there are too few users to tell.
     """
-    imagined = 6 / (2 * np.pi * (blur * CELLS) ** 2)
+    imagined = IMAGINED / reach(blur)
     return (group + imagined) / (everyone * group.sum() / everyone.sum() + imagined)

@@ -21,7 +21,7 @@ KINDS = 60  # the largest labels of an item attribute that are compared
 
 @dataclass(frozen=True)
 class Finding:
-    """Something that `counts[0]` of `totals[0]` in the first group have, and `counts[1]` of `totals[1]` in the other."""
+    """Something that `counts` out of `totals` have, in the first group and in the second."""
 
     label: str
     counts: tuple[float, float]

@@ -15,7 +15,47 @@ LONGEST = 30
 TITLES = 150  # of a segment's most telling items, whose words are read
 LIFT = 1.4  # how much commoner in a segment than elsewhere a term must be
 FILLERS = frozenset(
-    ["the", "and", "for", "with", "from", "of", "in", "on", "to", "at", "by", "no", "not", "set", "pack", "box", "large", "small", "medium", "mini", "assorted", "design", "red", "pink", "blue", "green", "white", "black", "ivory", "cream", "silver", "gold", "yellow", "orange", "purple", "brown", "grey", "colour", "color"]
+    [
+        "the",
+        "and",
+        "for",
+        "with",
+        "from",
+        "of",
+        "in",
+        "on",
+        "to",
+        "at",
+        "by",
+        "no",
+        "not",
+        "set",
+        "pack",
+        "box",
+        "large",
+        "small",
+        "medium",
+        "mini",
+        "assorted",
+        "design",
+        "red",
+        "pink",
+        "blue",
+        "green",
+        "white",
+        "black",
+        "ivory",
+        "cream",
+        "silver",
+        "gold",
+        "yellow",
+        "orange",
+        "purple",
+        "brown",
+        "grey",
+        "colour",
+        "color",
+    ]
 )
 YEAR = re.compile(r"\s*\((\d{4})\)\s*$")
 

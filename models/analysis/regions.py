@@ -50,7 +50,7 @@ def _touching(centres: np.ndarray) -> np.ndarray:
 
 
 def _merge(likes: np.ndarray, touching: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Each cell's region, from the (cells, cells) likes between cells and their (2, cells) shares of users and items."""
+    """Each cell's region, from the (cells, cells) likes between them and their (2, cells) shares of users and items."""
     region = np.arange(len(likes))
     while region.max() > 0:
         member = membership(region, region.max() + 1).toarray()
