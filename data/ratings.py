@@ -58,6 +58,10 @@ class Ratings:
         """Some of the pairs, among the same users and items."""
         return replace(self, user=self.user[keep], item=self.item[keep], value=self.value[keep])
 
+    def transposed(self) -> "Ratings":
+        """Users and items trade places, so that a method for items serves users too."""
+        return replace(self, user=self.item, item=self.user, shape=self.shape[::-1])
+
     def split(self, seed: int) -> tuple["Ratings", "Ratings"]:
         """Pairs to train on, and a held-out fifth, less those whose user or item training never sees."""
         held = np.random.default_rng(seed).random(len(self), np.float32) < HELD_OUT

@@ -5,7 +5,7 @@ USER_NEIGHBOURS = "user-neighbours"
 SEGMENTS = "segments"
 
 
-def map_name(model: str, dims: int) -> str:
+def map_name(model: str, dims: int | str) -> str:
     return f"map-{model}-{dims}"
 
 

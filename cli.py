@@ -1,0 +1,222 @@
+"""The `tastemap` command. Each command imports what it needs, so that `--help` answers at once."""
+
+import argparse
+import json
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from data.choices import Choices
+from data.errors import DataError, TastemapError, explain
+
+if TYPE_CHECKING:
+    from data.runs import Run
+    from models.progress import Report, Step
+
+PATH_HELP = "a ratings or orders file, or a folder or zip of tables"
+Arguments = argparse.Namespace
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser, commands = _parser()
+    if not words or words[0] not in (*commands, "-h", "--help"):
+        words.insert(0, "serve")
+    args = parser.parse_args(words)
+    try:
+        args.command(args)
+    except (TastemapError, MemoryError, OSError) as error:
+        unreachable = isinstance(error, OSError) and error.filename
+        sys.exit(f"tastemap: {error if unreachable else explain(error)}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def serve(args: Arguments) -> None:
+    """open the dashboard (the default command)"""
+    import app
+
+    app.serve(args.path, choices=_choices(args), host=args.host, port=args.port, url=args.url, browser=args.browser)
+
+
+def inspect(args: Arguments) -> None:
+    """say how the files are read, without training"""
+    from data.reading import read_dataset, summary
+
+    dataset = read_dataset(args.path, _choices(args))
+    print(json.dumps(summary.as_json(dataset), indent=2) if args.json else summary.as_text(dataset))
+
+
+def train(args: Arguments) -> None:
+    """train one map and the neighbours"""
+    from data.reading import read_pairs
+    from models import export, parts, pipeline
+    from models.embedding import Embedding
+
+    if args.predict and not args.export:
+        raise DataError("--predict needs --export DIR, the folder that predictions.csv goes in.")
+    pairs = read_pairs(args.predict) if args.predict else None
+    run, name = _open_run(args), parts.map_name(args.model, args.dims)
+    with _progress_bar() as report:
+        pipeline.build(run, [name, parts.NEIGHBOURS], report)
+    print(f"Stored as run {run.key}. Run `tastemap` to browse it.")
+    if args.export:
+        embedding = Embedding.from_part(run.read(name))
+        export.write(run, embedding, args.export)
+        print(f"Exported to {args.export}")
+        if pairs is not None and (unknown := export.write_predictions(run, embedding, pairs, args.export)):
+            print(f"{unknown:,} of {len(pairs):,} pairs have no prediction: their user or item is not in the data.")
+
+
+def evaluate(args: Arguments) -> None:
+    """write the Compare view's tables and charts to a folder"""
+    from components.compare import evaluate
+
+    run = _open_run(args)
+    with _progress_bar() as report:
+        evaluate.write(run, args.out, report)
+    print(f"Wrote {args.out}")
+
+
+def report(args: Arguments) -> None:
+    """write the map, its segments and its neighbours as one HTML file"""
+    from components.report import write
+    from models import parts, pipeline
+
+    run = _open_run(args)
+    with _progress_bar() as tell:
+        pipeline.build(run, parts.FIRST, tell)
+    write(run, args.out)
+    print(f"Wrote {args.out}")
+
+
+def login(args: Arguments) -> None:
+    """add, remove or list the logins of a team's server"""
+    from server import logins
+
+    if args.action == "add":
+        logins.add(args.name, args.role)
+    elif args.action == "remove":
+        logins.remove(args.name)
+    else:
+        logins.show()
+
+
+def worker(_: Arguments) -> None:
+    """train for a server that hands its jobs to Celery"""
+    from server.jobs.cluster import run_worker
+
+    run_worker()
+
+
+def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
+    parser = argparse.ArgumentParser(
+        prog="tastemap",
+        usage="tastemap [PATH] [--port N] [--no-browser]\n       tastemap COMMAND [--help] ...",
+        description="A map of your customers and products, drawn from a ratings or purchases file.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="tastemap")
+
+    def add(command: Callable[[Arguments], None], *shared: Callable[[argparse.ArgumentParser], None]) -> "Callable":
+        own = commands.add_parser(command.__name__, help=command.__doc__, description=command.__doc__)
+        own.set_defaults(command=command)
+        for add_options in shared:
+            add_options(own)
+        return own.add_argument
+
+    option = add(serve, _reading_options)
+    option("path", nargs="?", type=Path, metavar="PATH", help=f"{PATH_HELP}, to open and to train if need be")
+    option("--port", type=_whole(0, 65535), default=8050, metavar="N", help="default: 8050; 0 takes any free port")
+    option("--host", default="127.0.0.1", help="the address to listen on; any but loopback needs a login")
+    option("--url", help="the public address, behind a reverse proxy")
+    option("--no-browser", dest="browser", action="store_false", help="do not open a browser")
+
+    option = add(inspect, _path, _reading_options)
+    option("--json", action="store_true", help="print JSON")
+
+    option = add(train, _path, _training_options, _reading_options)
+    option("--model", choices=("taste", "deepmf", "published", "ncf"), default="taste", help="default: taste")
+    option("--dims", type=int, choices=(2, 3, 5, 10), default=2, help="default: 2; 5 and 10 are for accuracy runs")
+    option("--export", type=Path, metavar="DIR", help="write positions and neighbours here as CSV")
+    option("--predict", type=Path, metavar="PAIRS.csv", help="also predict these user and item pairs")
+
+    add(evaluate, _path, _training_options, _reading_options)("--out", type=Path, required=True, metavar="DIR")
+    add(report, _path, _training_options, _reading_options)("--out", type=Path, required=True, metavar="FILE.html")
+    add(login, _login_actions)
+    add(worker)
+    return parser, list(commands.choices)
+
+
+def _path(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", type=Path, metavar="PATH", help=PATH_HELP)
+
+
+def _reading_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the files (what is left open is guessed)")
+    for choice in fields(Choices):
+        keywords = dict(choice.metadata)
+        group.add_argument(keywords.pop("flag"), dest=choice.name, default=None, **keywords)
+
+
+def _training_options(parser: argparse.ArgumentParser) -> None:
+    option = parser.add_argument_group("training").add_argument
+    option("--seed", type=_whole(0, 2**31 - 1), default=0, metavar="N", help="default: 0")
+    option("--hidden", type=_whole(10, 1000), default=200, metavar="N", help="the classifier's units; default: 200")
+    option("--dgn", choices=("default", "published"), default="default", help="which neighbour lists to make")
+
+
+def _login_actions(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True)
+    adding = actions.add_parser("add", help="add a login or change its password")
+    adding.add_argument("--role", choices=("viewer", "editor"), default="viewer", help="default: viewer")
+    for action in (adding, actions.add_parser("remove", help="remove a login")):
+        action.add_argument("name")
+    actions.add_parser("list", help="list the logins")
+
+
+def _whole(low: int, high: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not low <= int(text) <= high:
+            raise argparse.ArgumentTypeError(f"must be from {low} to {high}")
+        return int(text)
+
+    return number
+
+
+def _choices(args: Arguments) -> Choices:
+    return Choices(**{choice.name: getattr(args, choice.name) for choice in fields(Choices)})
+
+
+def _open_run(args: Arguments) -> "Run":
+    from data.reading import read_dataset
+    from data.store import Store
+    from models import pipeline
+    from models.settings import Settings, open_run
+
+    threading.Thread(target=pipeline.warm_up).start()  # TensorFlow loads while the files are read
+    store = Store()
+    dataset = store.save_dataset(read_dataset(args.path, _choices(args)))
+    run = open_run(store, dataset, Settings(seed=args.seed, hidden=args.hidden, dgn=args.dgn))
+    store.discard_damaged_parts(run.key)
+    return run
+
+
+@contextmanager
+def _progress_bar() -> Iterator["Report"]:
+    from tqdm import tqdm
+
+    with tqdm(total=1.0, bar_format="{desc:32} {percentage:3.0f}% {bar} {elapsed}", delay=0.1) as bar:
+
+        def show(step: "Step") -> None:
+            bar.set_description_str(step.stage, refresh=False)
+            bar.update(min(step.done, 1.0) - bar.n)
+
+        yield show
+
+
+if __name__ == "__main__":
+    main()

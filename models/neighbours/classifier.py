@@ -1,0 +1,100 @@
+"""The network that names likes removed from a profile."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from models import profiles
+from models.neighbours.colikes import Colikes
+from models.progress import Tick
+from models.tensors import Tensors, minimise, tf
+
+RIDGE = 8.0  # a pattern of this strength is trusted by half
+DIRECT = 0.85  # the linear path's weight, against that of the weakest pattern in the hidden layer
+STEEPNESS, GAIN = 0.2, 2.0  # the scales of the hidden layer's input and output
+SHOWN, REMOVED, RIVALS = 32, 8, 512  # per sample: the likes shown, the likes removed, the items they must outscore
+BATCH, RATE, FEWEST_STEPS = 256, 0.008, 80
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """
+    For a damped profile x over the `inputs`, item j's score rises with
+
+        tanh(x @ encoder) @ decoder[j] + x @ direct([j])
+
+    `encoder` is (inputs, hidden) and `decoder` is (items, hidden). The linear path carries the co-likes that are too
+    particular for the hidden layer, which in a sparse catalogue is most of them.
+    """
+
+    colikes: Colikes
+    inputs: np.ndarray
+    encoder: np.ndarray
+    decoder: np.ndarray
+    direct_gain: float
+
+    def direct(self, items: np.ndarray) -> np.ndarray:
+        """(items, inputs): the weights of the linear path."""
+        by_item, by_user, axes = self._operands
+        weights = (by_item[items] @ by_user).toarray()
+        weights -= tf.matmul(self.colikes.axes[items] * self.colikes.strengths, axes, transpose_b=True).numpy()
+        weights *= self.direct_gain
+        return weights
+
+    @cached_property
+    def _operands(self) -> tuple[sp.csr_array, sp.csr_array, Any]:
+        scaled = self.colikes.scaled
+        return scaled.T.tocsr(), scaled[:, self.inputs], tf.constant(self.colikes.axes[self.inputs])
+
+
+def train(colikes: Colikes, inputs: np.ndarray, *, seed: int, tick: Tick) -> Classifier:
+    """Starts from the ridge regression of each item on the others, which has a closed form in the co-likes' axes."""
+    start = colikes.axes * np.sqrt(colikes.strengths / (colikes.strengths + RIDGE))
+    unit = float(np.sqrt(np.mean(start**2)))
+    hidden = start.shape[1]
+    rows = profiles.shuffled(colikes.profiles, seed)
+    popularity = colikes.profiles.sum(axis=0)
+    users = np.repeat(np.arange(len(rows["size"])), np.ceil(np.sqrt(rows["size"] / REMOVED)).astype(int))
+    weights = minimise(
+        _loss,
+        {"in": start / unit, "out": start / unit, "gain": np.zeros(hidden), "offset": np.zeros(len(start))},
+        {"start": rows["start"][users], "size": rows["size"][users]},
+        fixed={
+            "column": rows["column"],
+            "value": rows["value"],
+            "damping": colikes.damping[:, None] / np.average(colikes.damping, weights=popularity),
+        },
+        batch=BATCH,
+        steps=int(np.clip(len(users) // BATCH, FEWEST_STEPS, 4 * FEWEST_STEPS)),
+        rate=RATE,
+        seed=seed,
+        tick=tick,
+    )
+    gain = np.exp(weights["gain"]) * GAIN / hidden
+    direct_gain = DIRECT / (RIDGE + colikes.strengths[-1]) * gain.mean() / unit**2
+    encoder, decoder = weights["in"][inputs] * STEEPNESS, weights["out"] * gain / STEEPNESS
+    return Classifier(colikes, inputs, encoder, decoder, float(direct_gain))
+
+
+def _loss(weights: Tensors, batch: Tensors, key: Any) -> Any:
+    """Cross-entropy of each removed like against rivals drawn by popularity, so that being a hit earns nothing."""
+    items, values, real = profiles.window(batch, SHOWN + REMOVED, key)
+    removed = tf.cast(tf.range(SHOWN + REMOVED) < tf.minimum(REMOVED, (batch["size"][:, None] + 3) // 4), tf.float32)
+    shown, wanted = values * real * (1 - removed), (values * removed)[:, :REMOVED]
+    shown *= tf.math.rsqrt(tf.reduce_sum(shown, 1, keepdims=True) + 1e-6)
+
+    def of(name: str, rows: Any) -> Any:
+        return tf.gather(weights[name], rows) * tf.gather(batch["damping"], rows)
+
+    hidden = tf.tanh(STEEPNESS * tf.einsum("bi,bih->bh", shown, of("in", items)))
+    hidden *= tf.exp(weights["gain"]) * GAIN / STEEPNESS / hidden.shape[1]
+    targets = items[:, :REMOVED]
+    drawn = tf.random.stateless_uniform([RIVALS], key + 1, 0, batch["column"].shape[0], tf.int32)
+    rivals = tf.gather(batch["column"], drawn)
+    right = tf.einsum("bh,bih->bi", hidden, of("out", targets)) + tf.gather(weights["offset"], targets)
+    wrong = tf.matmul(hidden, of("out", rivals), transpose_b=True) + tf.gather(weights["offset"], rivals)
+    surprise = tf.nn.softplus(tf.reduce_logsumexp(wrong, 1, keepdims=True) - right)
+    return tf.reduce_sum(wanted * surprise) / tf.reduce_sum(wanted)

@@ -1,0 +1,34 @@
+"""Gradient localisation: the profile that speaks most strongly for an item."""
+
+import numpy as np
+
+from models.neighbours.classifier import Classifier
+from models.tensors import tf
+
+STEPS = 5
+LENGTH = 0.5  # of the whole walk, where a real profile has length 1
+
+
+def localise(classifier: Classifier, items: np.ndarray) -> np.ndarray:
+    """
+    (items, inputs): where normalised gradient ascent on each item's score leads from the empty profile.
+
+    Every gradient is a mix of the encoder's columns and the item's direct weights. So the walk is taken in those few
+    coordinates, and spelled out over the inputs once, at the end.
+    """
+    encoder, decoder = classifier.encoder, classifier.decoder[items]
+    direct = classifier.direct(items)
+    gram, crossed = tf.matmul(encoder, encoder, transpose_a=True).numpy(), tf.matmul(direct, encoder).numpy()
+    direct_square = np.einsum("ji,ji->j", direct, direct)[:, None]
+    hidden, along_encoder, along_direct = np.zeros_like(decoder), np.zeros_like(decoder), np.zeros_like(direct_square)
+    for _ in range(STEPS):
+        slope = decoder * (1 - np.tanh(hidden) ** 2)
+        moved = tf.matmul(slope, gram).numpy() + crossed
+        square = (slope * (moved + crossed)).sum(axis=1, keepdims=True) + direct_square
+        stride = LENGTH / STEPS / np.sqrt(square.clip(1e-20))
+        hidden += stride * moved
+        along_encoder += stride * slope
+        along_direct += stride
+    direct *= along_direct
+    direct += tf.matmul(along_encoder, encoder, transpose_b=True).numpy()
+    return direct

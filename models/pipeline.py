@@ -1,0 +1,69 @@
+"""The one way from a data set to a run, for the dashboard and the command line alike."""
+
+import importlib
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from data.errors import TrainingError
+from data.folders import Part
+from data.runs import Run
+from models import experiments, parts
+from models.analysis import segments
+from models.bench import Bench, Fitter
+from models.progress import Report, Step, Tick, silent
+
+Builder = Callable[[Bench, Tick], Part]
+MAPS = {"taste": "taste map", "deepmf": "DeepMF map", "published": "map as published", "ncf": "NCF model"}
+
+
+def build(run: Run, names: Sequence[str], report: Report = silent) -> None:
+    """Makes the parts that the run lacks, in order, and stores each as soon as it is finished."""
+    missing = [(name, *_builder(name)) for name in dict.fromkeys(names) if not run.has(name)]
+    bench = Bench(run)
+    for number, (name, stage, builder) in enumerate(missing):
+        tick = partial(_tell, report, stage, number, len(missing))
+        tick(0.0, None)
+        run.write(name, builder(bench, tick))
+        tick(1.0, None)
+
+
+def warm_up() -> None:
+    """Does the slow imports, so that a later `build` starts at once."""
+    for module in ("models.neighbours.dgn", "models.maps.taste"):
+        importlib.import_module(module)
+
+
+def _tell(report: Report, stage: str, number: int, count: int, done: float, loss: float | None) -> None:
+    report(Step(stage, (number + done) / count, loss))
+
+
+def _builder(name: str) -> tuple[str, Builder]:
+    if found := re.fullmatch(parts.map_name(f"({'|'.join(MAPS)})", r"(\d\d?)"), name):
+        model, dims = found[1], int(found[2])
+        return f"Drawing the {dims}D {MAPS[model]}", partial(_map, model, dims)
+    named: dict[str, tuple[str, Builder]] = {
+        parts.NEIGHBOURS: ("Finding similar items", _neighbours),
+        parts.USER_NEIGHBOURS: ("Finding similar users", _user_neighbours),
+        parts.SEGMENTS: ("Naming the regions", segments.build),
+    }
+    if known := named.get(name) or experiments.builder(name):
+        return known
+    raise TrainingError(f"A run has no part called {name!r}.")
+
+
+def _map(model: str, dims: int, bench: Bench, tick: Tick) -> Part:
+    return bench.whole.embedding(model, dims, tick).to_part()
+
+
+def _neighbours(bench: Bench, tick: Tick) -> Part:
+    if bench.settings.dgn == "default":
+        return bench.whole.neighbours(tick).to_part()
+    from models.neighbours import published
+
+    settings = bench.settings
+    return published.fit(bench.run.ratings, hidden=settings.hidden, seed=settings.seed, tick=tick).lists().to_part()
+
+
+def _user_neighbours(bench: Bench, tick: Tick) -> Part:
+    return Fitter(bench.run.ratings.transposed(), bench.settings).neighbours(tick).to_part()
