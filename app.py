@@ -18,6 +18,7 @@ from server.address import Address
 from server.services import Services
 
 ASSETS = Path(__file__).resolve().parent / "assets"
+ICON = "favicon.svg"
 LARGEST_UPLOAD = 8 << 30  # bytes
 
 
@@ -35,6 +36,7 @@ def create_app(services: Services, address: Address | None = None) -> Dash:
         on_error=faults.on_callback_error,
         add_log_handler=False,
     )
+    app.index_string = app.index_string.replace("{%favicon%}", f'<link rel="icon" href="{app.get_asset_url(ICON)}">')
     access.protect(app.server, services.store, address)
     faults.register(app.server, services.store)
     uploads.register(app.server, services)

@@ -120,9 +120,8 @@ class Board:
         with self._exclusive():
             live = {name for job in self.jobs() for name in (job.id, job.run)}
             for path in self.folder.iterdir():
-                if disk.is_key(path.stem) and path.stem not in live:
-                    if path.suffix == ".json" or not disk.is_held(path):
-                        path.unlink(missing_ok=True)
+                if disk.is_key(path.stem) and path.stem not in live and not disk.is_held(path):
+                    path.unlink(missing_ok=True)
 
     def _exclusive(self) -> BaseFileLock:
         return disk.lock(self.folder / "board.lock")
