@@ -1,154 +1,125 @@
 """Short, distinct names for segments, from the attributes and titles of the items that mark each out."""
 
 import re
-from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from data.runs import Run
-from models.analysis.attributes import attributes
+from models.analysis import terms
+from models.analysis.terms import Term
 
 LONGEST = 30
-TITLES = 150  # of a segment's most telling items, whose words are read
-LIFT = 1.4  # how much commoner in a segment than elsewhere a term must be
-FILLERS = frozenset(
-    [
-        "the",
-        "and",
-        "for",
-        "with",
-        "from",
-        "of",
-        "in",
-        "on",
-        "to",
-        "at",
-        "by",
-        "no",
-        "not",
-        "set",
-        "pack",
-        "box",
-        "large",
-        "small",
-        "medium",
-        "mini",
-        "assorted",
-        "design",
-        "red",
-        "pink",
-        "blue",
-        "green",
-        "white",
-        "black",
-        "ivory",
-        "cream",
-        "silver",
-        "gold",
-        "yellow",
-        "orange",
-        "purple",
-        "brown",
-        "grey",
-        "colour",
-        "color",
-    ]
-)
-YEAR = re.compile(r"\s*\((\d{4})\)\s*$")
+TITLES = 150  # of each segment's most telling items, whose words are read
+LIFT = 1.4  # how much commoner in a segment than in the average one a term must be
+PARTNER = 0.3  # of the best term's score, for a second term to join it
 
 
 @dataclass(frozen=True, eq=False)
-class Term:
-    text: str
-    items: np.ndarray
-    kind: str  # "category", "decade" or "word"
+class _Marks:
+    """(items,) shares that each add up to 1: what marks `one` segment out, and the `average` over segments."""
+
+    one: np.ndarray
+    average: np.ndarray
+
+    def score(self, items: np.ndarray) -> float:
+        """High for items that make up much of this segment and little of the others."""
+        share, usual = self.one[items].sum(), self.average[items].sum()
+        return float(share * np.log(share / usual)) if share > LIFT * usual else 0.0
+
+    def cover(self, *chosen: Term) -> float:
+        return float(self.one[np.unique(np.concatenate([term.items for term in chosen]))].sum())
 
 
 def names(run: Run, weights: np.ndarray) -> list[str]:
     """`weights` is (segments, items): how much each item marks each segment out."""
     shares = weights / np.maximum(weights.sum(1, keepdims=True), 1e-12)
-    items = run.dataset.items
     telling = [np.argsort(-share, kind="stable")[: min(TITLES, np.count_nonzero(share))] for share in shares]
-    titles = items["name"][items["name"] != items["id"]]
-    terms = _categories(run) or _words(titles[titles.index.isin(np.concatenate(telling))])
-    decades = _decades(items)
+    everyone = [_Marks(share, shares.mean(0)) for share in shares]
+    items = run.dataset.items
+    categories = max(terms.categories(run), key=lambda labels: _worth(labels, everyone), default=[])
     taken: list[str] = []
-    for segment, rows in enumerate(telling):
-        options = _described(terms, decades, shares, segment) + _by_example(items.iloc[rows[:3]])
-        taken.append(next((name for name in options if _fresh(name, taken)), f"Segment {segment + 1}"))
+    for marks, rows in zip(everyone, telling, strict=True):
+        era, kinds = _era(terms.years(items), marks), _by_category(categories, marks)
+        dated = [f"{era} {kind}" for kind in kinds] or [f"Favourites of {era}"] if era else []
+        options = dated + kinds + _by_words(terms.phrases(items, rows), marks) + _by_example(items.iloc[rows[:3]])
+        taken.append(next((name for name in options if _fresh(name, taken)), f"Segment {len(taken) + 1}"))
     return taken
 
 
-def short_title(title: str) -> str:
-    """ "Godfather, The (1972)" as "Godfather"."""
-    plain = re.split(r"\s*[(:]|, (?:The|An?)\b", title)[0].strip() or title
-    return plain.title() if plain.isupper() else plain
+def _worth(labels: list[Term], everyone: list[_Marks]) -> float:
+    """How well one attribute tells the segments apart. Names read best when all come from the same one."""
+    return sum(max((marks.score(term.items) for term in labels), default=0) for marks in everyone)
 
 
-def _categories(run: Run) -> list[Term]:
-    """The labels of the items' text attributes. Bands of numbers make poor names."""
-    return [
-        Term(label, attribute.rows(label), "category")
-        for attribute in attributes(run, "items").values()
-        if not attribute.ordered
-        for label, size in list(zip(attribute.labels, attribute.sizes, strict=True))[:500]
-        if size > 1 and re.search(r"[^\W\d]{2}", label)
-    ]
+def _ranked(candidates: list[Term], marks: _Marks) -> list[Term]:
+    scores = {term: marks.score(term.items) for term in candidates}
+    best = max(scores.values(), default=0)
+    return sorted((term for term in candidates if scores[term] > PARTNER * best), key=lambda term: -scores[term])
 
 
-def _words(titles: pd.Series) -> list[Term]:
-    """Words and pairs of words that several titles share."""
-    found = defaultdict(set)
-    for row, title in titles.items():
-        words = re.findall(r"[^\W_]+(?:['-][^\W_]+)*", YEAR.sub("", title).lower())
-        kept = [word if len(word) > 2 and word not in FILLERS and not word[0].isdigit() else "" for word in words]
-        for text in (*filter(None, kept), *(" ".join(pair) for pair in pairwise(kept) if all(pair))):
-            found[text].add(row)
-    return [Term(text.capitalize(), np.array([*rows]), "word") for text, rows in found.items() if len(rows) > 2]
-
-
-def _decades(items: pd.DataFrame) -> list[Term]:
-    years = [column for name, column in items.items() if "year" in str(name).lower() and column.dtype.kind == "f"]
-    decade = (years[0] // 10 * 10).where(years[0].between(1800, 2200)) if years else pd.Series(dtype=float)
-    return [Term(f"{start:.0f}s", rows, "decade") for start, rows in decade.groupby(decade).indices.items()]
-
-
-def _ranked(terms: list[Term], shares: np.ndarray, segment: int) -> list[tuple[float, float, Term]]:
-    """The terms that are commoner here than in the average segment, best first, with their scores and shares."""
-    found = []
-    for term in terms:
-        share = shares[:, term.items].sum(1)
-        if share[segment] > LIFT * share.mean():
-            score = share[segment] * np.log(share[segment] / share.mean()) * (1.3 if " " in term.text else 1)
-            found.append((score, share[segment], term))
-    return sorted(found, key=lambda each: -each[0])
-
-
-def _described(terms: list[Term], decades: list[Term], shares: np.ndarray, segment: int) -> list[str]:
-    ranked = [each for each in _ranked(terms, shares, segment) if each[1] >= 0.12]
-    if not ranked:
+def _by_category(categories: list[Term], marks: _Marks) -> list[str]:
+    """Such as "Action & Sci-Fi": one or two labels that cover a good part of the segment."""
+    first, *others = _ranked(categories, marks) or [None]
+    if first is None:
         return []
-    best, _, first = ranked[0]
-    others = [(score, term.text) for score, _, term in ranked[1:] if not _overlap(first.text, term.text)]
-    pairs = [f"{first.text} & {text}" for _, text in others[:3]]
-    options = [*pairs[:1], first.text] if others and others[0][0] > 0.35 * best else [first.text]
-    era = [term.text for _, share, term in _ranked(decades, shares, segment) if share > 0.5]
-    return [f"{decade} {option}" for decade in era for option in options] + options + pairs
+    choices = [*((first, other) for other in others if marks.cover(other) >= 0.15), (first,)]
+    return [" & ".join(term.text for term in chosen) for chosen in choices if marks.cover(*chosen) >= 0.35]
+
+
+def _by_words(phrases: list[Term], marks: _Marks) -> list[str]:
+    """Such as "Hot water bottle & Doormat": the best phrase, and the best among the titles that lack it."""
+    first = _fullest(phrases, marks)
+    if first is None:
+        return []
+    rest = marks.one.copy()
+    rest[first.items] = 0
+    second = _fullest([each for each in phrases if not each.words & first.words], _Marks(rest, marks.average))
+    choices: list[tuple[Term, ...]] = [(first,)]
+    if second and marks.cover(second) > (0.25 if " " in first.text else 0.1) * marks.cover(first):
+        choices.insert(0, (first, second))
+    sorts = [each for each in _forms(first, phrases, marks, 0.2) if each.text.endswith(f" {first.text.lower()}")]
+    if len(sorts) > 1:  # "Jumbo bag & Lunch bag" says more than "Bag"
+        choices.insert(0, tuple(sorted(sorts, key=marks.cover, reverse=True)[:2]))
+    return [" & ".join(term.text for term in chosen) for chosen in choices if marks.cover(*chosen) >= 0.15]
+
+
+def _fullest(phrases: list[Term], marks: _Marks) -> Term | None:
+    """The best phrase, in the longest form that most of its titles have."""
+    ranked = _ranked(phrases, marks)
+    return max(_forms(ranked[0], phrases, marks, 0.55), key=lambda each: len(each.words)) if ranked else None
+
+
+def _forms(phrase: Term, phrases: list[Term], marks: _Marks, share: float) -> list[Term]:
+    """The phrase itself, and the longer ones that have this share of its titles."""
+    return [each for each in phrases if each.words >= phrase.words and marks.cover(each) > share * marks.cover(phrase)]
+
+
+def _era(years: np.ndarray, marks: _Marks) -> str | None:
+    """Such as "1999–2000", "1980s" or "1940s–70s", where most of the segment lies in a period and the others do not."""
+    known = np.flatnonzero(np.isfinite(years) & (marks.one > 0))
+    if marks.one[known].sum() < 0.5:
+        return None
+    start, end = np.quantile(years[known], [0.2, 0.8], weights=marks.one[known], method="inverted_cdf").astype(int)
+    text = f"{start}–{end}" if start < end else str(start)
+    if end - start > 2:
+        start, end = start // 10 * 10, end // 10 * 10 + 9
+        text = f"{start}s" if end - start < 10 else f"{start}s–{end % 100 - 9:02}s"
+    within = np.flatnonzero((years >= start) & (years <= end))
+    return text if marks.score(within) > 0.25 else None
 
 
 def _by_example(items: pd.DataFrame) -> list[str]:
-    titles = [name if name == id else short_title(name) for id, name in zip(items["id"], items["name"], strict=True)]
     if (items["id"] == items["name"]).all():
-        return [f"Items {', '.join(titles[:count])}" for count in (3, 2, 1) if titles]
-    return [" & ".join(titles[:2]), *(f"Like {title}"[:LONGEST] for title in titles)]
-
-
-def _overlap(first: str, second: str) -> bool:
-    return bool(set(first.lower().split()) & set(second.lower().split()))
+        return [f"Items like {' & '.join(items['id'][:count])}" for count in (2, 1) if len(items)]
+    titles = [terms.short_title(name) for name in items["name"]]
+    pairs = [f"{first} & {second}" for first, second in combinations(dict.fromkeys(titles), 2)]
+    return [*pairs, *(f"{title} & more" for title in titles), f"{titles[0][: LONGEST - 1]}…"]
 
 
 def _fresh(name: str, taken: list[str]) -> bool:
-    return 0 < len(name) <= LONGEST and all(Counter(name.split()) != Counter(other.split()) for other in taken)
+    """Short enough, and not an earlier name with its words in another order."""
+    words = [sorted(re.findall(r"\w+", each.lower())) for each in (name, *taken)]
+    return len(name) <= LONGEST and words[0] not in words[1:]

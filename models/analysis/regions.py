@@ -10,7 +10,7 @@ USERS_PER_CELL = 10
 SAMPLE = 2500  # of users, and as many of items, to place the cells by
 MOST = 10  # as many as there are colours to tell apart
 SMALLEST = 0.02  # of all users
-ALIKE = 0.7  # the cosine between two tastes above which they are one
+ALIKE = 0.8  # the cosine between two tastes above which they are one
 
 
 def cut(users: np.ndarray, items: np.ndarray, likes: sp.csr_array, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -19,7 +19,7 @@ def cut(users: np.ndarray, items: np.ndarray, likes: sp.csr_array, seed: int) ->
     cells = len(centres)
     between = (membership(user_cell, cells) @ likes @ membership(item_cell, cells).T).toarray()
     sizes = np.stack([np.bincount(cell, minlength=cells) / max(len(cell), 1) for cell in (user_cell, item_cell)])
-    region = _merge(between + between.T, _touching(centres), sizes)
+    region = _merge(_tastes(between), _touching(centres), sizes)
     by_size = np.argsort(-np.bincount(region[user_cell], minlength=cells), kind="stable")
     region = np.argsort(by_size).astype(np.int32)[region]
     return region[user_cell], region[item_cell]
@@ -43,18 +43,23 @@ def _cells(users: np.ndarray, items: np.ndarray, rng: np.random.Generator) -> tu
     return centres, vq(users, centres)[0], vq(items, centres)[0]
 
 
+def _tastes(between: np.ndarray) -> np.ndarray:
+    """(cells, cells): where the likes go of each cell's users, and of the fans of its items. A cell may lack either."""
+    return between + between.T @ (between / np.maximum(between.sum(1, keepdims=True), 1))
+
+
 def _touching(centres: np.ndarray) -> np.ndarray:
     """(cells, cells): true where no third centre lies in the circle between the two. This graph is connected."""
     apart = ((centres[:, None] - centres) ** 2).sum(2)
     return (apart[:, None] + apart).min(2) >= apart * (1 - 1e-9)
 
 
-def _merge(likes: np.ndarray, touching: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Each cell's region, from the (cells, cells) likes between them and their (2, cells) shares of users and items."""
-    region = np.arange(len(likes))
+def _merge(tastes: np.ndarray, touching: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Each cell's region, from the cells' tastes, which touch, and their (2, cells) shares of users and items."""
+    region = np.arange(len(tastes))
     while region.max() > 0:
         member = membership(region, region.max() + 1).toarray()
-        pair = _next_pair(_alike(member @ likes), member @ touching @ member.T > 0, sizes @ member.T)
+        pair = _next_pair(_alike(member @ tastes), member @ touching @ member.T > 0, sizes @ member.T)
         if pair is None:
             break
         region = np.unique(np.where(region == pair[0], pair[1], region), return_inverse=True)[1]

@@ -16,6 +16,8 @@ from models.progress import Tick
 if TYPE_CHECKING:
     from models.bench import Bench
 
+ELSEWHERE = 0.05  # enough to name a segment whose region holds no items
+
 
 @dataclass(frozen=True, eq=False)
 class Segments:
@@ -60,6 +62,6 @@ def find(run: Run) -> Part:
 
 
 def _telling(liked: np.ndarray, items: np.ndarray) -> np.ndarray:
-    """(segments, items): the likes that a segment gives the items in its region, beyond what its size explains."""
+    """(segments, items): the likes that a segment gives beyond what its size explains, above all in its own region."""
     expected = liked.sum(1, keepdims=True) * liked.sum(0) / max(liked.sum(), 1)
-    return np.maximum(liked - expected, 0) * (items == np.arange(len(liked))[:, None])
+    return np.maximum(liked - expected, 0) * np.where(items == np.arange(len(liked))[:, None], 1, ELSEWHERE)

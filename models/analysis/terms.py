@@ -1,0 +1,81 @@
+"""What can be said of items in a word or two: their categories, the phrases in their titles, and their years."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from data.runs import Run
+from models.analysis.attributes import attributes
+
+MOST_LABELS = 500  # of one attribute
+FEWEST_TITLES = 3
+FILLER = re.compile(
+    r"\d.*|..?|the|and|for|with|from|not|set|pack|large|small|medium|mini|assorted|design|colou?r"
+    r"|red|pink|blue|green|white|black|ivory|cream|silver|gold|yellow|orange|purple|brown|gr[ae]y"
+)
+UNSPOKEN = re.compile(r"yes|no|true|false|none|other|unknown|n/?a|[\W\d]*\w?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    text: str
+    items: np.ndarray  # the rows that it applies to
+
+    @cached_property
+    def words(self) -> set[str]:
+        return {word.removesuffix("s") for word in self.text.lower().split()}
+
+
+def categories(run: Run) -> list[list[Term]]:
+    """For each text attribute, the labels that mean something alone. Bands of numbers make poor names."""
+    return [
+        [
+            Term(_calm(label), attribute.rows(label))
+            for label, size in zip(attribute.labels[:MOST_LABELS], attribute.sizes, strict=False)
+            if size > 1 and not UNSPOKEN.fullmatch(label)
+        ]
+        for attribute in attributes(run, "items").values()
+        if not attribute.ordered
+    ]
+
+
+def phrases(items: pd.DataFrame, rows: np.ndarray) -> list[Term]:
+    """Runs of up to three words that several of these items' titles share. An id is no title."""
+    found = defaultdict(set)
+    for row, name, id in zip(rows, items["name"].iloc[rows], items["id"].iloc[rows], strict=True):
+        for text in _runs(name) if name != id else ():
+            found[text].add(row)
+    shared = {text: sorted(rows) for text, rows in found.items() if len(rows) >= FEWEST_TITLES}
+    return [Term(text.capitalize(), np.array(rows)) for text, rows in shared.items()]
+
+
+def years(items: pd.DataFrame) -> np.ndarray:
+    """(items,): the first column that is called a year, or all NaN."""
+    for name, column in items.select_dtypes("number").items():
+        if "year" in str(name).lower():
+            return column.where(column.between(1000, 2200)).to_numpy(float)
+    return np.full(len(items), np.nan)
+
+
+def short_title(title: str) -> str:
+    """Turns "Godfather, The (1972)" into "Godfather"."""
+    return _calm(re.split(r"\s*[(:]|, (?:The|An?)\b", title)[0].strip() or title)
+
+
+def _runs(title: str) -> Iterator[str]:
+    words = re.findall(r"[^\W_]+(?:['-][^\W_]+)*", title.lower())
+    for start in range(len(words)):
+        for end in range(start, min(start + 3, len(words))):
+            if FILLER.fullmatch(words[end]):
+                break
+            yield " ".join(words[start : end + 1])
+
+
+def _calm(text: str) -> str:
+    """With a capital first. Capitals throughout are kept only for what may be an abbreviation."""
+    return text.capitalize() if text.isupper() and len(text) > 5 else text[:1].upper() + text[1:]
