@@ -1,22 +1,18 @@
 """The figures of one model at one size, from a fit that never saw the held-out ratings."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from data.folders import Part
 from data.ratings import Ratings
+from models.bench import Bench
 from models.embedding import Embedding
 from models.maps import rules
 from models.measures import error, spread
 from models.measures.ranking import Ranking
 from models.progress import Tick, span
 
-if TYPE_CHECKING:
-    from models.bench import Bench
 
-
-def figures(bench: "Bench", tick: Tick, *, model: str, dims: int) -> Part:
+def figures(bench: Bench, tick: Tick, *, model: str, dims: int) -> Part:
     """Facts only. A figure that the held-out ratings cannot give is None."""
     embedding = bench.train.embedding(model, dims, span(tick, 0, 0.8))
     ranking = Ranking(bench.train.ratings, bench.held)

@@ -11,6 +11,8 @@ SIZES = (2, 3, 5, 10)
 UNITS = (50, 100, 150, 200, 250, 300)
 
 MODELS = {"taste": "Taste map", "published": "Published model", "deepmf": "DeepMF", "ncf": "NCF"}
+SPOKEN = MODELS | {"taste": "the taste map", "published": "the published model"}  # within a sentence
+DRAWN = ["taste", "published", "deepmf"]  # NCF's users and items share no space
 METHODS = {
     "default": "DGN, default",
     "published": "DGN, as published",

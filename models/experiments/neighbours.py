@@ -1,13 +1,12 @@
 """Experiments on the methods that list similar items."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from data.folders import Part
-from data.ratings import Ratings
+from models.bench import Bench, Fitter
 from models.experiments.names import UNITS
 from models.measures.quality import NU, Quality
 from models.measures.ranking import Ranking
@@ -16,50 +15,42 @@ from models.neighbours.lists import Neighbours
 from models.neighbours.similarity import Rows, Similarity, lists_of
 from models.progress import Tick, span
 
-if TYPE_CHECKING:
-    from models.bench import Bench
-
-NETWORKS = ("default", "published")
+Methods = dict[str, tuple[Rows, Neighbours]]
+"""Each method's similarities, and the lists that it makes of them."""
 
 
-def recommendations(bench: "Bench", tick: Tick) -> Part:
+def recommendations(bench: Bench, tick: Tick) -> Part:
     """The held-out ranking of the lists that this run shows, and of offering everyone the best-sellers."""
-    if bench.settings.dgn == "default":
-        lists = bench.train.neighbours(tick)
-    else:
-        lists = _network(bench, "published", bench.train.ratings, bench.settings.hidden, tick).lists()
-    ranking = Ranking(bench.train.ratings, bench.held)
+    train = bench.train
+    lists = train.neighbours(tick) if bench.settings.dgn == "default" else _published(train, tick).lists()
+    ranking = Ranking(train.ratings, bench.held)
     return Part(facts={"ranking": ranking.of_lists(lists), "best_sellers": ranking.of_popularity()} | ranking.counts)
 
 
-def baselines(bench: "Bench", tick: Tick) -> Part:
+def baselines(bench: Bench, tick: Tick) -> Part:
     """The table `quality` has a row for each method and ν."""
-    ratings = bench.train.ratings
     tests = _Tests(bench)
-    networks = _networks(bench, ratings, bench.settings.hidden, span(tick, 0, 0.6))
-    tables = [tests.of_networks(networks), tests.of_baselines(knn.fit(ratings), span(tick, 0.6, 0.9))]
-    return Part(tables={"quality": pd.concat(tables, ignore_index=True)}, facts=tests.counts)
+    methods = _networks(bench.train, span(tick, 0, 0.55)) | _classics(bench.train, span(tick, 0.55, 0.7))
+    return Part(tables={"quality": tests.of(methods, span(tick, 0.7, 1))}, facts=tests.counts)
 
 
-def hidden_units(bench: "Bench", tick: Tick) -> Part:
+def hidden_units(bench: Bench, tick: Tick) -> Part:
     """The table `quality` has a row for each number of hidden units, network and ν."""
     tests, tables = _Tests(bench), []
     for place, hidden in enumerate(UNITS):
         stretch = span(tick, place / len(UNITS), (place + 1) / len(UNITS))
-        tables.append(tests.of_networks(_networks(bench, bench.train.ratings, hidden, stretch)).assign(hidden=hidden))
+        methods = _networks(Fitter(bench.train.ratings, replace(bench.settings, hidden=hidden)), span(stretch, 0, 0.8))
+        tables.append(tests.of(methods, span(stretch, 0.8, 1)).assign(hidden=hidden))
     return Part(tables={"quality": pd.concat(tables, ignore_index=True)}, facts=tests.counts)
 
 
-def method_lists(bench: "Bench", tick: Tick) -> Part:
+def method_lists(bench: Bench, tick: Tick) -> Part:
     """Every method's lists, from all ratings. Read them with `stored_lists`."""
-    ratings = bench.whole.ratings
-    found = {
-        "default": bench.whole.neighbours(span(tick, 0, 0.2)),
-        "published": _network(bench, "published", ratings, bench.settings.hidden, span(tick, 0.2, 0.7)).lists(),
-        **lists_of(_rows(knn.fit(ratings)), ratings.item_likes, span(tick, 0.7, 1)),
-    }
-    parts = {method: lists.to_part() for method, lists in found.items()}
-    return Part({f"{method}-{name}": array for method, part in parts.items() for name, array in part.arrays.items()})
+    methods = _networks(bench.whole, span(tick, 0, 0.75)) | _classics(bench.whole, span(tick, 0.75, 1))
+    arrays = {}
+    for method, (_, lists) in methods.items():
+        arrays |= {f"{method}-index": lists.index, f"{method}-strength": lists.strength}
+    return Part(arrays=arrays)
 
 
 def stored_lists(part: Part, method: str) -> Neighbours:
@@ -69,36 +60,36 @@ def stored_lists(part: Part, method: str) -> Neighbours:
 class _Tests:
     """Q on the training ratings, as in the paper, and beside it the ranking of held-out likes."""
 
-    def __init__(self, bench: "Bench") -> None:
+    def __init__(self, bench: Bench) -> None:
         self.quality, self.ranking = Quality(bench.train.ratings), Ranking(bench.train.ratings, bench.held)
         self.counts = self.quality.counts | self.ranking.counts
 
-    def of_networks(self, methods: Mapping[str, Similarity]) -> pd.DataFrame:
-        return self._table(methods, {name: method.lists() for name, method in methods.items()})
-
-    def of_baselines(self, methods: Mapping[str, Similarity], tick: Tick) -> pd.DataFrame:
-        return self._table(methods, lists_of(_rows(methods), self.ranking.train.item_likes, tick))
-
-    def _table(self, methods: Mapping[str, Similarity], lists: Mapping[str, Neighbours]) -> pd.DataFrame:
+    def of(self, methods: Methods, tick: Tick) -> pd.DataFrame:
+        measured = self.quality.of({name: rows for name, (rows, _) in methods.items()}, span(tick, 0, 0.7))
         tables = []
-        for name, (q_user, q_item) in self.quality.of(_rows(methods)).items():
-            ranking = np.full(len(NU), self.ranking.of_lists(lists[name]), float)
-            columns = {"method": name, "nu": NU, "q_user": q_user, "q_item": q_item, "ranking": ranking}
-            tables.append(pd.DataFrame(columns))
-        return pd.concat(tables)
+        for done, (name, (q_user, q_item)) in enumerate(measured.items(), 1):
+            ranking = np.full(len(NU), self.ranking.of_lists(methods[name][1]), float)
+            tables.append(
+                pd.DataFrame({"method": name, "nu": NU, "q_user": q_user, "q_item": q_item, "ranking": ranking})
+            )
+            tick(0.7 + 0.3 * done / len(measured), None)
+        return pd.concat(tables, ignore_index=True)
 
 
-def _rows(methods: Mapping[str, Similarity]) -> dict[str, Rows]:
-    return {name: method.rows for name, method in methods.items()}
+def _networks(fitter: Fitter, tick: Tick) -> Methods:
+    default, published = fitter.similarity(span(tick, 0, 0.2)), _published(fitter, span(tick, 0.2, 0.9))
+    return {
+        "default": (default.rows, default.lists()),
+        "published": (published.rows, published.lists(span(tick, 0.9, 1))),
+    }
 
 
-def _networks(bench: "Bench", ratings: Ratings, hidden: int, tick: Tick) -> dict[str, Similarity]:
-    stretches = span(tick, 0, 0.3), span(tick, 0.3, 1)
-    return {name: _network(bench, name, ratings, hidden, part) for name, part in zip(NETWORKS, stretches, strict=True)}
+def _published(fitter: Fitter, tick: Tick) -> Similarity:
+    from models.neighbours import published  # imports TensorFlow
+
+    return published.fit(fitter.ratings, hidden=fitter.settings.hidden, seed=fitter.settings.seed, tick=tick)
 
 
-def _network(bench: "Bench", name: str, ratings: Ratings, hidden: int, tick: Tick) -> Similarity:
-    from models.neighbours import dgn, published
-
-    fit = dgn.fit if name == "default" else published.fit
-    return fit(ratings, hidden=hidden, seed=bench.settings.seed, tick=tick)
+def _classics(fitter: Fitter, tick: Tick) -> Methods:
+    rows = {name: method.rows for name, method in knn.fit(fitter.ratings).items()}
+    return {name: (rows[name], lists) for name, lists in lists_of(rows, fitter.ratings.item_likes, tick).items()}

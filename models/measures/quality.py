@@ -7,6 +7,7 @@ import numpy as np
 from data.ratings import Ratings
 from models.measures.sampling import at_most
 from models.neighbours.similarity import Rows, blocks, standardised
+from models.progress import Tick, silent
 
 NU = (0, 1, 2, 3)
 MOST_ITEMS, MOST_RATINGS = 2_500, 400_000
@@ -28,12 +29,13 @@ class Quality:
         self.counts = {"q_users": len(self.users), "q_items": len(self.items)}
         self._ratings = ratings.matrix(ratings.value)[self.users]
 
-    def of(self, methods: Mapping[str, Rows]) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    def of(self, methods: Mapping[str, Rows], tick: Tick = silent) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         """Each method's Q_user and Q_item, at each of NU."""
         shares: dict[str, list[np.ndarray]] = {name: [] for name in methods}
         for items in blocks(self.items, max(self._ratings.shape)):
             for name, rows in methods.items():
                 shares[name].append(self._agreeing(standardised(rows(items), items)))
+            tick((items[-1] + 1) / self._ratings.shape[1], None)
         joined = {name: np.hstack(parts) for name, parts in shares.items()}
         return {name: (share.mean(1), (share > 0.5).mean(1)) for name, share in joined.items()}
 

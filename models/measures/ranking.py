@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from data.ratings import Ratings
 from models.embedding import Embedding
@@ -57,6 +56,8 @@ class Ranking:
 
     def of_distance(self, embedding: Embedding) -> float | None:
         """Ranks as a reader of the map would: the nearest first."""
+        from scipy.spatial.distance import cdist  # slow to import, and browsing never needs it
+
         places = embedding.items[self.established]
         return self.ndcg(lambda users: -cdist(embedding.users[users], places), self.established)
 

@@ -1,0 +1,32 @@
+// Compare in the browser: a click on either map selects the point, and the selection is marked on both.
+(() => {
+  const tastemap = (window.tastemap ??= {});
+  const wanted = {};
+
+  function select({ points: [{ customdata: code }] }) {
+    if (!Number.isInteger(code)) return;
+    tastemap.set({ selection: code >= 0 ? { kind: "item", row: code } : { kind: "user", row: -1 - code } });
+  }
+
+  addEventListener("DOMContentLoaded", () =>
+    tastemap.onPlot((gd) => {
+      const graph = gd.closest(".compare-map [id]");
+      if (!graph) return;
+      tastemap.overlay.mark(gd, wanted[graph.id] ?? {});
+      gd.on("plotly_click", select);
+    }),
+  );
+
+  (window.dash_clientside ??= {}).compare = {
+    mark(marks, id) {
+      wanted[id] = marks ?? {};
+      const gd = document.querySelector(`#${id} .js-plotly-plot`);
+      if (gd) tastemap.overlay.mark(gd, wanted[id]);
+    },
+    found(row) {
+      if (!row) return;
+      tastemap.set({ selection: { kind: "item", row: Number(row) } });
+      window.dash_clientside.set_props("compare-lists-item", { value: null, searchValue: "" });
+    },
+  };
+})();

@@ -1,0 +1,1 @@
+"""The Compare view, and the same evidence as files."""

@@ -1,0 +1,106 @@
+"""A card for each study: its summary, charts and table, or the button that runs it."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import pandas as pd
+from dash import Dash, Input, Output, State, dcc, html, no_update
+from dash.development.base_component import Component
+
+from components import ids, tables, theme
+from components.compare import progress
+from components.compare.findings import Column, Findings, Study, Table
+from components.compare.progress import Progress
+from components.figures.plot import Figure, export_buttons, plot
+from data.errors import NotFound
+from server.services import Services
+
+
+def card(title: str, *children: Any, id: str) -> Component:
+    return dmc.Paper([html.H2(title), *children], id=id, withBorder=True, p="md", className="compare-card")
+
+
+def layout(study: Study) -> Component:
+    name = f"compare-{study.name}"
+    return card(study.title, html.Div(id=f"{name}-body"), dcc.Store(id=f"{name}-shown"), id=name)
+
+
+def register(app: Dash, services: Services, study: Study) -> None:
+    name = f"compare-{study.name}"
+
+    @app.callback(
+        Output(f"{name}-body", "children"),
+        Output(f"{name}-shown", "data"),
+        Input(progress.STATE, "data"),
+        Input(ids.DIMS, "data"),
+        State(f"{name}-shown", "data"),
+    )
+    def show(state: Progress | None, dims: int, shown: Any) -> Any:
+        if not state:
+            return no_update
+        run = services.run(state["run"])
+        parts = study.parts(run, dims)
+        standing = progress.standing(state, parts)
+        if standing == shown:
+            return no_update
+        found = study.find(run, dims)
+        return [found and _findings(name, found), progress.offer(state, parts, study.purpose)], standing
+
+    def export(state: Progress, dims: int) -> tuple[str, pd.DataFrame]:
+        run = services.run(state["run"])
+        if (found := study.find(run, dims)) is None:
+            raise NotFound("This test has not been run yet. Run it first.")
+        return f"{run.dataset.name} {study.name}", found.table.export()
+
+    tables.register(app, name, export, State(progress.STATE, "data"), State(ids.DIMS, "data"))
+
+
+def grid(table: Table) -> Component:
+    """The table on the page, with the best of each column in bold."""
+    upper = [_heading(group) for group in table.groups()]
+    lower = [html.Th(column.title, className=_kind(column)) for column in table.columns if column.group]
+    body = [
+        html.Tr(
+            [
+                html.Td(text, className=_kind(column) + " best" * best)
+                for column, (text, best) in zip(table.columns, row, strict=True)
+            ]
+        )
+        for row in table.cells()
+    ]
+    return html.Div(
+        html.Table([html.Thead([html.Tr(upper), html.Tr(lower)]), html.Tbody(body)]), className="compare-table"
+    )
+
+
+def footer(name: str, note: str) -> Component:
+    return html.Div([theme.note(note), tables.buttons(name)], className="compare-footer")
+
+
+def _findings(name: str, found: Findings) -> Component:
+    drawn = [_chart(f"{name}-{key}", chart) for key, chart in found.charts.items()]
+    table = html.Div([grid(found.table), footer(name, found.note)])
+    body = (
+        [html.Div([*drawn, table], className="compare-row")]
+        if len(drawn) == 1
+        else [html.Div(drawn, className="compare-row"), table]
+    )
+    return html.Div([html.P(found.summary, className="compare-summary"), *body])
+
+
+def _chart(id: str, chart: Figure) -> Component:
+    heading = html.Div([html.H3(chart["layout"]["meta"]["title"]), export_buttons(id)], className="spread")
+    return html.Div([heading, plot(id, chart, height=300, buttons=False)])
+
+
+def _heading(group: list[Column]) -> Component:
+    first = group[0]
+    title = first.group or first.title
+    label = theme.explained(title, first.help) if first.help else title
+    if first.group:
+        return html.Th(label, colSpan=len(group), className="group")
+    return html.Th(label, rowSpan=2, className=_kind(first))
+
+
+def _kind(column: Column) -> str:
+    return "number" if column.spec else "text"

@@ -1,0 +1,67 @@
+"""Line and bar charts in which a model or method keeps its colour."""
+
+from typing import Any
+
+import pandas as pd
+
+from components import theme
+from components.figures.plot import Figure, figure
+from models.experiments.names import METHODS, MODELS
+
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star")
+_PLACES = {title: place for titles in (MODELS, METHODS) for place, title in enumerate(titles.values())}
+_MARGIN = {"l": 12, "r": 12, "t": 12, "b": 12}
+
+
+def lines(series: pd.DataFrame, *, title: str, caption: str, x: str, y: str) -> Figure:
+    """One line for each column, over the index."""
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": name,
+            "x": series.index.tolist(),
+            "y": _numbers(values),
+            "line": {"color": _colour(str(name), place), "width": 2},
+            "marker": {"symbol": SYMBOLS[_PLACES.get(str(name), place)], "size": 7},
+            "hovertemplate": "%{y:.3f}",
+        }
+        for place, (name, values) in enumerate(series.items())
+    ]
+    return figure(
+        traces,
+        title=title,
+        caption=caption,
+        xaxis={"title": {"text": x}, "tickvals": series.index.tolist()},
+        yaxis={"title": {"text": y}},
+        legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "font": {"size": 11}},
+        hovermode="x unified",
+        dragmode=False,
+        margin=_MARGIN,
+    )
+
+
+def bars(values: pd.Series, *, title: str, caption: str, x: str) -> Figure:
+    """One bar for each entry, the longest on top."""
+    ranked = values.dropna().sort_values()
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "x": _numbers(ranked),
+        "y": ranked.index.tolist(),
+        "marker": {"color": [_colour(name, 0) for name in ranked.index]},
+        "texttemplate": "%{x:.3f}",
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+    }
+    axes = {"xaxis": {"title": {"text": x}, "rangemode": "tozero"}, "yaxis": {"ticklabelstandoff": 6}}
+    return figure([trace], title=title, caption=caption, dragmode=False, margin=_MARGIN | {"r": 40}, **axes)
+
+
+def _colour(name: str, otherwise: int) -> str:
+    return theme.MUTED if name == METHODS["best-sellers"] else theme.PALETTE[_PLACES.get(name, otherwise)]
+
+
+def _numbers(values: pd.Series) -> list[Any]:
+    return [None if pd.isna(value) else float(value) for value in values]

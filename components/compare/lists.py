@@ -1,0 +1,108 @@
+"""One item's similar items by several methods, next to each other."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import pandas as pd
+from dash import ClientsideFunction, Dash, Input, Output, State, html, no_update
+from dash.development.base_component import Component
+
+from components import ids, tables, theme
+from components.compare import cards, progress
+from components.compare.progress import Progress
+from data.runs import Run
+from models.analysis.search import search
+from models.experiments.names import METHOD_LISTS, METHODS
+from models.experiments.neighbours import stored_lists
+from models.neighbours.lists import FEWEST_LIKES, LISTED
+from server.services import Services
+
+NAME = "compare-lists"
+SHOWN = 10
+AT_FIRST = ["default", "published", "cosine", "best-sellers"]
+PURPOSE = "Lists the similar items of every item by both DGNs, five KNN methods and the best-sellers."
+NOTE = (
+    f"Beside each name is its number of likes. Click one to move on to it. Exports hold up to {LISTED} for each method."
+)
+
+
+def layout() -> Component:
+    item: dict[str, Any] = {"aria-label": "Find an item", "filter": {"function": "unfiltered"}}
+    methods: dict[str, Any] = {"aria-label": "Methods", "data": [{"value": v, "label": t} for v, t in METHODS.items()]}
+    controls = [
+        dmc.Select(id=f"{NAME}-item", data=[], placeholder="Find an item", searchable=True, w=300, **item),
+        dmc.MultiSelect(id=f"{NAME}-methods", value=AT_FIRST, placeholder="Add a method", flex=1, **methods),
+    ]
+    body = [html.Div(controls, className="compare-controls"), html.Div(id=f"{NAME}-body")]
+    return cards.card("What does each method call similar?", *body, id=NAME)
+
+
+def chosen_item(run: Run, selection: dict[str, Any] | None) -> int:
+    """The selected item, or else the most liked."""
+    return selection["row"] if selection and selection["kind"] == "item" else int(run.ratings.item_likes.argmax())
+
+
+def listing(run: Run, item: int, methods: list[str]) -> pd.DataFrame:
+    """A row for each place in each method's list, indexed by the neighbour's row."""
+    found = []
+    for method in methods:
+        rows, strengths = stored_lists(run.read(METHOD_LISTS), method).of(item)
+        named = run.dataset.items.iloc[rows][["id", "name"]].set_axis(rows)
+        found.append(
+            named.assign(method=METHODS[method], rank=range(1, len(rows) + 1)).assign(
+                similarity=strengths, likes=run.ratings.item_likes[rows]
+            )
+        )
+    return pd.concat(found)[["method", "rank", "id", "name", "similarity", "likes"]]
+
+
+def register(app: Dash, services: Services) -> None:
+    app.clientside_callback(ClientsideFunction("compare", "found"), Input(f"{NAME}-item", "value"))
+    given = [(progress.STATE, "data"), (ids.SELECTION, "data"), (f"{NAME}-methods", "value")]
+
+    @app.callback(
+        Output(f"{NAME}-item", "data"),
+        Input(f"{NAME}-item", "searchValue"),
+        State(ids.READY, "data"),
+        prevent_initial_call=True,
+    )
+    def suggest(query: str | None, key: str | None) -> list[dict[str, str]]:
+        if not (key and query):
+            return []
+        run = services.run(key)
+        return [{"value": str(row), "label": run.dataset.items["name"].iat[row]} for row in search(run, "items", query)]
+
+    @app.callback(Output(f"{NAME}-body", "children"), [Input(*source) for source in given], Input(ids.VIEW, "data"))
+    def show(state: Progress | None, selection: Any, methods: list[str], view: str) -> Any:
+        if not state or view != "compare":
+            return no_update
+        if (offer := progress.offer(state, [METHOD_LISTS], PURPOSE, "Make the lists")) is not None:
+            return offer
+        if not methods:
+            return theme.empty("No method chosen", "Add one or more methods above.")
+        run = services.run(state["run"])
+        return _columns(run, chosen_item(run, selection), methods)
+
+    def export(state: Progress, selection: Any, methods: list[str]) -> tuple[str, pd.DataFrame]:
+        run = services.run(state["run"])
+        item = chosen_item(run, selection)
+        return f"Similar to {run.dataset.items['name'].iat[item]} by method", listing(run, item, methods)
+
+    tables.register(app, NAME, export, *[State(*source) for source in given])
+
+
+def _columns(run: Run, item: int, methods: list[str]) -> Any:
+    name = run.dataset.items["name"].iat[item]
+    if run.ratings.item_likes[item] < FEWEST_LIKES:
+        return theme.empty(f"{name} has fewer than {FEWEST_LIKES} likes", "Any list would be noise. Find another item.")
+    columns = [_column(METHODS[method], listing(run, item, [method]).head(SHOWN)) for method in methods]
+    heading = html.P(["Similar to ", html.B(name)], className="compare-summary")
+    return [heading, html.Div(columns, className="compare-lists"), cards.footer(NAME, NOTE)]
+
+
+def _column(title: str, listed: pd.DataFrame) -> Component:
+    entries = [
+        html.Li([theme.setter(name, selection={"kind": "item", "row": int(row)}), html.Small(f"{likes:,}")])
+        for row, name, likes in zip(listed.index, listed["name"], listed["likes"], strict=True)
+    ]
+    return html.Div([html.H3(title), html.Ol(entries) if entries else theme.note("It finds nothing similar.")])

@@ -1,0 +1,45 @@
+"""The Compare view: which map to trust, two maps side by side, and the evidence."""
+
+from typing import Any
+
+from dash import Dash, Input, Output, html, no_update
+from dash.development.base_component import Component
+
+from components import ids, theme
+from components.compare import cards, lists, map_studies, maps, progress
+from components.compare.progress import Progress
+from components.compare.studies import STUDIES
+from components.compare.verdict import Verdict, verdict
+from server.services import Services
+
+
+def layout() -> Component:
+    advice = "Maps can be compared once one is trained. If nothing is training, choose a data set and press Train."
+    nothing = theme.empty("Nothing to compare yet", advice, theme.setter("Open Data", "button", view="data"))
+    page = [html.Div(id="compare-verdict"), maps.layout(), *map(cards.layout, STUDIES), lists.layout()]
+    children = [
+        progress.layout(),
+        html.Div(nothing, className="compare-nothing"),
+        html.Div(page, className="compare-page"),
+    ]
+    return html.Div(children, id="compare", className="waiting")
+
+
+def register(app: Dash, services: Services) -> None:
+    for part in (progress, maps, lists):
+        part.register(app, services)
+    for study in STUDIES:
+        cards.register(app, services, study)
+    app.clientside_callback("run => run ? '' : 'waiting'", Output("compare", "className"), Input(ids.READY, "data"))
+
+    @app.callback(Output("compare-verdict", "children"), Input(progress.STATE, "data"), Input(ids.DIMS, "data"))
+    def judge(state: Progress | None, dims: int) -> Any:
+        return _banner(verdict(map_studies.figures(services.run(state["run"]), dims))) if state else no_update
+
+
+def _banner(found: Verdict | None) -> Component:
+    found = found or Verdict(
+        None, "Which map to trust?", ["The answer appears here once the maps have been tested, below."]
+    )
+    kind = "trusted" if found.trusted == "taste" else "doubtful"
+    return html.Div([html.H2(found.sentence), html.P(" ".join(found.details))], className=f"compare-verdict {kind}")
