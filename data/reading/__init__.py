@@ -17,7 +17,7 @@ GUESS_ALL = Choices()
 
 def read_dataset(path: Path | str, choices: Choices = GUESS_ALL) -> Dataset:
     """Raises a DataError that says what to do, or a Question where a choice is needed."""
-    return Reading(Files(Path(path)), choices).dataset
+    return Reading(Files(Path(path), local=True), choices).dataset
 
 
 def read_pairs(path: Path | str) -> pd.DataFrame:

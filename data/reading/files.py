@@ -22,12 +22,15 @@ MOST_SIBLINGS, LARGEST_SIBLING = 12, 200_000_000
 
 
 class Files:
-    """Keeps the tables that it has read, so that a change of choices costs no second parse."""
+    """
+    Keeps the tables that it has read, so that a change of choices costs no second parse.
+    Choices can name no file outside `path` unless they are `local`: given on this machine, not by a browser.
+    """
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, *, local: bool = False) -> None:
+        self.path, self.local = path, local
         own = find_sources(path)
-        sources = movielens.recognise(own + _siblings(path))
+        sources = movielens.recognise(own + (_siblings(path) if local else []))
         self.own, self.beside = sources[: len(own)], sources[len(own) :]
         self.unreadable: dict[str, DataError] = {}
         self._tables: dict[tuple[Source, Choices], Table] = {}
@@ -42,12 +45,12 @@ class Files:
             self._tables[key] = source.read(key[1])
         return self._tables[key]
 
-    def find(self, name: str, outside: bool = False) -> Source:
-        """By its name or that of its sheet, or if `outside` by any path."""
+    def find(self, name: str) -> Source:
+        """By its name, that of its sheet, or its path."""
         for source in self.own:
             if name in (source.name, source.name.rpartition("/")[2], source.name.rpartition(": ")[2]):
                 return source
-        for path in (Path(name), self.path.parent / name) if outside else ():
+        for path in (Path(name), self.path.parent / name) if self.local else ():
             if path.is_file():
                 return find_sources(path)[0]
         raise DataError(f"There is no table “{name}”. Choose from: {', '.join(each.name for each in self.own)}.")

@@ -92,6 +92,7 @@ class Reading:
             "tables": [source.name for source in self.sources],
             "wide": self.is_wide,
             "columns": {} if self.is_wide else self.layout[1].taken(),
+            "choices": {name: value for name, value in asdict(self.choices).items() if value is not None},
             "scale": rows.scale and list(rows.scale),
             "rows_read": kept + skipped,
             "rows_merged": kept - pairs,

@@ -81,7 +81,7 @@ def _tables(files: Files, others: list[Source], rows: Rows, side: str, heading: 
     if choice == NONE:
         return []
     if choice:
-        table = files.read(files.find(choice, outside=True), choices)
+        table = files.read(files.find(choice), choices)
         if chosen := lookups.match(table, side, heading, ids, chosen=True):
             return [chosen]
         raise DataError(f"No column of {table.name} lists the ids in “{heading}”, once each. Choose another table.")

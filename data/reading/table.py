@@ -52,8 +52,8 @@ class Table:
             return heading
         raise DataError(f"{self.name} has no column “{reference}”. Choose from: {', '.join(self.headings[:40])}.")
 
-    def head(self, rows: int) -> pd.DataFrame:
-        return pd.DataFrame({heading: column[:rows].cells() for heading, column in self.columns.items()})
+    def head(self, rows: int, columns: int) -> pd.DataFrame:
+        return pd.DataFrame({heading: self.columns[heading][:rows].cells() for heading in self.headings[:columns]})
 
     def account(self, reason: str, rows: np.ndarray) -> list[Skipped]:
         """The entries for leaving out the row numbers `rows`, which ascend."""

@@ -1,0 +1,1 @@
+"""The Data view: stored data sets, and new ones from files or downloads."""

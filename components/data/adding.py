@@ -1,0 +1,95 @@
+"""Ways to get a new data set: the user's own files, MovieLens, or the demo shop."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Dash, Input, Output, dcc, html, set_props
+from dash.development.base_component import Component
+
+from components import ids, theme, training
+from components.training import actions
+from data import demo, downloads
+from data.dataset import Dataset
+from data.errors import DataError
+from data.reading import limits
+from models.settings import Settings
+from server.services import Services
+
+UPLOAD = "upload"
+"""The Store that assets/upload.js fills once files have arrived: `id`, and the data set that it `replaces`."""
+
+CARD, SAMPLES, SAMPLE_PROBLEM = "data-adding", "data-samples", "data-sample-problem"
+DEMO = "demo"
+
+
+def layout() -> Component:
+    formats = f"CSV or other text, Excel, Parquet, or a zip of them, up to {limits.SIZE}"
+    drop = picker([html.Strong("Choose files"), html.Span(" or drop them here"), html.Small(formats)], "dropzone")
+    samples = {key: each.name for key, each in downloads.DOWNLOADS.items()} | {DEMO: "Demo shop"}
+    buttons = [actions.button(SAMPLES, "add", key, name, size="compact-xs", h=26) for key, name in samples.items()]
+    return dmc.Paper(
+        [
+            html.H2("Add your data", className="panel-title"),
+            theme.note("Ratings or an order export, with a customer list and a catalogue if you have them."),
+            drop,
+            theme.section(
+                "Or try a sample",
+                dmc.Group(buttons, gap=6, mb=6),
+                html.Div(id=SAMPLE_PROBLEM),
+                theme.note(f"MovieLens is downloaded when you click. {downloads.MOVIELENS_TERMS}"),
+            ),
+            dcc.Store(id=UPLOAD),
+        ],
+        id=CARD,
+        display="none",
+        withBorder=True,
+        p="md",
+    )
+
+
+def picker(label: Any, className: str, **upload: str | None) -> Component:
+    """A button that asks for files and sends them. `upload` may say what they are added `to`, or what it `replaces`."""
+    marks: dict[str, Any] = {f"data-{name}": value for name, value in upload.items() if value}
+    marks |= {"data-upload": limits.SIZE.most, "data-limit": str(limits.SIZE)}
+    return html.Button(label, className=className, **marks)
+
+
+def progress() -> Component:
+    """Driven by assets/upload.js."""
+    bar = [html.Div(id="upload-status"), dmc.Progress(id="upload-bar", value=0, mt=6, **{"aria-label": "Upload"})]
+    problem = dmc.Alert(id="upload-problem", color="red", hide=True, withCloseButton=True, closeButtonLabel="Dismiss")
+    return html.Div([html.Div(bar, id="upload-progress", hidden=True), problem], className="upload-state")
+
+
+def open_map(services: Services, dataset: Dataset) -> str:
+    """Stores it, queues its training and turns to Explore. Returns its key."""
+    key = services.store.save_dataset(dataset)
+    set_props(ids.RUN, {"data": services.jobs.train(key, Settings())})
+    set_props(ids.VIEW, {"data": "explore"})
+    training.watch()
+    return key
+
+
+def register(app: Dash, services: Services) -> None:
+    @app.callback(Output(CARD, "display"), Input(CARD, "id"))
+    def show(_: str) -> str:
+        return "block" if services.can_edit() else "none"
+
+    @app.callback(
+        Output(SAMPLE_PROBLEM, "children"),
+        actions.clicks(SAMPLES),
+        running=[(Output({"group": SAMPLES, "act": ALL, "key": ALL}, "loading"), True, False)],
+        prevent_initial_call=True,
+    )
+    def add_sample(_clicks: list[int | None]) -> Component | None:
+        _, key = actions.pressed()
+        services.require_editor()
+        try:
+            scratch = services.store.scratch
+            open_map(
+                services,
+                demo.shop().dataset if key == DEMO else downloads.fetch(downloads.DOWNLOADS[key], scratch=scratch),
+            )
+        except DataError as error:
+            return dmc.Alert(str(error), color="red", p="xs", mb="xs")
+        return None

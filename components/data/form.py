@@ -1,0 +1,140 @@
+"""The preview's controls. Each shows what was chosen, or else what was guessed."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+
+from components import theme
+from components.data.values import Values, shown
+from data.choices import ALL, NONE
+from data.dataset import Dataset
+from data.reading.question import Question
+
+FORM, ANSWER = "data-choice", "data-answer"
+SUGGESTIONS = 2000
+MOST_ANSWERS = 40
+
+COLUMNS = {
+    "user": "Customer (user)",
+    "item": "Product (item)",
+    "rating": "Rating",
+    "quantity": "Quantity",
+    "price": "Price per unit",
+    "spend": "Line total",
+    "date": "Date",
+    "item_name": "Product name",
+}
+OPTIONS = {
+    "wide": ("Layout", {"no": "A row per rating or purchase", "yes": "A column per item"}),
+    "header": ("Headings", {"yes": "In the first row", "no": "There are none"}),
+    "kind": ("Rows are", {"ratings": "Ratings", "events": "Purchases or events"}),
+    "decimal": ("Numbers", {"point": "1,234.5", "comma": "1.234,5"}),
+    "date_order": ("Dates", {"day": "Day first", "month": "Month first"}),
+    "encoding": (
+        "Text encoding",
+        {"utf_8": "UTF-8", "cp1252": "Western", "cp1250": "Central European", "cp1251": "Cyrillic", "cp1253": "Greek",
+         "cp1254": "Turkish", "cp932": "Japanese", "gb18030": "Chinese", "cp949": "Korean"},
+    ),
+}  # fmt: skip
+FOLDED = {*OPTIONS, "table", "users", "items", "not_rated", "lowest", "highest", "ignore"}
+
+
+def question(asked: Question) -> Component:
+    answers = [
+        dmc.Radio(label=label, value=shown(value)) for label, value in list(asked.answers.items())[:MOST_ANSWERS]
+    ]
+    group = dmc.RadioGroup(dmc.Group(answers, mt="xs"), id={"group": ANSWER, "choice": asked.choice}, label=asked.text)
+    return dmc.Alert(group, title="One question first", color="yellow", mb="md")
+
+
+class Form:
+    """`values` are what the controls are to hold; `headings` and `tables` are what there is to choose from."""
+
+    def __init__(self, values: Values, headings: list[str], tables: list[str], dataset: Dataset | None) -> None:
+        self.values, self.headings, self.tables, self.dataset = values, headings, tables, dataset
+        self.showing: Values = {}
+
+    def layout(self, unfolded: bool) -> list[Component]:
+        more = html.Details(
+            [html.Summary("More options"), _grid(self._more())], open=unfolded, className="training-settings"
+        )
+        main = [theme.section("Columns", _grid(self._columns())), theme.section("What counts", _grid(self._limits()))]
+        return [*(main if self.headings else []), more]
+
+    def _columns(self) -> list[Component]:
+        roles = ["user"] if self.values.get("wide") == "yes" else list(COLUMNS)
+        columns = dict(zip(self.headings, self.headings, strict=True))
+        needed = () if roles == ["user"] else ("user", "item")
+        return [
+            self._select(role, COLUMNS[role], ({} if role in needed else {NONE: "None"}) | columns) for role in roles
+        ]
+
+    def _limits(self) -> list[Component]:
+        controls = []
+        if self.values.get("like") is not None:
+            like = self._control(dmc.NumberInput, "like", "Lowest rating that is a like", debounce=600)
+            controls.append(html.Div(like, className="across"))
+        if self.values.get("date") not in (None, NONE) or self.values.get("since") or self.values.get("until"):
+            day: Values = {
+                "valueFormat": "YYYY-MM-DD",
+                "placeholder": "YYYY-MM-DD",
+                "clearable": True,
+                "debounce": True,
+            }
+            controls += [
+                self._control(dmc.DateInput, "since", "From", **day),
+                self._control(dmc.DateInput, "until", "To", **day),
+            ]
+        return [
+            *controls,
+            self._exclusions("item", "Products to leave out", "Postage, carrier bags…"),
+            self._exclusions("user", "Customers to leave out", "A wholesaler, test accounts…"),
+        ]
+
+    def _more(self) -> list[Component]:
+        tables = dict(zip(self.tables, self.tables, strict=True))
+        lists = {
+            "table": ("Ratings or orders are in", tables | {ALL: "All with the same headings"}),
+            "users": ("Customers are listed in", {NONE: "No table"} | tables),
+            "items": ("Products are listed in", {NONE: "No table"} | tables),
+        }
+        selects = (lists if len(tables) > 1 else {}) | OPTIONS
+        return [
+            *(self._select(name, label, options, clearable=True) for name, (label, options) in selects.items()),
+            self._control(dmc.TextInput, "not_rated", "Value that means not rated", debounce=True),
+            self._control(dmc.NumberInput, "lowest", "Lowest rating", debounce=True),
+            self._control(dmc.NumberInput, "highest", "Highest rating", debounce=True),
+            self._control(dmc.MultiSelect, "ignore", "Columns to leave out", data=self.headings, searchable=True),
+        ]
+
+    def _exclusions(self, side: str, label: str, examples: str) -> Component:
+        """The busiest are suggested, and any other may be typed."""
+        names = []
+        if self.dataset:
+            busiest = np.argsort(-np.bincount(self.dataset.pairs[side]), kind="stable")[:SUGGESTIONS]
+            names = getattr(self.dataset, f"{side}s")["name"].take(busiest).unique().tolist()
+        look: Values = {
+            "data": names,
+            "limit": 50,
+            "splitChars": [],
+            "placeholder": examples,
+            "acceptValueOnBlur": False,
+        }
+        return html.Div(self._control(dmc.TagsInput, f"exclude_{side}s", label, **look), className="across")
+
+    def _select(self, name: str, label: str, options: dict[str, str], clearable: bool = False) -> Component:
+        data = [{"value": value, "label": text} for value, text in options.items()]
+        look: Values = {"allowDeselect": False, "clearable": clearable, "searchable": len(data) > 12, "limit": 200}
+        return self._control(dmc.Select, name, label, data=data, placeholder="Guess", **look)
+
+    def _control(self, kind: Any, name: str, label: str, **look: Any) -> Component:
+        self.showing[name] = self.values.get(name)
+        value = {} if self.showing[name] is None else {"value": self.showing[name]}
+        return kind(id={"group": FORM, "choice": name}, label=label, size="xs", **value, **look)
+
+
+def _grid(controls: list[Component]) -> Component:
+    return html.Div(controls, className="data-fields")

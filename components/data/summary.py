@@ -1,0 +1,32 @@
+"""What a data set holds, and what became of its files' rows."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import html
+from dash.development.base_component import Component
+
+from components import theme
+from data.reading.summary import accounts, findings, where
+
+PAIRS = "One user and one item, however many rows the files have for them."
+
+
+def of(facts: dict[str, Any]) -> list[Component]:
+    """From `data.reading.summary.as_json`."""
+    pairs = theme.explained("ratings" if facts["kind"] == "ratings" else "pairs", PAIRS)
+    counts = [("users", facts["users"]), ("items", facts["items"]), (pairs, facts["interactions"])]
+    figures = [html.Div([html.Strong(f"{number:,}"), label]) for label, number in counts]
+    lines = [html.Li(line) for line in (*findings(facts), *accounts(facts), *facts.get("notes", ()))]
+    parts = [html.Div(figures, className="data-figures"), html.Ul(lines, className="data-findings")]
+    return [*parts, _skipped(facts["skipped"])] if facts.get("skipped") else [*parts]
+
+
+def text_table(head: list[Any], body: list[list[str]]) -> Component:
+    table = dmc.Table(data={"head": head, "body": body}, fz=13, verticalSpacing=4, striped=True)
+    return html.Div(table, className="data-table", tabIndex=0)
+
+
+def _skipped(entries: list[dict[str, Any]]) -> Component:
+    body = [[f"{entry['rows']:,}", entry["reason"], where(entry)] for entry in entries]
+    return text_table(["Skipped", "Why", "Where"], body)
