@@ -83,7 +83,7 @@ def _answer_requests(app: Dash, listener: socket.socket, address: Address) -> No
         threads=8,
         connection_limit=500,  # a browser keeps six open
         max_request_body_size=LARGEST_UPLOAD,
-        url_prefix=address.prefix,
+        url_prefix=address.prefix.rstrip("/"),
         url_scheme=address.scheme,
         **proxy,
     )

@@ -15,6 +15,13 @@ from data.ratings import Ratings
 PART_NAME = re.compile(r"\w[\w-]{0,79}", re.ASCII)
 
 
+def checked(name: str) -> str:
+    """A part's name may come from a browser, and must not lead out of its run's folder."""
+    if not PART_NAME.fullmatch(name):
+        raise NotFound("There is no such map or result. Choose one from the list.")
+    return name
+
+
 def part_names(folder: Path) -> list[str]:
     return sorted(path.name for path in folder.glob("*") if PART_NAME.fullmatch(path.name) and path.is_dir())
 
@@ -42,13 +49,8 @@ class Run:
 
     def read(self, name: str) -> Part:
         if name not in self._loaded:
-            self._loaded[name] = folders.read(self._place(name))
+            self._loaded[name] = folders.read(self.folder / checked(name))
         return self._loaded[name]
 
     def write(self, name: str, part: Part) -> None:
-        folders.write(self._place(name), part, scratch=self.scratch)
-
-    def _place(self, name: str) -> Path:
-        if not PART_NAME.fullmatch(name):
-            raise NotFound("There is no such map or result. Choose one from the list.")
-        return self.folder / name
+        folders.write(self.folder / checked(name), part, scratch=self.scratch)

@@ -98,8 +98,7 @@ class Store:
 
     def has_run(self, key: str, *parts: str) -> bool:
         """Whether it is stored with these parts. Nothing is read."""
-        folder = self.home / "runs" / key
-        return disk.is_key(key) and folder.is_dir() and all((folder / name).is_dir() for name in parts)
+        return disk.is_key(key) and all((self.home / "runs" / key / name).is_dir() for name in ("", *parts))
 
     def run_facts(self, key: str) -> dict[str, Any]:
         return folders.read_manifest(self._folder("runs", key))["facts"]

@@ -11,6 +11,7 @@ from data import demo
 from data.store import Store
 from models.parts import FIRST, FOLLOW_UP
 from models.settings import Settings, open_run
+from tests.sabotage.orders import Sabotage
 from tests.serving import Server
 
 
@@ -79,6 +80,11 @@ def serve():
     """`serve(home, *arguments, **environment)` starts a real server, which ends with the test."""
     with ExitStack() as servers:
         yield lambda *arguments, **settings: servers.enter_context(Server(*arguments, **settings))
+
+
+@pytest.fixture
+def sabotage(tmp_path, run):
+    return Sabotage(tmp_path, run)
 
 
 @pytest.fixture(scope="session")

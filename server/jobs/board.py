@@ -14,7 +14,7 @@ from data import disk
 from data.store import Store, key_of
 from models.parts import FIRST, FOLLOW_UP
 
-LOST = "Training stopped unexpectedly: its process was ended, or ran out of memory."
+LOST = "Training stopped unexpectedly. Its process was ended, or memory or disk space ran out."
 
 
 @dataclass(frozen=True)

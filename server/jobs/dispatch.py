@@ -1,6 +1,7 @@
 """The server's side of training: asking for jobs, cancelling them, and seeing that a worker takes them."""
 
 import logging
+import math
 import os
 import threading
 import time
@@ -8,17 +9,17 @@ from collections.abc import Callable, Sequence
 
 from dash import Dash
 
-from data.errors import NotFound
-from data.runs import PART_NAME
+from data.runs import checked
 from data.store import Store
 from models.parts import FIRST, FOLLOW_UP
 from models.settings import Settings, open_run
 from server.jobs import callback, cluster
-from server.jobs.board import Board, Job
+from server.jobs.board import LOST, Board, Job
 from server.jobs.warm import WarmManager
 
 WARM_AFTER = 4.0  # seconds: the first page has the processors to itself
 LOOK_EVERY = 0.5
+CALL_AGAIN_AFTER = 30
 
 log = logging.getLogger(__name__)
 
@@ -31,8 +32,9 @@ class Jobs:
         self.board = Board(store)
         self._guard = guard
         redis = os.environ.get(cluster.SETTING)
-        self._local = None if redis else WarmManager(store.home)
-        self.manager = cluster.ClusterManager(redis) if redis else self._local
+        self.manager = cluster.ClusterManager(redis) if redis else WarmManager(store.home)
+        self._at_last_call: object = None
+        self._at_last_death: list[Job] | None = None
         self._stopping = threading.Event()
         self._supervisor = threading.Thread(target=self._supervise, daemon=True)
 
@@ -43,9 +45,7 @@ class Jobs:
         """Queues these parts of a run. The same job asked for twice runs once, and a failed one is tried again."""
         self._guard()
         self.store.run_facts(run)
-        if not all(PART_NAME.fullmatch(name) for name in parts):
-            raise NotFound("There is no such map or result. Choose one from the list.")
-        self.board.add(run, parts)
+        self.board.add(run, [checked(name) for name in parts])
 
     def train(self, dataset: str, settings: Settings) -> str:
         """Queues the first map of this data set, and what follows it. Returns the run's key."""
@@ -75,39 +75,53 @@ class Jobs:
         return min(found, key=lambda job: job.state == "failed", default=None)
 
     def warm_up(self) -> None:
-        if self._local:
-            self._local.start()
+        if isinstance(self.manager, WarmManager):
+            self.manager.start()
 
     def start(self) -> None:
         self.board.tidy()
         self._supervisor.start()
 
     def stop(self) -> None:
+        """Celery's workers are their own processes, and finish what they have begun."""
         self._stopping.set()
-        if self._local:
+        if isinstance(self.manager, WarmManager):
             if self._supervisor.is_alive():
                 self._supervisor.join()
-            self._local.stop()
+            self.manager.stop()
 
     def _supervise(self) -> None:
         """Replaces a dead worker, and calls one for any job that no page has called for, or whose call was lost."""
         warm_at = time.monotonic() + WARM_AFTER
-        served: object = None
         while not self._stopping.is_set():
             try:
-                if self._local and self._local.has_died:
-                    served = None
-                    self.warm_up()
-                served = self._wake_if_needed(served)
+                self._replace_dead_worker()
+                self._call_worker()
                 if time.monotonic() > warm_at:
-                    warm_at = float("inf")
+                    warm_at = math.inf
                     self.warm_up()
             except Exception:
                 log.exception("Could not reach a worker")
+                self._stopping.wait(CALL_AGAIN_AFTER / 4)
             self._stopping.wait(LOOK_EVERY)
 
-    def _wake_if_needed(self, served: object) -> object:
-        now = [(job.id, job.asked, job.state) for job in self.board.jobs()]
-        if now != served and any(state == "queued" for *_, state in now):
+    def _replace_dead_worker(self) -> None:
+        if not (isinstance(self.manager, WarmManager) and self.manager.has_died):
+            return
+        jobs = self.board.jobs()
+        if jobs != self._at_last_death:
+            self._at_last_death, self._at_last_call = jobs, None
+            self.manager.start()
+            return
+        log.error("The training process keeps ending before it takes a job")
+        self.manager.stop()
+        for job in jobs:
+            if job.state == "queued":
+                self.board.update(job, state="failed", problem=LOST)
+
+    def _call_worker(self) -> None:
+        states = {(job.id, job.asked): job.state for job in self.board.jobs()}
+        now = states, time.monotonic() // CALL_AGAIN_AFTER
+        if now != self._at_last_call and "queued" in states.values():
             self._wake_worker()
-        return now
+        self._at_last_call = now
