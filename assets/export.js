@@ -15,6 +15,7 @@
       ...(trace.meta?.side && { marker: { ...trace.marker, opacity: trace.marker.opacity * fade } }),
     }));
     const layout = structuredClone(gd.layout);
+    layout.images?.forEach((image) => (image.opacity = fade));
     if (frame?.camera) layout.scene = { ...layout.scene, camera: frame.camera };
     else if (layout.meta?.marks) {
       Object.assign(layout.xaxis, { autorange: false, range: frame.ranges.slice(0, 2) });
@@ -36,11 +37,14 @@
     return { nodes, bottom: top + (lines.length ? size * 1.3 * lines.length + 8 : 0) };
   }
 
+  const titleOf = ({ layout, marks }) =>
+    [layout.meta?.title, marks?.focus && tastemap.unescape(marks.focus.name)].filter(Boolean).join(": ");
+
   async function compose(gd) {
     const { width, height, font } = gd._fullLayout;
-    const { title = "", caption = "" } = gd.layout.meta ?? {};
+    const caption = gd.layout.meta?.caption ?? "";
     const heading = { size: width > 700 ? 20 : 14, weight: 650, fill: "#1d2433", family: font.family };
-    const above = paragraph(gd.layout.title?.text ? "" : title, PAD, width, heading);
+    const above = paragraph(gd.layout.title?.text ? "" : titleOf(gd), PAD, width, heading);
     const small = { size: width > 700 ? 12 : 10, weight: 400, fill: "#5f6b7c", family: font.family };
     const below = paragraph(caption, above.bottom + height + 8, width, small);
     const layers = [await plotted(gd, width, height), ...[...gd.querySelectorAll(".overlay")].map((layer) => layer.cloneNode(true))];
@@ -69,7 +73,7 @@
     const picture = await compose(gd);
     const text = new XMLSerializer().serializeToString(picture);
     const file = kind === "svg" ? new Blob([text], { type: "image/svg+xml" }) : await rasterise(text, picture);
-    const words = (gd.layout.meta?.title || gd.layout.title?.text || "").match(/[\p{L}\p{N}]+/gu) ?? ["plot"];
+    const words = (titleOf(gd) || gd.layout.title?.text || "").match(/[\p{L}\p{N}]+/gu) ?? ["plot"];
     const download = `${words.join("-").toLowerCase().slice(0, 80)}.${kind}`;
     const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download });
     link.click();

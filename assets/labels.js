@@ -23,15 +23,22 @@
   // Names in a figure are escaped for Plotly.
   tastemap.unescape = (text) => text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 
+  const clamp = (value) => Math.max(-1, Math.min(1, value));
+  const boxAround = (x, y, across, up) => ({ left: x - across, right: x + across, top: y - up, bottom: y + up });
   const apart = (a, b, gap) =>
     a.right + gap < b.left || b.right + gap < a.left || a.bottom + gap < b.top || b.bottom + gap < a.top;
   const within = (a, b) => a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
 
-  // Each spot moves a label from its point, in units of its own half-size plus the clearance.
+  // A spot is the side of its point on which a label stands, and how many pixels further off than usual.
+  const AROUND = [[0, -1, 0], [1, 0, 0], [-1, 0, 0], [0, 1, 0]];
+  const ring = (further) =>
+    [0, 6, 1, 5, 7, 11, 2, 4, 8, 10, 3, 9].map((hour) => [Math.cos((hour * Math.PI) / 6), Math.sin((hour * Math.PI) / 6), further]);
   const SPOTS = {
-    over: [[0, 0], [0, -1], [0, 1], [0.6, 0], [-0.6, 0], [0, -2], [0, 2], [0, -3], [0, 3]],
-    above: [[0, -1]],
-    around: [[0, -1], [1, 0], [-1, 0], [0, 1]],
+    on: [[0, 0, 0]],
+    over: [[0, 0, 0], [0, -1, 0], [0, 1, 0], [0.6, 0, 0], [-0.6, 0, 0], ...ring(12), ...ring(36)],
+    above: [AROUND[0]],
+    around: AROUND,
+    anywhere: [...AROUND, ...[16, 34, 54, 78].flatMap(ring)],
   };
 
   tastemap.Labels = class {
@@ -39,25 +46,35 @@
       Object.assign(this, { box, family, taken, layer: tastemap.svg("g", { "text-anchor": "middle" }) });
     }
 
+    avoid([x, y], radius) {
+      if (Number.isFinite(x + y)) this.taken.push(boxAround(x, y, radius, radius));
+    }
+
     // Returns whether there was room. `sets` is what a click on the label writes to the stores.
     write(lines, [x, y], { kind, size, weight, colour, spots, clearance = 0, gap = 1, sets }) {
       const font = `${weight} ${size}px ${this.family}`;
       const across = Math.max(...lines.map((line) => tastemap.textWidth(line, font))) / 2 + 1;
       const up = lines.length * size * 0.6 + 1;
-      for (const [right, down] of SPOTS[spots]) {
-        const [cx, cy] = [x + right * (across + clearance), y + down * (up + clearance)];
-        const box = { left: cx - across, right: cx + across, top: cy - up, bottom: cy + up };
+      if (!within(boxAround(x, y, 0, 0), this.box)) return false;
+      for (const [right, down, further] of SPOTS[spots]) {
+        const [endX, endY] = [x + right * (clearance + further), y + down * (clearance + further)];
+        const box = boxAround(endX + clamp(2 * right) * across, endY + down * up, across, up);
         if (!within(box, this.box) || !this.taken.every((other) => apart(box, other, gap))) continue;
         this.taken.push(box);
-        const spans = lines.map((line, at) => tastemap.svg("tspan", { x: cx, y: box.top + size * (1.2 * at + 1) }, line));
-        const halo = { stroke: "white", "stroke-width": size / 3.4, "stroke-linejoin": "round", "paint-order": "stroke" };
-        const style = { class: `label ${kind}`, "font-size": size, "font-weight": weight, fill: colour, ...halo };
-        this.layer.append(tastemap.svg("text", sets ? { ...style, "data-set": JSON.stringify(sets) } : style, ...spans));
+        if (further) this.layer.prepend(tastemap.svg("path", { d: `M${x},${y}L${endX},${endY}`, stroke: colour, opacity: 0.3 }));
+        const style = { class: `label ${kind}`, "font-size": size, "font-weight": weight, fill: colour };
+        this.layer.append(text(lines, box, size, sets ? { ...style, "data-set": JSON.stringify(sets) } : style));
         return true;
       }
       return false;
     }
   };
+
+  function text(lines, { left, right, top }, size, style) {
+    const halo = { stroke: "white", "stroke-width": size / 3.4, "stroke-linejoin": "round", "paint-order": "stroke" };
+    const spans = lines.map((line, at) => tastemap.svg("tspan", { x: (left + right) / 2, y: top + size * (1.2 * at + 1) }, line));
+    return tastemap.svg("text", { ...halo, ...style }, ...spans);
+  }
 
   // A region's name, on two lines of about equal length if it is long.
   tastemap.wrap = (name) => {
@@ -67,9 +84,9 @@
     return [name.slice(0, at), name.slice(at + 1)];
   };
 
-  // An item's name without what follows in brackets. A long one keeps its end, where a series differs.
+  // An item's name without what follows in brackets, and with its article in front.
   tastemap.abridge = (name) => {
-    const bare = [...(name.replace(/\s*\(.*\)$/, "") || name)];
-    return bare.length <= 30 ? bare.join("") : `${bare.slice(0, 15).join("").trim()}…${bare.slice(-13).join("").trim()}`;
+    const letters = [...(name.replace(/\s*\(.*\)$/, "").replace(/^(.+), (The|An?)$/, "$2 $1") || name)];
+    return letters.length <= 34 ? letters.join("") : `${letters.slice(0, 32).join("").trim()}…`;
   };
 })();

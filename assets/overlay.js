@@ -7,6 +7,8 @@
   const DEVIATIONS = 2;
   const AREA_PER_NAME = 20000; // square pixels
   const MOST_TRIED = 400;
+  const MOST_MARKED = 60;
+  const SMALL_REGION = 48; // pixels from its middle to its top
   const famous = new WeakMap();
 
   const finite = ([x, y]) => Number.isFinite(x + y);
@@ -15,11 +17,11 @@
   const item = (row) => ({ selection: { kind: "item", row } });
   const short = (name) => [tastemap.abridge(tastemap.unescape(name))];
 
-  function dots(points, side, radius, colour, edge = 1) {
+  function dots(points, side, radius, colour, edge = 1, stroke = "white") {
     const r = side === "items" ? radius * 1.3 : radius;
     const shape = side === "items" ? `l${r},-${r} ${r},${r} -${r},${r}z` : `a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 -${2 * r},0`;
     const d = points.filter(finite).map(([x, y]) => `M${(x - r).toFixed(1)},${y.toFixed(1)}${shape}`);
-    return path(d.join(""), { class: `lit ${side}`, fill: colour, stroke: "white", "stroke-width": edge });
+    return path(d.join(""), { fill: colour, stroke, "stroke-width": edge });
   }
 
   // One ring for each pair of axes: an ellipse in 2D, and the outline of an ellipsoid in 3D.
@@ -43,7 +45,7 @@
       path(joined(outlines.map((run) => [...run, run[0]])), { class: "outline", stroke: INK, "stroke-dasharray": "5 4" }),
       path(joined(links), { class: "links", stroke: "#3b5bdb", "stroke-opacity": 0.3 }),
       ...(focus ? ellipse(focus, project) : []),
-      ...groups.map((g) => dots(g.at.map(project), g.side, radius(g), g.colour, radius(g) / 4)).reverse(),
+      tastemap.svg("g", { class: "lit" }, ...groups.map((g) => dots(g.at.map(project), g.side, radius(g), g.colour, radius(g) / 4)).reverse()),
       ...(focus ? [dots([project(focus.at)], focus.side, 7.5, SELECTED, 2)] : []),
     ];
   }
@@ -52,7 +54,7 @@
   function key({ focus, groups = [] }, labels) {
     const entries = [...(focus ? [{ side: focus.side, colour: SELECTED, key: "Selected" }] : []), ...groups];
     if (!groups.length) return [];
-    const { left, bottom } = labels.box;
+    const [left, bottom] = [0, labels.box.bottom];
     const top = bottom - 14 - 20 * entries.length;
     const width = 44 + Math.max(...entries.map((entry) => tastemap.textWidth(entry.key, `12px ${labels.family}`)));
     labels.taken.push({ left, top, right: left + width + 8, bottom });
@@ -65,24 +67,33 @@
     ];
   }
 
+  // The first few names of each group are always written, on a leader line if need be.
   function nameSelection({ focus, groups = [] }, labels, project) {
-    const style = { kind: "marked", size: 11.5, weight: 550, colour: INK, spots: "around", clearance: 5 };
+    const style = { kind: "marked", size: 11.5, weight: 550, colour: INK, clearance: 7 };
+    const named = groups.filter((group) => group.names.length);
+    for (const { at } of named) at.slice(0, MOST_MARKED).forEach((point) => labels.avoid(project(point), 4));
     if (focus) {
-      const [x, y] = project(focus.at);
-      labels.write(short(focus.name), [x, y], { ...style, kind: "focus", size: 14, weight: 700, clearance: 11 });
-      if (finite([x, y])) labels.taken.push({ left: x - 8, right: x + 8, top: y - 8, bottom: y + 8 });
+      labels.avoid(project(focus.at), 8);
+      const bold = { kind: "focus", size: 14, weight: 700, colour: darker(SELECTED), spots: "anywhere", clearance: 12 };
+      labels.write(short(focus.name), project(focus.at), bold);
     }
-    for (const { names, at, rows } of groups) {
-      names.slice(0, 60).forEach((name, i) => labels.write(short(name), project(at[i]), { ...style, sets: item(rows[i]) }));
+    for (const { names, at, rows } of named) {
+      names.slice(0, MOST_MARKED).forEach((name, i) => {
+        labels.write(short(name), project(at[i]), { ...style, spots: i < 10 ? "anywhere" : "around", sets: item(rows[i]) });
+      });
     }
   }
 
   function nameRegions(regions, labels, project, dimmed) {
     const size = labels.box.right - labels.box.left > 700 ? 15.5 : 12.5;
-    for (const { name, at, colour, segment } of regions) {
+    for (const { name, at, top, colour, segment } of regions) {
+      const lines = tastemap.wrap(tastemap.unescape(name));
+      const [middle, edge] = [project(at), project(top)];
+      const small = Math.abs(middle[1] - edge[1]) < SMALL_REGION;
       const sets = { selection: { kind: "group", group: { segment }, versus: null } };
-      const style = { kind: "region", size, weight: 700, colour: dimmed ? "#8791a1" : darker(colour), spots: "over", sets };
-      labels.write(tastemap.wrap(tastemap.unescape(name)), project(at), style);
+      const style = { kind: "region", size, weight: 700, colour: dimmed ? "#8791a1" : darker(colour), gap: 3, sets };
+      if (small && labels.write(lines, edge, { ...style, spots: "above", clearance: 4 })) continue;
+      labels.write(lines, middle, { ...style, spots: dimmed ? "on" : "over" });
     }
   }
 
@@ -102,12 +113,15 @@
 
   function nameItems(traces, labels, project) {
     const { left, right, top, bottom } = labels.box;
-    const style = { kind: "item", size: 10.5, weight: 500, colour: "#39445a", spots: "above", gap: 9 };
+    const style = { kind: "item", size: 10.5, weight: 500, colour: "#39445a", spots: "around", gap: 8 };
     let [room, tries] = [((right - left) * (bottom - top)) / AREA_PER_NAME, MOST_TRIED];
     for (const { name, row, size, at } of byFame(traces)) {
       const [x, y] = project(at);
       if (!(x > left && x < right && y > top && y < bottom)) continue;
-      room -= labels.write(short(name), [x, y], { ...style, clearance: size / 2, sets: item(row) });
+      if (labels.write(short(name), [x, y], { ...style, clearance: size / 2 + 1, sets: item(row) })) {
+        labels.layer.prepend(dots([[x, y]], "items", size / 2 + 0.6, "none", 1, style.colour));
+        room -= 1;
+      }
       if (room < 1 || !--tries) return;
     }
   }

@@ -12,8 +12,7 @@ from components.figures import colours
 from components.link import Link, decode, encode
 from data.errors import NotFound, StoreError
 from data.runs import Run
-from models.analysis import segments
-from models.analysis.attributes import attributes
+from models.analysis import groups, segments
 from models.parts import SEGMENTS
 from server.services import Services
 
@@ -91,8 +90,10 @@ def _exists(run: Run, selection: dict[str, Any] | None) -> bool:
 
 
 def _has_group(run: Run, group: dict[str, Any]) -> bool:
+    if not run.has(SEGMENTS):
+        return False
     if "segment" in group:
-        return run.has(SEGMENTS) and group["segment"] < len(segments.of(run).names)
-    known = attributes(run, "users")
+        return group["segment"] < len(segments.of(run).names)
+    known = groups.filterable(run)
     filters = group.get("filters", {}).items()
     return all(title in known and set(labels) <= set(known[title].labels) for title, labels in filters)

@@ -21,11 +21,10 @@ def layout() -> Component:
     views = {"explore": explore.layout(), "compare": compare.layout(), "data": data.layout()}
     page = [
         _header(),
-        training.status(),
         *address.layout(),
         dcc.Store(id=ids.PARTS),
         html.Main([html.Div(html.Div(view), id=f"{name}-view", className="view") for name, view in views.items()]),
-        html.Div(answers.layout()),
+        answers.layout(),
     ]
     return dmc.MantineProvider(html.Div(page, id="shell"), theme=theme.MANTINE, forceColorScheme="light")
 
@@ -42,20 +41,30 @@ def register(app: Dash, services: Services) -> None:
 
     @app.callback(Output("showing", "children"), Input(ids.RUN, "data"), Input(ids.VIEW, "data"))
     def showing(key: str | None, _view: str) -> list[Any]:
-        try:
-            dataset = services.run(key).dataset if key else None
-        except StoreError:
-            dataset = None
-        if dataset is None:
-            return []
-        pairs = theme.count(len(dataset.pairs), "rating" if dataset.kind == "ratings" else "like")
-        sizes = [theme.count(len(dataset.users), "user"), theme.count(len(dataset.items), "item"), pairs]
-        badge = dmc.Badge("Generated data", variant="light", color="gray") if dataset.generated else None
-        return [theme.setter(dataset.name, "dataset-name", view="data"), badge, html.Span(" · ".join(sizes))]
+        return [*_dataset(services, key), *_account(services)]
+
+
+def _dataset(services: Services, key: str | None) -> list[Any]:
+    try:
+        dataset = services.run(key).dataset if key else None
+    except StoreError:
+        dataset = None
+    if dataset is None:
+        return []
+    pairs = theme.count(len(dataset.pairs), "rating" if dataset.kind == "ratings" else "like")
+    sizes = [theme.count(len(dataset.users), "user"), theme.count(len(dataset.items), "item"), pairs]
+    badge = dmc.Badge("Generated data", variant="light", color="gray") if dataset.generated else None
+    return [theme.setter(dataset.name, "dataset-name", view="data"), badge, html.Span(" · ".join(sizes))]
+
+
+def _account(services: Services) -> list[Component]:
+    account = services.account()
+    if account is None:
+        return []
+    return [html.Form(html.Button(f"Sign out {account.name}", className="link"), action="logout", method="post")]
 
 
 def _header() -> Component:
     tabs = dmc.TabsList([dmc.TabsTab(name.capitalize(), value=name) for name in VIEWS])
-    return html.Header(
-        [html.H1("Tastemap"), dmc.Tabs(tabs, id="views", value=VIEWS[0]), html.Div(id="showing")], id="header"
-    )
+    start = [html.H1("Tastemap"), dmc.Tabs(tabs, id="views", value=VIEWS[0])]
+    return html.Header([*start, html.Div(id="showing"), training.status()], id="header")

@@ -1,7 +1,6 @@
 """The look that all views share: colours, the frame of a plot, and small pieces of page."""
 
 import json
-import re
 from html import escape as escape_html
 from typing import Any
 
@@ -57,13 +56,9 @@ def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip(" ,") + "…"
 
 
-def abridge(name: str, length: int) -> str:
-    """A name as a label. The start and the end of a long one are kept, since a series differs only at its end."""
-    bare = name if len(name) <= length else re.sub(r"\s*\(.*\)$", "", name) or name
-    if len(bare) <= length:
-        return bare
-    tail = length * 2 // 5
-    return shorten(bare, length - tail) + bare[-tail:].lstrip()
+def channels(colour: str) -> list[int]:
+    """The red, green and blue of a colour written as #rrggbb."""
+    return list(bytes.fromhex(colour[1:]))
 
 
 def count(number: int, noun: str) -> str:

@@ -10,6 +10,7 @@ from components.figures.graph import FURTHER
 from components.figures.marks import focus, lines, lit
 from data.runs import Run
 from models.analysis import similar
+from models.analysis.groups import name
 from models.embedding import Embedding
 
 
@@ -45,19 +46,14 @@ def _item(run: Run, embedding: Embedding, row: int, nu: float | None, grow: bool
 
 def _people(run: Run, embedding: Embedding, selection: dict[str, Any]) -> tuple[list[Any], Any]:
     found = answers.overlay(run, selection)
-    one = selection["kind"] == "user"
-    groups = [
-        lit(run, embedding, "items", found.suggested, theme.PALETTE[2], "Recommended", named=True),
-        lit(run, embedding, "items", found.items, theme.ACCENT if one else theme.INK, _liked(one), named=True),
-        lit(run, embedding, "users", found.users, theme.INK if one else theme.ACCENT, _users(one)),
-        lit(run, embedding, "users", found.versus, theme.CONTRAST, "The other group"),
-    ]
-    return groups, found.links
-
-
-def _liked(one: bool) -> str:
-    return "Liked" if one else "Their favourites"
-
-
-def _users(one: bool) -> str:
-    return "Similar users" if one else "This group"
+    if selection["kind"] == "user":
+        offered = lit(run, embedding, "items", found["items"], FURTHER, "Recommended", named=True)
+        return [offered, lit(run, embedding, "items", found["liked"], theme.ACCENT, "Liked", named=True)], found[
+            "links"
+        ]
+    roles = (("users", selection["group"], theme.ACCENT), ("versus", selection.get("versus"), theme.CONTRAST))
+    return [
+        lit(run, embedding, "users", found[role], colour, theme.shorten(name(run, group), 50))
+        for role, group, colour in roles
+        if group
+    ], []

@@ -11,6 +11,7 @@ from components.figures import colours, sampling
 from components.figures.map import READINGS, map_figure
 from components.figures.plot import plot
 from components.link import Link
+from components.training import COMING
 from data.errors import StoreError
 from data.runs import Run
 from models.embedding import Embedding
@@ -43,7 +44,7 @@ def layout() -> Component:
     return html.Div([frame, html.Div(reading, className="reading"), message, *stores], className="map")
 
 
-def obstacle(services: Services, link: Link, webgl: bool) -> Component | None:
+def obstacle(services: Services, link: Link, webgl: bool, coming: list[str] | None) -> Component | None:
     """What to show instead of the map, if it cannot be drawn."""
     to_data = theme.setter("Open Data", "button", view="data")
     if link.run is None:
@@ -55,14 +56,12 @@ def obstacle(services: Services, link: Link, webgl: bool) -> Component | None:
     except StoreError as error:
         return theme.empty("This map cannot be opened", str(error), to_data)
     if not all(map(run.has, FIRST)):
-        advice = "It appears here as soon as training gets that far. If nothing is training, press Train on Data."
-        return theme.empty(f"The map of {run.dataset.name} is not ready yet", advice, to_data)
+        return _missing(f"The map of {run.dataset.name}", FIRST[-1], coming, to_data)
     to_plane = theme.setter("Show the 2D map", "button", dims=2)
     if link.dims == 3 and not webgl:
         return theme.empty("3D needs WebGL", "This browser has it turned off. The 2D map works without it.", to_plane)
     if not run.has(map_name("taste", link.dims)):
-        advice = "It follows the 2D map by itself. If nothing is training, press Train on Data."
-        return theme.empty("The 3D map is not ready yet", advice, to_plane)
+        return _missing("The 3D map", map_name("taste", link.dims), coming, to_plane)
     return None
 
 
@@ -75,14 +74,14 @@ def register(app: Dash, services: Services) -> None:
         Output("map-shown", "children"),
         Output("map-message", "children"),
         Output("map-drawn", "data"),
-        [Input(name, "data") for name in (ids.PARTS, ids.WEBGL, *LOOK)],
+        [Input(name, "data") for name in (ids.PARTS, COMING, ids.WEBGL, *LOOK)],
         State("map-drawn", "data"),
     )
-    def draw(_parts: Any, webgl: bool, *values: Any) -> Any:
+    def draw(_parts: Any, coming: list[str] | None, webgl: bool, *values: Any) -> Any:
         link = Link(**dict(zip(LOOK, values, strict=False)))
         if link.view != "explore":
             return no_update
-        if (message := obstacle(services, link, webgl)) is not None:
+        if (message := obstacle(services, link, webgl, coming)) is not None:
             return no_update, "", message, None
         run = services.run(link.run)
         zoom = link.zoom if link.zoom and len(link.zoom) == link.dims**2 else None
@@ -106,6 +105,14 @@ def register(app: Dash, services: Services) -> None:
         if run is None or not run.has(map_name("taste", dims)):
             return {}
         return marks(run, _embedding(run, dims), selection, nu=nu, grow=grow)
+
+
+def _missing(what: str, part: str, coming: list[str] | None, way_out: Component) -> Component:
+    if coming is None or part in coming:
+        return theme.empty(
+            f"{what} is on its way", "It appears here by itself. The progress is shown above.", busy=True
+        )
+    return theme.empty(f"{what} has not been trained", "Press Train on the Data view to make it.", way_out)
 
 
 def _embedding(run: Run, dims: int) -> Embedding:

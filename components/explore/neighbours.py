@@ -8,6 +8,7 @@ from dash import Dash, Input, Output, State, html, no_update
 from dash.development.base_component import Component
 
 from components import ids, tables, theme
+from components.answers.exports import listing
 from components.controls import bind
 from components.figures import graph
 from components.figures.plot import export_buttons, plot
@@ -34,7 +35,7 @@ def layout() -> Component:
         html.Div([grow, export_buttons("graph")], className="spread"),
         html.Div(columns, className="neighbour heading"),
         html.Div(id="neighbour-list"),
-        html.Div(tables.buttons("neighbours"), className="spread"),
+        tables.buttons("neighbours", "Export this list"),
     ]
     return html.Div([html.Div(id="no-neighbours"), html.Div(shown, id="neighbours")])
 
@@ -95,8 +96,8 @@ def register(app: Dash, services: Services) -> None:
 
     def export(key: str, selection: dict[str, Any], nu: float | None) -> tuple[str, pd.DataFrame]:
         run = services.run(key)
-        found = similar.table(run, selection["row"], nu).rename(columns={"both": "liked both"})
-        found.insert(0, "id", run.dataset.items["id"].array.take(found.pop("row")))
-        return f"Items similar to {run.dataset.items['name'].iat[selection['row']]}", found
+        found = similar.table(run, selection["row"], nu)
+        table = listing(run, "items", found["row"].to_numpy(), strength=found["strength"], liked_both=found["both"])
+        return f"similar to {run.dataset.items['name'].iat[selection['row']]}", table
 
     tables.register(app, "neighbours", export, *(State(name, "data") for name in (ids.READY, ids.SELECTION, ids.NU)))

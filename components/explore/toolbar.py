@@ -43,9 +43,9 @@ def layout() -> Component:
             maxDropdownHeight=520,
         ),
         _select("highlight-one", "Highlight one", searchable=True, clearable=True, limit=100),
+        html.Div(className="spacer"),
         dmc.Group(dmc.ChipGroup(chips, id="sides", multiple=True, value=list(colours.SIDES)), gap=6, wrap="nowrap"),
         dmc.SegmentedControl(id="dimensions", data=["2D", "3D"], value="2D"),
-        html.Div(className="spacer"),
         export_buttons(ids.MAP),
         dmc.Menu(menu, position="bottom-end", shadow="md", keepMounted=True),
     ]

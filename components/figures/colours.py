@@ -1,6 +1,6 @@
 """What a map can be coloured by, and the colour that each point then takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,9 @@ NONE = "none"
 SIDES: tuple[Side, Side] = ("users", "items")
 MOST_COLOURS = 8
 MOST_SHADES = 16
+LAYERS = 12
 
-PLAIN = {"users": "#7b8798", "items": theme.PALETTE[0]}
+PLAIN = {"users": "#667285", "items": theme.PALETTE[0]}
 BACKDROP = "#cdd3dc"
 
 
@@ -79,7 +80,7 @@ def _by_region(run: Run) -> list[Group]:
         for place, name in enumerate(found.names)
     ]
     unplaced = Group("items", "In no region", theme.GREY, np.flatnonzero(found.items < 0), listed=False)
-    key = Group("items", "Items, by taste region", PLAIN["items"], np.empty(0, int))
+    key = Group("items", "Items, by region", PLAIN["items"], np.empty(0, int))
     return [key, unplaced, *regions]
 
 
@@ -101,17 +102,23 @@ def _by_label(side: Side, attribute: Attribute) -> list[Group]:
     colours = _ramp(len(shown)) if attribute.ordered and count > 2 else theme.PALETTE
     rest = [
         Group(side, "Unknown", theme.LINE, np.flatnonzero(code == -2)),
-        Group(side, "Other", theme.GREY, np.flatnonzero(code == -1)),
+        Group(side, f"Other ({count - len(shown):,} more)", theme.GREY, np.flatnonzero(code == -1)),
     ]
     named = [
         Group(side, attribute.labels[place], colour, np.flatnonzero(code == place), label=attribute.labels[place])
         for place, colour in zip(shown, colours, strict=False)
     ]
-    return [group for group in rest if len(group.rows)] + named
+    return [group for group in rest if len(group.rows)] + _interleaved(named)
+
+
+def _interleaved(groups: list[Group]) -> list[Group]:
+    """Drawn whole, the last group would hide the others in a crowd and seem the largest."""
+    turns = max(1, LAYERS // len(groups))
+    return [replace(group, rows=group.rows[turn::turns], listed=turn == 0) for turn in range(turns) for group in groups]
 
 
 def _ramp(count: int) -> list[str]:
-    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in theme.RAMP])
+    stops = np.array([theme.channels(colour) for colour in theme.RAMP])
     steps = np.linspace(0, len(stops) - 1, count)
     channels = np.column_stack([np.interp(steps, np.arange(len(stops)), channel) for channel in stops.T])
     return ["#" + bytes(colour.tolist()).hex() for colour in channels.round().astype(int)]

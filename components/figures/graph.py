@@ -1,5 +1,6 @@
 """An item and its neighbours as a labelled graph."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from components import theme
 from components.figures.plot import Figure, figure
 
 LABELLED = 20
-NAME_LENGTH = 21
+NAME_LENGTH = 25
+CAPITALS_LENGTH = 20
 FURTHER = theme.PALETTE[2]
 
 
@@ -36,13 +38,13 @@ def star(names: pd.Series, row: int, neighbours: pd.DataFrame) -> Figure:
 def tree(names: pd.Series, row: int, branches: dict[int, list[int]]) -> Figure:
     """The item on the left, its strongest neighbours in the middle, and theirs on the right."""
     heights = (np.linspace(1, -1, 2 * len(branches) + 1)[1::2] * 1.08).tolist()
-    middle = [(-0.22, height) for height in heights]
+    middle = [(-0.1, height) for height in heights]
     twigs = [
-        (twig, stem, (0.2, stem[1] + (len(own) / 2 - 0.5 - place) * 0.122))
+        (twig, stem, (0.18, stem[1] + (len(own) / 2 - 0.5 - place) * 0.122))
         for stem, own in zip(middle, branches.values(), strict=True)
         for place, twig in enumerate(own)
     ]
-    root = (-0.95, 0)
+    root = (-0.92, 0)
     traces = [
         _edges([(root, stem) for stem in middle], 1.2, "#d0d7f7"),
         _edges([(stem, at) for _, stem, at in twigs], 1, "#b5e0d4"),
@@ -53,17 +55,26 @@ def tree(names: pd.Series, row: int, branches: dict[int, list[int]]) -> Figure:
     return _framed(traces, f"Two steps from {names.iat[row]}", "Its most similar items, and theirs.")
 
 
+def labels(names: list[str]) -> list[str]:
+    """Short names without brackets or a trailing article. Those that would look alike keep their ends instead."""
+    bare = [re.sub(r"(, (The|An?))?(\s*\(.*\))?$", "", name, count=1) or name for name in names]
+    length = CAPITALS_LENGTH if "".join(bare).isupper() else NAME_LENGTH
+    starts = [theme.shorten(name, length) for name in bare]
+    ends = [name if len(name) <= length else f"…{name[1 - length :]}" for name in names]
+    return [start if starts.count(start) == 1 else end for start, end in zip(starts, ends, strict=True)]
+
+
 def _flanks(count: int) -> np.ndarray:
     """(count, 2) places on two arcs, taken in turns from the top."""
     place = np.arange(count)
     levels = (count + 1) // 2
     height = (levels - 1 - place // 2 * 2) * min(0.22, 0.76 / max(levels - 1, 1))
-    return np.column_stack([np.where(place % 2, 1, -1) * 0.3 * np.sqrt(1 - 0.7 * height**2), height])
+    return np.column_stack([np.where(place % 2, 1, -1) * 0.235 * np.sqrt(1 - 0.7 * height**2), height])
 
 
 def _caps(count: int) -> np.ndarray:
     place = np.arange(count)
-    across = (place // 2 - (count - 1) // 2 / 2) * 0.046
+    across = (place // 2 - (count - 1) // 2 / 2) * 0.042
     return np.column_stack([across, np.where(place % 2, -1, 1) * (1.06 - 1.3 * across**2)])
 
 
@@ -87,7 +98,7 @@ def _nodes(
         "x": [float(place[0]) for place in at],
         "y": [float(place[1]) for place in at],
         "customdata": rows,
-        "text": [theme.escape(theme.abridge(name, NAME_LENGTH)) for name in full],
+        "text": [theme.escape(label) for label in labels(full)],
         "textposition": side or "top center",
         "textfont": {"size": 10.5},
         "hovertext": [f"<b>{theme.escape(name)}</b><br>{note}" for name, note in zip(full, notes, strict=True)],

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from components import theme
-from components.figures import colours, sampling
+from components.figures import colours, regions, sampling
 from components.figures.colours import SIDES, Group
 from components.figures.marks import focus
 from components.figures.plot import Figure, figure, packed
 from data.runs import Run
-from models.analysis import segments
 from models.analysis.attributes import Side, evidence
 from models.analysis.cache import per_run
 from models.embedding import Embedding
@@ -20,6 +19,7 @@ from models.parts import SEGMENTS
 SYMBOLS = {"users": "circle", "items": "diamond"}
 LITTLE_EVIDENCE = 5  # likes
 SOLID, FAINT = 0.82, 0.28
+LEGEND_WIDTH = 170  # pixels kept clear for a long legend
 CAMERA = [1.05, 1.05, 0.6, 0, 0, -0.08, 0, 0, 1]
 READINGS = {
     "taste": "Near means liked: a user lies close to the items they like, and similar items lie together.",
@@ -53,13 +53,15 @@ def map_figure(
     groups = [group for group in colours.paint(run, colour, highlight) if group.side in points]
     attribute = colours.chosen(run, colour)
     traces = [_legend_entry(group, kind) for group in groups if group.listed]
+    gutter = LEGEND_WIDTH if inset and len(traces) > 4 else 0
     for group in groups:
         size = _size(group.side, drawn, stressed=bool(attribute and attribute[0] == group.side))
         traces += _traces(run, group, points[group.side], drawn[group.side], kind, size)
-    by_region = attribute is None and colour != colours.NONE
+    has_regions = embedding.model == "taste" and run.has(SEGMENTS)  # they are places only where near means liked
+    by_region = has_regions and attribute is None and colour != colours.NONE
     meta = {
         "labels": labels,
-        "regions": _regions(run, embedding, by_region) if labels else [],
+        "regions": regions.names(run, embedding, coloured=by_region) if labels and has_regions else [],
         "marks": {"focus": focus(run, embedding, selection)},
         "shown": _shown(drawn),
         "highlight": highlight,
@@ -71,8 +73,9 @@ def map_figure(
         title=title or f"Taste map of {run.dataset.name}",
         caption=f"{READINGS.get(embedding.model, OTHER_READING)} {meta['shown']}".strip(),
         meta=meta,
+        images=[regions.wash(run)] if by_region and dims == 2 else [],
         legend=_legend(heading, inset),
-        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+        margin={"l": gutter, "r": 0, "t": 0, "b": 0, "autoexpand": not inset},
         uirevision=f"{run.key}-{embedding.model}-{dims}",
         **(_plane(zoom) if dims == 2 else _space(zoom)),
     )
@@ -119,8 +122,8 @@ def _traces(run: Run, group: Group, at: np.ndarray, drawn: np.ndarray, kind: str
 def _size(side: Side, drawn: dict[Side, np.ndarray], *, stressed: bool) -> float:
     """Points shrink as the map fills."""
     crowd = max(sum(int(mask.sum()) for mask in drawn.values()), 1)
-    size = float(np.clip(4.6 * (2500 / crowd) ** 0.22, 3, 8))
-    return size if side == "items" else size * (1.3 if stressed else 0.8)
+    size = float(np.clip(4.2 * (2500 / crowd) ** 0.22, 3, 8))
+    return size if side == "items" else size * (1.4 if stressed else 0.92)
 
 
 @per_run
@@ -141,7 +144,7 @@ def _legend_entry(group: Group, kind: str) -> dict[str, Any]:
     return {
         "type": "scatter3d" if kind == "scatter3d" else "scatter",
         "mode": "markers",
-        "name": theme.escape(theme.shorten(group.name, 28)),
+        "name": theme.escape(theme.shorten(group.name, 22)),
         "meta": {"label": group.label},
         "legendrank": 1 if group.label else 3 if group.colour == colours.BACKDROP else 2,
         "showlegend": True,
@@ -151,27 +154,10 @@ def _legend_entry(group: Group, kind: str) -> dict[str, Any]:
 
 
 def _legend(heading: str, inset: bool) -> dict[str, Any]:
-    corner = {"x": 0.008, "y": 0.99, "yanchor": "top", "bgcolor": "rgba(255,255,255,0.88)"}
+    corner = {"xref": "container", "x": 0.008, "y": 0.99, "yanchor": "top", "bgcolor": "rgba(255,255,255,0.7)"}
     below = {"orientation": "h", "x": 0, "y": 0, "yanchor": "top"}
     title = {"text": theme.escape(theme.shorten(heading, 40)), "font": {"weight": 600, "size": 12}}
     return {"title": title, "itemclick": False, "itemdoubleclick": False, **(corner if inset else below)}
-
-
-def _regions(run: Run, embedding: Embedding, coloured: bool) -> list[dict[str, Any]]:
-    """Regions are places only on a map where near means liked."""
-    if embedding.model != "taste" or not run.has(SEGMENTS):
-        return []
-    found = segments.of(run)
-    return [
-        {
-            "name": theme.escape(name),
-            "at": np.median(embedding.items[found.items == place], axis=0).tolist(),
-            "colour": colours.region_colour(place) if coloured else theme.INK,
-            "segment": place,
-        }
-        for place, name in enumerate(found.names)
-        if (found.items == place).any()
-    ]
 
 
 def _shown(drawn: dict[Side, np.ndarray]) -> str:

@@ -1,0 +1,72 @@
+import base64
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+
+from components.figures import colours, sampling
+from components.figures.map import FAINT, map_figure, picked
+from models.embedding import Embedding
+from models.parts import map_name
+from tests.tiny import scattered, tiny_run
+
+
+def drawn(figure):
+    """For each point: what a click on it selects, its trace, and its x."""
+    return [
+        (picked({"points": [{"customdata": code}]}), trace, x)
+        for trace in figure["data"]
+        if "customdata" in trace
+        for code, x in zip(trace["customdata"], np.frombuffer(base64.b64decode(trace["x"]["bdata"]), "f4"), strict=True)
+    ]
+
+
+def legend(figure):
+    return [trace["name"] for trace in figure["data"] if trace["showlegend"]]
+
+
+@pytest.mark.parametrize("dims", [2, 3])
+def test_every_colouring_draws_each_point_once_where_the_model_put_it(run, dims):
+    embedding = Embedding.from_part(run.read(map_name("taste", dims)))
+    expected = sorted(
+        (kind, row, x) for kind in ("item", "user") for row, x in enumerate(getattr(embedding, f"{kind}s")[:, 0])
+    )
+    for colour in [each["value"] for option in colours.options(run) for each in option.get("items", [option])]:
+        figure = map_figure(run, embedding, colour=colour)
+        assert sorted((point["kind"], point["row"], x) for point, _, x in drawn(figure)) == expected
+    assert len(go.Figure(figure).data) == len(figure["data"])  # Plotly's own check of every property
+
+
+def test_many_categories_become_the_largest_few_and_any_one_can_be_highlighted():
+    towns = [f"Town {n}" for n in range(12) for _ in range(12 - n)]
+    run = tiny_run(users={"Town": pd.Categorical(towns)})
+    look = {"colour": "users:Town", "hidden": ["items"]}
+    assert legend(map_figure(run, scattered(run), **look)) == ["Other"] + [f"Town {n}" for n in range(8)]
+    points = drawn(map_figure(run, scattered(run), highlight="Town 10", **look))
+    assert [towns[point["row"]] for point, trace, _ in points if trace["name"] == "Town 10"] == ["Town 10"] * 2
+    assert len(points) == len(towns)
+
+
+def test_points_with_few_likes_are_faint():
+    run = tiny_run(likes=[(user, item) for user in range(9) for item in (0, 1)] + [(0, 2)])
+    points = drawn(map_figure(run, scattered(run), hidden=["users"]))
+    assert [point["row"] for point, trace, _ in points if trace["marker"]["opacity"] == FAINT] == [2]
+
+
+def test_names_stay_text():
+    run = tiny_run(items={"name": ["<a href=x>y</a>", "z"], "<i>": pd.Categorical(["<b>", "c"])})
+    figure = map_figure(run, scattered(run), colour="items:<i>", selection={"kind": "item", "row": 0})
+    assert "&lt;a href=x&gt;y&lt;/a&gt;" in str(figure)
+    assert not any(tag in str([figure["layout"], legend(figure)]) for tag in ("<a ", "<i>", "<b>"))
+
+
+def test_a_crowd_is_sampled_fairly_and_zooming_in_fills_it_in():
+    run = tiny_run(likes=[(user, user % 100) for user in range(50_000)])
+    embedding = scattered(run)
+    whole, near = (map_figure(run, embedding, zoom=zoom) for zoom in (None, [0, 0.3, 0, 0.3]))
+    before, after = ({p["row"] for p, _, _ in drawn(figure) if p["kind"] == "user"} for figure in (whole, near))
+    assert len(before) == sampling.MOST_POINTS - 100
+    assert whole["layout"]["meta"]["shown"] == f"Showing a sample: {len(before):,} of 50,000 users."
+    assert np.mean(list(before)) == pytest.approx(25_000, rel=0.02)
+    assert after >= set(np.flatnonzero((embedding.users <= 0.3).all(axis=1)))
