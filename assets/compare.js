@@ -8,6 +8,13 @@
     tastemap.set({ selection: code >= 0 ? { kind: "item", row: code } : { kind: "user", row: -1 - code } });
   }
 
+  // The named stores' values as one object, if Compare is shown and they differ from what it last saw.
+  tastemap.whileComparing = (names, ...values) => {
+    const [view, before] = values.slice(names.length);
+    const now = Object.fromEntries(names.map((name, place) => [name, values[place] ?? null]));
+    return view === "compare" && JSON.stringify(now) !== JSON.stringify(before) ? now : window.dash_clientside.no_update;
+  };
+
   addEventListener("DOMContentLoaded", () =>
     tastemap.onPlot((gd) => {
       const graph = gd.closest(".compare-map [id]");

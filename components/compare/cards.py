@@ -7,13 +7,15 @@ import pandas as pd
 from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
-from components import ids, tables, theme
-from components.compare import progress
+from components import tables, theme
+from components.compare import stores
 from components.compare.findings import Column, Findings, Study, Table
-from components.compare.progress import Progress
+from components.compare.stores import Progress
 from components.figures.plot import Figure, export_buttons, plot
 from data.errors import NotFound
 from server.services import Services
+
+FEW_LINES = 4  # more need room for their legend
 
 
 def card(title: str, *children: Any, id: str) -> Component:
@@ -31,46 +33,37 @@ def register(app: Dash, services: Services, study: Study) -> None:
     @app.callback(
         Output(f"{name}-body", "children"),
         Output(f"{name}-shown", "data"),
-        Input(progress.STATE, "data"),
-        Input(ids.DIMS, "data"),
+        Input(stores.STATE, "data"),
         State(f"{name}-shown", "data"),
+        prevent_initial_call=True,
     )
-    def show(state: Progress | None, dims: int, shown: Any) -> Any:
+    def show(state: Progress | None, shown: Any) -> Any:
         if not state:
             return no_update
-        run = services.run(state["run"])
+        run, dims = services.run(state["run"]), state["dims"]
         parts = study.parts(run, dims)
-        standing = progress.standing(state, parts)
+        standing = stores.standing(state, parts)
         if standing == shown:
             return no_update
         found = study.find(run, dims)
-        return [found and _findings(name, found), progress.offer(state, parts, study.purpose)], standing
+        return [found and _findings(name, found), stores.offer(state, parts, study.purpose)], standing
 
-    def export(state: Progress, dims: int) -> tuple[str, pd.DataFrame]:
+    def export(state: Progress) -> tuple[str, pd.DataFrame]:
         run = services.run(state["run"])
-        if (found := study.find(run, dims)) is None:
+        if (found := study.find(run, state["dims"])) is None:
             raise NotFound("This test has not been run yet. Run it first.")
         return f"{run.dataset.name} {study.name}", found.table.export()
 
-    tables.register(app, name, export, State(progress.STATE, "data"), State(ids.DIMS, "data"))
+    tables.register(app, name, export, State(stores.STATE, "data"))
 
 
 def grid(table: Table) -> Component:
     """The table on the page, with the best of each column in bold."""
     upper = [_heading(group) for group in table.groups()]
     lower = [html.Th(column.title, className=_kind(column)) for column in table.columns if column.group]
-    body = [
-        html.Tr(
-            [
-                html.Td(text, className=_kind(column) + " best" * best)
-                for column, (text, best) in zip(table.columns, row, strict=True)
-            ]
-        )
-        for row in table.cells()
-    ]
-    return html.Div(
-        html.Table([html.Thead([html.Tr(upper), html.Tr(lower)]), html.Tbody(body)]), className="compare-table"
-    )
+    head = html.Thead([html.Tr(upper), html.Tr(lower)])
+    body = html.Tbody([html.Tr(list(map(_cell, table.columns, row))) for row in table.cells()])
+    return html.Div(html.Table([head, body]), className="compare-table")
 
 
 def footer(name: str, note: str) -> Component:
@@ -78,19 +71,18 @@ def footer(name: str, note: str) -> Component:
 
 
 def _findings(name: str, found: Findings) -> Component:
-    drawn = [_chart(f"{name}-{key}", chart) for key, chart in found.charts.items()]
+    crowded = any(len(chart["data"]) > FEW_LINES for chart in found.charts.values())
+    drawn = [_chart(f"{name}-{key}", chart, crowded) for key, chart in found.charts.items()]
     table = html.Div([grid(found.table), footer(name, found.note)])
-    body = (
-        [html.Div([*drawn, table], className="compare-row")]
-        if len(drawn) == 1
-        else [html.Div(drawn, className="compare-row"), table]
-    )
-    return html.Div([html.P(found.summary, className="compare-summary"), *body])
+    summary = html.P(found.summary, className="compare-summary")
+    if len(drawn) == 1:
+        return html.Div([summary, html.Div([*drawn, table], className="compare-row")])
+    return html.Div([summary, html.Div(drawn, className="compare-row"), table])
 
 
-def _chart(id: str, chart: Figure) -> Component:
+def _chart(id: str, chart: Figure, crowded: bool) -> Component:
     heading = html.Div([html.H3(chart["layout"]["meta"]["title"]), export_buttons(id)], className="spread")
-    return html.Div([heading, plot(id, chart, height=300, buttons=False)])
+    return html.Div([heading, plot(id, chart, height=380 if crowded else 300, buttons=False)])
 
 
 def _heading(group: list[Column]) -> Component:
@@ -100,6 +92,11 @@ def _heading(group: list[Column]) -> Component:
     if first.group:
         return html.Th(label, colSpan=len(group), className="group")
     return html.Th(label, rowSpan=2, className=_kind(first))
+
+
+def _cell(column: Column, cell: tuple[str, bool]) -> Component:
+    text, best = cell
+    return html.Td(text, className=f"{_kind(column)} best" if best else _kind(column))
 
 
 def _kind(column: Column) -> str:

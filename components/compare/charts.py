@@ -9,6 +9,7 @@ from components.figures.plot import Figure, figure
 from models.experiments.names import METHODS, MODELS
 
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star")
+RECOMMENDED = "Tastemap's recommendations"
 _PLACES = {title: place for titles in (MODELS, METHODS) for place, title in enumerate(titles.values())}
 _MARGIN = {"l": 12, "r": 12, "t": 12, "b": 12}
 
@@ -32,8 +33,8 @@ def lines(series: pd.DataFrame, *, title: str, caption: str, x: str, y: str) -> 
         traces,
         title=title,
         caption=caption,
-        xaxis={"title": {"text": x}, "tickvals": series.index.tolist()},
-        yaxis={"title": {"text": y}},
+        xaxis={"title": _titled(x), "tickvals": series.index.tolist()},
+        yaxis={"title": _titled(y)},
         legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "font": {"size": 11}},
         hovermode="x unified",
         dragmode=False,
@@ -49,18 +50,26 @@ def bars(values: pd.Series, *, title: str, caption: str, x: str) -> Figure:
         "orientation": "h",
         "x": _numbers(ranked),
         "y": ranked.index.tolist(),
-        "marker": {"color": [_colour(name, 0) for name in ranked.index]},
+        "marker": {"color": [_bar_colour(name) for name in ranked.index]},
         "texttemplate": "%{x:.3f}",
         "textposition": "outside",
         "cliponaxis": False,
         "hoverinfo": "skip",
     }
-    axes = {"xaxis": {"title": {"text": x}, "rangemode": "tozero"}, "yaxis": {"ticklabelstandoff": 6}}
+    axes = {"xaxis": {"title": _titled(x), "rangemode": "tozero"}, "yaxis": {"ticklabelstandoff": 6}}
     return figure([trace], title=title, caption=caption, dragmode=False, margin=_MARGIN | {"r": 40}, **axes)
+
+
+def _titled(text: str) -> dict[str, Any]:
+    return {"text": text, "font": {"size": 12, "color": theme.MUTED}}
 
 
 def _colour(name: str, otherwise: int) -> str:
     return theme.MUTED if name == METHODS["best-sellers"] else theme.PALETTE[_PLACES.get(name, otherwise)]
+
+
+def _bar_colour(name: str) -> str:
+    return _colour(name, 0) if name in (*_PLACES, RECOMMENDED) else theme.GREY
 
 
 def _numbers(values: pd.Series) -> list[Any]:

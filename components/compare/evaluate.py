@@ -1,5 +1,6 @@
 """`tastemap evaluate`: the verdict, tables and charts of the Compare view, as files that open offline."""
 
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 
@@ -42,12 +43,12 @@ def write(run: Run, out: Path, report: Report = silent) -> None:
     pipeline.build(run, [*(map_name(model, 2) for model in drawn), *names.everything(run.ratings.events)], report)
 
     sections = [_verdict(run), _charts(out, {f"map-{model}": _map(run, model) for model in drawn})]
-    studies = [(study.name, study, 2) for study in STUDIES]
-    studies.insert(1, ("models-3d", map_studies.ALL_MODELS, 3))
-    for name, study, dims in studies:
+    studies = [(study, 2) for study in STUDIES]
+    studies.insert(1, (replace(map_studies.ALL_MODELS, name="models-3d", title="The same in 3D"), 3))
+    for study, dims in studies:
         if found := study.find(run, dims):
-            (out / f"{name}.csv").write_bytes(tables.csv(found.table.export()))
-            sections.append(f"<h2>{escape(study.title)}</h2>{_findings(out, name, found)}")
+            (out / f"{study.name}.csv").write_bytes(tables.csv(found.table.export()))
+            sections.append(f"<h2>{escape(study.title)}</h2>{_findings(out, study.name, found)}")
     title = f"Evaluation of {run.dataset.name}{' (generated data)' * run.dataset.generated}"
     plotly = get_plotlyjs()
     (out / "plotly.js").write_text(plotly, encoding="utf-8")

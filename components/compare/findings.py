@@ -10,8 +10,6 @@ import pandas as pd
 from components.figures.plot import Figure
 from data.runs import Run
 
-MISSING = "–"
-
 
 @dataclass(frozen=True)
 class Column:
@@ -43,7 +41,7 @@ class Table:
 
     def _cells(self, column: Column) -> list[tuple[str, bool]]:
         values = self.frame[column.key]
-        texts = [MISSING if pd.isna(value) else format(value, column.spec) for value in values]
+        texts = [spelled(value, column.spec) for value in values]
         best = format(values.agg(column.best), column.spec) if column.best and values.count() > 1 else None
         return [(text, text == best) for text in texts]
 
@@ -65,6 +63,10 @@ class Study:
     purpose: str
     parts: Callable[[Run, int], list[str]]
     find: Callable[[Run, int], Findings | None]
+
+
+def spelled(value: Any, spec: str) -> str:
+    return "–" if pd.isna(value) else format(value, spec)
 
 
 def judged(facts: Mapping[str, Any] | pd.Series) -> str:

@@ -8,8 +8,8 @@ from dash import ClientsideFunction, Dash, Input, Output, State, html, no_update
 from dash.development.base_component import Component
 
 from components import ids, tables, theme
-from components.compare import cards, progress
-from components.compare.progress import Progress
+from components.compare import cards, stores
+from components.compare.stores import Progress
 from data.runs import Run
 from models.analysis.search import search
 from models.experiments.names import METHOD_LISTS, METHODS
@@ -48,17 +48,14 @@ def listing(run: Run, item: int, methods: list[str]) -> pd.DataFrame:
     for method in methods:
         rows, strengths = stored_lists(run.read(METHOD_LISTS), method).of(item)
         named = run.dataset.items.iloc[rows][["id", "name"]].set_axis(rows)
-        found.append(
-            named.assign(method=METHODS[method], rank=range(1, len(rows) + 1)).assign(
-                similarity=strengths, likes=run.ratings.item_likes[rows]
-            )
-        )
+        figures = {"rank": range(1, len(rows) + 1), "similarity": strengths, "likes": run.ratings.item_likes[rows]}
+        found.append(named.assign(method=METHODS[method], **figures))
     return pd.concat(found)[["method", "rank", "id", "name", "similarity", "likes"]]
 
 
 def register(app: Dash, services: Services) -> None:
     app.clientside_callback(ClientsideFunction("compare", "found"), Input(f"{NAME}-item", "value"))
-    given = [(progress.STATE, "data"), (ids.SELECTION, "data"), (f"{NAME}-methods", "value")]
+    given = [(stores.STATE, "data"), (stores.PICKED, "data"), (f"{NAME}-methods", "value")]
 
     @app.callback(
         Output(f"{NAME}-item", "data"),
@@ -72,20 +69,20 @@ def register(app: Dash, services: Services) -> None:
         run = services.run(key)
         return [{"value": str(row), "label": run.dataset.items["name"].iat[row]} for row in search(run, "items", query)]
 
-    @app.callback(Output(f"{NAME}-body", "children"), [Input(*source) for source in given], Input(ids.VIEW, "data"))
-    def show(state: Progress | None, selection: Any, methods: list[str], view: str) -> Any:
-        if not state or view != "compare":
+    @app.callback(Output(f"{NAME}-body", "children"), [Input(*source) for source in given], prevent_initial_call=True)
+    def show(state: Progress | None, picked: Any, methods: list[str]) -> Any:
+        if not state:
             return no_update
-        if (offer := progress.offer(state, [METHOD_LISTS], PURPOSE, "Make the lists")) is not None:
+        if (offer := stores.offer(state, [METHOD_LISTS], PURPOSE, "Make the lists")) is not None:
             return offer
         if not methods:
             return theme.empty("No method chosen", "Add one or more methods above.")
         run = services.run(state["run"])
-        return _columns(run, chosen_item(run, selection), methods)
+        return _columns(run, chosen_item(run, picked[ids.SELECTION]), methods)
 
-    def export(state: Progress, selection: Any, methods: list[str]) -> tuple[str, pd.DataFrame]:
+    def export(state: Progress, picked: Any, methods: list[str]) -> tuple[str, pd.DataFrame]:
         run = services.run(state["run"])
-        item = chosen_item(run, selection)
+        item = chosen_item(run, picked[ids.SELECTION])
         return f"Similar to {run.dataset.items['name'].iat[item]} by method", listing(run, item, methods)
 
     tables.register(app, NAME, export, *[State(*source) for source in given])

@@ -34,9 +34,9 @@ ERRORS = [Column("mae", "MAE", ".4f", "min", "Error", ERROR), Column("rmse", "RM
 RANKING = Column("ranking", "Held-out ranking", ".3f", "max", help=NDCG)
 SPREADS = [
     Column("unpacking_users", "Users", ".2f", None, "Unpacking", UNPACKING),
-    Column("gain_users", "Users vs DeepMF", "+.0%", None, "Unpacking"),
+    Column("gain_users", "Users, vs DeepMF", "+.0%", None, "Unpacking"),
     Column("unpacking_items", "Items", ".2f", None, "Unpacking"),
-    Column("gain_items", "Items vs DeepMF", "+.0%", None, "Unpacking"),
+    Column("gain_items", "Items, vs DeepMF", "+.0%", None, "Unpacking"),
     Column("legible_users", "Users", ".0%", "max", "Kept apart (scale-free)", APART),
     Column("legible_items", "Items", ".0%", "max", "Kept apart (scale-free)"),
 ]
@@ -50,12 +50,14 @@ def figures(run: Run, dims: int) -> pd.DataFrame:
 @per_run
 def _figures(run: Run, dims: int, models: tuple[str, ...]) -> pd.DataFrame:
     frame = pd.DataFrame([run.read(figures_name(model, dims)).facts for model in models], list(models), dtype=float)
-    for side in ("users", "items") if models else ():
+    if frame.empty:
+        return frame
+    for side in ("users", "items"):
         unpacking = frame[f"unpacking_{side}"]
-        frame[f"gain_{side}"] = (unpacking / (unpacking.get("deepmf") or float("nan")) - 1).drop(
-            "deepmf", errors="ignore"
-        )
-    return frame.assign(model=[MODELS[model] for model in models])
+        baseline = unpacking.get("deepmf") or float("nan")
+        frame[f"gain_{side}"] = unpacking.drop("deepmf", errors="ignore") / baseline - 1
+    legible = (frame["legible_users"] + frame["legible_items"]) / 2
+    return frame.assign(model=[MODELS[model] for model in models], legible=legible)
 
 
 def _models(run: Run, dims: int) -> Findings | None:
@@ -72,7 +74,7 @@ def _recommendations(run: Run, dims: int) -> Findings | None:
     if not run.has(RECOMMENDATIONS):
         return None
     facts, models = run.read(RECOMMENDATIONS).facts, figures(run, dims)
-    ours = "Tastemap's recommendations"
+    ours = charts.RECOMMENDED
     found = {ours: facts["ranking"], METHODS["best-sellers"]: facts["best_sellers"]}
     for row in models.itertuples():
         found[f"{row.model}, by prediction"] = row.ranking
@@ -112,8 +114,8 @@ def _sizes(run: Run, _dims: int) -> Findings | None:
         ],
         Column("kept", "Accuracy kept at size 2", ".1%", help="100%, less how much worse size 2 is than size 10."),
     ]
-    shares = [f"{SPOKEN[str(model)]} keeps {share:.0%}" for model, share in kept.dropna().items()]
-    summary = f"Of its accuracy at size 10, at size 2 {', '.join(shares)}." if shares else ""
+    shares = [f"{share:.1%} for {SPOKEN[str(model)]}" for model, share in kept.dropna().items()]
+    summary = f"Accuracy at size 2 as a share of that at size 10: {', '.join(shares)}." if shares else ""
     note = f"Over 100% means that size 2 is the more accurate. {HELD_OUT}"
     if events:
         note += f" {judged(figures(run, 2).iloc[0])}"

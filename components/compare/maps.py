@@ -3,13 +3,13 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-import pandas as pd
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
 from components import ids, theme
-from components.compare import map_studies, progress
-from components.compare.progress import Progress
+from components.compare import map_studies, stores
+from components.compare.headlines import headlines
+from components.compare.stores import Progress
 from components.controls import bind
 from components.explore.lighting import marks
 from components.figures import colours
@@ -22,16 +22,14 @@ from models.parts import figures_name, map_name
 from server.services import Services
 
 PANES = {"compare-left": "taste", "compare-right": "deepmf"}
-LOOK = (ids.DIMS, ids.COLOUR, ids.HIGHLIGHT, ids.WEBGL)
 
 
 def layout() -> Component:
-    colour = _select("compare-colour", "Colour by", leftSection="Colour", leftSectionWidth=62, w=260)
     controls = [
-        colour,
+        _select("compare-colour", "Colour by", leftSection="Colour", leftSectionWidth=62, w=260),
         dmc.SegmentedControl(id="compare-dims", data=["2D", "3D"], value="2D"),
-        theme.note("Click a point to find it on both maps."),
-        html.Div(id="compare-clear"),
+        theme.note("Click a point to find it on both maps. Drag to move, and scroll the page for the evidence."),
+        html.Div(theme.setter("Clear the selection", selection=None), id="compare-clear", hidden=True),
     ]
     panes = html.Div([_pane(name, model) for name, model in PANES.items()], className="compare-row")
     return dmc.Paper([html.Div(controls, className="compare-controls"), panes], withBorder=True, p="md")
@@ -40,38 +38,17 @@ def layout() -> Component:
 def register(app: Dash, services: Services) -> None:
     bind(app, "compare-colour", ids.COLOUR, stored="value ?? 'regions'")
     bind(app, "compare-dims", ids.DIMS, shown="value + 'D'", stored="parseInt(value)")
+    app.clientside_callback(
+        "picked => !picked?.selection", Output("compare-clear", "hidden"), Input(stores.PICKED, "data")
+    )
     for name in PANES:
         _register_choice(app, services, name)
         _register_map(app, services, name)
         _register_marks(app, services, name)
 
-    @app.callback(Output("compare-colour", "data"), Input(ids.READY, "data"))
-    def offer_colours(key: str | None) -> list[Any]:
-        return colours.options(services.run(key)) if key else []
-
-    @app.callback(Output("compare-clear", "children"), Input(ids.SELECTION, "data"))
-    def offer_clearing(selection: Any) -> Component | None:
-        return theme.setter("Clear the selection", selection=None) if selection else None
-
-
-def headline_figures(figures: pd.DataFrame, model: str, events: bool) -> list[Component]:
-    """The paper's figures for one map."""
-    if model not in figures.index:
-        return [theme.note("The figures of this map appear once it has been tested, below.")]
-    row = figures.loc[model]
-    accuracy = (
-        ("ranking", "Held-out ranking", map_studies.NDCG) if events else ("mae", "Error (MAE)", map_studies.ERROR)
-    )
-    shown = [_figure(row["near_is_liked"], ".0%", "Near means liked", map_studies.NEAR)]
-    for side in colours.SIDES:
-        gain = "" if pd.isna(row[f"gain_{side}"]) else f"{row[f'gain_{side}']:+.0%} vs DeepMF"
-        shown.append(_figure(row[f"unpacking_{side}"], ".2f", f"Unpacking, {side}", map_studies.UNPACKING, gain))
-    return [*shown, _figure(row[accuracy[0]], ".3f", *accuracy[1:])]
-
-
-def _figure(value: float, spec: str, label: str, help: str, remark: str = "") -> Component:
-    number = html.B("–" if pd.isna(value) else format(value, spec))
-    return html.Div([html.Div([number, html.Small(remark)]), theme.explained(label, help)])
+    @app.callback(Output("compare-colour", "data"), Input(stores.STATE, "data"), prevent_initial_call=True)
+    def offer_colours(state: Progress | None) -> Any:
+        return colours.options(services.run(state["run"])) if state else no_update
 
 
 def _pane(name: str, model: str) -> Component:
@@ -103,24 +80,19 @@ def _register_choice(app: Dash, services: Services, name: str) -> None:
     @app.callback(
         Output(f"{name}-model", "data"),
         Output(f"{name}-model", "value"),
-        Input(ids.READY, "data"),
-        State(f"{name}-model", "value"),
-    )
-    def offer_models(key: str | None, model: str) -> Any:
-        events = bool(key and services.run(key).ratings.events)
-        return _choices(events), no_update if model in models_for(events) else PANES[name]
-
-    @app.callback(
         Output(f"{name}-figures", "children"),
-        Input(progress.STATE, "data"),
+        Input(stores.STATE, "data"),
         Input(f"{name}-model", "value"),
-        Input(ids.DIMS, "data"),
+        prevent_initial_call=True,
     )
-    def show_figures(state: Progress | None, model: str, dims: int) -> Any:
+    def choose(state: Progress | None, asked: str) -> Any:
         if not state:
             return no_update
         run = services.run(state["run"])
-        return headline_figures(map_studies.figures(run, dims), model, run.ratings.events)
+        events = run.ratings.events
+        model = asked if asked in models_for(events) else PANES[name]
+        shown = headlines(map_studies.figures(run, state["dims"]), model, events)
+        return _choices(events), no_update if model == asked else model, shown
 
 
 def _register_map(app: Dash, services: Services, name: str) -> None:
@@ -129,58 +101,56 @@ def _register_map(app: Dash, services: Services, name: str) -> None:
         Output(f"{name}-message", "children"),
         Output(f"{name}-reading", "children"),
         Output(f"{name}-drawn", "data"),
-        [Input(progress.STATE, "data"), Input(f"{name}-model", "value"), Input(ids.VIEW, "data")],
-        [Input(store, "data") for store in LOOK],
+        Input(stores.STATE, "data"),
+        Input(stores.LOOK, "data"),
+        Input(f"{name}-model", "value"),
         State(f"{name}-drawn", "data"),
+        prevent_initial_call=True,
     )
-    def draw(state: Progress | None, model: str, view: str, *values: Any) -> Any:
-        dims, colour, highlight, webgl, before = values
-        if not state or view != "compare" or model not in DRAWN:
+    def draw(state: Progress | None, look: dict[str, Any], model: str, before: Any) -> Any:
+        if not state or model not in DRAWN:
             return no_update
-        part = map_name(model, dims)
-        drawn = {"standing": progress.standing(state, [part]), "look": [colour, highlight, webgl]}
+        part = map_name(model, state["dims"])
+        drawn = {"run": state["run"], "part": part, "standing": stores.standing(state, [part]), "look": look}
         if drawn == before:
             return no_update
-        if (message := _obstacle(state, model, dims, webgl)) is not None:
+        if (message := _obstacle(state, model, look[ids.WEBGL])) is not None:
             return blank(), message, "", drawn
         run = services.run(state["run"])
-        title = f"{MODELS[model]} of {run.dataset.name}"
-        look = {"colour": colour, "highlight": highlight, "webgl": webgl}
-        figure = map_figure(run, _embedding(run, model, dims), title=title, labels=False, **look)
+        figure = map_figure(run, _embedding(run, part), title=f"{MODELS[model]} of {run.dataset.name}", **look)
         return figure, None, figure["layout"]["meta"]["caption"], drawn
 
 
-def _obstacle(state: Progress, model: str, dims: int, webgl: bool) -> Component | None:
+def _obstacle(state: Progress, model: str, webgl: bool) -> Component | None:
+    dims = state["dims"]
     if dims == 3 and not webgl:
-        return theme.empty(
-            "3D needs WebGL", "This browser has it turned off.", theme.setter("Show 2D", "button", dims=2)
-        )
+        to_plane = theme.setter("Show the 2D maps", "button", dims=2)
+        return theme.empty("3D needs WebGL", "This browser has it turned off.", to_plane)
     if map_name(model, dims) in state["has"]:
         return None
     parts = [map_name(model, dims), figures_name(model, dims)]
-    return progress.offer(state, parts, f"Trains and tests this model in {dims}D.", "Train this map")
+    return stores.offer(state, parts, f"Trains and tests this model in {dims}D.", "Train this map")
 
 
 def _register_marks(app: Dash, services: Services, name: str) -> None:
-    app.clientside_callback(
-        ClientsideFunction("compare", "mark"), Input(f"{name}-marks", "data"), State(f"{name}-map", "id")
-    )
+    show = ClientsideFunction("compare", "mark")
+    app.clientside_callback(show, Input(f"{name}-marks", "data"), State(f"{name}-map", "id"))
 
     @app.callback(
         Output(f"{name}-marks", "data"),
-        [Input(store, "data") for store in (f"{name}-drawn", ids.SELECTION, ids.VIEW)],
-        [State(store, "data") for store in (ids.READY, ids.DIMS, ids.NU)],
-        State(f"{name}-model", "value"),
+        Input(f"{name}-drawn", "data"),
+        Input(stores.PICKED, "data"),
+        State(ids.READY, "data"),
+        prevent_initial_call=True,
     )
-    def mark(_drawn: Any, selection: Any, view: str, key: str | None, dims: int, nu: float | None, model: str) -> Any:
-        if view != "compare":
-            return no_update
-        run = services.run(key) if key and selection else None
-        if run is None or model not in DRAWN or not run.has(map_name(model, dims)):
+    def mark(drawn: dict[str, Any] | None, picked: dict[str, Any], key: str | None) -> dict[str, Any]:
+        run = services.run(key) if key and picked[ids.SELECTION] else None
+        if not (run and drawn and drawn["run"] == key and run.has(drawn["part"])):
             return {}
-        found = marks(run, _embedding(run, model, dims), selection, nu=nu)
-        return found if model == "taste" else found | {"outlines": []}  # a lasso is a place on the taste map only
+        embedding = _embedding(run, drawn["part"])
+        found = marks(run, embedding, picked[ids.SELECTION], nu=picked[ids.NU])
+        return found if embedding.model == "taste" else found | {"outlines": []}  # a lasso outlines a place on it
 
 
-def _embedding(run: Run, model: str, dims: int) -> Embedding:
-    return Embedding.from_part(run.read(map_name(model, dims)))
+def _embedding(run: Run, part: str) -> Embedding:
+    return Embedding.from_part(run.read(part))

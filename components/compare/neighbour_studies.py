@@ -3,11 +3,11 @@
 import pandas as pd
 
 from components.compare import charts
-from components.compare.findings import Column, Findings, Study, Table, judged
+from components.compare.findings import Column, Findings, Study, Table, judged, spelled
 from components.compare.map_studies import NDCG, RANKING
 from data.folders import Part
 from data.runs import Run
-from models.experiments.names import BASELINES, HIDDEN_UNITS, METHODS
+from models.experiments.names import BASELINES, HIDDEN_UNITS, METHODS, UNITS
 from models.measures.quality import NU
 
 MEASURES = {
@@ -47,9 +47,10 @@ def _baselines(run: Run, _dims: int) -> Findings | None:
 def _leaders(scores: pd.DataFrame) -> str:
     q_user = scores.filter(like="q_user")
     knn = q_user.drop([OURS, PAPERS, BEST_SELLERS]).max()
-    ahead = int((q_user.loc[PAPERS] > knn).sum())
+    papers, ours = (q_user.loc[[PAPERS, OURS]] > knn).sum(axis=1)
     words = [
-        f"By the paper's Q_user, DGN as published beats all five KNN baselines at {ahead} of {len(NU)} values of ν."
+        f"By the paper's Q_user, DGN as published beats all five KNN methods at {papers} of {len(NU)} values of ν, "
+        f"and the default DGN at {ours}."
     ]
     if q_user.mean(axis=1).idxmax() == BEST_SELLERS:
         words.append("But one list of best-sellers for every item beats every method, so Q rewards popularity.")
@@ -82,18 +83,15 @@ def _hidden_units(run: Run, _dims: int) -> Findings | None:
     ranking = _spread_out(unfiltered, "hidden", "method", "ranking")
     title = "Held-out ranking by hidden units"
     drawn["ranking"] = charts.lines(ranking, title=title, caption=f"{NDCG} {note}", x="Hidden units", y="NDCG@10")
-    summary = _change(
-        f"the {name} of DGN as published, at ν = 0,", _spread_out(unfiltered, "hidden", "method", "q_user")[PAPERS]
-    )
-    summary += " " + _change("the held-out ranking of the default DGN", ranking[OURS].dropna())
-    return Findings(summary.strip(), _table(results, [METHOD, Column("hidden", "Hidden units", "d")]), note, drawn)
+    q_user = _spread_out(unfiltered, "hidden", "method", "q_user")
+    changes = [_change(f"{name} at ν = 0", PAPERS, q_user), _change("held-out ranking", OURS, ranking)]
+    summary = f"From {UNITS[0]} to {UNITS[-1]} hidden units, {' and '.join(changes)}."
+    return Findings(summary, _table(results, [METHOD, Column("hidden", "Hidden units", "d")]), note, drawn)
 
 
-def _change(what: str, values: pd.Series) -> str:
-    if values.empty:
-        return ""
-    ends = values.iloc[[0, -1]]
-    return "From {} to {} units, {} goes from {:.3f} to {:.3f}.".format(*ends.index, what, *ends)
+def _change(measure: str, method: str, values: pd.DataFrame) -> str:
+    first, last = (spelled(values.at[units, method], ".3f") for units in (UNITS[0], UNITS[-1]))
+    return f"{measure} goes from {first} to {last} for “{method}”"
 
 
 def _results(part: Part) -> pd.DataFrame:

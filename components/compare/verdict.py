@@ -1,6 +1,5 @@
 """Which map to trust, in plain words that follow from the figures."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -24,14 +23,12 @@ def verdict(figures: pd.DataFrame) -> Verdict | None:
     if not {"taste", "deepmf"} <= set(figures.index):
         return None
     trusted, sentence = _nearness(figures["near_is_liked"].filter(DRAWN).dropna())
-    spread = figures[["legible_users", "legible_items"]].mean(axis=1).filter(DRAWN)
-    details = [
-        _contest("predicting ratings", figures["mae"], lambda value: f"an error of {value:.3f}", lowest=True),
-        _contest("ranking hidden likes", figures["ranking"], lambda value: f"{value:.3f}")
+    accuracy = (
+        _contest("finding hidden likes (NDCG@10)", figures["ranking"], ".3f")
         if figures["mae"].isna().all()
-        else "",
-        _contest("keeping points apart", spread, lambda value: f"{value:.0%}"),
-    ]
+        else _contest("rating error (MAE)", figures["mae"], ".3f", lowest=True)
+    )
+    details = [accuracy, _contest("keeping points apart", figures["legible"].filter(DRAWN), ".0%")]
     users = int(figures.at["taste", "judged_users"])
     if 0 < users < FEW_USERS:
         details.append(f"Only {users} users had a like to test on, so these figures are rough.")
@@ -53,7 +50,7 @@ def _nearness(shares: pd.Series) -> tuple[str | None, str]:
     return rival, f"The taste map loses here, so trust {name}: {best}, against {ours:.0%}."
 
 
-def _contest(task: str, figures: pd.Series, spell: Callable[[float], str], *, lowest: bool = False) -> str:
+def _contest(task: str, figures: pd.Series, spec: str, *, lowest: bool = False) -> str:
     """How the taste map does against the best of the others."""
     figures = figures.dropna()
     if "taste" not in figures or len(figures) < 2:
@@ -63,4 +60,4 @@ def _contest(task: str, figures: pd.Series, spell: Callable[[float], str], *, lo
     ours, theirs = figures["taste"], figures[rival]
     level = abs(ours - theirs) <= LEVEL / 2 * max(ours, theirs)
     outcome = "is level" if level else "wins" if (ours < theirs) == lowest else "loses"
-    return f"At {task}, the taste map {outcome}: {spell(ours)}, against {spell(theirs)} for {SPOKEN[rival]}."
+    return f"The taste map {outcome} on {task}: {ours:{spec}}, against {theirs:{spec}} for {SPOKEN[rival]}."

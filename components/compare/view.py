@@ -6,11 +6,13 @@ from dash import Dash, Input, Output, html, no_update
 from dash.development.base_component import Component
 
 from components import ids, theme
-from components.compare import cards, lists, map_studies, maps, progress
-from components.compare.progress import Progress
+from components.compare import cards, lists, map_studies, maps, stores
+from components.compare.stores import Progress
 from components.compare.studies import STUDIES
 from components.compare.verdict import Verdict, verdict
 from server.services import Services
+
+UNTESTED = Verdict(None, "Which map to trust?", ["The answer appears here once the maps have been tested, below."])
 
 
 def layout() -> Component:
@@ -18,7 +20,7 @@ def layout() -> Component:
     nothing = theme.empty("Nothing to compare yet", advice, theme.setter("Open Data", "button", view="data"))
     page = [html.Div(id="compare-verdict"), maps.layout(), *map(cards.layout, STUDIES), lists.layout()]
     children = [
-        progress.layout(),
+        stores.layout(),
         html.Div(nothing, className="compare-nothing"),
         html.Div(page, className="compare-page"),
     ]
@@ -26,20 +28,19 @@ def layout() -> Component:
 
 
 def register(app: Dash, services: Services) -> None:
-    for part in (progress, maps, lists):
+    for part in (stores, maps, lists):
         part.register(app, services)
     for study in STUDIES:
         cards.register(app, services, study)
     app.clientside_callback("run => run ? '' : 'waiting'", Output("compare", "className"), Input(ids.READY, "data"))
 
-    @app.callback(Output("compare-verdict", "children"), Input(progress.STATE, "data"), Input(ids.DIMS, "data"))
-    def judge(state: Progress | None, dims: int) -> Any:
-        return _banner(verdict(map_studies.figures(services.run(state["run"]), dims))) if state else no_update
+    @app.callback(Output("compare-verdict", "children"), Input(stores.STATE, "data"), prevent_initial_call=True)
+    def judge(state: Progress | None) -> Any:
+        if not state:
+            return no_update
+        return _banner(verdict(map_studies.figures(services.run(state["run"]), state["dims"])) or UNTESTED)
 
 
-def _banner(found: Verdict | None) -> Component:
-    found = found or Verdict(
-        None, "Which map to trust?", ["The answer appears here once the maps have been tested, below."]
-    )
+def _banner(found: Verdict) -> Component:
     kind = "trusted" if found.trusted == "taste" else "doubtful"
     return html.Div([html.H2(found.sentence), html.P(" ".join(found.details))], className=f"compare-verdict {kind}")

@@ -47,7 +47,7 @@ def hidden_units(bench: Bench, tick: Tick) -> Part:
 def method_lists(bench: Bench, tick: Tick) -> Part:
     """Every method's lists, from all ratings. Read them with `stored_lists`."""
     methods = _networks(bench.whole, span(tick, 0, 0.75)) | _classics(bench.whole, span(tick, 0.75, 1))
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for method, (_, lists) in methods.items():
         arrays |= {f"{method}-index": lists.index, f"{method}-strength": lists.strength}
     return Part(arrays=arrays)

@@ -1,5 +1,6 @@
-"""Which parts of the run are there and which are on their way, and the buttons that ask for the rest."""
+"""What the Compare view's panels are drawn from, and the buttons that ask for what the run lacks."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,11 +13,17 @@ from models.experiments import names
 from models.parts import map_name
 from server.services import Services
 
+RUN, LOOK, PICKED = "compare-run", "compare-look", "compare-picked"
+MIRRORS = {
+    RUN: (ids.READY, ids.DIMS, ids.PARTS, training.COMING),
+    LOOK: (ids.COLOUR, ids.HIGHLIGHT, ids.WEBGL),
+    PICKED: (ids.SELECTION, ids.NU),
+}
+"""Copies of the shell's stores that change only while Compare is shown, so that other views cost it no request."""
+
 STATE = "compare-state"
-"""
-A store that changes only while Compare is shown. It holds the `run`, the parts that it `has`, those that are `coming`
-and whether the viewer may `edit`. It is None where there is no run to show.
-"""
+"""The `run` and `dims`, the parts that the run `has` and that are `coming`, and whether the viewer may `edit`."""
+
 WANTED = "compare-wanted"
 OFFERED = {
     *names.everything(events=False),
@@ -28,7 +35,7 @@ Progress = dict[str, Any]
 
 
 def layout() -> Component:
-    return html.Div([dcc.Store(id=STATE), dcc.Store(id=WANTED)])
+    return html.Div([dcc.Store(id=name) for name in (*MIRRORS, STATE, WANTED)])
 
 
 def standing(state: Progress, parts: Sequence[str]) -> list[Any]:
@@ -41,29 +48,30 @@ def offer(state: Progress, parts: Sequence[str], purpose: str, action: str = "Ru
     missing = [name for name in parts if name not in state["has"]]
     if not missing:
         return None
+    title = "Not run yet" if len(missing) == len(parts) else "Not complete yet"
     if all(name in state["coming"] for name in missing):
         return theme.empty("On its way", f"{purpose} It runs in the background, and appears here.", busy=True)
     if not state["edit"]:
-        return theme.empty("Not run yet", f"{purpose} Ask an editor to run it.")
+        return theme.empty(title, f"{purpose} Ask an editor to run it.")
     wanted: dict[str, Any] = {WANTED: missing}
-    return theme.empty("Not run yet", f"{purpose} The result is stored.", theme.setter(action, "button", **wanted))
+    return theme.empty(title, f"{purpose} The result is stored.", theme.setter(action, "button", **wanted))
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(
-        Output(STATE, "data"),
-        [Input(name, "data") for name in (ids.VIEW, ids.READY, training.COMING, ids.PARTS)],
-        State(STATE, "data"),
-    )
-    def look(view: str, key: str | None, coming: list[str] | None, _parts: Any, before: Progress | None) -> Any:
-        if view != "compare":
-            return no_update
-        state = key and {
-            "run": key,
-            "has": services.store.parts(key),
-            "coming": coming or [],
-            "edit": services.can_edit(),
-        }
+    for mirror, stores in MIRRORS.items():
+        app.clientside_callback(
+            f"(...values) => tastemap.whileComparing({json.dumps(stores)}, ...values)",
+            Output(mirror, "data"),
+            [Input(name, "data") for name in (*stores, ids.VIEW)],
+            State(mirror, "data"),
+        )
+
+    @app.callback(Output(STATE, "data"), Input(RUN, "data"), State(STATE, "data"), prevent_initial_call=True)
+    def look(shell: dict[str, Any], before: Progress | None) -> Any:
+        if not (key := shell[ids.READY]):
+            return None if before else no_update
+        parts = {"has": services.store.parts(key), "coming": shell[training.COMING] or []}
+        state = {"run": key, "dims": shell[ids.DIMS], "edit": services.can_edit()} | parts
         return no_update if state == before else state
 
     @app.callback(Output(WANTED, "data"), Input(WANTED, "data"), State(ids.READY, "data"), prevent_initial_call=True)
