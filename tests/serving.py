@@ -6,13 +6,14 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
 
 ROOT = Path(__file__).resolve().parents[1]
-PATIENCE = 240  # seconds; a wait ends as soon as its condition holds
+PATIENCE = 180  # seconds; a wait ends as soon as its condition holds
 
 
 def wait_for(condition, what="a condition"):
@@ -30,6 +31,18 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def environment(home, **settings):
     """Ours, less any Tastemap settings of whoever runs the tests."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("TASTEMAP_")}
@@ -39,13 +52,14 @@ def environment(home, **settings):
 class Command:
     """`tastemap ARGUMENTS` on the store in `home`, running until the end of a `with` block."""
 
-    def __init__(self, home, *arguments, **settings):
+    def __init__(self, home, *arguments, cwd=None, **settings):
         self.home = home
         self._output = home.with_name(f"output-{time.time_ns()}.txt")
         with self._output.open("w") as output:
             self.process = subprocess.Popen(
                 [sys.executable, ROOT / "cli.py", *map(str, arguments)],
                 env=environment(home, **settings),
+                cwd=cwd,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -63,11 +77,9 @@ class Command:
         if self.process.poll() is None:
             children = self.children()
             self.process.kill()
-            for child in filter(psutil.Process.is_running, children):
-                try:
+            for child in children:
+                with suppress(psutil.NoSuchProcess):
                     child.kill()
-                except psutil.NoSuchProcess:
-                    continue
         self.process.wait()
 
     def __enter__(self):
@@ -82,9 +94,13 @@ class Server(Command):
 
     def __init__(self, home, *arguments, port=0, **settings):
         super().__init__(home, *arguments, "--port", port, "--no-browser", **settings)
-        self.url = wait_for(self._announced, "the server to start")[1]
+        try:
+            self.url = wait_for(self._announced, "the server to start")[1]
+        except BaseException:
+            self.kill()
+            raise
         self.port = port or urlsplit(self.url).port
 
     def _announced(self):
         assert self.process.poll() is None, self.output
-        return re.search(r"Tastemap is at (\S+)", self.output)
+        return re.search(r"Tastemap is at (\S+) ", self.output)

@@ -3,12 +3,12 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, html, set_props
+from dash import Dash, Input, Output, State, html
 from dash.development.base_component import Component
 
-from components import ids, theme
+from components import theme
 from components.training import runs
-from components.training.poll import watch
+from components.training.poll import start
 from data.errors import StoreError, TastemapError
 from models.settings import Settings
 from server.services import Services
@@ -43,9 +43,7 @@ def register(app: Dash, services: Services) -> None:
     )
     def train(clicks: int | None, dataset: str, *values: Any) -> None:
         if clicks:
-            set_props(ids.RUN, {"data": services.jobs.train(dataset, read_settings(*values))})
-            set_props(ids.VIEW, {"data": "explore"})
-            watch()
+            start(services, dataset, read_settings(*values))
 
 
 def read_settings(like: Any, seed: Any, hidden: Any, dgn: Any) -> Settings:
@@ -70,9 +68,9 @@ def _whole_number(name: str, value: Any, allowed: range, default: int) -> int:
 
 def _form(facts: dict[str, Any]) -> Component:
     promise = "The map and similar items come first. 3D and the comparisons follow by themselves."
-    start = dmc.Group([dmc.Button("Train", id=TRAIN, size="md", px="xl"), dmc.Text(promise, size="sm", c="dimmed")])
+    offer = dmc.Group([dmc.Button("Train", id=TRAIN, size="md", px="xl"), dmc.Text(promise, size="sm", c="dimmed")])
     fields = dmc.SimpleGrid(_fields(facts), cols={"base": 1, "sm": 2}, mt="xs")
-    return html.Div([start, html.Details([html.Summary("Expert settings"), fields], className="training-settings")])
+    return html.Div([offer, html.Details([html.Summary("Expert settings"), fields], className="training-settings")])
 
 
 def _fields(facts: dict[str, Any]) -> list[Component]:

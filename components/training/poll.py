@@ -11,6 +11,7 @@ from components import ids
 from components.training import progress
 from data.errors import StoreError
 from data.store import key_of
+from models.settings import Settings
 from server.faults import NOTICES
 from server.jobs.board import Job
 from server.jobs.callback import REQUEST
@@ -36,6 +37,14 @@ def watch() -> None:
     set_props(REQUEST, {"data": time.time()})
 
 
+def start(services: Services, dataset: str, settings: Settings) -> None:
+    """For a callback: trains the data set unless that is done, and turns to its map."""
+    set_props(ids.RUN, {"data": services.jobs.train(dataset, settings)})
+    set_props(ids.VIEW, {"data": "explore"})
+    set_props(COMING, {"data": None})  # not known until the next poll
+    watch()
+
+
 def register(app: Dash, services: Services) -> None:
     @app.callback(
         Input(TIMER, "n_intervals"),
@@ -43,11 +52,12 @@ def register(app: Dash, services: Services) -> None:
         Input(REQUEST, "data"),
         Input(progress.ACTED, "data"),
         State(ids.PARTS, "data"),
+        State(COMING, "data"),
         State(SEEN, "data"),
         # Dash drops an answer once the next question is asked, so a slow server would never be heard.
         running=[(Output(TIMER, "disabled"), True, False)],
     )
-    def poll(_tick: int, run: str | None, _request: Any, _acted: Any, parts: Any, seen: dict[str, Any]) -> None:
+    def poll(_tick: int, run: str | None, _request: Any, _acted: Any, parts: Any, coming: Any, seen: Any) -> None:
         jobs = services.jobs.board.jobs()
         names = _part_names(services, run)
         now = {"outline": key_of(run, names, [(job.id, job.state) for job in jobs]), "pace": _pace(jobs, run)}
@@ -55,9 +65,9 @@ def register(app: Dash, services: Services) -> None:
             _show_outline(services, run, names, jobs, parts)
         if now["pace"] != seen.get("pace"):
             set_props(TIMER, {"interval": now["pace"]})
-        now["coming"] = sorted({name for job in jobs if job.run == run and job.state != "failed" for name in job.parts})
-        if now["coming"] != seen.get("coming"):
-            set_props(COMING, {"data": now["coming"]})
+        wanted = sorted({name for job in jobs if job.run == run and job.state != "failed" for name in job.parts})
+        if wanted != coming:
+            set_props(COMING, {"data": wanted})
         now |= progress.advance(jobs, seen)
         if now != seen:
             set_props(SEEN, {"data": now})

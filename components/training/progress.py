@@ -72,11 +72,12 @@ def advance(jobs: list[Job], seen: dict[str, Any]) -> dict[str, Any]:
 
 def loss_figure(losses: list[float]) -> Figure:
     line = {"y": losses, "mode": "lines", "name": "Loss", "line": {"color": theme.ACCENT}, "hoverinfo": "y"}
+    steps = {"text": "Training steps", "font": {"size": 12, "color": theme.MUTED}}
     return figure(
         [line],
         title="Training loss",
         margin={"l": 8, "r": 8, "t": 8, "b": 8},
-        xaxis={"showticklabels": False, "showgrid": False, "fixedrange": True, "title": {"text": "Training steps"}},
+        xaxis={"showticklabels": False, "showgrid": False, "fixedrange": True, "title": steps},
         yaxis={"nticks": 4, "fixedrange": True},
     )
 

@@ -37,6 +37,8 @@ def obey(name, real, bench, tick):
             np.ones(2**55)
         case "diverge":
             Embedding("taste", *np.full((4, 3, 2), np.nan))
+        case "be killed":
+            os.kill(os.getpid(), signal.SIGKILL)
         case "hang":
             time.sleep(3600)
         case "fill the disk":
