@@ -10,8 +10,9 @@ from dash import Dash, Input, Output, State, ctx, dcc, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
+from data.formulas import defused
+
 SHEET_ROWS = 1_048_575  # Excel's limit, less the heading
-FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
 PLAIN_NUMBER = r"0|[1-9]\d{0,10}"  # Excel shows a longer one as 1.23E+11
 MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 CONVERTED = rf"(?i)\s*(?:true|false|(?:{MONTH}|[\s($€£.])*\d(?:{MONTH}|[ap]m|[\d\s.,:/%e+\-)$€£])*)\s*"
@@ -49,11 +50,8 @@ def file_name(title: str, extension: str) -> str:
 
 def buttons(name: str, label: str = "") -> Component:
     """CSV and Excel buttons for the table that is registered under this name."""
-    row = [
-        html.Button(text, id=f"{name}-{kind}", title=f"Save as {text}", **{"aria-label": f"{label} {text}".strip()})  # type: ignore[arg-type]
-        for kind, (text, _) in FORMATS.items()
-    ]
-    return html.Div([html.Span(label), *row, dcc.Download(id=f"{name}-file")], className="table-export")
+    joined = html.Div([_button(name, kind, label) for kind in FORMATS], className="plot-export")
+    return html.Div([html.Span(label), joined, dcc.Download(id=f"{name}-file")], className="table-export")
 
 
 def register(app: Dash, name: str, make: Callable[..., tuple[str, pd.DataFrame]], *states: State) -> None:
@@ -69,13 +67,19 @@ def register(app: Dash, name: str, make: Callable[..., tuple[str, pd.DataFrame]]
         return dcc.send_bytes(FORMATS[kind][1](table), file_name(title, kind))
 
 
+def _button(name: str, kind: str, label: str) -> Component:
+    text = FORMATS[kind][0]
+    spoken: dict[str, Any] = {"aria-label": f"{label or 'Save'} as {text}"}
+    return html.Button(text, id=f"{name}-{kind}", **spoken)
+
+
 def _is_text(column: pd.Series) -> bool:
     return not (pd.api.types.is_numeric_dtype(column) or pd.api.types.is_datetime64_any_dtype(column))
 
 
 def _guarded(text: pd.Series) -> pd.Series:
     converted = text.str.fullmatch(CONVERTED) & ~text.str.fullmatch(PLAIN_NUMBER)
-    return text.mask(converted, text + "\t").mask(text.str.match(FORMULA), "'" + text)
+    return defused(text.mask(converted, text + "\t"))
 
 
 def _add_sheet(book: Any, table: pd.DataFrame) -> None:

@@ -10,7 +10,7 @@ from components import ids, theme
 from components.answers import small_maps
 from components.figures.plot import plot
 from data.runs import Run
-from models.analysis import differences, groups, profiles, segments
+from models.analysis import differences, groups, profiles, segments, significance
 from models.analysis.attributes import attributes
 from server.services import Services
 
@@ -34,7 +34,7 @@ def sheet(run: Run) -> list[Component]:
     return [
         dmc.Group(controls),
         html.P(id="split-verdict", className="verdict"),
-        html.Div(id="split-maps", style={"minHeight": small_maps.ROW_HEIGHT}),
+        html.Div(id="split-maps", style={"minHeight": small_maps.TALLEST}),
     ]
 
 
@@ -43,11 +43,12 @@ def verdict(run: Run, title: str) -> str:
     if title not in differences.demographics(run):
         return f"{title} comes from the same ratings as the map, so it is not tested for a difference."
     names = segments.of(run).names
+    tests = len(names) * len(differences.demographics(run)[title].labels)
     found = [
         (each.log_p, f"{groups.phrase(title, each.label)} in {name}")
         for name, profile in zip(names, profiles.of_segments(run), strict=True)
         for each in profile.traits[title]
-        if each.real and each.more
+        if each.real and each.more and significance.real(each.log_p, tests)
     ]
     if not found:
         return f"No real difference: {title} says nothing clear about which segment a user is in."

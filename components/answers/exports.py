@@ -33,7 +33,9 @@ def listing(run: Run, side: Side, rows: np.ndarray, **first: Any) -> pd.DataFram
         likes=evidence(run, side)[rows],
     )
     known = table.drop(columns=LABELS).apply(_flat)
-    return ours.join(ledger.rename(columns={"last": pieces.last_label(run)})).join(known, rsuffix=" (in your file)")
+    return ours.join(ledger.rename(columns={"last": pieces.last_label(run)})).join(
+        known, suffixes=("", " (in your file)")
+    )
 
 
 def members(run: Run, selection: Selection) -> Export:

@@ -31,7 +31,7 @@ def field(run: Run, role: str, group: Group | None, label: str, placeholder: str
         clearable=True,
         nothingFoundMessage="No such segment or attribute",
         maxDropdownHeight=340,
-        comboboxProps={"keepMounted": False},
+        comboboxProps={"keepMounted": False, "shadow": "md"},
         size="xs",
         mb=8,
     )

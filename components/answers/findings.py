@@ -11,6 +11,7 @@ from models.analysis import groups
 from models.analysis.differences import Finding
 
 Colours = tuple[str, str]
+Labelled = tuple[str, Finding]
 AGAINST_REST = (theme.ACCENT, theme.GREY)
 AGAINST_GROUP = (theme.ACCENT, theme.CONTRAST)
 
@@ -26,18 +27,25 @@ def heading(text: str) -> Component:
 
 def traits(found: dict[str, list[Finding]], colours: Colours, most: int) -> list[Component]:
     """The clearest real differences, with every column that has one represented, then the columns that have none."""
-    columns: dict[str, list[tuple[str, Finding]]] = {}
+    columns: dict[str, list[Labelled]] = {}
     for title, findings in found.items():
-        real = [each for each in findings if each.real]
-        if len(findings) == 2:  # each label says the same as the other
-            real = [each for each in real if each.more]
-        columns.setdefault(groups.column(title), []).extend((groups.phrase(title, each.label), each) for each in real)
-    shown = _in_turn(
-        [sorted(each, key=lambda pair: (not pair[1].more, pair[1].log_p)) for each in columns.values()], most
-    )
+        told = [each for each in findings if each.real and (each.more or len(findings) > 2)]  # of two, one says all
+        columns.setdefault(groups.column(title), []).extend((groups.phrase(title, each.label), each) for each in told)
+    shown = _in_turn(list(columns.values()), most)
     alike = [column for column, real in columns.items() if not real]
     drawn = [pieces.bars([each for _, each in shown], [label for label, _ in shown], colours)] if shown else []
     return drawn + ([theme.note(f"No real difference in: {', '.join(alike)}.")] if alike else [])
+
+
+def typical(found: dict[str, list[Finding]]) -> list[Component]:
+    """The first group's commonest label in each column, whether or not it sets them apart."""
+    commonest = {title: max(findings, key=lambda each: each.counts[0]) for title, findings in found.items()}
+    words = [
+        f"{groups.phrase(title, each.label)} ({pieces.percent(each.shares[0])})"
+        for title, each in commonest.items()
+        if each.counts[0] and title == groups.column(title)
+    ]
+    return [theme.note(f"Most often: {', '.join(words[:4])}.")] if words else []
 
 
 def kinds(found: Sequence[Finding], colours: Colours) -> Component:
@@ -50,8 +58,9 @@ def items(run: Run, found: Sequence[Finding], colours: Colours) -> Component:
     return pieces.bars(found, [pieces.link(run, "item", each.row) for each in found], colours)
 
 
-def _in_turn(columns: list[list[tuple[str, Finding]]], most: int) -> list[tuple[str, Finding]]:
-    """The first of every column, then the seconds, and so on; shown column by column."""
-    columns = sorted(filter(None, columns), key=lambda column: column[0][1].log_p)
-    places = sorted((rank, at) for at, column in enumerate(columns) for rank in range(len(column)))
-    return [columns[at][rank] for rank, at in sorted(places[:most], key=lambda place: place[::-1])]
+def _in_turn(columns: list[list[Labelled]], most: int) -> list[Labelled]:
+    """The best of every column, then the second best, and so on; shown column by column."""
+    ranked = [sorted(column, key=lambda pair: (not pair[1].more, pair[1].log_p)) for column in columns if column]
+    ranked.sort(key=lambda column: column[0][1].log_p)
+    places = sorted((rank, at) for at, column in enumerate(ranked) for rank in range(len(column)))
+    return [ranked[at][rank] for rank, at in sorted(places[:most], key=lambda place: place[::-1])]

@@ -9,9 +9,15 @@ from components import tables, theme
 from components.answers import filters, findings, pieces
 from components.answers.findings import AGAINST_GROUP, AGAINST_REST, Colours
 from data.runs import Run
-from models.analysis import differences, groups, profiles
+from models.analysis import differences, groups, profiles, recommend
 from models.analysis.groups import Group
 from models.analysis.profiles import Profile
+
+OFFERS = 5
+HOW = (
+    "The items that their likes lead to most strongly, counting only users who have not had them. "
+    f"For a group of over {recommend.GROUP_SAMPLE:,} users, worked out on a sample of that many."
+)
 
 
 def panel(run: Run, selection: dict[str, Any]) -> list[Component]:
@@ -30,18 +36,21 @@ def panel(run: Run, selection: dict[str, Any]) -> list[Component]:
     head += [size, html.Div(actions, className="actions")]
     if obstacle := _obstacle(profile):
         return [*head, theme.note(obstacle)]
-    sections = [_who(profile, colours, 5), _taste(run, profile, 0, "They" if not versus else names[0], colours, 3, 8)]
     if versus:
-        sections.append(_taste(run, profile, 1, names[1], colours, 3, 8))
-    return [*head, *_verdict(profile), pieces.key(*names, colours), *filter(None, sections)]
+        likes = [_taste(run, profile, side, f"Liked more by: {names[side]}", colours, 3, 6) for side in (0, 1)]
+    else:
+        likes = [_taste(run, profile, 0, "What they like more than others do", colours, 3, 6), _offers(run, group)]
+    return [*head, *_verdict(profile), pieces.key(*names, colours), *_who(profile, colours, 4), *likes]
 
 
 def sheet(run: Run, selection: dict[str, Any]) -> list[Component]:
     group, versus = selection["group"], selection.get("versus")
     profile, names = profiles.of(run, group, versus), _names(run, group, versus)
     colours = AGAINST_GROUP if versus else AGAINST_REST
-    tastes = [_taste(run, profile, side, names[side], colours, 4, profiles.LISTED) for side in (0, 1)]
-    who = html.Div([_sides(run, profile, names), *_verdict(profile), _who(profile, colours, 10)])
+    tastes = [
+        _taste(run, profile, side, f"Liked more by: {names[side]}", colours, 4, profiles.LISTED) for side in (0, 1)
+    ]
+    who = html.Div([_sides(run, profile, names), *_verdict(profile), *_who(profile, colours, 10)])
     top = [pieces.key(*names, colours), tables.buttons("differences", "Export differences")]
     return [html.Div(top, className="actions"), html.Div([who, *tastes], className="columns")]
 
@@ -81,18 +90,26 @@ def _verdict(profile: Profile) -> list[Component]:
     return notes
 
 
-def _who(profile: Profile, colours: Colours, most: int) -> Component | None:
+def _who(profile: Profile, colours: Colours, most: int) -> list[Component]:
     if not profile.traits:
-        return None
-    return theme.section(findings.heading("Who they are"), *findings.traits(profile.traits, colours, most))
+        return []
+    typical = findings.typical(profile.traits) if colours == AGAINST_REST else []
+    return [theme.section(findings.heading("Who they are"), *typical, *findings.traits(profile.traits, colours, most))]
 
 
-def _taste(run: Run, profile: Profile, side: int, name: str, colours: Colours, kinds: int, items: int) -> Component:
+def _offers(run: Run, group: Group) -> Component:
+    offered = zip(*recommend.for_group(run, groups.members(run, group), OFFERS), strict=True)
+    entries = [pieces.row(pieces.link(run, "item", item), f"new to {pieces.percent(share)}") for item, share in offered]
+    found = pieces.rows(entries) if entries else theme.note("Their likes lead to nothing new. Try a larger group.")
+    return theme.section(theme.explained("What to offer them", HOW), found)
+
+
+def _taste(run: Run, profile: Profile, side: int, heading: str, colours: Colours, kinds: int, items: int) -> Component:
     preferred = [each for each in profile.kinds if each.more == (side == 0)][:kinds]
     shares = [html.H5("Share of their likes"), findings.kinds(preferred, colours)] if preferred else []
     favourites = profile.favourites[side][:items]
     return theme.section(
-        findings.heading("What they like more than others do" if name == "They" else f"Liked more by: {name}"),
+        findings.heading(heading),
         *shares,
         *([html.H5("Share of users who like it")] if favourites else []),
         findings.items(run, favourites, colours),

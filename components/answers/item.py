@@ -50,7 +50,7 @@ def _chart(run: Run, values: np.ndarray) -> Component:
         )
         for step, count in zip(steps, counts, strict=True)
     ]
-    return html.Div(columns, className="ratings", role="img", **{"aria-label": "How many users gave each rating"})  # type: ignore[arg-type]
+    return html.Div(columns, className="ratings", title="How many users gave each rating")
 
 
 @per_run
@@ -68,10 +68,12 @@ def _fans(run: Run, fans: np.ndarray) -> Component:
         return theme.section(heading, theme.note(f"With {theme.count(len(fans), 'fan')}, it is too early to say."))
     inside = np.zeros(len(run.dataset.users), bool)
     inside[fans] = True
+    traits = differences.traits(run, inside, ~inside)
     return theme.section(
         heading,
-        pieces.key(f"{len(fans):,} fans", "Everyone else", AGAINST_REST),
-        *findings.traits(differences.traits(run, inside, ~inside), AGAINST_REST, 5),
+        *findings.typical(traits),
+        *([pieces.key(f"{len(fans):,} fans", "Everyone else", AGAINST_REST)] if traits else []),
+        *findings.traits(traits, AGAINST_REST, 4),
         html.H5("Share of each segment who like it"),
         _by_segment(run, fans),
         tables.buttons("fans", "Export fans"),
@@ -102,6 +104,6 @@ def _audience(run: Run, item: int) -> Component:
     return theme.section(
         heading,
         pieces.figures(size | pieces.money(run, sales.of(run, "users", users), len(users))),
-        html.P(["First in line:", *first], className="inline"),
+        html.P(["Users first in line:", *first], className="inline"),
         tables.buttons("audience", "Export audience"),
     )

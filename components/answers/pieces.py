@@ -40,9 +40,9 @@ def last_label(run: Run) -> str:
 
 
 def trait(title: str, finding: Finding) -> str:
-    """Such as "Female 62% (others 28%)"."""
+    """Such as "62% Female (others 28%)"."""
     ours, theirs = map(percent, finding.shares)
-    return f"{groups.phrase(title, finding.label)} {ours} (others {theirs})"
+    return f"{ours} {groups.phrase(title, finding.label)} (others {theirs})"
 
 
 def kinds(profile: Profile) -> str:

@@ -12,7 +12,7 @@ from models.analysis.attributes import Attribute
 
 MOST_GROUPS = 11
 COLUMNS = 4
-ROW_HEIGHT = 270
+WIDTH, TALLEST, HEADING = 1060, 360, 34  # pixels: of all columns, of one map, and of its heading
 DOTS = 400  # on each map
 BLUR = {False: 0.025, True: 0.045}  # of the map's width, by whether the shading is a ratio, which is noisier
 DENSITY = [[0, "#ffffff"], [0.12, "#e3edf8"], [0.5, "#7fb2dd"], [1, "#0b4f8a"]]
@@ -34,18 +34,21 @@ def small_maps(run: Run, attribute: Attribute, *, lift: bool, even: bool) -> Fig
         shades[1:] = [np.log2(density.lift(grid, grids[0], BLUR[lift])) for grid in grids[1:]]
     columns = min(len(groups), COLUMNS)
     lines = -(-len(groups) // columns)
+    ranges = np.c_[points.min(0) - density.MARGIN, points.max(0) + density.MARGIN].clip(0, 1).tolist()
+    across, up = np.diff(ranges).ravel()
+    height = min(WIDTH / columns * up / across, TALLEST) + HEADING
     traces, notes, axes = [], _segment_names(run, points), {}
     for place, ((label, rows), shade) in enumerate(zip(groups, shades, strict=True)):
         number = str(place + 1) if place else ""
         on = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
         traces += [_shading(shade, "coloraxis2" if lift and place else "coloraxis") | on, _dots(points, rows) | on]
         notes.append(_heading(label, len(rows), number))
-        axes |= _axes(number, *divmod(place, columns), lines, columns)
+        axes |= _axes(number, *divmod(place, columns), lines, columns, ranges)
     return figure(
         traces,
         title=f"{run.dataset.name}: users by {attribute.title}",
         caption=_caption(attribute, lift, even),
-        meta={"height": ROW_HEIGHT * lines + (130 if columns < COLUMNS else 0)},
+        meta={"height": round(height * lines)},
         annotations=notes,
         showlegend=False,
         dragmode=False,
@@ -88,14 +91,15 @@ def _segment_names(run: Run, points: np.ndarray) -> list[dict[str, Any]]:
     return notes
 
 
-def _axes(number: str, line: int, column: int, lines: int, columns: int) -> dict[str, Any]:
-    frame = {"range": [0, 1], "showticklabels": False, "showgrid": False, "showline": True, "mirror": True}
+def _axes(number: str, line: int, column: int, lines: int, columns: int, ranges: list[Any]) -> dict[str, Any]:
+    frame = {"showticklabels": False, "ticks": "", "showgrid": False, "showline": True, "mirror": True}
     frame |= {"fixedrange": True, "constrain": "domain", "automargin": False}
     across = [column / columns, (column + 0.96) / columns]
-    up = [1 - (line + (0.89 if lines > 1 else 1)) / lines, 1 - line / lines]
+    up = [1 - (line + (0.86 if lines > 1 else 1)) / lines, 1 - line / lines]
     return {
-        f"xaxis{number}": frame | {"domain": across, "anchor": f"y{number}"},
-        f"yaxis{number}": frame | {"domain": up, "anchor": f"x{number}", "scaleanchor": f"x{number}"},
+        f"xaxis{number}": frame | {"domain": across, "anchor": f"y{number}", "range": ranges[0]},
+        f"yaxis{number}": frame
+        | {"domain": up, "anchor": f"x{number}", "scaleanchor": f"x{number}", "range": ranges[1]},
     }
 
 

@@ -18,9 +18,9 @@ from models.neighbours.lists import FEWEST_LIKES, Neighbours
 from models.parts import USER_NEIGHBOURS
 from server.services import Services
 
-OFFERS, LIKES, SIMILAR = 6, 8, 5
+OFFERS, LIKES, SIMILAR = 5, 6, 5
 UNASKED = 20_000  # with more users, finding similar ones is a long job, and waits for a click
-SURENESS = ("A guess", "Fairly sure", "Sure")
+SURENESS = ("A guess", "Fairly sure", "Confident")
 HOW = (
     "Items they have not had, ranked by how strongly their likes lead to each (DGN neighbours). How sure we are "
     "rises with the number of likes that agree, and with how many other users made the same step. "
@@ -66,11 +66,11 @@ def register(app: Dash, services: Services) -> None:
         return theme.note("Working them out, once for all users. They will appear here."), True
 
 
-def because(run: Run, offer: Offer) -> str:
-    """Such as "Likes A, B, C and 4 more that lead to it"."""
-    names = "; ".join(run.dataset.items["name"].iloc[offer.reasons])
-    more = offer.support - len(offer.reasons)
-    return f"{names} and {more:,} more" if more else names
+def because(run: Run, offer: Offer, named: int = recommend.REASONS) -> str:
+    """The likes that lead to an offer, such as "Alien; Blade Runner and 4 more"."""
+    names = run.dataset.items["name"].iloc[offer.reasons[:named]]
+    more = offer.support - len(names)
+    return "; ".join(names) + (f" and {more:,} more" if more else "")
 
 
 def _facts(user: pd.Series) -> str:
@@ -102,20 +102,20 @@ def _offers(run: Run, user: int) -> list[Component]:
     offers = recommend.offers(run, user, OFFERS)
     if not offers:
         return [theme.note("Their likes lead to nothing new yet. Open their segment, above, to see its favourites.")]
-    return [html.Ol([_offer(run, each) for each in offers], className="offers"), tables.buttons("offers", "Export")]
+    return [
+        html.Ol([_offer(run, each) for each in offers], className="offers"),
+        tables.buttons("offers", "Export more"),
+    ]
 
 
 def _offer(run: Run, offer: Offer) -> Component:
-    lead = run.dataset.items["name"].iat[offer.reasons[0]]
-    others = f", and {offer.support - 1:,} more of their likes {'agrees' if offer.support == 2 else 'agree'}"
-    why = (
-        f"They like {lead}{others if offer.support > 1 else ''}. {offer.shared:,} of its {offer.fans:,} fans like this."
-    )
+    fans = f"{offer.shared:,} of the {offer.fans:,} fans of {'the first' if offer.support > 1 else 'that'}"
+    why = f"Because they like {because(run, offer, 2)}. This is liked by {fans}."
     return html.Li(
         [
             html.Span(SURENESS[offer.sureness], className=f"sure sure-{offer.sureness}"),
             pieces.link(run, "item", offer.item),
-            html.Small(why, title=f"Led to by: {because(run, offer)}"),
+            html.Small(why),
         ]
     )
 

@@ -9,7 +9,7 @@ from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
 from components import ids, tables
-from components.answers import demographics, exports, filters, group, item, user
+from components.answers import ahead, demographics, exports, filters, group, item, user
 from components.answers import overview as segments_view
 from components.answers.pieces import SHEET
 from data.runs import Run
@@ -26,8 +26,8 @@ FORGET_SHEET = f"opened => {{ if (!opened) dash_clientside.set_props('{SHEET}', 
 
 def overlay(run: Run, selection: dict[str, Any] | None) -> dict[str, Any]:
     """
-    The rows to light up for a group (`users`, `versus`), or for a user: recommended `items`, the `liked` ones with
-    those that lead to a recommendation first, and `links` from each of those to it.
+    The rows to light up for a group (`users`, `versus`), or for a user: the recommended `items`, all that are `liked`,
+    the `reasons` among those, and `links` from each reason to what it leads to.
     """
     if selection and selection["kind"] == "group":
         chosen = {"users": selection["group"], "versus": selection.get("versus")}
@@ -35,9 +35,12 @@ def overlay(run: Run, selection: dict[str, Any] | None) -> dict[str, Any]:
     if selection and selection["kind"] == "user":
         offers = recommend.offers(run, selection["row"], user.OFFERS)
         links = [(int(reason), offer.item) for offer in offers for reason in offer.reasons]
-        liked = [reason for reason, _ in links] + recommend.row_of(run.ratings.likes, selection["row"]).tolist()
-        items = np.array([offer.item for offer in offers], int)
-        return {"items": items, "liked": np.array(list(dict.fromkeys(liked)), int), "links": links}
+        return {
+            "items": np.array([offer.item for offer in offers], int),
+            "liked": recommend.row_of(run.ratings.likes, selection["row"]),
+            "reasons": np.array(list(dict.fromkeys(reason for reason, _ in links)), int),
+            "links": links,
+        }
     return {}
 
 
@@ -61,11 +64,13 @@ def actions() -> list[Component]:
 def layout() -> Component:
     close: Any = {"aria-label": "Close"}
     modal = dmc.Modal(id="sheet-modal", size=1240, yOffset=24, className="sheet", closeButtonProps=close)
-    return html.Div([dcc.Store(SHEET), modal, dcc.Download("report-file"), dcc.Download("coordinates-file")])
+    return html.Div(
+        [dcc.Store(SHEET), ahead.timer(), modal, dcc.Download("report-file"), dcc.Download("coordinates-file")]
+    )
 
 
 def register(app: Dash, services: Services) -> None:
-    for module in (demographics, exports, filters, user):
+    for module in (ahead, demographics, exports, filters, user):
         module.register(app, services)
 
     @app.callback(

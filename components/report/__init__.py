@@ -101,5 +101,5 @@ def _map(run: Run) -> Figure:
         "showscale": False,
         "hoverinfo": "skip",
     }
-    figure["layout"]["showlegend"] = False
+    figure["layout"] |= {"showlegend": False, "images": []}  # the wash of colour would show lone users
     return figure | {"data": [shading, *figure["data"]]} if nearby.max() >= SMALLEST_COUNT else figure

@@ -44,17 +44,21 @@ def demographics(run: Run) -> dict[str, Attribute]:
 
 
 def traits(run: Run, first: np.ndarray, second: np.ndarray) -> dict[str, list[Finding]]:
-    """Every label of every demographic, clearest difference first. Users whose value is missing are left out."""
+    """
+    The labels of every demographic, clearest difference first, real or not. Of very many, the clearest and the first
+    group's commonest are kept. Users whose value is missing are left out.
+    """
     tests = sum(len(each.labels) for each in demographics(run).values())
     found = {}
     for title, attribute in demographics(run).items():
         counts = [attribute.member @ group.astype(np.int32) for group in (first, second)]
         totals = [int(np.count_nonzero(group & _known(run, title))) for group in (first, second)]
         log_p = significance.counts_differ(counts[0], totals[0], counts[1], totals[1])
-        real = significance.real(log_p, tests) & (np.maximum(*counts) >= FEWEST)
+        odds = [counts[side] * (totals[1 - side] - counts[1 - side].astype(float)) for side in (0, 1)]
+        real = significance.real(log_p, tests) & _marked(*odds) & (np.maximum(*counts) >= FEWEST)
         found[title] = [
             Finding(attribute.labels[at], (counts[0][at], counts[1][at]), (totals[0], totals[1]), log_p[at], real[at])
-            for at in np.argsort(log_p, kind="stable")[:KINDS]
+            for at in dict.fromkeys([*np.argsort(log_p, kind="stable")[:KINDS], counts[0].argmax()])
         ]
     return found
 
@@ -100,7 +104,7 @@ def kinds(run: Run, first: np.ndarray, second: np.ndarray) -> list[Finding]:
     means = sums / weights
     variances = np.maximum((squares @ groups.astype(float)).T - sums * means, 0) / (weights - 1)
     log_p = significance.means_differ(means, variances, sizes)
-    shown = significance.real(log_p, len(labels)) & (means.max(0) > SLIGHT * means.min(0))
+    shown = significance.real(log_p, len(labels)) & _marked(*means)
     order = np.argsort(-np.abs(np.sqrt(means[0]) - np.sqrt(means[1])), kind="stable")
     return [Finding(labels[at], tuple(sums[:, at]), tuple(sizes), log_p[at]) for at in order if shown[at]]
 
@@ -108,6 +112,10 @@ def kinds(run: Run, first: np.ndarray, second: np.ndarray) -> list[Finding]:
 def like_counts(run: Run, group: np.ndarray) -> np.ndarray:
     """(items,): how many of the group like each."""
     return (run.ratings.likes.T @ group.astype(np.float32)).astype(np.int64)
+
+
+def _marked(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.maximum(first, second) > SLIGHT * np.minimum(first, second)
 
 
 @per_run

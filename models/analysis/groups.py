@@ -1,5 +1,6 @@
 """Groups of users: a segment, those inside an outline on the map, or those who pass some filters."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ Group = dict[str, Any]
 """`{"segment": number}`, `{"outline": [[x, y], …]}` or `{"filters": {attribute: [labels]}}`."""
 
 SEGMENT = "Taste segment"
+VAGUE = re.compile(r"(under |-)?\d.*|under -.*|true|false|other|none|unknown|high|medium", re.IGNORECASE)
 
 
 def mask(run: Run, group: Group) -> np.ndarray:
@@ -53,9 +55,9 @@ def name(run: Run, group: Group) -> str:
 
 def phrase(title: str, label: str) -> str:
     """A label in words that stand alone: "Female", but "Age 18–24" and "Newsletter yes"."""
-    speaks = len(label) > 3 and not any(letter.isdigit() for letter in label)
-    speaks &= label.lower() not in ("true", "false", "other", "none", "unknown", "high", "medium")
-    return label if speaks or title == SEGMENT else f"{column(title)} {label.replace('Under', 'under')}"
+    if title == SEGMENT or (re.search(r"[^\W\d]{4}", label) and not VAGUE.fullmatch(label)):
+        return label[0].upper() + label[1:]
+    return f"{column(title)} {label.replace('Under', 'under')}"
 
 
 def column(title: str) -> str:

@@ -10,7 +10,7 @@ from models.analysis.cache import per_run
 from models.analysis.differences import Finding
 from models.analysis.groups import Group
 
-LISTED = 12
+LISTED = 10
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """What to offer a user and whom to offer an item, both by the strengths in the neighbour lists of what they like."""
 
+from bisect import bisect
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,8 @@ from models.neighbours.lists import Neighbours
 from models.parts import NEIGHBOURS
 
 REASONS = 3
+AGREEING, FOLLOWING = (4, 10), (0.15, 0.3)  # what the second and the third level of sureness take
+GROUP_SAMPLE, SHORTLIST = 1000, 30
 AUDIENCE_SHARE, SMALL_AUDIENCE = 0.1, 50
 
 
@@ -32,9 +35,9 @@ class Offer:
 
     @property
     def sureness(self) -> int:
-        """0 to 2: one for several likes that agree, one for a lead that many users have followed."""
+        """0 to 2: the weaker of how many likes agree, and how many of the first reason's fans like the item."""
         followed = significance.at_least(np.array(self.shared), np.array(self.fans))
-        return int(self.support >= 5) + int(followed >= 0.3)
+        return min(bisect(AGREEING, self.support), bisect(FOLLOWING, float(followed)))
 
 
 def row_of(matrix: sp.csr_array, row: int) -> np.ndarray:
@@ -58,16 +61,28 @@ def offers(run: Run, user: int, most: int) -> list[Offer]:
     return found
 
 
+def for_group(run: Run, users: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """
+    The items with the highest score summed over those of these users who have not had them, and the share of the
+    users who have not. A large group is stood in for by a sample.
+    """
+    if len(users) > GROUP_SAMPLE:
+        users = np.random.default_rng(0).choice(users, GROUP_SAMPLE, replace=False)
+    likes, seen, strengths = run.ratings.likes[users], run.ratings.seen[users], _strengths(run)
+    untried = 1 - seen.sum(0) / len(users)
+    shortlist = _best((likes.sum(0) @ strengths) * untried, SHORTLIST)
+    scores = (likes @ _leading(run)[shortlist].T).toarray() * (1 - seen[:, shortlist].toarray())
+    items = shortlist[_best(scores.sum(0), most)]
+    return items, untried[items]
+
+
 def audience(run: Run, item: int) -> tuple[np.ndarray, np.ndarray]:
     """
     The rows and scores of the users likeliest to like an item that they have not had: up to a tenth of all users.
 
     The item's own list counts as well as the lists that it is on, since a niche item may be on none.
     """
-    strengths = _strengths(run)
-    chosen = np.zeros(strengths.shape[0], np.float32)
-    chosen[item] = 1
-    scores = run.ratings.likes @ np.maximum(strengths @ chosen, chosen @ strengths)
+    scores = run.ratings.likes @ _leading(run)[[item]].maximum(_strengths(run)[[item]]).toarray()[0]
     scores[run.ratings.user[pairs_of(run, item)]] = 0
     users = _best(scores, max(SMALL_AUDIENCE, int(AUDIENCE_SHARE * len(scores))))
     return users, scores[users]
@@ -90,7 +105,14 @@ def _strengths(run: Run) -> sp.csr_array:
     return Neighbours.from_part(run.read(NEIGHBOURS)).matrix()
 
 
+@per_run
+def _leading(run: Run) -> sp.csr_array:
+    """`_strengths`, quick to read by the item that is led to."""
+    return _strengths(run).T.tocsr()
+
+
 def _best(scores: np.ndarray, most: int) -> np.ndarray:
     """The places of the highest positive scores, highest first."""
-    places = np.flatnonzero(scores > 0)
+    floor = np.partition(scores, -most)[-most] if most < len(scores) else 0
+    places = np.flatnonzero((scores > 0) & (scores >= floor))
     return places[np.argsort(-scores[places], kind="stable")[:most]]

@@ -59,25 +59,25 @@ def _merge(tastes: np.ndarray, touching: np.ndarray, sizes: np.ndarray) -> np.nd
     region = np.arange(len(tastes))
     while region.max() > 0:
         member = membership(region, region.max() + 1).toarray()
-        pair = _next_pair(_alike(member @ tastes), member @ touching @ member.T > 0, sizes @ member.T)
+        pair = _next_pair(_departures(member @ tastes), member @ touching @ member.T > 0, sizes @ member.T)
         if pair is None:
             break
         region = np.unique(np.where(region == pair[0], pair[1], region), return_inverse=True)[1]
     return region
 
 
-def _alike(likes: np.ndarray) -> np.ndarray:
-    """(regions, regions): the cosine between the ways in which each departs from the average taste."""
-    average = likes.sum(0) / max(likes.sum(), 1)
-    departure = (likes - likes.sum(1, keepdims=True) * average) / np.sqrt(average + 1e-12)
-    departure /= np.linalg.norm(departure, axis=1, keepdims=True) + 1e-12
-    return departure @ departure.T
+def _departures(tastes: np.ndarray) -> np.ndarray:
+    """(regions, cells): how far each region's likes are from the average taste, in standard deviations of chance."""
+    expected = tastes.sum(1, keepdims=True) * tastes.sum(0) / max(tastes.sum(), 1)
+    return (tastes - expected) / np.sqrt(expected + 1e-9)
 
 
-def _next_pair(alike: np.ndarray, touching: np.ndarray, sizes: np.ndarray) -> tuple[int, ...] | None:
+def _next_pair(departures: np.ndarray, touching: np.ndarray, sizes: np.ndarray) -> tuple[int, ...] | None:
     """The cheapest merge by Ward's criterion among those that are called for, if any is."""
-    small = sizes[0] < SMALLEST
-    wanted = (len(alike) > MOST) | (alike > ALIKE) | small | small[:, None]
+    distance = np.linalg.norm(departures, axis=1) + 1e-9
+    alike = departures @ departures.T / np.outer(distance, distance)
+    slight = (sizes[0] < SMALLEST) | (distance**2 < departures.shape[1] / 2)  # too few users, or no taste of its own
+    wanted = (len(alike) > MOST) | (alike > ALIKE) | slight | slight[:, None]
     allowed = wanted & touching & ~np.eye(len(alike), dtype=bool)
     if not allowed.any():
         return None

@@ -7,9 +7,9 @@ FALSE_ALARMS = 0.01
 """The chance that a list of differences shows any at all where there is none."""
 
 
-def real(log_p: np.ndarray, tests: int) -> np.ndarray:
+def real(log_p: np.ndarray | float, tests: int) -> np.ndarray:
     """Which findings survive Bonferroni's correction for having looked in `tests` places."""
-    return log_p < np.log(FALSE_ALARMS / max(tests, 1))
+    return np.less(log_p, np.log(FALSE_ALARMS / max(tests, 1)))
 
 
 def counts_differ(first: np.ndarray, first_total: float, second: np.ndarray, second_total: float) -> np.ndarray:

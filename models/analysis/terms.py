@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from string import capwords
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,9 @@ class Term:
     def words(self) -> set[str]:
         return {word.removesuffix("s") for word in self.text.lower().split()}
 
+    def repeats(self, other: "Term") -> bool:
+        return any(ours in theirs or theirs in ours for ours in self.words for theirs in other.words)
+
 
 def categories(run: Run) -> list[list[Term]]:
     """For each text attribute, the labels that mean something alone. Bands of numbers make poor names."""
@@ -51,7 +55,7 @@ def phrases(items: pd.DataFrame, rows: np.ndarray) -> list[Term]:
         for text in _runs(name) if name != id else ():
             found[text].add(row)
     shared = {text: sorted(rows) for text, rows in found.items() if len(rows) >= FEWEST_TITLES}
-    return [Term(text.capitalize(), np.array(rows)) for text, rows in shared.items()]
+    return [Term(capwords(text), np.array(rows)) for text, rows in shared.items()]
 
 
 def years(items: pd.DataFrame) -> np.ndarray:
@@ -78,4 +82,4 @@ def _runs(title: str) -> Iterator[str]:
 
 def _calm(text: str) -> str:
     """With a capital first. Capitals throughout are kept only for what may be an abbreviation."""
-    return text.capitalize() if text.isupper() and len(text) > 5 else text[:1].upper() + text[1:]
+    return capwords(text) if text.isupper() and len(text) > 5 else text[:1].upper() + text[1:]

@@ -27,8 +27,8 @@ def csv_cells(table):
 
 
 def sheets(table):
-    book = CalamineWorkbook.from_filelike(io.BytesIO(tables.xlsx(table)), load_merged_cells=False)
-    return [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
+    book = CalamineWorkbook.from_filelike(io.BytesIO(tables.xlsx(table)))
+    return [book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names]
 
 
 @seeded

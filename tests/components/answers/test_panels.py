@@ -1,0 +1,120 @@
+import base64
+import io
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from plotly.io.json import to_json_plotly
+
+from components import report, tables
+from components.answers import demographics, exports, group, overview, small_maps, view
+from components.answers.pieces import selecting
+from models.analysis import groups, recommend, segments
+from models.analysis.attributes import attributes
+from tests import handmade
+
+WOMEN, MEN = ({"filters": {"Gender": [gender]}} for gender in ("Female", "Male"))
+
+
+def text(components):
+    return json.dumps(json.loads(to_json_plotly(components)), ensure_ascii=False)
+
+
+def segment_of(run, category):
+    return next({"segment": at} for at, name in enumerate(segments.of(run).names) if category in name)
+
+
+def test_a_segments_panel_says_who_is_in_it_and_what_does_not_differ(run):
+    shown = text(view.group_panel(run, selecting(segment_of(run, "Gaming"))))
+    for words in ('"Male"', "Age under 40", "No real difference in: Region.", "revenue per user", "last purchase"):
+        assert words in shown
+
+
+def test_groups_that_differ_only_by_chance_are_said_not_to(run):
+    first, second = ({"filters": {"Region": [label]}} for label in attributes(run, "users")["Region"].labels[:2])
+    assert "No real difference in what they like" in text(view.group_panel(run, selecting(first, second)))
+    assert "No real difference in what they like" not in text(view.group_panel(run, selecting(WOMEN, MEN)))
+    assert demographics.verdict(run, "Region").startswith("No real difference")
+    assert demographics.verdict(run, "Gender").startswith("Gender goes with taste")
+
+
+@pytest.mark.parametrize(
+    ("selection", "advice"),
+    [
+        (selecting({"outline": [[900, 900], [901, 900], [900, 901]]}), "No users here"),
+        (selecting({"segment": 99}), "No users here"),
+        (selecting(WOMEN, WOMEN), "These are the same users"),
+        (selecting(WOMEN, {"filters": {"Gender": ["?"]}}), "Too few users"),
+    ],
+)
+def test_groups_that_cannot_be_compared_say_what_to_do(run, selection, advice):
+    assert advice in text(view.group_panel(run, selection))
+
+
+def test_an_items_panel_counts_its_ratings_and_describes_its_fans(run):
+    skincare = np.flatnonzero(run.dataset.items["Category"] == "Skincare")
+    item = skincare[run.ratings.item_likes[skincare].argmax()]
+    values, shown = run.ratings.value[run.ratings.item == item], text(view.item_sections(run, item))
+    for words in (f'"{len(values)}"', f'"{values.mean():.2f}"', f"{(values >= 4).sum()} fans", '"Female"'):
+        assert words in shown
+
+
+def test_each_offer_is_explained_in_words_and_on_the_map_by_a_like(run):
+    user, names = int(run.ratings.user_likes.argmax()), run.dataset.items["name"]
+    marks, shown = view.overlay(run, {"kind": "user", "row": user}), text(view.user_panel(run, user))
+    assert {item for _, item in marks["links"]} == set(marks["items"])
+    assert {like for like, _ in marks["links"]} <= set(recommend.row_of(run.ratings.likes, user)) == set(marks["liked"])
+    assert f"Because they like {names[marks['links'][0][0]]}" in shown
+
+
+def test_small_maps_shade_each_group_where_it_lives(tmp_path):
+    run = handmade.islands(tmp_path, [100, 60], users={"Side": pd.Categorical(["West"] * 100 + ["<b>East"] * 60)})
+    figure = small_maps.small_maps(run, attributes(run, "users")["Side"], lift=False, even=False)
+    shades = [np.frombuffer(base64.b64decode(each["z"]["bdata"]), "<f4") for each in figure["data"] if "z" in each]
+    west = [shade.reshape(56, 56)[:, :28].sum() / shade.sum() for shade in shades]
+    assert west == pytest.approx([100 / 160, 1, 0], abs=0.01)
+    assert figure["layout"]["annotations"][-1]["text"] == "<b>&lt;b&gt;East</b>  60 users"
+
+
+def test_exports_have_the_original_ids_and_every_member(run):
+    users = run.dataset.users
+    table = exports.members(run, selecting(WOMEN, MEN))[1]
+    assert table["id"].tolist() == [*users["id"][groups.mask(run, WOMEN)], *users["id"][groups.mask(run, MEN)]]
+    assert (table["group"] == table["Gender"]).all()
+    assert table["revenue"].sum() == pytest.approx(run.dataset.pairs["spend"].sum())
+
+
+@pytest.mark.parametrize("dims", [2, 3])
+def test_coordinates_are_those_of_the_map(run, dims):
+    table = pd.read_csv(io.BytesIO(tables.csv(exports.coordinates(run, dims)[1])))
+    arrays = run.read(f"map-taste-{dims}").arrays
+    assert table["id"].tolist() == [*run.dataset.users["id"], *run.dataset.items["id"]]
+    assert table[list("xyz"[:dims])].to_numpy() == pytest.approx(np.r_[arrays["users"], arrays["items"]], abs=1e-4)
+
+
+def bare(home):
+    return handmade.stored(home, handmade.dataset(np.eye(2)))
+
+
+def awkward(home):
+    """Lists, gaps, and columns named like ours."""
+    users = {"Tags": [["a", "b"], None, []] * 20, "segment": pd.Categorical(["x", None, "y"] * 20), "likes": np.nan}
+    return handmade.islands(home, [40, 20], users=users, spend=0.0, last=pd.NaT)
+
+
+@pytest.mark.parametrize("make", [bare, awkward])
+def test_every_panel_and_export_copes_with_odd_data(tmp_path, make):
+    run, both = make(tmp_path), selecting({"segment": 0}, {"segment": 1})
+    user, item = ({"kind": kind, "row": 1} for kind in ("user", "item"))
+    panels = [view.overview(run), overview.sheet(run), demographics.sheet(run), group.sheet(run, both)]
+    panels += [view.user_panel(run, 1), view.item_sections(run, 1), view.group_panel(run, both)]
+    assert not re.search(r"\b(nan|NaT|inf)\b", text(panels))
+    assert "Taste segments" in report.page(run)
+    wanted = [(exports.members, both), (exports.differences, both), (exports.segment_table, None)]
+    wanted += [(exports.audience, item), (exports.fans, item), (exports.offers, user), (exports.likes, user)]
+    for export, selection in wanted:
+        table = export(run, selection)[1]
+        assert len(pd.read_csv(io.BytesIO(tables.csv(table)))) == len(table)
+        assert tables.xlsx(table).startswith(b"PK")

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from models.analysis import density, groups, segments
+
+YOUNG_WOMEN = {"filters": {"Gender": ["Female"], "Age": ["18–24", "25–34"]}}
+
+
+def test_filters_are_any_label_of_every_attribute(run):
+    users = run.dataset.users
+    expected = np.flatnonzero((users["Gender"] == "Female") & (users["Age"] < 35))
+    assert groups.members(run, YOUNG_WOMEN).tolist() == expected.tolist()
+    assert groups.name(run, YOUNG_WOMEN) == "Female, Age 18–24 or 25–34"
+
+
+def test_a_segment_can_be_a_filter(run):
+    men = {"Gender": ["Male"], groups.SEGMENT: [segments.of(run).names[2]]}
+    expected = np.intersect1d(groups.members(run, {"segment": 2}), np.flatnonzero(run.dataset.users.Gender == "Male"))
+    assert groups.members(run, {"filters": men}).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("group", [{"segment": 99}, {"filters": {"Shoe": ["9"]}}, {"filters": {"Gender": ["?"]}}])
+def test_nobody_has_what_the_run_lacks(run, group):
+    assert not len(groups.members(run, group))
+
+
+def test_an_outline_may_be_concave():
+    points = np.random.default_rng(0).uniform(-1, 4, (2000, 2))
+    x, y = points.T
+    letter_u = [[0, 0], [3, 0], [3, 3], [2, 3], [2, 1], [1, 1], [1, 3], [0, 3]]
+    expected = (x > 0) & (x < 3) & (y > 0) & (y < 3) & ~((x > 1) & (x < 2) & (y > 1))
+    assert (groups.inside(points, letter_u) == expected).all()
+    assert (groups.inside(points, [[0, 0], [3, 0], [0, 3]]) == ((x > 0) & (y > 0) & (x + y < 3))).all()
+
+
+def test_the_evenly_spread_view_flattens_a_normal_cloud():
+    users = np.random.default_rng(0).normal([5, -2], [1, 3], (20_000, 2))
+    drawn, even = (density.grid(density.in_square(users, even=even), 0.05) for even in (False, True))
+    assert drawn.sum() == pytest.approx(len(users)) == even.sum()
+    assert drawn.max() > 10 * drawn.mean()
+    assert even.max() < 1.3 * even.mean()
+
+
+def test_a_group_is_commoner_where_it_lives():
+    points = np.random.default_rng(0).random((20_000, 2))
+    lift = density.lift(density.grid(points[points[:, 0] < 0.5], 0.03), density.grid(points, 0.03), 0.03)
+    assert lift[28, 10] == pytest.approx(2, abs=0.2)
+    assert lift[28, 45] < 0.2
