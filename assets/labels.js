@@ -84,9 +84,11 @@
     return [name.slice(0, at), name.slice(at + 1)];
   };
 
-  // An item's name without what follows in brackets, and with its article in front.
+  // An item's name without what follows in brackets, with its article in front, and not all in capitals.
   tastemap.abridge = (name) => {
-    const letters = [...(name.replace(/\s*\(.*\)$/, "").replace(/^(.+), (The|An?)$/, "$2 $1") || name)];
+    const bare = name.replace(/\s*\(.*\)$/, "").replace(/^(.+), (The|An?)$/, "$2 $1") || name;
+    const shouts = bare.includes(" ") && bare === bare.toUpperCase();
+    const letters = [...(shouts ? bare[0] + bare.slice(1).toLowerCase() : bare)];
     return letters.length <= 34 ? letters.join("") : `${letters.slice(0, 32).join("").trim()}…`;
   };
 })();

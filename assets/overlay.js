@@ -69,7 +69,7 @@
 
   // The first few names of each group are always written, on a leader line if need be.
   function nameSelection({ focus, groups = [] }, labels, project) {
-    const style = { kind: "marked", size: 11.5, weight: 550, colour: INK, clearance: 7 };
+    const style = { kind: "marked", size: 11.5, weight: 550, clearance: 7 };
     const named = groups.filter((group) => group.names.length);
     for (const { at } of named) at.slice(0, MOST_MARKED).forEach((point) => labels.avoid(project(point), 4));
     if (focus) {
@@ -77,9 +77,9 @@
       const bold = { kind: "focus", size: 14, weight: 700, colour: darker(SELECTED), spots: "anywhere", clearance: 12 };
       labels.write(short(focus.name), project(focus.at), bold);
     }
-    for (const { names, at, rows } of named) {
+    for (const { names, at, rows, colour } of named) {
       names.slice(0, MOST_MARKED).forEach((name, i) => {
-        labels.write(short(name), project(at[i]), { ...style, spots: i < 10 ? "anywhere" : "around", sets: item(rows[i]) });
+        labels.write(short(name), project(at[i]), { ...style, colour: darker(colour, 0.55), spots: i < 10 ? "anywhere" : "around", sets: item(rows[i]) });
       });
     }
   }
@@ -97,7 +97,7 @@
     }
   }
 
-  const darker = (hex) => `rgb(${[1, 3, 5].map((at) => Math.round(0.72 * parseInt(hex.substr(at, 2), 16)))})`;
+  const darker = (hex, by = 0.72) => `rgb(${[1, 3, 5].map((at) => Math.round(by * parseInt(hex.substr(at, 2), 16)))})`;
 
   // The drawn items, largest first. An item's size grows with its likes.
   function byFame(traces) {

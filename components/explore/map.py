@@ -7,18 +7,15 @@ from dash.development.base_component import Component
 
 from components import ids, theme
 from components.explore.lighting import marks
-from components.figures import colours, sampling
+from components.explore.readiness import DRAWABLE, MESSAGE
+from components.figures import sampling
 from components.figures.map import READINGS, map_figure
 from components.figures.plot import plot
-from components.link import Link
-from components.training import COMING
-from data.errors import StoreError
 from data.runs import Run
 from models.embedding import Embedding
-from models.parts import FIRST, map_name
+from models.parts import map_name
 from server.services import Services
 
-LOOK = (ids.VIEW, ids.RUN, ids.COLOUR, ids.HIGHLIGHT, ids.DIMS, ids.HIDDEN, ids.ZOOM)
 TOOLS = {
     "lasso": "Lasso: draw round some users to see who they are",
     "in": "Zoom in",
@@ -39,30 +36,9 @@ def layout() -> Component:
     described: dict[str, Any] = {"aria-label": "Map. Arrow keys move it, plus and minus zoom, and Escape deselects."}
     frame = html.Div([graph, tools], id="map-frame", tabIndex=0, role="group", **described)
     reading = [html.Span(READINGS["taste"]), theme.explained("How to read it", HOW_TO_READ), html.Span(id="map-shown")]
-    message = html.Div(theme.empty("Opening the map", "", busy=True), id="map-message")
+    message = html.Div(theme.empty("Opening the map", "", busy=True), id=MESSAGE)
     stores = [dcc.Store(id="map-drawn"), dcc.Store(id="map-marks")]
     return html.Div([frame, html.Div(reading, className="reading"), message, *stores], className="map")
-
-
-def obstacle(services: Services, link: Link, webgl: bool, coming: list[str] | None) -> Component | None:
-    """What to show instead of the map, if it cannot be drawn."""
-    to_data = theme.setter("Open Data", "button", view="data")
-    if link.run is None:
-        return theme.empty("No map yet", "Choose a data set or upload your own, then press Train.", to_data)
-    try:
-        run = services.run(link.run)
-        for name in filter(run.has, (*FIRST, map_name("taste", link.dims))):
-            run.read(name)
-    except StoreError as error:
-        return theme.empty("This map cannot be opened", str(error), to_data)
-    if not all(map(run.has, FIRST)):
-        return _missing(f"The map of {run.dataset.name}", FIRST[-1], coming, to_data)
-    to_plane = theme.setter("Show the 2D map", "button", dims=2)
-    if link.dims == 3 and not webgl:
-        return theme.empty("3D needs WebGL", "This browser has it turned off. The 2D map works without it.", to_plane)
-    if not run.has(map_name("taste", link.dims)):
-        return _missing("The 3D map", map_name("taste", link.dims), coming, to_plane)
-    return None
 
 
 def register(app: Dash, services: Services) -> None:
@@ -72,47 +48,36 @@ def register(app: Dash, services: Services) -> None:
     @app.callback(
         Output(ids.MAP, "figure"),
         Output("map-shown", "children"),
-        Output("map-message", "children"),
         Output("map-drawn", "data"),
-        [Input(name, "data") for name in (ids.PARTS, COMING, ids.WEBGL, *LOOK)],
-        State("map-drawn", "data"),
+        inputs={
+            "drawable": Input(DRAWABLE, "data"),
+            "view": Input(ids.VIEW, "data"),
+            "zoom": Input(ids.ZOOM, "data"),
+            "look": {name: Input(name, "data") for name in (ids.COLOUR, ids.HIGHLIGHT, ids.HIDDEN)},
+        },
+        state={"webgl": State(ids.WEBGL, "data"), "before": State("map-drawn", "data")},
     )
-    def draw(_parts: Any, coming: list[str] | None, webgl: bool, *values: Any) -> Any:
-        link = Link(**dict(zip(LOOK, values, strict=False)))
-        if link.view != "explore":
+    def draw(drawable: Any, view: str, zoom: Any, look: dict[str, Any], webgl: bool, before: Any) -> Any:
+        if drawable is None or view != "explore":
             return no_update
-        if (message := obstacle(services, link, webgl, coming)) is not None:
-            return no_update, "", message, None
-        run = services.run(link.run)
-        zoom = link.zoom if link.zoom and len(link.zoom) == link.dims**2 else None
-        found = colours.chosen(run, link.colour)
-        highlight = link.highlight if found and link.highlight in found[1].labels else None
-        look = {"colour": link.colour, "highlight": highlight, "hidden": link.hidden, "webgl": webgl}
-        sampled = link.dims == 2 and sum(run.ratings.shape) > sampling.most_points(2, webgl)
-        drawn = [run.key, run.dataset.name, link.dims, look, zoom if sampled else None]
-        if drawn == values[-1]:
+        run, dims = services.run(drawable["run"]), drawable["dims"]
+        zoom = zoom if zoom and len(zoom) == dims**2 else None
+        fills_in = dims == 2 and sum(run.ratings.shape) > sampling.most_points(dims, webgl)
+        drawn = [drawable, run.dataset.name, look, zoom if fills_in else None]
+        if drawn == before:
             return no_update
-        figure = map_figure(run, _embedding(run, link.dims), zoom=zoom, inset=True, **look)
+        figure = map_figure(run, _embedding(run, dims), zoom=zoom, webgl=webgl, inset=True, **look)
         shown = figure["layout"]["meta"]["shown"]
-        return figure, shown + (" Zoom in for more." if shown and link.dims == 2 else ""), None, drawn
+        return figure, f"{shown} Zoom in for more." if shown and fills_in else shown, drawn
 
     @app.callback(
-        Output("map-marks", "data"),
-        [Input(name, "data") for name in (ids.READY, ids.SELECTION, ids.DIMS, ids.NU, ids.GROW, ids.PARTS)],
+        Output("map-marks", "data"), [Input(name, "data") for name in (DRAWABLE, ids.SELECTION, ids.NU, ids.GROW)]
     )
-    def mark(key: str | None, selection: Any, dims: int, nu: float | None, grow: bool, _parts: Any) -> Any:
-        run = services.run(key) if key and selection else None
-        if run is None or not run.has(map_name("taste", dims)):
+    def mark(drawable: Any, selection: dict[str, Any] | None, nu: float | None, grow: bool) -> dict[str, Any]:
+        if not (drawable and selection):
             return {}
-        return marks(run, _embedding(run, dims), selection, nu=nu, grow=grow)
-
-
-def _missing(what: str, part: str, coming: list[str] | None, way_out: Component) -> Component:
-    if coming is None or part in coming:
-        return theme.empty(
-            f"{what} is on its way", "It appears here by itself. The progress is shown above.", busy=True
-        )
-    return theme.empty(f"{what} has not been trained", "Press Train on the Data view to make it.", way_out)
+        run = services.run(drawable["run"])
+        return marks(run, _embedding(run, drawable["dims"]), selection, nu=nu, grow=grow)
 
 
 def _embedding(run: Run, dims: int) -> Embedding:

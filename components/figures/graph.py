@@ -10,8 +10,7 @@ from components import theme
 from components.figures.plot import Figure, figure
 
 LABELLED = 20
-NAME_LENGTH = 25
-CAPITALS_LENGTH = 20
+NAME_LENGTH = 26
 FURTHER = theme.PALETTE[2]
 
 
@@ -57,10 +56,10 @@ def tree(names: pd.Series, row: int, branches: dict[int, list[int]]) -> Figure:
 
 def labels(names: list[str]) -> list[str]:
     """Short names without brackets or a trailing article. Those that would look alike keep their ends instead."""
+    names = [name.capitalize() if name.isupper() and " " in name else name for name in names]  # capitals are wide
     bare = [re.sub(r"(, (The|An?))?(\s*\(.*\))?$", "", name, count=1) or name for name in names]
-    length = CAPITALS_LENGTH if "".join(bare).isupper() else NAME_LENGTH
-    starts = [theme.shorten(name, length) for name in bare]
-    ends = [name if len(name) <= length else f"…{name[1 - length :]}" for name in names]
+    starts = [theme.shorten(name, NAME_LENGTH) for name in bare]
+    ends = [name if len(name) <= NAME_LENGTH else f"…{name[1 - NAME_LENGTH :]}" for name in names]
     return [start if starts.count(start) == 1 else end for start, end in zip(starts, ends, strict=True)]
 
 

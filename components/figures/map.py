@@ -8,7 +8,7 @@ import numpy as np
 from components import theme
 from components.figures import colours, regions, sampling
 from components.figures.colours import SIDES, Group
-from components.figures.marks import focus
+from components.figures.marks import focus, names
 from components.figures.plot import Figure, figure, packed
 from data.runs import Run
 from models.analysis.attributes import Side, evidence
@@ -93,7 +93,6 @@ def _traces(run: Run, group: Group, at: np.ndarray, drawn: np.ndarray, kind: str
     """One solid and one faint trace, since a colour for each point is much slower to draw."""
     rows = group.rows[drawn[group.rows]]
     faint = _faint(run, group.side)[rows]
-    names = getattr(run.dataset, group.side)["name"]
     scale = size * (0.62 if kind == "scatter3d" else 1)
     return [
         {
@@ -102,7 +101,7 @@ def _traces(run: Run, group: Group, at: np.ndarray, drawn: np.ndarray, kind: str
             "name": theme.escape(group.name),
             "showlegend": False,
             "meta": {"side": group.side},
-            "text": [theme.escape(name) for name in names.array.take(part).tolist()],
+            "text": names(run, group.side, part),
             "customdata": (part if group.side == "items" else -1 - part).tolist(),
             "hovertemplate": f"<b>%{{text}}</b><br>%{{fullData.name}}{remark}<extra></extra>",
             "marker": {
@@ -154,7 +153,7 @@ def _legend_entry(group: Group, kind: str) -> dict[str, Any]:
 
 
 def _legend(heading: str, inset: bool) -> dict[str, Any]:
-    corner = {"xref": "container", "x": 0.008, "y": 0.99, "yanchor": "top", "bgcolor": "rgba(255,255,255,0.7)"}
+    corner = {"xref": "container", "x": 0.008, "xanchor": "left", "y": 0.99, "yanchor": "top", "bgcolor": "#ffffffb0"}
     below = {"orientation": "h", "x": 0, "y": 0, "yanchor": "top"}
     title = {"text": theme.escape(theme.shorten(heading, 40)), "font": {"weight": 600, "size": 12}}
     return {"title": title, "itemclick": False, "itemdoubleclick": False, **(corner if inset else below)}

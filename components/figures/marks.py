@@ -12,6 +12,13 @@ from models.embedding import Embedding
 MOST_LIT = 1200
 
 
+def names(run: Run, side: Side, rows: np.ndarray) -> list[str]:
+    """Escaped for Plotly. A bare id says which kind of point it is."""
+    table, kind = getattr(run.dataset, side), side.removesuffix("s").capitalize()
+    pairs = zip(*(table[column].array.take(rows).tolist() for column in ("name", "id")), strict=True)
+    return [theme.escape(f"{kind} {name}" if name == id and name.isdigit() else name) for name, id in pairs]
+
+
 def focus(run: Run, embedding: Embedding, selection: dict[str, Any] | None) -> dict[str, Any] | None:
     """The selected user or item, with its standard deviation along each axis."""
     if not selection or selection.get("kind") not in ("user", "item"):
@@ -19,7 +26,7 @@ def focus(run: Run, embedding: Embedding, selection: dict[str, Any] | None) -> d
     kind, row = selection["kind"], selection["row"]
     return {
         "side": f"{kind}s",
-        "name": theme.escape(getattr(run.dataset, f"{kind}s")["name"].iat[row]),
+        "name": names(run, "users" if kind == "user" else "items", np.array([row]))[0],
         "at": getattr(embedding, f"{kind}s")[row].tolist(),
         "spread": getattr(embedding, f"{kind}_spread")[row].tolist(),
     }
@@ -32,14 +39,13 @@ def lit(
     if len(rows) > MOST_LIT:
         key = f"{key} ({MOST_LIT:,} of {len(rows):,} shown)"
         rows = np.random.default_rng(0).choice(rows, MOST_LIT, replace=False)
-    names = getattr(run.dataset, side)["name"].array.take(rows).tolist() if named else []
     return {
         "side": side,
         "colour": colour,
         "key": key,
         "rows": rows.tolist(),
         "at": getattr(embedding, side)[rows].astype(float).round(4).tolist(),
-        "names": [theme.escape(name) for name in names],
+        "names": names(run, side, rows) if named else [],
     }
 
 

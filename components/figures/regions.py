@@ -18,12 +18,12 @@ DEEPEST = 0.24  # the wash's greatest opacity
 
 
 def names(run: Run, embedding: Embedding, *, coloured: bool) -> list[dict[str, Any]]:
-    """`at` is the middle of a region's items. `top` is its upper edge, for when the name would hide a small region."""
+    """`at` is a region's most central item. `top` is its upper edge, for when the name would hide a small region."""
     found, named = segments.of(run), []
     for place, name in enumerate(found.names):
         items = embedding.items[found.items == place]
         if len(items):
-            middle = np.median(items, axis=0).tolist()
+            middle = items[np.abs(items - np.median(items, axis=0)).sum(axis=1).argmin()].tolist()
             heights = np.r_[items[:, -1], embedding.users[found.users == place, -1]]
             top = [*middle[:-1], float(np.quantile(heights, 0.985))]
             colour = region_colour(place) if coloured else theme.INK

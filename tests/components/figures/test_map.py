@@ -42,7 +42,7 @@ def test_many_categories_become_the_largest_few_and_any_one_can_be_highlighted()
     towns = [f"Town {n}" for n in range(12) for _ in range(12 - n)]
     run = tiny_run(users={"Town": pd.Categorical(towns)})
     look = {"colour": "users:Town", "hidden": ["items"]}
-    assert legend(map_figure(run, scattered(run), **look)) == ["Other"] + [f"Town {n}" for n in range(8)]
+    assert legend(map_figure(run, scattered(run), **look)) == ["Other (4 more)"] + [f"Town {n}" for n in range(8)]
     points = drawn(map_figure(run, scattered(run), highlight="Town 10", **look))
     assert [towns[point["row"]] for point, trace, _ in points if trace["name"] == "Town 10"] == ["Town 10"] * 2
     assert len(points) == len(towns)

@@ -1,0 +1,69 @@
+"""Whether a run has enough to be explored, and what to say while it has not."""
+
+from typing import Any
+
+from dash import Dash, Input, Output, State, no_update
+from dash.development.base_component import Component
+
+from components import ids, theme
+from components.training import COMING
+from data.errors import StoreError
+from models.parts import FIRST, map_name
+from server.services import Services
+
+DRAWABLE = "map-drawable"  # the run's key and the number of dimensions, while that map can be drawn
+MESSAGE = "map-message"
+
+
+def obstacle(services: Services, key: str | None, coming: list[str] | None) -> Component | None:
+    """What to show instead of the whole view. `coming` names the parts that are being trained, once that is known."""
+    to_data = theme.setter("Open Data", "button", view="data")
+    if key is None:
+        return theme.empty("No map yet", "Choose a data set or upload your own, then press Train.", to_data)
+    try:
+        run = services.run(key)
+        for name in filter(run.has, FIRST):
+            run.read(name)
+    except StoreError as error:
+        return theme.empty("This map cannot be opened", str(error), to_data)
+    missing = [name for name in FIRST if not run.has(name)]
+    return _missing(f"The map of {run.dataset.name}", missing[-1], coming, to_data) if missing else None
+
+
+def obstacle_in_3d(services: Services, key: str, coming: list[str] | None, webgl: bool) -> Component | None:
+    to_plane, name = theme.setter("Show the 2D map", "button", dims=2), map_name("taste", 3)
+    if not webgl:
+        return theme.empty("3D needs WebGL", "This browser has it turned off. The 2D map works without it.", to_plane)
+    run = services.run(key)
+    if not run.has(name):
+        return _missing("The 3D map", name, coming, to_plane)
+    try:
+        run.read(name)
+    except StoreError as error:
+        return theme.empty("The 3D map cannot be opened", str(error), to_plane)
+    return None
+
+
+def register(app: Dash, services: Services) -> None:
+    @app.callback(
+        Output(ids.READY, "data"),
+        Output(DRAWABLE, "data"),
+        Output("explore", "className"),
+        Output(MESSAGE, "children"),
+        [Input(name, "data") for name in (ids.RUN, ids.DIMS, ids.WEBGL, COMING, ids.PARTS)],
+        [State(ids.READY, "data"), State(DRAWABLE, "data")],
+    )
+    def check(key: str | None, dims: int, webgl: bool, coming: list[str] | None, _: Any, *before: Any) -> list[Any]:
+        message = obstacle(services, key, coming)
+        ready = key if message is None else None
+        if ready and dims == 3:
+            message = obstacle_in_3d(services, ready, coming, webgl)
+        now = ready, {"run": key, "dims": dims} if message is None else None
+        changes = [no_update if new == old else new for new, old in zip(now, before, strict=True)]
+        return [*changes, "" if ready else "waiting", message]
+
+
+def _missing(what: str, part: str, coming: list[str] | None, way_out: Component) -> Component:
+    if coming is None or part in coming:
+        return theme.empty(f"{what} is on its way", "It appears here by itself when training gets there.", busy=True)
+    return theme.empty(f"{what} has not been trained", "Press Train on the Data view to make it.", way_out)

@@ -1,0 +1,154 @@
+import json
+from itertools import combinations
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from models.analysis import groups, segments, similar
+from tests.browser.exploring import MAP, choose, click_point, export, find, on_map, open_map, until_address
+
+WITHOUT_WEBGL = """{
+    const usual = HTMLCanvasElement.prototype.getContext;
+    HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+        return kind.includes("webgl") ? null : usual.call(this, kind, ...rest);
+    };
+}"""
+
+
+@pytest.fixture
+def names(run):
+    return run.dataset.items["name"]
+
+
+def labels(page):
+    """Each name on the map, with the box that it takes."""
+    return page.locator("#map .overlay .label").evaluate_all(
+        "all => all.map(label => [label.textContent, label.getBoundingClientRect().toJSON()])"
+    )
+
+
+def overlap(a, b):
+    across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+    return min(across, min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])) > 1
+
+
+def test_the_map_fits_the_screen_and_zooming_in_names_more_items(page, shared_server, names):
+    open_map(page, shared_server.url)
+    assert page.evaluate("[document.body, document.querySelector('.view')].every(e => e.scrollHeight <= innerHeight)")
+    assert on_map(page, "frame.width * frame.height") > 1366 * 768 / 2
+    before = labels(page)
+
+    page.locator("#map .overlay .item").first.hover()
+    page.mouse.wheel(0, -100)
+    until_address(page, zoom=".+")
+    page.locator("#map .overlay .region").first.click()
+    expect(page.locator(f"{MAP}.dimmed")).to_be_attached()
+    page.get_by_role("button", name="Zoom to what is selected").click()
+    page.get_by_role("button", name="Overview").click()
+    expect(page.locator(f"{MAP}.dimmed")).to_have_count(0)
+
+    after = labels(page)
+    assert ({name for name, _ in after} - {name for name, _ in before}) & set(names)
+    for seen in (before, after):
+        assert not any(overlap(a, b) for (_, a), (_, b) in combinations(seen, 2))
+
+
+def test_neighbours_are_walked_by_keyboard_and_no_point_is_redrawn(page, shared_server, run, names):
+    open_map(page, shared_server.url)
+    page.locator("#map-frame").press("+")
+    zoom = json.loads(until_address(page, zoom=".+")["zoom"])
+    page.locator(MAP).evaluate("gd => { window.points = gd.data; }")
+
+    page.keyboard.press("/")
+    expect(page.locator("#search")).to_be_focused()
+    find(page, names[3].upper())
+    first = similar.table(run, 3, None).iloc[0]
+    entry = page.locator("#neighbour-list .neighbour").first
+    expect(entry).to_have_text(f"{first['name']}{first['strength']:.{similar.decimals(run)}f}{first['both']}")
+
+    entry.press("Enter")
+    expect(page.locator("#panel .panel-title")).to_have_text(first["name"])
+    expect(page.locator("#map .overlay .ellipse")).to_have_count(1)
+    page.locator("#grow-graph").press("Space")
+    twig = next(iter(similar.further(run, first["row"], None).values()))[0]
+    expect(page.locator("#graph")).to_contain_text("Similar to those")
+    expect(page.locator("#graph")).to_contain_text(names[twig][:20])
+    assert on_map(page, "frame.ranges") == pytest.approx(zoom, abs=1e-3)
+    assert on_map(page, "gd.data === window.points")
+
+
+def test_a_link_restores_the_view_and_two_viewers_keep_their_own(new_page, shared_server, names):
+    first, second = new_page(), new_page()
+    open_map(first, shared_server.url)
+    choose(first, "#colour-by", "Gender")
+    choose(first, "#highlight-one", "Female")
+    until_address(first, highlight="Female")
+    find(first, names[5])
+    first.get_by_role("slider", name="Minimum strength").press("End")
+    expect(first.locator("#nu-count")).not_to_contain_text("50 of")
+    first.get_by_role("button", name="Zoom in").click()
+    zoom = json.loads(until_address(first, item="5", nu=".+", zoom=".+")["zoom"])
+
+    open_map(second, first.url)
+    expect(second.locator("#colour-by")).to_have_value("Gender")
+    expect(second.locator("#map .legend")).to_contain_text("Other users")
+    expect(second.locator("#nu-count")).to_have_text(first.locator("#nu-count").inner_text())
+    assert on_map(second, "frame.ranges") == pytest.approx(zoom, abs=0.01)
+    find(second, names[9])
+    expect(first.locator("#panel .panel-title")).to_have_text(names[5])
+
+    first.go_back()
+    expect(first.locator("#panel .panel-title")).to_have_text("Who are your users?")
+    first.wait_for_function(f"document.querySelector('{MAP}').layout.xaxis.autorange")
+    first.go_back()
+    expect(first.locator("#map .legend")).to_contain_text("Male")
+    first.go_forward()
+    expect(first.locator("#highlight-one")).to_have_value("Female")
+    first.go_forward()
+    expect(first.locator("#panel .panel-title")).to_have_text(names[5])
+    expect(second.locator("#panel .panel-title")).to_have_text(names[9])
+
+
+def test_a_stale_link_says_what_happened(page, shared_server):
+    page.goto(f"{shared_server.url}?run=0123456789abcdef&item=4")
+    expect(page.locator("#notice")).to_contain_text("no longer stored")
+    expect(page.locator("#data-view")).to_be_visible()
+
+
+def test_a_lasso_sends_its_outline_and_a_click_after_filtering_finds_its_own_point(page, shared_server, run):
+    open_map(page, f"{shared_server.url}?colour=users:Gender&highlight=Male")
+    page.get_by_role("button", name="Lasso").click()
+    page.mouse.move(30, 110)
+    page.mouse.down()
+    for corner in ((480, 110), (480, 730), (30, 730)):
+        page.mouse.move(*corner, steps=3)
+    page.mouse.up()
+    group = json.loads(until_address(page, selection=".+")["selection"])["group"]
+    points = segments.flat_map(run).users
+    left, right = on_map(page, "frame.ranges")[:2]
+    inside = points[:, 0] < left + (right - left) * 480 / on_map(page, "frame.width")
+    assert groups.members(run, group).tolist() == np.flatnonzero(inside).tolist()
+    expect(page.locator("#panel")).to_contain_text(f"{inside.sum():,}")
+
+    page.locator("#toolbar label", has_text="Items").click()
+    expect(page.locator("#map .legend")).not_to_contain_text("Items")
+    row = click_point(page, "users")
+    expect(page.locator("#panel .panel-title")).to_contain_text(run.dataset.users["name"].iat[row])
+
+
+def test_without_webgl_the_map_draws_and_exports_as_shapes(page, shared_server, run, names):
+    page.add_init_script(WITHOUT_WEBGL)
+    open_map(page, shared_server.url)
+    assert page.locator("#map .scatterlayer .point").count() == sum(run.ratings.shape)
+    row = click_point(page, "items")
+    expect(page.locator("#map .overlay .focus")).to_be_visible()
+
+    picture = ElementTree.fromstring(export(page, "map", "svg"))
+    text = " ".join(picture.itertext())
+    assert all(words in text for words in (f"Taste map of {run.dataset.name}", names[row], "Users", "Similar items"))
+    assert len(picture.findall(".//{*}path[@class='point']")) == sum(run.ratings.shape)
+
+    page.locator("#dimensions").get_by_text("3D").click()
+    expect(page.locator("#map-message")).to_contain_text("3D needs WebGL")
