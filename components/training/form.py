@@ -22,7 +22,7 @@ METHODS = {"default": "Default", "published": "As published"}
 
 
 def panel() -> Component:
-    return html.Div([html.Div(id=FORM), runs.layout()])
+    return html.Div([runs.layout(), html.Div(id=FORM)])
 
 
 def register(app: Dash, services: Services) -> None:
@@ -32,7 +32,11 @@ def register(app: Dash, services: Services) -> None:
             facts = services.store.dataset_facts(dataset)
         except StoreError:  # none is chosen, or the list of data sets says what is wrong with it
             return None
-        return _form(facts) if services.can_edit() else theme.note("Editors train maps. You can open those below.")
+        return (
+            _form(facts)
+            if services.can_edit()
+            else theme.note("Editors train maps. You can open those that they have made.")
+        )
 
     @app.callback(
         Input(TRAIN, "n_clicks"),
@@ -68,7 +72,7 @@ def _whole_number(name: str, value: Any, allowed: range, default: int) -> int:
 
 def _form(facts: dict[str, Any]) -> Component:
     promise = "The map and similar items come first. 3D and the comparisons follow by themselves."
-    offer = dmc.Group([dmc.Button("Train", id=TRAIN, size="md", px="xl"), dmc.Text(promise, size="sm", c="dimmed")])
+    offer = dmc.Group([dmc.Button("Train", id=TRAIN, px="xl"), dmc.Text(promise, size="sm", c="dimmed")])
     fields = dmc.SimpleGrid(_fields(facts), cols={"base": 1, "sm": 2}, mt="xs")
     return html.Div([offer, html.Details([html.Summary("Expert settings"), fields], className="training-settings")])
 

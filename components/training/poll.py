@@ -20,6 +20,9 @@ from server.services import Services
 COMING = "coming"
 """The Store of the parts of the page's run that a queued or running job is to make."""
 
+OUTLINE = "training-outline"
+"""The Store that changes whenever any job is queued, starts or ends, or the page's run gains a part."""
+
 TIMER = "training-timer"
 SEEN = "training-seen"
 
@@ -27,7 +30,7 @@ FIRST_MAP_PACE, BUSY_PACE, IDLE_PACE = 120, 700, 2500  # milliseconds from one a
 
 
 def layout() -> Component:
-    stores = [dcc.Store(id=COMING), dcc.Store(id=REQUEST), dcc.Store(id=SEEN, data={})]
+    stores = [*(dcc.Store(id=id) for id in (COMING, OUTLINE, REQUEST)), dcc.Store(id=SEEN, data={})]
     timer = dcc.Interval(id=TIMER, interval=IDLE_PACE)
     return html.Div([progress.layout(), dmc.NotificationContainer(id=NOTICES, position="bottom-left"), timer, *stores])
 
@@ -59,10 +62,15 @@ def register(app: Dash, services: Services) -> None:
     )
     def poll(_tick: int, run: str | None, _request: Any, _acted: Any, parts: Any, coming: Any, seen: Any) -> None:
         jobs = services.jobs.board.jobs()
-        names = _part_names(services, run)
-        now = {"outline": key_of(run, names, [(job.id, job.state) for job in jobs]), "pace": _pace(jobs, run)}
-        if now["outline"] != seen.get("outline"):
-            _show_outline(services, run, names, jobs, parts)
+        names, damaged = _parts(services, run, seen)
+        outline = key_of(run, names, damaged, [(job.id, job.state) for job in jobs])
+        now = {"outline": outline, "pace": _pace(jobs, run), "sound": [] if damaged else [run, names]}
+        if outline != seen.get("outline"):
+            set_props(OUTLINE, {"data": outline})
+            progress.outline(services, jobs, damaged=run if damaged else None)
+        usable = {"run": run, "names": [name for name in names if name not in damaged]}
+        if usable != parts:
+            set_props(ids.PARTS, {"data": usable})
         if now["pace"] != seen.get("pace"):
             set_props(TIMER, {"interval": now["pace"]})
         wanted = sorted({name for job in jobs if job.run == run and job.state != "failed" for name in job.parts})
@@ -73,22 +81,13 @@ def register(app: Dash, services: Services) -> None:
             set_props(SEEN, {"data": now})
 
 
-def _part_names(services: Services, run: str | None) -> list[str]:
+def _parts(services: Services, run: str | None, seen: dict[str, Any]) -> tuple[list[str], list[str]]:
+    """The run's parts, and the damaged among them. Files that this page has found sound are not checked again."""
     try:
-        return services.store.parts(run) if run else []
-    except StoreError:  # the views say what is wrong with the run
-        return []
-
-
-def _show_outline(services: Services, run: str | None, names: list[str], jobs: list[Job], shown: Any) -> None:
-    try:
-        damaged = services.store.damaged_parts(run) if run and names else []
-    except StoreError:
-        damaged = []
-    parts = {"run": run, "names": [name for name in names if name not in damaged]}
-    if parts != shown:
-        set_props(ids.PARTS, {"data": parts})
-    progress.outline(services, jobs, damaged=run if damaged else None)
+        names = services.store.parts(run or "")
+        return names, [] if seen.get("sound") == [run, names] else services.store.damaged_parts(run or "")
+    except StoreError:  # there is no run, or the views say what is wrong with it
+        return [], []
 
 
 def _pace(jobs: list[Job], run: str | None) -> int:

@@ -4,12 +4,12 @@ import time
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
+from dash import Dash, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
 
 from components import ids, theme
 from components.training import actions
-from components.training.poll import COMING, watch
+from components.training.poll import OUTLINE, watch
 from data.errors import StoreError
 from data.store import Entry
 from models.parts import FIRST, FOLLOW_UP
@@ -19,7 +19,7 @@ from server.services import Services
 DATASET = "dataset"
 """The Data view's Store of the chosen data set's key."""
 
-LIST, CHANGED = "training-runs", "training-runs-changed"
+LIST, CHANGED, DUE = "training-runs", "training-runs-changed", "training-runs-due"
 RUN_BUTTONS = "training-run"
 
 COLOURS = {"Ready": "teal", "Training": "indigo", "Unfinished": "gray", "Damaged": "red", "Unreadable": "red"}
@@ -27,14 +27,18 @@ MENDS = {"Unfinished": "Finish training", "Damaged": "Train again"}
 
 
 def layout() -> Component:
-    return html.Div([html.Div(id=LIST), dcc.Store(id=CHANGED)])
+    return html.Div([html.Div(id=LIST), dcc.Store(id=CHANGED), dcc.Store(id=DUE)])
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(Output(LIST, "children"), *(Input(id, "data") for id in (DATASET, ids.VIEW, COMING, CHANGED)))
-    def show(dataset: str | None, view: str, *_: Any) -> Any:
-        if view != "data":
-            return no_update
+    app.clientside_callback(
+        "view => view === 'data' ? Date.now() : dash_clientside.no_update",
+        Output(DUE, "data"),
+        [Input(id, "data") for id in (ids.VIEW, DATASET, OUTLINE, CHANGED)],
+    )
+
+    @app.callback(Output(LIST, "children"), Input(DUE, "data"), State(DATASET, "data"), prevent_initial_call=True)
+    def show(_due: float, dataset: str | None) -> Component | None:
         # A run whose manifest cannot be read belongs to no known data set, so it is listed under each.
         entries = [entry for entry in services.store.runs() if entry.problem or entry.facts["dataset"] == dataset]
         return (
@@ -86,7 +90,7 @@ def _row(services: Services, entry: Entry) -> Component:
     words = html.Div([html.Strong(_title(services, entry)), html.P(problem or when)])
     buttons = [dmc.Badge(state, color=COLOURS[state], variant="light")]
     if state != "Unreadable":
-        buttons.append(theme.setter("Open", run=entry.key, view="explore"))
+        buttons.append(theme.setter("Open map", "button", run=entry.key, view="explore"))
     if services.can_edit():
         if state in MENDS:
             buttons.append(actions.button(RUN_BUTTONS, "complete", entry.key, MENDS[state]))
@@ -103,7 +107,7 @@ def _title(services: Services, entry: Entry) -> str:
 
 
 def _delete_button(key: str) -> Component:
-    ask = dmc.Button("Delete", size="compact-sm", variant="subtle", color="gray")
+    ask = dmc.Button("Delete", size="compact-sm", variant="subtle", color="gray", c="dimmed", fw=400)
     confirm = actions.button(RUN_BUTTONS, "delete", key, "Delete this map", color="red", variant="filled")
     question = dmc.Stack([dmc.Text("Links to it will stop working. The data set stays.", size="sm"), confirm], gap="xs")
     return dmc.Popover([dmc.PopoverTarget(ask), dmc.PopoverDropdown(question)], shadow="md", withArrow=True)
