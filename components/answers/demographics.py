@@ -29,7 +29,8 @@ def sheet(run: Run) -> list[Component]:
     controls = [
         dmc.Select(id="split-by", data=titles, value=titles[0], allowDeselect=False, size="xs", w=220, **named),
         dmc.SegmentedControl(id="shading", data=SHADINGS, value="density", size="xs"),
-        dmc.Switch(id="evenly", label=theme.explained("Evenly spread", EVEN), checked=False, size="sm"),
+        dmc.Switch(id="evenly", label="Evenly spread", checked=False, size="sm"),
+        dmc.Text(theme.explained("cumulative normal", EVEN), size="xs", c="dimmed", span=True),
     ]
     return [
         dmc.Group(controls),

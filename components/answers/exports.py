@@ -113,7 +113,7 @@ def offers(run: Run, selection: Selection) -> Export:
 
 def likes(run: Run, selection: Selection) -> Export:
     liked = recommend.likes(run, selection["row"])
-    value = {"quantity" if run.ratings.events else "rating": liked["value"].to_numpy()}
+    value = {"quantity" if run.ratings.events else "rating": liked["value"].to_numpy(float).round(4)}
     return f"likes {_name(run, selection)}", listing(run, "items", liked["item"].to_numpy(), **value)
 
 
@@ -145,5 +145,5 @@ def _name(run: Run, selection: Selection) -> str:
 
 
 def _flat(column: pd.Series) -> pd.Series:
-    """A list becomes one cell."""
-    return column.map(", ".join, na_action="ignore") if column.dtype == object else column
+    """A list becomes one cell, and whole numbers lose their decimal point."""
+    return column.map(", ".join, na_action="ignore") if column.dtype == object else column.convert_dtypes()

@@ -28,6 +28,8 @@ def field(run: Run, role: str, group: Group | None, label: str, placeholder: str
         data=_options(run),
         value=values,
         searchable=True,
+        filter={"function": "wordStarts"},
+        selectFirstOptionOnChange=True,
         clearable=True,
         nothingFoundMessage="No such segment or attribute",
         maxDropdownHeight=340,

@@ -32,10 +32,10 @@ def panel(run: Run, selection: dict[str, Any]) -> list[Component]:
         return [*head, theme.empty("No users here", advice)]
     colours = AGAINST_GROUP if versus else AGAINST_REST
     size = _sides(run, profile, names) if versus else _figures(run, profile, 0)
-    actions = [tables.buttons("members", "Export users"), theme.setter("Side by side", "button", sheet="comparison")]
-    head += [size, html.Div(actions, className="actions")]
+    export = tables.buttons("members", "Export users")
     if obstacle := _obstacle(profile):
-        return [*head, theme.note(obstacle)]
+        return [*head, size, export, theme.note(obstacle)]
+    head += [size, html.Div([export, theme.setter("Side by side", "button", sheet="comparison")], className="actions")]
     if versus:
         likes = [_taste(run, profile, side, f"Liked more by: {names[side]}", colours, 3, 6) for side in (0, 1)]
     else:

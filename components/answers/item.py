@@ -100,10 +100,12 @@ def _audience(run: Run, item: int) -> Component:
         advice = "Nobody yet: too few users like it to tell, or all who might have had it already. Try a similar item."
         return theme.section(heading, theme.note(advice))
     size = {"likeliest to like it": theme.count(len(users), "user")}
+    money = pieces.money(run, sales.of(run, "users", users), len(users))
     first = [pieces.link(run, "user", user) for user in users[:4]]
     return theme.section(
         heading,
-        pieces.figures(size | pieces.money(run, sales.of(run, "users", users), len(users))),
+        pieces.figures(size | money),
+        *([theme.note("These are their figures so far, over all items.")] if money else []),
         html.P(["Users first in line:", *first], className="inline"),
         tables.buttons("audience", "Export audience"),
     )

@@ -25,8 +25,8 @@ def percent(share: float) -> str:
 
 def amount(number: float) -> str:
     """Files do not say which currency they are in."""
-    if abs(number) >= 1e6:
-        return f"{number / 1e6:,.2f}M"
+    if abs(number) >= 1e8:
+        return f"{number / 1e6:,.0f}M"
     return f"{number:,.0f}" if abs(number) >= 100 else f"{number:,.2f}"
 
 

@@ -16,6 +16,7 @@ WIDTH, TALLEST, HEADING = 1060, 360, 34  # pixels: of all columns, of one map, a
 DOTS = 400  # on each map
 BLUR = {False: 0.025, True: 0.045}  # of the map's width, by whether the shading is a ratio, which is noisier
 DENSITY = [[0, "#ffffff"], [0.12, "#e3edf8"], [0.5, "#7fb2dd"], [1, "#0b4f8a"]]
+BACKDROP = [[0, "#ffffff"], [1, theme.MUTED]]  # for everyone, where blue means rarer
 LIFT = [[0, "#0072b2"], [0.5, "#ffffff"], [1, theme.CONTRAST]]
 
 
@@ -87,7 +88,7 @@ def _segment_names(run: Run, points: np.ndarray) -> list[dict[str, Any]]:
             at[1] -= 0.02
         placed = np.vstack([placed, at])
         style = {"font": {"size": 10}, "bgcolor": "rgba(255,255,255,0.7)", "borderpad": 0, "showarrow": False}
-        notes.append({"text": theme.escape(name), "x": float(at[0].clip(0.22, 0.78)), "y": float(at[1]), **style})
+        notes.append({"text": theme.escape(name), "x": float(at[0].clip(0.28, 0.72)), "y": float(at[1]), **style})
     return notes
 
 
@@ -116,7 +117,7 @@ def _scales(top: float, lift: bool) -> dict[str, Any]:
 
     crowding = {"colorscale": DENSITY, "cmin": 0, "cmax": top, "colorbar": bar([0, top], ["Empty", "Crowded"])}
     ratio = {"colorscale": LIFT, "cmin": -1, "cmax": 1, "colorbar": bar([-1, 0, 1], ["Half", "As usual", "Twice"])}
-    return {"coloraxis": crowding | {"showscale": not lift}, "coloraxis2": ratio}
+    return {"coloraxis": crowding | ({"showscale": False, "colorscale": BACKDROP} if lift else {}), "coloraxis2": ratio}
 
 
 def _caption(attribute: Attribute, lift: bool, even: bool) -> str:

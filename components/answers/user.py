@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from dash import Dash, Input, Output, State, html
+from dash import Dash, Input, Output, State, ctx, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
@@ -31,7 +31,10 @@ HOW = (
 def panel(run: Run, user: int) -> list[Component]:
     table = run.dataset.users
     name = table["name"].iat[user]
-    similar = [html.Div(id="similar-users"), html.Button("Find similar users", id="find-similar", hidden=True)]
+    similar = [
+        html.Div(id="similar-users"),
+        html.Button("Find similar users", id="find-similar", className="link", hidden=True),
+    ]
     return [
         pieces.title(f"User {name}" if name == table["id"].iat[user] else name),
         html.P([pieces.segment_link(run, segments.of(run).users[user]), _facts(table.iloc[user])], className="about"),
@@ -48,29 +51,40 @@ def register(app: Dash, services: Services) -> None:
         Output("find-similar", "hidden"),
         Input("find-similar", "n_clicks"),
         Input(ids.PARTS, "data"),
+        Input(training.COMING, "data"),
         State(ids.RUN, "data"),
         State(ids.SELECTION, "data"),
     )
-    def show_similar(clicks: int | None, _: Any, key: str, selection: dict[str, Any] | None) -> tuple[Component, bool]:
+    def show_similar(_clicks: Any, _parts: Any, _coming: Any, key: str, selection: Any) -> tuple[Component, bool]:
         if not selection or selection["kind"] != "user":
             raise PreventUpdate
         run = services.run(key)
         if run.has(USER_NEIGHBOURS):
             return _similar(run, selection["row"]), True
+        advice, button = _ask(services, run, ctx.triggered_id)
+        return theme.note(advice), not button
+
+
+def _ask(services: Services, run: Run, trigger: str | None) -> tuple[str, bool]:
+    """Starts the job that finds similar users if it is wanted. Gives what to say, and whether to offer the button."""
+    job = services.jobs.find(run.key, USER_NEIGHBOURS)
+    if job is None or job.state == "failed":
         if not services.can_edit():
-            return theme.note("Not worked out yet. Ask an editor to open any user of this map once."), True
-        if len(run.dataset.users) > UNASKED and not clicks:
-            return theme.note("With this many users it takes a while, once. You can go on browsing."), False
-        services.jobs.submit(key, [USER_NEIGHBOURS])
+            return "Not worked out yet. Ask an editor to open any user of this map.", False
+        just_opened = trigger is None and job is None and len(run.dataset.users) <= UNASKED
+        if not (just_opened or trigger == "find-similar"):
+            return "Not worked out yet. It is done once for all users, while you go on browsing.", True
+        services.jobs.submit(run.key, [USER_NEIGHBOURS])
         training.watch()
-        return theme.note("Working them out, once for all users. They will appear here."), True
+    return "Working them out, once for all users. They will appear here.", False
 
 
 def because(run: Run, offer: Offer, named: int = recommend.REASONS) -> str:
-    """The likes that lead to an offer, such as "Alien; Blade Runner and 4 more"."""
-    names = run.dataset.items["name"].iloc[offer.reasons[:named]]
-    more = offer.support - len(names)
-    return "; ".join(names) + (f" and {more:,} more" if more else "")
+    """The likes that lead to an offer, such as "Alien, 40 of whose 90 fans like this too; Brazil and 4 more"."""
+    first, *others = run.dataset.items["name"].iloc[offer.reasons[:named]]
+    more = offer.support - 1 - len(others)
+    lead = f"{first}, {offer.shared:,} of whose {offer.fans:,} fans like this too"
+    return "; ".join([lead, *others]) + (f" and {more:,} more" if more else "")
 
 
 def _facts(user: pd.Series) -> str:
@@ -109,13 +123,11 @@ def _offers(run: Run, user: int) -> list[Component]:
 
 
 def _offer(run: Run, offer: Offer) -> Component:
-    fans = f"{offer.shared:,} of the {offer.fans:,} fans of {'the first' if offer.support > 1 else 'that'}"
-    why = f"Because they like {because(run, offer, 2)}. This is liked by {fans}."
     return html.Li(
         [
             html.Span(SURENESS[offer.sureness], className=f"sure sure-{offer.sureness}"),
             pieces.link(run, "item", offer.item),
-            html.Small(why),
+            html.Small(f"Because they like {because(run, offer, 2)}."),
         ]
     )
 

@@ -14,7 +14,7 @@ from models.analysis.terms import Term
 LONGEST = 30
 TITLES = 150  # of each segment's most telling items, whose words are read
 LIFT = 1.4  # how much commoner in a segment than in the average one a term must be
-PHRASE = 1.8  # the lead of "Cake Tin" over "Vintage": a word alone is often only a style
+PLAINER = 1.6  # the lead of a thing over a style, and of a phrase over a word
 PARTNER = 0.3  # of the best term's score, for a second term to join it
 
 
@@ -66,7 +66,10 @@ def _by_category(categories: list[Term], marks: _Marks) -> list[str]:
     first, *others = _ranked(categories, marks) or [None]
     if first is None:
         return []
-    choices = [*((first, other) for other in others if marks.cover(other) >= 0.15), (first,)]
+    choices = [
+        *((first, other) for other in others if marks.cover(other) >= 0.15 and other.words != first.words),
+        (first,),
+    ]
     return [" & ".join(term.text for term in chosen) for chosen in choices if marks.cover(*chosen) >= 0.35]
 
 
@@ -77,22 +80,25 @@ def _by_words(phrases: list[Term], marks: _Marks) -> list[str]:
         return []
     rest = marks.one.copy()
     rest[first.items] = 0
-    second = _fullest([each for each in phrases if not each.repeats(first)], _Marks(rest, marks.average))
+    others = [each for each in phrases if each.thing and not each.repeats(first)]
+    second = _fullest(others, _Marks(rest, marks.average))
     choices: list[tuple[Term, ...]] = [(first,)]
     if second and marks.cover(second) > max(0.05, 0.15 * marks.cover(first)):
         choices.insert(0, (first, second))
     sorts = [each for each in _forms(first, phrases, marks, 0.2) if each.text.endswith(f" {first.text}")]
     if len(sorts) > 1:  # "Jumbo Bag & Lunch Bag" says more than "Bag"
         choices.insert(0, tuple(sorted(sorts, key=marks.cover, reverse=True)[:2]))
-    return [" & ".join(term.text for term in chosen) for chosen in choices if marks.cover(*chosen) >= 0.15]
+    return [" & ".join(term.text for term in chosen) for chosen in choices if marks.cover(*chosen) >= 0.12]
 
 
 def _fullest(phrases: list[Term], marks: _Marks) -> Term | None:
     """The best phrase, in the longest form that most of its titles have."""
-    best = max(phrases, key=lambda each: marks.score(each.items) * (PHRASE if " " in each.text else 1), default=None)
+    best = max(
+        phrases, key=lambda each: marks.score(each.items) * PLAINER ** (each.thing + (" " in each.text)), default=None
+    )
     if best is None or not marks.score(best.items):
         return None
-    return max(_forms(best, phrases, marks, 0.55), key=lambda each: len(each.words))
+    return max(_forms(best, phrases, marks, 0.55), key=lambda each: (each.thing, len(each.words)))
 
 
 def _forms(phrase: Term, phrases: list[Term], marks: _Marks, share: float) -> list[Term]:

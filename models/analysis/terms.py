@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from string import capwords
 
 import numpy as np
@@ -26,6 +27,7 @@ UNSPOKEN = re.compile(r"yes|no|true|false|none|other|unknown|n/?a|[\W\d]*\w?", r
 class Term:
     text: str
     items: np.ndarray  # the rows that it applies to
+    thing: bool = True  # "Holder" is, since it tends to close a title; "Antique" is not
 
     @cached_property
     def words(self) -> set[str]:
@@ -50,12 +52,15 @@ def categories(run: Run) -> list[list[Term]]:
 
 def phrases(items: pd.DataFrame, rows: np.ndarray) -> list[Term]:
     """Runs of up to three words that several of these items' titles share. An id is no title."""
-    found = defaultdict(set)
+    found: dict[str, dict[int, bool]] = defaultdict(dict)
     for row, name, id in zip(rows, items["name"].iloc[rows], items["id"].iloc[rows], strict=True):
-        for text in _runs(name) if name != id else ():
-            found[text].add(row)
-    shared = {text: sorted(rows) for text, rows in found.items() if len(rows) >= FEWEST_TITLES}
-    return [Term(capwords(text), np.array(rows)) for text, rows in shared.items()]
+        for text, closing in _runs(name) if name != id else ():
+            found[text][row] = closing
+    return [
+        Term(capwords(text), np.array(list(titles)), thing=sum(titles.values()) > 0.4 * len(titles))
+        for text, titles in found.items()
+        if len(titles) >= FEWEST_TITLES
+    ]
 
 
 def years(items: pd.DataFrame) -> np.ndarray:
@@ -71,13 +76,13 @@ def short_title(title: str) -> str:
     return _calm(re.split(r"\s*[(:]|, (?:The|An?)\b", title)[0].strip() or title)
 
 
-def _runs(title: str) -> Iterator[str]:
-    words = re.findall(r"[^\W_]+(?:['-][^\W_]+)*", title.lower())
+def _runs(title: str) -> Iterator[tuple[str, bool]]:
+    """Each run of telling words, and whether no other such word follows it."""
+    words = re.findall(r"[^\W_]+(?:['-][^\W_]+)*|\S", title.lower())
+    telling = [not FILLER.fullmatch(word) for word in words] + [False]
     for start in range(len(words)):
-        for end in range(start, min(start + 3, len(words))):
-            if FILLER.fullmatch(words[end]):
-                break
-            yield " ".join(words[start : end + 1])
+        for end in takewhile(telling.__getitem__, range(start, start + 3)):
+            yield " ".join(words[start : end + 1]), not any(telling[end + 1 :])
 
 
 def _calm(text: str) -> str:

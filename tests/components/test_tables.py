@@ -11,7 +11,7 @@ from components import tables
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "  =1+1", "\t=1", "{=1+1}", '=HYPERLINK("x","y")']
 FRAGILE = ["007", "1234567890123456789", "123456789012", "1E5", "1.50", "1-2", "3/4", "SEPT2", "1 Mar", "TRUE", "12:30"]
-PLAIN = ["17850", "85123A", "NA", "Amélie (2001)", 'Say "cheese", please', "two\nlines", "<b>x</b>", "東京"]
+PLAIN = ["17850", "85123A", "NA", "Amélie (2001)", 'Say "cheese", please', "two\nlines", "<b>x</b>", "<r>&</r>", "東京"]
 
 texts = st.one_of(
     st.sampled_from(FORMULAS + FRAGILE + PLAIN),
@@ -65,6 +65,10 @@ def test_dates_stay_dates_and_missing_values_stay_empty():
     table = pd.DataFrame({"id": ["a", None], "last": pd.to_datetime([None, "2024-03-09"]), "spend": [-1.5, None]})
     assert csv_cells(table)[1:] == [["a", "", "-1.5"], ["", "2024-03-09", ""]]
     assert sheets(table)[0][1:] == [["a", "", -1.5], ["", pd.Timestamp("2024-03-09").date(), ""]]
+
+
+def test_text_that_looks_like_a_workbooks_own_markup_stays_text():
+    assert sheets(pd.DataFrame({"<r></r>": ["<r><t>x</t>&</r>"]})) == [[["<r></r>"], ["<r><t>x</t>&</r>"]]]
 
 
 def test_an_empty_table_keeps_its_headings():

@@ -41,6 +41,18 @@ def test_sureness_needs_agreeing_likes_and_many_users(support, shared, fans, lev
     assert recommend.Offer(0, 1.0, np.array([1]), support, shared, fans).sureness == level
 
 
+def test_surer_offers_are_more_often_liked_in_held_out_data(shop, tmp_path):
+    train, held = shop.dataset.ratings().split(0)
+    likes = train.likes.toarray()
+    cosine = likes.T @ likes / np.sqrt(np.outer(train.item_likes, train.item_likes) + 1)
+    run = handmade.stored(tmp_path, handmade.dataset(likes), similarity=cosine * (cosine > 0.15) - np.eye(len(cosine)))
+    found = [
+        (each.sureness, held.likes[user, each.item]) for user in range(600) for each in recommend.offers(run, user, 5)
+    ]
+    level, liked = np.array(found).T
+    assert liked[level == 0].mean() < liked[level == 1].mean() < liked[level == 2].mean()
+
+
 def test_offers_in_the_shop_are_new_and_of_the_users_tastes(run, shop):
     fitting = []
     for user in range(0, 1200, 12):

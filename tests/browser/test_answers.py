@@ -1,0 +1,139 @@
+"""The manager's questions, asked through the page of the generated shop."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from models.analysis import recommend, segments
+from tests.browser.exploring import choose, export, inspect_png, open_map, until_address
+
+
+def title(page):
+    return page.locator("#panel .panel-title")
+
+
+def add_filter(page, field, option):
+    """By keyboard alone."""
+    box = page.get_by_role("textbox", name=field, exact=True)
+    box.fill(option)
+    expect(page.locator("[role=option][data-combobox-selected]")).to_have_text(option)
+    box.press("Enter")
+    expect(title(page)).to_contain_text(option)
+    page.keyboard.press("Escape")
+
+
+def saved(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value
+
+
+def table(page, label, kind="CSV"):
+    file = io.BytesIO(saved(page, page.get_by_role("button", name=f"{label} as {kind}")).path().read_bytes())
+    return pd.read_csv(file) if kind == "CSV" else pd.read_excel(file, engine="calamine")
+
+
+def from_menu(page, entry):
+    page.get_by_role("button", name="More", exact=True).click()
+    return page.get_by_role("menuitem", name=entry)
+
+
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+def test_what_kinds_of_customers_do_we_have(page, shared_server, run):
+    found = segments.of(run)
+    open_map(page, shared_server.url)
+    page.get_by_role("button", name="Table of segments").click()
+    expect(page.locator(".segments td:first-child")).to_have_text(found.names)
+    assert table(page, "Export table")["users"].tolist() == found.sizes.tolist()
+
+    page.locator(".segments").get_by_role("button", name=found.names[1]).click()
+    expect(title(page)).to_have_text(found.names[1])
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    expect(page.locator("#panel")).to_contain_text("No real difference in:")
+    expect(page.locator("#panel")).to_contain_text("What to offer them")
+    assert table(page, "Export users", "Excel")["id"].tolist() == run.dataset.users["id"][found.users == 1].tolist()
+
+    from_menu(page, "Demographics side by side").click()
+    expect(page.locator("#split-verdict")).to_contain_text("Gender goes with taste")
+    choose(page, "#split-by", "Region")
+    expect(page.locator("#split-verdict")).to_contain_text("No real difference")
+    page.get_by_role("switch", name="Evenly spread").check()
+    expect(page.locator("#split-maps")).to_contain_text("The axes are evenly spread")
+    expect(page.locator("#small-maps .heatmaplayer image")).to_have_count(run.dataset.users["Region"].nunique() + 1)
+    width, coloured = inspect_png(page, export(page, "small-maps", "png"))
+    assert width >= 2400
+    assert coloured > 0.005
+
+
+def test_two_viewers_compare_groups_and_a_click_after_filtering_finds_its_item(new_page, shared_server, run):
+    users, (page, other) = run.dataset.users, (new_page(), new_page())
+    open_map(page, shared_server.url)
+    open_map(other, shared_server.url)
+    add_filter(page, "Filter users", "Female")
+    add_filter(other, "Filter users", "Male")
+    add_filter(page, "Group", "Age 18–24")
+    add_filter(page, "Compare with", "Male")
+    add_filter(page, "Compare with", "Age 40 and over")
+    expect(title(page)).to_have_text("Female, Age 18–24 against Male, Age 40 and over")
+    women, men = (users["Gender"] == "Female") & (users["Age"] < 25), (users["Gender"] == "Male") & (users["Age"] >= 40)
+    expect(page.locator("#panel .sides .figures > :first-child")).to_have_text([str(women.sum()), str(men.sum())])
+
+    page.get_by_role("button", name="Side by side").click()
+    expect(page.locator(".columns > .section").first).to_contain_text("Skincare")
+    expect(page.locator(".columns > .section").last).to_contain_text("Tools")
+    assert set(table(page, "Export differences")["group"]) == {"Female, Age 18–24", "Male, Age 40 and over"}
+    favourite = page.locator(".columns .link").first
+    name = favourite.inner_text()
+    favourite.click()
+    expect(title(page)).to_have_text(name)
+    assert run.dataset.items["name"][int(until_address(page, item=r"\d+")["item"])] == name
+    page.go_back()
+    expect(title(page)).to_contain_text("against")
+
+    expect(title(other)).to_have_text("Male")
+    assert len(table(other, "Export users")) == (users["Gender"] == "Male").sum()
+
+
+def test_who_buys_this_and_what_do_we_offer_them(page, server, run):
+    item, ids = int(np.argmax(run.ratings.item_likes)), run.dataset.users["id"]
+    audience = recommend.audience(run, item)[0]
+    open_map(page, f"{server.url}?item={item}")
+    page.get_by_role("tab", name="Fans and audience").click()
+    expect(page.locator("#panel")).to_contain_text(f"{run.ratings.item_likes[item]} fans")
+    assert table(page, "Export audience")["id"].tolist() == ids[audience].tolist()
+
+    page.locator("#panel").get_by_role("button", name=ids[audience[0]]).click()
+    offered = [run.dataset.items["name"][each.item] for each in recommend.offers(run, audience[0], 5)]
+    expect(page.locator(".offers .link")).to_have_text(offered)
+    expect(page.locator(".offers small").first).to_contain_text("Because they like")
+    expect(page.locator("#map .overlay")).to_contain_text("Recommended")
+    assert table(page, "Export more")["name"][:5].tolist() == offered
+
+    similar = page.locator("#similar-users .link").first
+    name = similar.inner_text()
+    similar.click()
+    expect(title(page)).to_have_text(f"User {name}")
+
+
+def test_how_do_i_show_my_team(new_page, shared_server, run, tmp_path):
+    page, names = new_page(), run.dataset.items["name"]
+    open_map(page, shared_server.url)
+    coordinates = pd.read_csv(saved(page, from_menu(page, "Coordinates as CSV")).path())
+    assert len(coordinates) == sum(run.ratings.shape)
+    saved(page, from_menu(page, "Save a report")).save_as(tmp_path / "report.html")
+
+    reader = new_page(offline=True)
+    reader.set_content((tmp_path / "report.html").read_text(encoding="utf-8"))
+    expect(reader.locator("tbody th")).to_have_text(segments.of(run).names)
+    expect(reader.locator("#map .overlay .label").first).to_be_visible()
+    item = int(np.argmax(run.ratings.item_likes))
+    neighbours = names[run.read("neighbours").arrays["index"][item, :10]].tolist()
+    reader.locator("#search").fill(names[item].upper())
+    reader.locator("#list button").first.click()
+    expect(reader.locator("#list button")).to_have_text(neighbours)
+    reader.locator("#list button").first.click()
+    expect(reader.locator("#heading")).to_have_text(neighbours[0])
+    expect(reader.locator("#map .overlay")).to_contain_text("Similar items")
