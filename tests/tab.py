@@ -4,6 +4,8 @@ import json
 
 import requests
 
+from components.data.adding import OPENED
+
 ALL = ["ALL"]
 
 
@@ -31,9 +33,14 @@ class Tab:
     def poll(self):
         self.count("training-timer", "n_intervals")
 
+    def show_data(self):
+        """Turns to the Data view, and returns the key of the data set that it shows."""
+        self.set(view="data", **{OPENED: {"run": self.props["run"]["data"]}})
+        return self.props["dataset"]["data"]
+
     def train(self, seed):
         """Presses Train on the Data view, and returns the run's key."""
-        self.set(view="data")
+        self.show_data()
         self.change({"training-seed": {"value": seed}})
         self.press("train")
         return self.props["run"]["data"]

@@ -26,7 +26,7 @@ def panel() -> Component:
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(Output(FORM, "children"), Input(runs.DATASET, "data"))
+    @app.callback(Output(FORM, "children"), Input(runs.DATASET, "data"), prevent_initial_call=True)
     def show(dataset: str) -> Component | None:
         try:
             facts = services.store.dataset_facts(dataset)

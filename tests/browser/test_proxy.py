@@ -95,6 +95,7 @@ def test_an_editor_uploads_and_renames_through_the_proxy(server, shop):
     editor = signed_in(server, "editor")
     editor.upload("ratings.csv", shop.dataset.pairs[["user", "item", "value"]].to_csv(index=False))
     assert not editor.props["preview-confirm"]["disabled"]
+    editor.show_data()
     editor.change({"data-new-name": {"value": "Renamed"}})
     editor.press("data-new-name-save")
     assert Store(server.home).datasets()[0].facts["name"] == "Renamed"

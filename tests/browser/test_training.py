@@ -44,6 +44,7 @@ def test_a_damaged_run_is_mended_and_a_deleted_one_explained(serve, home, sabota
         expect(page.locator(MAP).first).to_be_attached()
         expect(page.locator("#panel .panel-title")).to_be_visible()
 
+        expect(page.locator("#training")).to_be_hidden()
         page.get_by_role("tab", name="Data").click()
         page.locator(".training-run").get_by_role("button", name="Delete", exact=True).click()
         page.get_by_role("button", name="Delete this map").click()
