@@ -3,10 +3,10 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Dash, Input, Output, dcc, html, set_props
+from dash import ALL, Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 
-from components import ids, theme, training
+from components import theme, training
 from components.training import actions
 from data import demo, downloads
 from data.dataset import Dataset
@@ -17,6 +17,9 @@ from server.services import Services
 
 UPLOAD = "upload"
 """The Store that assets/upload.js fills once files have arrived: `id`, and the data set that it `replaces`."""
+
+OPENED = "data-opened"
+"""The Store that changes when the view is turned to, so that it costs nothing while hidden."""
 
 CARD, SAMPLES, SAMPLE_PROBLEM = "data-adding", "data-samples", "data-sample-problem"
 DEMO = "demo"
@@ -64,15 +67,13 @@ def progress() -> Component:
 def open_map(services: Services, dataset: Dataset) -> str:
     """Stores it, queues its training and turns to Explore. Returns its key."""
     key = services.store.save_dataset(dataset)
-    set_props(ids.RUN, {"data": services.jobs.train(key, Settings())})
-    set_props(ids.VIEW, {"data": "explore"})
-    training.watch()
+    training.start(services, key, Settings())
     return key
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(Output(CARD, "display"), Input(CARD, "id"))
-    def show(_: str) -> str:
+    @app.callback(Output(CARD, "display"), Input(OPENED, "data"), prevent_initial_call=True)
+    def show(_opened: Any) -> str:
         return "block" if services.can_edit() else "none"
 
     @app.callback(
@@ -85,11 +86,13 @@ def register(app: Dash, services: Services) -> None:
         _, key = actions.pressed()
         services.require_editor()
         try:
-            scratch = services.store.scratch
-            open_map(
-                services,
-                demo.shop().dataset if key == DEMO else downloads.fetch(downloads.DOWNLOADS[key], scratch=scratch),
-            )
+            open_map(services, _sample(services, key))
         except DataError as error:
             return dmc.Alert(str(error), color="red", p="xs", mb="xs")
         return None
+
+
+def _sample(services: Services, key: str) -> Dataset:
+    if key in downloads.DOWNLOADS:
+        return downloads.fetch(downloads.DOWNLOADS[key], scratch=services.store.scratch)
+    return demo.shop().dataset

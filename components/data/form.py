@@ -47,7 +47,7 @@ def question(asked: Question) -> Component:
         dmc.Radio(label=label, value=shown(value)) for label, value in list(asked.answers.items())[:MOST_ANSWERS]
     ]
     group = dmc.RadioGroup(dmc.Group(answers, mt="xs"), id={"group": ANSWER, "choice": asked.choice}, label=asked.text)
-    return dmc.Alert(group, title="One question first", color="yellow", mb="md")
+    return dmc.Alert(group, title="One question first", mb="md")
 
 
 class Form:
@@ -128,7 +128,7 @@ class Form:
     def _select(self, name: str, label: str, options: dict[str, str], clearable: bool = False) -> Component:
         data = [{"value": value, "label": text} for value, text in options.items()]
         look: Values = {"allowDeselect": False, "clearable": clearable, "searchable": len(data) > 12, "limit": 200}
-        return self._control(dmc.Select, name, label, data=data, placeholder="Guess", **look)
+        return self._control(dmc.Select, name, label, data=data, placeholder="Automatic", **look)
 
     def _control(self, kind: Any, name: str, label: str, **look: Any) -> Component:
         self.showing[name] = self.values.get(name)

@@ -4,12 +4,12 @@ import time
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
+from dash import Dash, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
 
 from components import ids, theme, training
 from components.data import summary
-from components.data.adding import picker
+from components.data.adding import OPENED, picker
 from components.training import actions
 from components.training.runs import DATASET
 from data.errors import DataError, StoreError
@@ -35,10 +35,10 @@ def details() -> Component:
 def register(app: Dash, services: Services) -> None:
     store = services.store
 
-    @app.callback(Output(DATASET, "data"), Input(ids.RUN, "data"))
-    def follow(run: str | None) -> str | None:
+    @app.callback(Output(DATASET, "data"), Input(OPENED, "data"), prevent_initial_call=True)
+    def follow(opened: dict[str, Any]) -> str | None:
         try:
-            return store.run_facts(run or "")["dataset"]
+            return store.run_facts(opened.get("run") or "")["dataset"]
         except StoreError:
             return _newest(services)
 
@@ -46,11 +46,10 @@ def register(app: Dash, services: Services) -> None:
         Output(LIST, "children"),
         Output(DETAILS, "children"),
         Output(TRAINING, "hidden"),
-        *(Input(id, "data") for id in (DATASET, ids.VIEW, CHANGED)),
+        *(Input(id, "data") for id in (DATASET, OPENED, CHANGED)),
+        prevent_initial_call=True,
     )
-    def show(chosen: str | None, view: str, _changed: Any) -> Any:
-        if view != "data":
-            return no_update
+    def show(chosen: str | None, *_: Any) -> Any:
         entries = store.datasets()
         rows = [_row(entry, entry.key == chosen) for entry in entries] or theme.note("None yet.")
         if chosen not in [entry.key for entry in entries]:
@@ -78,7 +77,9 @@ def register(app: Dash, services: Services) -> None:
 
     @app.callback(actions.clicks(BUTTONS), State(ids.RUN, "data"), prevent_initial_call=True)
     def delete(_clicks: list[int | None], run: str | None) -> None:
-        remove(services, actions.pressed()[1])
+        _, key = actions.pressed()
+        services.require_editor()
+        store.delete_dataset(key)
         if not store.has_run(run or ""):
             set_props(ids.RUN, {"data": services.opening})
         set_props(DATASET, {"data": _newest(services)})
@@ -88,16 +89,6 @@ def checked_name(name: Any) -> str:
     if not (text := " ".join(str(name or "").split())):
         raise DataError("Type a name for the data set.")
     return text[:LONGEST_NAME]
-
-
-def remove(services: Services, key: str) -> None:
-    """Its training stops, and its maps go with it."""
-    services.require_editor()
-    runs = {entry.key for entry in services.store.runs(key)}
-    for job in services.jobs.board.jobs():
-        if job.run in runs:
-            services.jobs.cancel(job.id)
-    services.store.delete_dataset(key)
 
 
 def _newest(services: Services) -> str | None:

@@ -99,7 +99,7 @@ def accept(services: Services, upload: Values, chosen: Values, name: str | None)
     services.store.rename_dataset(key, name)  # the same data may have been stored before
     if upload.get("replaces") not in (None, key):
         with suppress(NotFound):
-            library.remove(services, upload["replaces"])
+            services.store.delete_dataset(upload["replaces"])
     uploads.discard(services.store, upload["id"])
 
 

@@ -29,4 +29,4 @@ def text_table(head: list[Any], body: list[list[str]]) -> Component:
 
 def _skipped(entries: list[dict[str, Any]]) -> Component:
     body = [[f"{entry['rows']:,}", entry["reason"], where(entry)] for entry in entries]
-    return text_table(["Skipped", "Why", "Where"], body)
+    return html.Div(text_table(["Skipped", "Why", "Where"], body), className="data-skipped")

@@ -10,7 +10,6 @@ from data.reading import vocabulary
 from data.reading.dates import are_written_dates, date_order, parse_dates
 from data.reading.header import unique_headings
 from data.reading.numbers import MOSTLY, decimal_mark, is_missing, parse_numbers
-from data.reading.question import Question
 
 # Narrower than for numbers: NA is a region, and "none" is a kind of parking.
 NO_CATEGORY = r"(?i)|\?|-|null|nan|#?n/a|\\N|\[\]|\(no \w+ listed\)"
@@ -55,12 +54,7 @@ def _typed(heading: str, values: pd.Series, order: str | None) -> pd.Series | No
 
 def _measures(heading: str, distinct: pd.Series, order: str | None) -> np.ndarray | None:
     if are_written_dates(distinct):
-        try:
-            return parse_dates(distinct, date_order(heading, distinct, None))
-        except Question:
-            if order is None:
-                raise
-            return parse_dates(distinct, order)
+        return parse_dates(distinct, date_order(heading, distinct, order))
     if distinct.str.fullmatch(r"0\d+|\d{12,}").any():
         return None
     return parse_numbers(distinct, decimal_mark(distinct) or "point")

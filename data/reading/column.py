@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-PADDING = " \t\n\r\u00a0\u2009\u202f\u200b\u3000\ufeff\x1a"
+PADDING = " \t\n\r\u00a0\u2009\u202f\u200b\u3000\ufeff\x1a\0"
 SAMPLE = 2_000
 MANY = 1_000_000
 
@@ -45,6 +45,16 @@ class Column:
         """With `values` in place of its own, and equal ones pooled."""
         codes, distinct = pd.factorize(values)
         return Column(pd.Series(distinct, dtype="str"), codes.astype(np.int32)[self.codes])
+
+    def padded(self) -> "Column":
+        """With an empty row at the end, for row number -1 to pick."""
+        return Column.joined([self.chunk(), encode([""])])
+
+    def last_rows(self) -> np.ndarray:
+        """(values,) the last row that holds each, or -1."""
+        last = np.full(len(self.values), -1)
+        last[self.codes] = np.arange(len(self))
+        return last
 
     def chunk(self) -> pa.DictionaryArray:
         return pa.DictionaryArray.from_arrays(self.codes, pa.chunked_array(pa.array(self.values)).combine_chunks())

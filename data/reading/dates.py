@@ -7,13 +7,14 @@ import pandas as pd
 
 from data.errors import DataError
 from data.reading.column import Column
-from data.reading.numbers import MOSTLY, is_missing, parse_numbers
+from data.reading.numbers import MOSTLY, decimal_mark, is_missing, parse_numbers
 from data.reading.question import Question
 from data.reading.vocabulary import MONTH
 
 UNIT = "datetime64[us]"
 YEAR_LAST = r"^(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b,?"
 WRITTEN = rf"(?i)^\d{{4}}[./-]\d{{1,2}}[./-]\d|^\d{{4}}-\d\d$|{YEAR_LAST}|\b{MONTH}[ .,-].*\d\d"
+COUNTED = "[0-9]+(?:[^0-9:/-][0-9]{3})*(?:[.,][0-9]+)?(?:[eE][+]?[0-9]+)?"
 ZONE = r"(:\d\d(?:\.\d+)?) ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)$"
 SECONDS = (1e8, 4.2e9)  # 1973 to 2103
 SPREADSHEET_DAYS, SPREADSHEET_1970 = (10_000, 75_000), 25_569
@@ -27,15 +28,17 @@ def parse_dates(values: pd.Series, order: str | None) -> np.ndarray:
 
 
 def date_order(heading: str, values: pd.Series, choice: str | None) -> str | None:
-    """Whether the day or the month comes first, or None where the year does."""
+    """Whether the day or the month comes first, or None where the year does. `choice` settles a doubt."""
     written = values[values.str.contains(r"^\d\d?[./-]")]
     parts = written.str.replace(r"[ T,]+\d+:.*", "", regex=True).drop_duplicates().str.extract(YEAR_LAST).dropna()
-    if choice or parts.empty:
-        return choice
+    if parts.empty:
+        return None
     first, second = parts[0].astype(int), parts[1].astype(int)
     days, months = (first > 12).any(), (second > 12).any()
     if days != months:
         return "day" if days else "month"
+    if choice:
+        return choice
     if not days and ((first == second).all() or written.str.contains(r"^\d+\.").all()):
         return "day"
     example = written[(first != second).idxmax()]
@@ -72,10 +75,10 @@ def day(text: str) -> np.datetime64:
 
 
 def _parse(values: pd.Series, order: str | None) -> np.ndarray:
-    numeric = values.str.fullmatch(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?").to_numpy()
+    numeric = values.str.fullmatch(COUNTED).to_numpy()
     written = ~numeric & (values != "").to_numpy()
     dates = np.full(len(values), "NaT", UNIT)
-    dates[numeric] = _from_numbers(parse_numbers(values[numeric], "point"))
+    dates[numeric] = _from_numbers(parse_numbers(values[numeric], decimal_mark(values[numeric].iloc[:100]) or "point"))
     if written.any():
         dates[written] = _from_text(values[written], order)
     return dates

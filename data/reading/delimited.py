@@ -1,6 +1,7 @@
 """Delimited text, read in blocks."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from itertools import chain
@@ -17,29 +18,29 @@ from data.reading import limits
 from data.reading.column import Column
 from data.reading.header import extent, find_header
 from data.reading.splitting import find_separator, one_character, records, stripped_records
-from data.reading.table import Table, chunks_of, skip
+from data.reading.table import OVERLONG, Table, chunks_of, skip
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 HEAD, BLOCK = 1 << 17, 1 << 23
 HEAD_LINES = 300
 LONGEST_LINE = 1 << 22
 LONGEST_CELL = 200  # lines
+CONTROL = re.compile("[\x00-\x08]")
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_delimited(name: str, opener: Opener, choices: Choices, head_only: bool) -> Table:
     with opener() as stream:
         sample = _telling_bytes(name, stream, head_only)
+    # Tables are not prose, and scoring their wording prefers garbled accents. So the first encoding that decodes wins.
     match = charset_normalizer.from_bytes(
-        sample, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False
+        sample, steps=1, chunk_size=1, cp_isolation=ENCODINGS, preemptive_behaviour=False
     ).best()
     if not (encoding := choices.encoding or (match and match.encoding)):
         raise DataError(f"The text of {name} is in an unknown encoding. Save it as CSV UTF-8, or name the encoding.")
     with opener() as stream, io.TextIOWrapper(stream, encoding) as text:
         head = _block(name, text, HEAD).removeprefix("\ufeff")
-        if not head.strip():
-            raise DataError(f"{name} is empty. Export it again, with a row for each rating or purchase.")
-        if "\0" in head:
+        if len(CONTROL.findall(head)) > 2 + len(head) / 100:
             raise DataError(f"{name} is not a table. Export the data as CSV, xlsx or Parquet.")
         rest = () if head_only else iter(lambda: _block(name, text, BLOCK), "")
         return _parse(name, head, iter(rest), choices.header)
@@ -77,7 +78,7 @@ def _parse(name: str, head: str, rest: Iterator[str], has_header: str | None) ->
     top = "\n".join(head.split("\n", HEAD_LINES)[:HEAD_LINES])
     separator = find_separator(top)
     first = stripped_records(top, separator)
-    header = find_header([row for _, row in first], has_header)
+    header = find_header(name, [row for _, row in first], has_header)
     width = len(header.headings)
     limits.COLUMNS.check(width, name)
     line = first[header.start][0] if header.start < len(first) else top.count("\n") + 1
@@ -105,13 +106,14 @@ def _parse(name: str, head: str, rest: Iterator[str], has_header: str | None) ->
         np.concatenate(lines),
         named=header.named,
         decimal="point" if separator == "," else None,
-        skipped=(*skip("above the table", name, above), *skip("more cells than the table has columns", name, overlong)),
+        skipped=(*skip("above the table", name, above), *skip(OVERLONG, name, overlong)),
     )
 
 
 def _regular_block(block: str, separator: str, width: int, lines: int) -> list[pa.DictionaryArray] | None:
     """Arrow's fast parser takes the blocks in which every line is one full row, plainly quoted."""
-    if '"' in block and (separator not in ",;" or f'{separator} "' in block) or separator == " " and "  " in block:
+    loosely_quoted = '"' in block and (separator not in ",;" or f'{separator} "' in block)
+    if loosely_quoted or (separator == " " and "  " in block):
         return None
     block, separator = one_character(block, separator)
     names = [str(number) for number in range(width)]

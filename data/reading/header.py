@@ -5,11 +5,13 @@ from collections import Counter
 from dataclasses import dataclass
 from statistics import median_high
 
+from data.errors import DataError
 from data.reading import vocabulary
 
 Rows = list[list[str]]
 MOST_TITLE_ROWS = 30
 NUMERIC = re.compile(r"[-+−$€£]?\d[\d.,:/ TZ+-]*")
+HAS_DIGIT = re.compile(r"\D*\d.*")
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,10 @@ class Header:
     named: bool
 
 
-def find_header(rows: Rows, choice: str | None) -> Header:
+def find_header(name: str, rows: Rows, choice: str | None) -> Header:
     """From the first rows of a table, with stripped cells. `choice` is "yes", "no" or None to guess."""
+    if not any(map(any, rows)):
+        raise DataError(f"{name} is empty. Export it again, with a row for each rating or purchase.")
     first = _first_row(rows)
     body = [row for row in rows[first + 1 :] if any(row) and row != rows[first]]
     named = _is_header(rows[first], body) if choice is None else choice == "yes"
@@ -72,20 +76,19 @@ def _first_row(rows: Rows) -> int:
 
 
 def _is_header(row: list[str], body: Rows) -> bool:
-    below = [[cells[at] for cells in body if at < len(cells) and cells[at]] for at in range(min(len(row), 100))]
-    numbers = [cell for cell in row if NUMERIC.fullmatch(cell)]
-    if numbers:
-        corner = not row[0] or vocabulary.means(row[0], vocabulary.KNOWN)
-        return corner and len(row) > 4 and len(set(row)) == len(row) or known_headings(row) > max(2, len(numbers))
+    known = known_headings(row)
+    if numbers := sum(NUMERIC.fullmatch(cell) is not None for cell in row):
+        has_corner = not row[0] or vocabulary.means(row[0], vocabulary.KNOWN)
+        are_item_ids = has_corner and len(set(row)) == len(row) > 4
+        return are_item_ids or known > max(2, numbers)
+    below = ([cells[at] for cells in body if at < len(cells) and cells[at]] for at in range(100))
     columns = [(cell, cells) for cell, cells in zip(row, below, strict=False) if cell and cells]
-    if any(_mostly(cells, NUMERIC.pattern) for _, cells in columns) or known_headings(row) >= 2:
+    if known >= 2 or any(_mostly(cells, NUMERIC) for _, cells in columns):
         return True
     if any(cell in cells for cell, cells in columns):
         return False
-    return known_headings(row) > 0 or any(
-        _mostly(cells, r".*\d.*") > _mostly([cell], r".*\d.*") for cell, cells in columns
-    )
+    return known > 0 or any(_mostly(cells, HAS_DIGIT) and not HAS_DIGIT.fullmatch(cell) for cell, cells in columns)
 
 
-def _mostly(cells: list[str], pattern: str) -> bool:
-    return sum(re.fullmatch(pattern, cell) is not None for cell in cells) > 0.8 * len(cells)
+def _mostly(cells: list[str], pattern: re.Pattern[str]) -> bool:
+    return sum(pattern.fullmatch(cell) is not None for cell in cells) > 0.8 * len(cells)

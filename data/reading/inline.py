@@ -5,7 +5,7 @@ import pandas as pd
 
 from data.reading import vocabulary
 from data.reading.column import Column
-from data.reading.roles import JUDGED_ROWS
+from data.reading.contents import JUDGED_ROWS
 from data.reading.rows import Rows
 
 STEADY = 0.8

@@ -8,7 +8,7 @@ import pandas as pd
 from data.reading import ids, vocabulary
 from data.reading.column import Column
 from data.reading.numbers import sampled_numbers
-from data.reading.table import Table
+from data.reading.table import OVERLONG, Table
 
 OTHER = {"user": "item", "item": "user"}
 
@@ -27,8 +27,7 @@ class Lookup:
 
     def columns(self) -> tuple[pd.Series | None, dict[str, pd.Series]]:
         """Names and other text for each id of the ratings. Of repeated rows, the last counts."""
-        last = np.full(len(self.keys.values), -1)
-        last[self.keys.codes] = np.arange(len(self.keys))
+        last = self.keys.last_rows()
         others = {heading: column for heading, column in self.table.columns.items() if heading != self.key}
         text = {heading: self._lined_up(column[last].cells()) for heading, column in others.items()}
         if naming := self._naming(others):
@@ -39,6 +38,18 @@ class Lookup:
             joined = column.cells().groupby(self.keys.codes).agg("|".join)
             text[heading] = self._lined_up(joined.reindex(range(len(last)), fill_value=""))
         return None, text
+
+    def notes(self) -> list[str]:
+        """On rows of the table that were passed over."""
+        name = self.table.name
+        notes = [
+            f"Rows of {name} skipped for having {entry.reason}: {entry.rows:,}, from line {entry.lines[0]}."
+            for entry in self.table.skipped
+            if entry.reason == OVERLONG
+        ]
+        if self.repeats and len(self.table.columns) > 2:
+            notes.append(f"Rows of {name} that repeat an id: {self.repeats:,}. The last for each id was used.")
+        return notes
 
     @property
     def repeats(self) -> int:

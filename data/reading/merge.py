@@ -9,32 +9,32 @@ from data.reading.rows import Rows
 def merge(rows: Rows) -> pd.DataFrame:
     """The pairs in order, with `user` and `item` as codes of the id columns. Drops those that were returned."""
     order, starts = _grouped(rows)
-    ends = np.r_[starts[1:], len(order)].astype(np.int32)
-    latest = order[ends - 1]
+    sizes = np.diff(starts, append=np.int32(len(order)))
+    latest = order[starts + sizes - 1]
 
     def total(values: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(values[order], starts).round(6) + 0.0  # never -0.0, which hashes differently
+        return np.add.reduceat(values[order], starts, dtype=float).round(6) + 0.0  # never -0.0, which hashes apart
 
     pairs = {"user": rows.user.codes[latest], "item": rows.item.codes[latest]}
+    spend = {} if rows.spend is None else {"spend": total(rows.spend)}
     if rows.rating is not None:
-        pairs["value"] = rows.rating[latest]
-    else:
-        pairs["value"] = (ends - starts if rows.quantity is None else total(rows.quantity)).astype(np.float32)
-    if rows.spend is not None:
-        pairs["spend"] = total(rows.spend)
-    if rows.date is not None:
-        pairs["last"] = rows.date[latest]
-    if rows.rating is not None or rows.quantity is None:
-        return pd.DataFrame(pairs, copy=False)
+        last = {} if rows.date is None else {"last": rows.date[latest]}
+        return pd.DataFrame(pairs | {"value": rows.rating[latest]} | spend | last, copy=False)
 
-    if rows.date is not None:  # the day of a return is not a day of purchase
-        bought = np.where(rows.quantity > 0, rows.date, np.datetime64("NaT", "us"))
-        pairs["last"] = np.fmax.reduceat(bought[order], starts)
-    net = pairs["value"] > 0
+    if rows.quantity is not None:
+        bought, count = rows.quantity > 0, total(rows.quantity)
+    elif rows.spend is not None:  # only the money tells of returns
+        bought = rows.spend >= 0
+        count = total(bought) * ((total(bought) == sizes) | (spend["spend"] > 0))
+    else:
+        bought, count = np.ones(len(rows.keep), bool), sizes
+    pairs |= {"value": count.astype(np.float32)} | spend
+    if rows.date is not None:
+        pairs["last"] = np.fmax.reduceat(np.where(bought, rows.date, np.datetime64("NaT", "us"))[order], starts)
     returned = np.zeros(len(rows.keep), bool)
-    returned[order] = np.repeat(~net, ends - starts)
-    rows.drop("the pair's net quantity is zero or less", returned)
-    return pd.DataFrame({name: values[net] for name, values in pairs.items()}, copy=False)
+    returned[order] = np.repeat(count <= 0, sizes)
+    rows.drop("returned, or a quantity of zero", returned)
+    return pd.DataFrame({name: values[count > 0] for name, values in pairs.items()}, copy=False)
 
 
 def _grouped(rows: Rows) -> tuple[np.ndarray, np.ndarray]:

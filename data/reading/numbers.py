@@ -7,12 +7,12 @@ import pyarrow as pa
 from data.reading.column import Column
 from data.reading.question import Question
 
-PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+PLAIN = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 UNITS = (
     r"(?i)(?:US|R|[AC])?[$€£¥₹]|^(?:eur|usd|gbp|chf) ?| ?(?:eur|usd|gbp|chf|kr\.?|zł|%|stars?|pcs|[.,]-)$"
     r"| ?(?:/|out of) ?(?:5|10|100)(?: stars)?$"
 )
-SPACES = "[ '’\u00a0\u202f\u2009]"
+SPACES = "[ '’]"
 MARKS = {"point": (r"\.", ","), "comma": (",", r"\.")}
 UNCLEAR = r"-?[1-9]\d{0,2}[.,]\d{3}"
 MOSTLY = 0.9
@@ -90,7 +90,8 @@ def _settle(heading: str, values: pd.Series, shared: str | None, hint: str | Non
 
 
 def _bare(values: pd.Series) -> pd.Series:
-    text = values.str.replace(UNITS, "", regex=True).str.replace(SPACES, "", regex=True)
+    text = values if values.str.isascii().all() else values.str.normalize("NFKC")
+    text = text.str.replace(UNITS, "", regex=True).str.replace(SPACES, "", regex=True)
     return text.str.replace("[−–]", "-", regex=True).str.replace(r"^\((.+)\)$|^(.+)-$", r"-\1\2", regex=True)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from data.choices import Choices
 from data.dataset import Dataset
 from data.errors import DataError
-from data.reading import scale, wide
+from data.reading import scale, selection, wide
 from data.reading.files import Files
 from data.reading.merge import merge
 from data.reading.roles import Roles, find_roles
@@ -19,7 +19,8 @@ from data.reading.sides import Side, gather
 from data.reading.sources import Source
 from data.reading.table import Table
 
-DOMINANT = 0.2
+DOMINANT = 0.25
+NEEDS = "It needs a row for each rating or purchase, with a customer and a product."
 
 
 class Reading:
@@ -35,7 +36,21 @@ class Reading:
     @cached_property
     def table(self) -> Table:
         """The ratings or orders as the file has them."""
-        return self.files.main_table(self.sources, self.choices)
+        table = selection.stacked([self.files.read(each, self.choices, main=True) for each in self.sources])
+        if len(table.columns) < 2 or not len(table):
+            lack = "only one column" if len(table) else "no rows of data"
+            raise DataError(f"{table.name} has {lack}. {NEEDS}")
+        if self.orders:
+            return selection.with_orders(table, self.files.read(self.orders[0], self.choices), self.orders[1])
+        return table
+
+    @cached_property
+    def orders(self) -> tuple[Source, str] | None:
+        return self.files.orders_for(self.files.read(self.sources[0], self.choices, main=True))
+
+    @property
+    def used(self) -> list[Source]:
+        return [*self.sources, self.orders[0]] if self.orders else self.sources
 
     @cached_property
     def is_wide(self) -> bool:
@@ -52,7 +67,7 @@ class Reading:
     def dataset(self) -> Dataset:
         choices, (table, roles, notes) = self.choices, self.layout
         rows = read_rows(table, roles, choices, self.is_wide)
-        others = [source for source in self.files.own + self.files.beside if source not in self.sources]
+        others = [source for source in self.files.own + self.files.beside if source not in self.used]
         sides = gather(self.files, others, rows, roles, choices)
         for side, unwanted in (("user", choices.exclude_users), ("item", choices.exclude_items)):
             if unwanted:
@@ -86,10 +101,10 @@ class Reading:
 
     def _summary(self, rows: Rows, pairs: int, matches: list[dict[str, Any]]) -> dict[str, Any]:
         skipped, kept = sum(entry.rows for entry in rows.skipped), int(rows.keep.sum())
-        used = {source.name for source in self.sources} | {match["table"] for match in matches}
+        used = {source.name for source in self.used} | {match["table"] for match in matches}
         unused = [source.name for source in self.files.own if source.name not in used]
         return {
-            "tables": [source.name for source in self.sources],
+            "tables": [source.name for source in self.used],
             "wide": self.is_wide,
             "columns": {} if self.is_wide else self.layout[1].taken(),
             "choices": {name: value for name, value in asdict(self.choices).items() if value is not None},
@@ -110,9 +125,8 @@ def _dominant_user(rows: Rows) -> list[str]:
     share = counts.max() / counts.sum()
     if share < DOMINANT or np.count_nonzero(counts) < 50:
         return []
-    return [
-        f"Customer {rows.user.values[counts.argmax()]} has {share:.0%} of the rows. If it stands for guests, exclude it."
-    ]
+    busiest = rows.user.values[counts.argmax()]
+    return [f"Customer {busiest} has {share:.0%} of the rows. If that id stands for guests, leave it out."]
 
 
 def _unused_attributes(sides: dict[str, Side], *frames: pd.DataFrame) -> list[str]:

@@ -11,6 +11,7 @@ from data.choices import Choices
 from data.errors import DataError
 from data.reading import dates, ids, scale, vocabulary
 from data.reading.column import Column
+from data.reading.contents import as_scores
 from data.reading.numbers import read_numbers
 from data.reading.roles import Roles
 from data.reading.table import Skipped, Table
@@ -60,9 +61,12 @@ def read_rows(table: Table, roles: Roles, choices: Choices, wide: bool) -> Rows:
         rounded = column.values.str.fullmatch(ids.ROUNDED).to_numpy()[column.codes]
         rows.drop(f"a spreadsheet rounded the {what} id, as in 1.2E+15: export ids as text", rounded)
 
-    headings = [roles.rating, roles.quantity, roles.price, roles.spend]
-    numbers = read_numbers({each: table.columns[each] for each in headings if each}, choices.decimal, table.decimal)
-    rating, quantity, price, total = (numbers.pop(each, None) if each else None for each in headings)
+    columns = {each: table.columns[each] for each in (roles.quantity, roles.price, roles.spend) if each}
+    columns |= {roles.rating: as_scores(table.columns[roles.rating])} if roles.rating else {}
+    numbers = read_numbers(columns, choices.decimal, table.decimal)
+    rating, quantity, price, total = (
+        numbers.pop(each) if each else None for each in (roles.rating, roles.quantity, roles.price, roles.spend)
+    )
     if rating is not None:
         _set_ratings(rows, rating, choices, wide)
     if quantity is not None and rows.rating is None:
@@ -113,8 +117,6 @@ def _copies(table: Table, dated: bool) -> np.ndarray:
 
 
 def _set_ratings(rows: Rows, rating: np.ndarray, choices: Choices, wide: bool) -> None:
-    if np.isnan(rating[rows.keep]).all():
-        rows.drop("the rating is not a number", rows.keep)
     rows.drop("no rating, or not a number", np.isnan(rating))
     if (blank := scale.not_rated(rating[rows.keep], choices, wide)) is not None:
         rows.drop(f"{blank:g} means not rated", rating == blank)
@@ -141,9 +143,7 @@ def _set_amounts(
     rows.quantity = quantity
     if money is None:
         return
-    if quantity is None:
-        rows.quantity = np.where(money < 0, -1.0, 1.0)  # a refund
-    else:
+    if quantity is not None:
         # A return may carry its minus on the quantity, on the money or on both.
         money = money if prefer_total else money * np.abs(np.nan_to_num(quantity, nan=1))
         money = np.where(quantity < 0, -np.abs(money), money)

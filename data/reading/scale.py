@@ -57,17 +57,22 @@ def _suspect(levels: Levels, wide: bool) -> int | None:
     values, counts = levels.values, levels.counts
     if len(values) < 3:
         return 0 if wide and len(values) == 2 and values[0] == 0 else None
-    if values[0] == 0:
-        low = counts[1:][values[1:] <= max(values[1], values[-1] / 10)].sum()
-        if counts[0] > 1.5 * low and counts[0] - low > 2 * np.sqrt(counts[0] + low):
-            return 0
+    if values[0] == 0 and _is_spike(levels):
+        return 0
     common = counts > STRAY * counts.sum()
     if len(values) > 3 and common[-1] and values[-1] - values[-2] > 2 * (values[-2] - values[0]):
         return -1
-    apart = values[1] - values[0] > 2 * (values[-1] - values[1]) or (
-        values[0] == -1 and values[1] >= 0 and values[-1] > 3
-    )
-    return 0 if len(values) > 3 and common[0] and apart else None
+    far_below = values[1] - values[0] > 2 * (values[-1] - values[1])
+    lone_negative = values[0] == -1 and values[1] >= 0 and values[-1] > 3
+    return 0 if len(values) > 3 and common[0] and (far_below or lone_negative) else None
+
+
+def _is_spike(levels: Levels) -> bool:
+    """Whether zeros are clearly commoner than the lowest ratings, or on a usual scale than any rating."""
+    zeros, values, counts = levels.counts[0], levels.values[1:], levels.counts[1:]
+    low = counts[values <= max(values[0], values[-1] / 10)].sum()
+    commonest = values[-1] > 3 and zeros > 1.5 * max(low, counts.max())
+    return bool(commonest or zeros > 1.5 * low + 2 * np.sqrt(low) + 2)
 
 
 def find_scale(ratings: np.ndarray, choices: Choices) -> tuple[float, float]:

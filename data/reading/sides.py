@@ -60,6 +60,7 @@ def gather(files: Files, others: list[Source], rows: Rows, roles: Roles, choices
         side.tables = _tables(files, others, rows, name, getattr(roles, name), choices)
         for found in side.tables:
             _add(side, *found.columns())
+            rows.notes += found.notes()
         naming = getattr(roles, f"{name}_name")
         own = [heading for heading, owner in owners.items() if owner == name]
         own += [roles.price] if name == "item" and roles.price else []
@@ -100,11 +101,6 @@ def _tables(files: Files, others: list[Source], rows: Rows, side: str, heading: 
                 f"{source.name}, in the same folder, lists {found.covers:.0%} of the {side}s but was not used. "
                 f"To use it, add {FLAGS[side + 's']} {source.name}."
             )
-    rows.notes += [
-        f"{found.table.name} repeats ids on {found.repeats:,} rows. The last row for each was used."
-        for found in accepted
-        if found.repeats and len(found.table.columns) > 2
-    ]
     return sorted(accepted, key=lambda found: (-found.covers, -len(found.table.columns)))
 
 

@@ -26,7 +26,9 @@ NOT_TABLES = re.compile(
     rb"|(?P<a_web_page_or_XML>\s*<(?:\?xml|!doctype|html))|(?P<an_archive_other_than_zip>7z\xbc\xaf|Rar!|.{257}ustar)",
     re.IGNORECASE | re.DOTALL,
 )
-CLUTTER = re.compile(r"(?:^|/)(?:\.[^./]|~\$|__MACOSX/|readme|licen[cs]e)|\.(?:md|sh|pl|py|ipynb)$", re.IGNORECASE)
+CLUTTER = re.compile(
+    r"(?:^|/)(?:\.[^./]|~\$|__MACOSX/|readme|licen[cs]e(?:\.txt)?$)|\.(?:md|sh|pl|py|ipynb)$", re.IGNORECASE
+)
 FAULTS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, pa.ArrowInvalid, CalamineError)
 
 

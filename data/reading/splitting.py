@@ -13,23 +13,19 @@ SPACED_DECIMALS = re.compile(r"[^\s,]+ +[^\s,]+ +-?\d+,\d+(?: +[^\s,]+)*")
 
 def find_separator(text: str) -> str:
     """The one that yields known headings, or else rows of an even width."""
-    lines = [line for line in text.split("\n", 300)[:300] if line.strip()]
-    text = "\n".join(lines)
+    lines = [line.strip(" ") for line in text.split("\n") if line.strip()]
     evenness, known = {}, {}
     for separator in SEPARATORS:
-        rows = [row for _, row in stripped_records(text, separator)]
-        width = usual_width(rows)
-        known[separator] = max((known_headings(row) for row in rows[:MOST_TITLE_ROWS] if len(row) > 1), default=0)
-        if sum(len(row) > 1 for row in rows) >= len(rows) / (2 if known[separator] < 2 else 4):
-            evenness[separator] = sum(len(row) == width for row in rows) / len(rows)
-    if (
-        not evenness
-        or all(SPACED_DECIMALS.fullmatch(line.strip()) for line in lines if "," in line)
-        and [*evenness] == [","]
-    ):
+        rows = [row for _, row in stripped_records("\n".join(lines), separator)]
+        headings = max((known_headings(row) for row in rows[:MOST_TITLE_ROWS] if len(row) > 1), default=0)
+        if headings > 1 or 2 * sum(len(row) > 1 for row in rows) >= len(rows):
+            evenness[separator] = [*map(len, rows)].count(usual_width(rows)) / len(rows)
+            known[separator] = headings if headings > 1 else 0
+    commas_are_decimal = all(SPACED_DECIMALS.fullmatch(line) for line in lines if "," in line)
+    if not evenness or (list(evenness) == [","] and commas_are_decimal):
         return " "
     best = max(evenness.values())
-    return max(evenness, key=lambda each: (known[each] > 1 and known[each], evenness[each] >= 0.8 * best))
+    return max(evenness, key=lambda each: (known[each], evenness[each] >= 0.8 * best))
 
 
 def one_character(text: str, separator: str) -> tuple[str, str]:

@@ -46,14 +46,15 @@ def findings(facts: dict[str, Any]) -> list[str]:
         scale = " from {:g} to {:g}".format(*facts["scale"]) if facts.get("scale") else ""
         share = facts["likes"] / facts["interactions"]
         lines = [
-            f"Ratings{scale}, with a mean of {facts['rating_mean']:.2f}. {facts['like']:g} or more is a like ({share:.0%})."
+            f"Ratings{scale}, with a mean of {facts['rating_mean']:.2f}.",
+            f"A rating of {facts['like']:g} or more counts as a like: {share:.0%} of them.",
         ]
     else:
         lines = ["Purchases or other events, with no ratings: every pair is a like."]
     if "spend" in facts:
         lines.append(f"Spend comes to {facts['spend']:,.2f}.")
     if "dates" in facts:
-        lines.append("The pairs' last dates run from {} to {}.".format(*facts["dates"]))
+        lines.append("Dates run from {} to {}.".format(*facts["dates"]))
     lines += [
         f"{match['matched']:,} of {match['of']:,} {match['describes']} were found in {match['table']}."
         for match in facts.get("matches", ())

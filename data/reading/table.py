@@ -14,6 +14,7 @@ from data.reading.column import Column, encode
 from data.reading.header import Rows
 
 LINES_LISTED = 10
+OVERLONG = "more cells than the table has columns"
 
 
 @dataclass(frozen=True)

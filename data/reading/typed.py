@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from data.errors import DataError
 from data.reading import limits
 from data.reading.column import PADDING, Column
 from data.reading.header import find_header, unique_headings
@@ -29,9 +28,7 @@ def read_sheet(name: str, workbook: CalamineWorkbook, sheet: str, has_header: st
     cells = workbook.get_sheet_by_name(sheet)
     limits.check_shape(cells.height, cells.width, name)
     rows = [[_text(cell) for cell in row] for row in cells.to_python()]
-    if not any(map(any, rows)):
-        raise DataError(f"{name} is empty. Export it again, with a row for each rating or purchase.")
-    header = find_header(rows[:300], has_header)
+    header = find_header(name, rows[:300], has_header)
     lines = np.arange(len(rows), dtype=np.int32) + (cells.start or (0, 0))[0] + 1
     chunks = chunks_of(rows[header.start :], len(header.headings))
     return Table(

@@ -15,7 +15,8 @@ TEXT = _any("description desc descripcion descricao descrizione beschreibung des
 USER = _any(
     "user customer cust client cliente member buyer shopper reviewer rater consumer subscriber viewer listener reader "
     "player purchaser patron person respondent kunden? kund kaufer nutzer benutzer mitglied utilisateur acheteur "
-    "usuario comprador utente klant gebruiker klient klienta uzytkownik asiakas musteri клиент пользователь 客户 用户 顧客"
+    "usuario comprador utente klant gebruiker klient klienta uzytkownik asiakas musteri "
+    "клиент пользователь 客户 用户 顧客"
 )
 ITEM = _any(
     "item lineitem product prod article artikel produkt produktu produit producto produto prodotto articulo articolo "
@@ -62,7 +63,7 @@ ROLES = {
         f"title|titel|titre|titulo|reference|{TEXT}",
     ),
     "rating": (
-        f"(?:{USER}|{ITEM}|review|overall|star|my)?{RATING}(?:value|given|outof\\d+|\\d+(?:to\\d+)?)?|overall",
+        f"(?:{USER}|{ITEM}|review|overall|star|my)?{RATING}(?:value|given|outof\\d+|\\d+(?:to\\d+)?)?|overall|(?:is)?liked?|thumbs(?:up)?",
         "(?!.*(?:avg|average|mean|count|num|total|date|time|id$)).*(?:rating|stars|bewertung).*",
     ),
     "quantity": (
@@ -96,7 +97,16 @@ TRAIT = _any(
     "category kategorie categorie categoria genres? tags? brand year location"
 )
 KNOWN = "|".join([ID, NAME, TRAIT, *(pattern for patterns in ROLES.values() for pattern in patterns)])
-MONTH = _any("jan feb mar apr may jun jul aug sep oct nov dec") + "[a-z]*"
+SURELY_RATING = f"(?:{USER}|review|overall|star)?(?:ratings?|stars|bewertung|valoracion|valutazione|beoordeling)"
+SUBJECTS = {
+    "user": f"{USER}|people|contact|demograph",
+    "item": f"{ITEM}|catalog|inventory|sortiment",
+    "main": f"{ORDER}|rating|review|sales|purchase|interaction|event|bewertung|vente|venta",
+}
+MONTH = _any(
+    "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sept?(?:ember)? oct(?:ober)? "
+    "nov(?:ember)? dec(?:ember)?"
+)
 FILLERS = {"of", "the", "de", "del", "du", "do", "da", "di", "d", "l", "la", "des"}
 
 
@@ -132,7 +142,6 @@ def is_code(heading: str) -> bool:
     return any(re.fullmatch(f"{ID}|zip|.*(?:code|nummer)|plz|phone|tel|fax|sku|ean|isbn", w) for w in words(heading))
 
 
-def file_is_about(name: str, side: str) -> bool:
-    """Whether the name of a file or sheet speaks of users or of items."""
-    pattern = USER + "|people|contact|demograph" if side == "user" else ITEM + "|catalog|inventory|sortiment"
-    return re.search(pattern, squash(name.rpartition("/")[2])) is not None
+def file_is_about(name: str, subject: str) -> bool:
+    """Whether the name of a file or sheet speaks of one of the `SUBJECTS`."""
+    return re.search(SUBJECTS[subject], squash(name.rpartition("/")[2])) is not None

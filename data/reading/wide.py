@@ -9,13 +9,13 @@ from data.choices import NONE, Choices
 from data.errors import DataError
 from data.reading import vocabulary
 from data.reading.column import Column
-from data.reading.dates import are_timestamps
-from data.reading.numbers import parse_numbers, sampled_numbers
+from data.reading.contents import Contents
+from data.reading.numbers import parse_numbers
 from data.reading.question import Question
-from data.reading.roles import Roles, are_counts
-from data.reading.table import Table, skip
+from data.reading.roles import Roles
+from data.reading.table import Table
 
-FEWEST_ITEMS = 4
+FEWEST_ITEMS, FEWEST_WITHOUT_IDS = 3, 8
 JUDGED_COLUMNS = 30
 SUMMARY = f"{vocabulary.TOTAL}|average|avg|mean|count"
 
@@ -24,15 +24,14 @@ def is_wide(table: Table, choices: Choices) -> bool:
     """A table that looks wide is read so only once the user says that it is."""
     if choices.wide is not None or choices.item:
         return bool(choices.wide)
-    headings = table.headings[1:JUDGED_COLUMNS]
-    if all(vocabulary.ranked(table.headings, side) for side in ("user", "item")):
+    first, *rest = table.headings
+    one_row_each = table.columns[first].variety == len(table) > 1
+    if not one_row_each and all(vocabulary.ranked(table.headings, side) for side in ("user", "item")):
         return False
-    values = [heading for heading in headings if _holds_values(table, heading)]
-    first = table.columns[table.headings[0]]
-    one_row_each = first.variety == len(first) > 1
-    if len(values) < (FEWEST_ITEMS - table.named if one_row_each else 2 * FEWEST_ITEMS) or len(values) < 0.6 * len(
-        headings
-    ):
+    unnamed = [each for each in rest[:JUDGED_COLUMNS] if not vocabulary.means(each, vocabulary.KNOWN)]
+    values = sum(_holds_values(table, each) for each in unnamed)
+    fewest = FEWEST_ITEMS + (not table.named) if one_row_each else FEWEST_WITHOUT_IDS
+    if values < max(fewest, 0.6 * sum(table.columns[each].variety > 0 for each in unnamed)):
         return False
     raise Question(
         f"{table.name} seems to have a row for each user and a column for each item. Is that so?",
@@ -44,49 +43,48 @@ def is_wide(table: Table, choices: Choices) -> bool:
 def lengthen(table: Table, choices: Choices) -> tuple[Table, Roles, list[str]]:
     """The same data with a row for each filled cell, its roles, and notes on what was assumed."""
     ignored = {table.find(each) for each in choices.ignore or ()}
-    headings = [heading for heading in table.headings if heading not in ignored]
-    user, notes = _user_column(table, headings, choices), []
-    items = [heading for heading in headings if heading != user and _holds_values(table, heading)]
+    headings = [each for each in table.headings if each not in ignored]
+    user = _user_column(table, headings, choices) if headings else None
+    headings = [each for each in headings if each != user and not vocabulary.means(each, SUMMARY)]
+    is_item = {each: _holds_values(table, each) for each in headings}
+    items, attributes = ([each for each in headings if is_item[each] == wanted] for wanted in (True, False))
     if len(items) < 2:
-        raise DataError(
-            f"{table.name} has fewer than two columns of numbers, so it cannot have a column for each item."
-        )
+        raise DataError(f"{table.name} has too few columns of numbers to have one for each item. Check its layout.")
+    notes = [] if user else ["No column names the users, so they are numbered by row."]
     if _is_tally(table, items):
-        notes.append(f"“{items[0]}” counts each row's ratings, so it is not an item.")
-        ignored.add(items.pop(0))
-    if not user:
-        notes.append("No column names the users, so they are numbered by row.")
+        notes.append(f"“{items.pop(0)}” counts each row's ratings, so it is not an item.")
 
-    rows = [np.flatnonzero(table.columns[heading].filled) for heading in items]
-    row = np.concatenate(rows)
-    order = np.argsort(row, kind="stable")
-    item = np.repeat(np.arange(len(items), dtype=np.int32), list(map(len, rows)))
-    names = items if table.named else [str(number) for number in range(1, len(items) + 1)]
-    users = table.columns[user] if user else Column.of(pd.Series(range(1, len(table) + 1)).astype("str"))
-    value = Column.joined([table.columns[heading][at].chunk() for heading, at in zip(items, rows, strict=True)])
-    others = sorted(set(headings) - {user, *items} - ignored, key=headings.index)
-    columns = {
-        heading: table.columns[heading][row[order]] for heading in others if not vocabulary.means(heading, SUMMARY)
+    long = _melted(table, user, items, [each for each in attributes if table.columns[each].variety])
+    roles = Roles("Row", "Column", user_name=next(iter(vocabulary.ranked(attributes, "user_name")), None))
+    is_counts = choices.kind is None and Contents(long.columns["Cell"]).are_counts
+    if choices.kind == "events" or is_counts:
+        return long, replace(roles, quantity="Cell"), notes
+    return long, replace(roles, rating="Cell"), notes
+
+
+def _melted(table: Table, user: str | None, items: list[str], attributes: list[str]) -> Table:
+    filled = [np.flatnonzero(table.columns[each].filled) for each in items]
+    order = np.argsort(np.concatenate(filled), kind="stable")
+    row = np.concatenate(filled)[order]
+    item = np.repeat(np.arange(len(items)), list(map(len, filled)))[order]
+    cells = Column.joined([table.columns[each][rows].chunk() for each, rows in zip(items, filled, strict=True)])
+    columns = {each: table.columns[each][row] for each in attributes} | {
+        "Row": (table.columns[user] if user else _numbered(len(table)))[row],
+        "Column": (Column.of(items) if table.named else _numbered(len(items)))[item],
+        "Cell": cells[order],
     }
-    columns |= {"Row": users[row[order]], "Column": Column.of(names)[item[order]], "Cell": value[order]}
+    empty = table.account("no value in any column", np.delete(np.arange(len(table)), row))
+    starts = {name: int(np.searchsorted(row, start)) for name, start in table.starts.items()}
+    return replace(table, columns=columns, lines=table.lines[row], skipped=(*table.skipped, *empty), starts=starts)
 
-    empty = skip("no value in any column", table.name, np.delete(table.lines, row))
-    long = replace(table, columns=columns, lines=table.lines[row[order]], skipped=(*table.skipped, *empty), starts={})
-    numbers = sampled_numbers(value)
-    events = choices.kind == "events" or (
-        choices.kind is None and are_counts(numbers) and numbers.max() not in (5, 10, 99)
-    )
-    name = next(iter(vocabulary.ranked(others, "user_name")), None)
-    roles = Roles("Row", "Column", quantity="Cell") if events else Roles("Row", "Column", rating="Cell")
-    return long, replace(roles, user_name=name), notes
+
+def _numbered(count: int) -> Column:
+    return Column.of([str(number) for number in range(1, count + 1)])
 
 
 def _holds_values(table: Table, heading: str) -> bool:
-    column = table.columns[heading]
-    if vocabulary.means(heading, f"{SUMMARY}|{vocabulary.TRAIT}") or not column.variety:
-        return False
-    numbers = sampled_numbers(column[:5000]) if column.filled[:5000].any() else sampled_numbers(column)
-    return len(numbers) > 0 and not are_timestamps(numbers)
+    contents = Contents(table.columns[heading])
+    return contents.is_numeric and not contents.is_date and not vocabulary.means(heading, vocabulary.TRAIT)
 
 
 def _user_column(table: Table, headings: list[str], choices: Choices) -> str | None:
@@ -94,9 +92,9 @@ def _user_column(table: Table, headings: list[str], choices: Choices) -> str | N
         return None if choices.user == NONE else table.find(choices.user)
     if named := vocabulary.ranked(headings, "user"):
         return named[0]
-    first = table.columns[headings[0]]
-    numbers = sampled_numbers(first)
-    return headings[0] if not len(numbers) or (first.variety > 0.9 * len(first) and not (numbers % 1).any()) else None
+    first = Contents(table.columns[headings[0]])
+    is_label = not first.is_numeric or (first.may_be_id and first.column.variety > 0.9 * len(table))
+    return headings[0] if is_label else None
 
 
 def _is_tally(table: Table, items: list[str]) -> bool:

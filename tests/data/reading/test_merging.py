@@ -1,0 +1,73 @@
+"""Repeated pairs, periods and exclusions, and the account of every row."""
+
+import pytest
+
+from data.errors import DataError
+from data.reading import summary
+from tests.tables import pairs, skipped
+
+ORDERS = """customer,sku,description,quantity,price,date
+ann,1,Mug,2,5,2024-01-10
+ann,1,Mug,3,4,2024-02-10 18:00
+ann,1,Mug,-1,4,2024-03-10
+ann,2,Pot,1,20,2024-01-10
+ann,2,Pot,-1,20,2024-01-20
+ann,P,Postage,1,3,2024-01-10
+bob,2,Pot,1,20,2024-02-10
+,2,Pot,1,20,2024-02-10
+NULL,1,Mug,1,5,2024-02-10
+cy,1,mug (damaged),500,2,2024-03-01
+"""
+
+
+def test_quantities_add_up_and_returns_subtract(read):
+    dataset = read(ORDERS)
+    assert pairs(dataset) == {("ann", "1"): 4, ("ann", "P"): 1, ("bob", "2"): 1, ("cy", "1"): 500}
+    assert pairs(dataset, "spend")["ann", "1"] == 18
+    assert str(pairs(dataset, "last")["ann", "1"]) == "2024-02-10 18:00:00"
+    assert list(dataset.items["name"]) == ["Mug", "Pot", "Postage"]
+
+
+def test_the_summary_accounts_for_every_row(read):
+    dataset = read(ORDERS)
+    facts = summary.as_json(dataset)
+    assert [facts[name] for name in ("rows_read", "interactions", "rows_merged", "rows_skipped")] == [10, 4, 2, 4]
+    assert skipped(dataset) == {"no customer": [9, 10], "returned, or a quantity of zero": [5, 6]}
+    assert "2 skipped: no customer (table.csv, lines 9, 10)" in summary.as_text(dataset)
+
+
+def test_the_latest_rating_wins_by_date_and_else_by_line(read):
+    rows = ["a,x,5,2024-03-01", "a,x,1,2024-01-01", "b,y,2,2024-01-01", "b,y,3,2024-01-01", "b,y,4,"]
+    text = "\n".join(["user,item,rating,date", *rows])
+    assert pairs(read(text)) == {("a", "x"): 5, ("b", "y"): 3}
+    assert pairs(read(text, date="none")) == {("a", "x"): 1, ("b", "y"): 4}
+
+
+def test_a_refund_subtracts_where_there_are_no_quantities(read):
+    dataset = read("customer,product,amount\na,x,10\na,x,-10\na,y,5\na,y,-2\nb,x,10\n")
+    assert pairs(dataset, "spend") == {("a", "y"): 3, ("b", "x"): 10}
+
+
+def test_a_period_includes_both_its_days(read):
+    assert pairs(read(ORDERS, since="2024-02-10", until="2024-02-10")) == {("ann", "1"): 3, ("bob", "2"): 1}
+
+
+def test_exclusions_take_ids_or_names(read):
+    dataset = read(ORDERS, exclude_items=["postage"], exclude_users=["cy"])
+    assert pairs(dataset) == {("ann", "1"): 4, ("bob", "2"): 1}
+    assert skipped(dataset)["excluded product"] == [7]
+
+
+@pytest.mark.parametrize(
+    ("choices", "advice"),
+    [
+        ({"exclude_items": ["Postge"]}, "no item “Postge”"),
+        ({"since": "2030-01-01"}, "No row .* before 2030-01-01"),
+        ({"since": "10/02/2024"}, "Write it as"),
+        ({"since": "2024-01-01", "date": "none"}, "no dates"),
+        ({"encoding": "klingon"}, "klingon"),
+    ],
+)
+def test_a_choice_that_cannot_apply_is_refused(read, choices, advice):
+    with pytest.raises(DataError, match=advice):
+        read(ORDERS, **choices)
