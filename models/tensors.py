@@ -19,6 +19,7 @@ import tensorflow as tf  # noqa: E402
 
 if _hidden:
     del sys.modules["keras"]
+tf.get_logger().setLevel("ERROR")
 
 Arrays = dict[str, np.ndarray]
 Tensors = dict[str, Any]

@@ -7,7 +7,7 @@ from components.compare.findings import Column, Findings, Study, Table, judged, 
 from components.compare.map_studies import NDCG, RANKING
 from data.folders import Part
 from data.runs import Run
-from models.experiments.names import BASELINES, HIDDEN_UNITS, METHODS, UNITS
+from models.experiments.names import BASELINES, HIDDEN_UNITS, METHODS
 from models.measures.quality import NU
 
 MEASURES = {
@@ -85,12 +85,12 @@ def _hidden_units(run: Run, _dims: int) -> Findings | None:
     drawn["ranking"] = charts.lines(ranking, title=title, caption=f"{NDCG} {note}", x="Hidden units", y="NDCG@10")
     q_user = _spread_out(unfiltered, "hidden", "method", "q_user")
     changes = [_change(f"{name} at ν = 0", PAPERS, q_user), _change("held-out ranking", OURS, ranking)]
-    summary = f"From {UNITS[0]} to {UNITS[-1]} hidden units, {' and '.join(changes)}."
+    summary = f"From {ranking.index[0]} to {ranking.index[-1]} hidden units, {' and '.join(changes)}."
     return Findings(summary, _table(results, [METHOD, Column("hidden", "Hidden units", "d")]), note, drawn)
 
 
 def _change(measure: str, method: str, values: pd.DataFrame) -> str:
-    first, last = (spelled(values.at[units, method], ".3f") for units in (UNITS[0], UNITS[-1]))
+    first, last = (spelled(value, ".3f") for value in values[method].iloc[[0, -1]])
     return f"{measure} goes from {first} to {last} for “{method}”"
 
 

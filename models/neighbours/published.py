@@ -12,6 +12,7 @@ from models.progress import Tick, silent, span
 from models.tensors import Arrays, tf
 
 STEPS = 50
+STRIDE = 0.05  # η, which the paper leaves open. Longer steps leave real profiles far behind and list worse
 MOST_RIVALS = 4_096
 
 
@@ -50,8 +51,8 @@ def _descend(own: Any, itself: Any, gram: Any, bias: Any, out: Any, out_bias: An
         logits = tf.where(itself, -1e30, tf.matmul(tf.nn.relu(before), out, transpose_b=True) + out_bias)
         slope = tf.where(before > 0, own - tf.nn.softmax(logits) @ out, 0.0)
         change = slope @ gram
-        length = tf.sqrt(tf.maximum(tf.reduce_sum(slope * change, 1, keepdims=True), 1e-24))
-        return mix + slope / length, before + change / length
+        size = STRIDE * tf.math.rsqrt(tf.maximum(tf.reduce_sum(slope * change, 1, keepdims=True), 1e-24))
+        return mix + size * slope, before + size * change
 
     start = tf.zeros_like(own)
     return tf.while_loop(lambda *_: True, step, (start, start + bias), maximum_iterations=STEPS)[0]

@@ -12,7 +12,7 @@ from models.tensors import Arrays, Tensors, minimise, tf
 GROUP = 8  # samples of one user that share a pass through the first layer
 BATCH = 64
 PASSES = 10
-FEWEST_STEPS, MOST_STEPS = 100, 1_000
+FEWEST_STEPS, MOST_STEPS = 400, 1_000
 RIVALS = 512
 DROPOUT = 0.2
 RATE = 0.002

@@ -1,0 +1,25 @@
+import pytest
+
+from data import demo
+from data.store import Store
+from models import pipeline
+from models.experiments import names, neighbours
+from models.parts import figures_name
+from models.settings import Settings, open_run
+
+
+@pytest.fixture(scope="session")
+def evaluated(tmp_path_factory):
+    """A tiny shop of events with every experiment. To save time, sizes above 2 repeat size 2, and networks are small."""
+    store = Store(tmp_path_factory.mktemp("evaluated"))
+    dataset = demo.shop(users=300, items=64, events=True).dataset
+    dataset.items.loc[0, "name"] = "</script><b>x</b>"
+    run = open_run(store, store.save_dataset(dataset), Settings(hidden=16))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(neighbours, "UNITS", (8, 16))
+        wanted = [names.RECOMMENDATIONS, names.BASELINES, names.HIDDEN_UNITS, names.METHOD_LISTS]
+        pipeline.build(run, [*names.figures_of(True, 2), *wanted])
+    for model in names.models_for(events=True):
+        for size in names.SIZES[1:]:
+            run.write(figures_name(model, size), run.read(figures_name(model, 2)))
+    return run

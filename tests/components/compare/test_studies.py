@@ -1,0 +1,105 @@
+import json
+from dataclasses import replace
+
+import pytest
+from plotly.utils import PlotlyJSONEncoder
+
+from components.compare import cards, lists
+from components.compare.headlines import headlines
+from components.compare.map_studies import ALL_MODELS, BY_SIZE, RECOMMENDING, figures
+from components.compare.neighbour_studies import AGAINST_BASELINES, BY_UNITS
+from components.compare.studies import STUDIES
+from data.folders import Part
+from data.ratings import Ratings
+from models.bench import Bench
+from models.experiments import names
+from models.experiments.maps import figures as measure
+from models.parts import figures_name
+from models.progress import silent
+
+
+def rewritten(run, tmp_path, parts):
+    """The run's data with these parts alone."""
+    other = replace(run, folder=tmp_path, _loaded={})
+    for name, part in parts.items():
+        other.write(name, part)
+    return other
+
+
+def test_the_table_gives_the_gain_in_unpacking_over_deepmf(run):
+    table = ALL_MODELS.find(run, 2).table.export().set_index("Model")
+    taste, deepmf = (run.read(figures_name(model, 2)).facts for model in ("taste", "deepmf"))
+    gain = taste["unpacking_users"] / deepmf["unpacking_users"] - 1
+    assert table.at["Taste map", "Unpacking: Users, vs DeepMF"] == pytest.approx(gain)
+    assert table.at["DeepMF", "Error: MAE"] == deepmf["mae"]
+    assert table.at["Taste map", "Near means liked: How often"] > 0.7
+
+
+def test_events_show_ranking_in_place_of_error_and_no_published_model(evaluated):
+    table = ALL_MODELS.find(evaluated, 2).table.export()
+    assert table["Model"].tolist() == ["Taste map", "DeepMF", "NCF"]
+    assert table["Held-out ranking"].between(0.1, 1).all()
+    assert "Error: MAE" not in table
+
+
+def test_accuracy_kept_is_worked_out_as_in_the_papers_table(run, tmp_path):
+    facts = run.read(figures_name("taste", 2)).facts
+    errors = dict(zip(names.SIZES, (0.6927, 0.6875, 0.6839, 0.6801), strict=True))
+    parts = {figures_name("published", size): Part(facts=facts | {"mae": mae}) for size, mae in errors.items()}
+    found = BY_SIZE.find(rewritten(run, tmp_path, parts), 2)
+    assert found.table.frame["kept"].tolist() == pytest.approx([0.9815], abs=5e-5)
+    assert found.charts["accuracy"]["data"][0]["y"] == list(errors.values())
+
+
+def test_recommendations_beat_the_best_sellers_on_planted_tastes(evaluated):
+    ranking = RECOMMENDING.find(evaluated, 2).table.frame.set_index("model")["ranking"]
+    assert ranking["Tastemap's recommendations"] > 1.3 * ranking["Best-sellers"]
+    assert {"DeepMF, by prediction", "Taste map, by nearness"} <= set(ranking.index)
+
+
+def test_every_method_has_q_at_every_threshold_and_a_held_out_ranking(evaluated):
+    found = AGAINST_BASELINES.find(evaluated, 2)
+    table = found.table.export().set_index("Method")
+    stored = evaluated.read(names.BASELINES).tables["quality"].set_index(["method", "nu"])
+    assert table.index.tolist() == list(names.METHODS.values())
+    assert table.at["Cosine", "Q_item: ν = 2"] == stored.at[("cosine", 2), "q_item"]
+    assert table.at["DGN, default", "Held-out ranking"] == evaluated.read(names.RECOMMENDATIONS).facts["ranking"]
+    assert "sample" not in found.note
+
+
+def test_both_networks_are_tested_at_each_size(evaluated):
+    found = BY_UNITS.find(evaluated, 2)
+    assert found.table.frame["hidden"].tolist() == [8, 16, 8, 16]
+    assert [trace["name"] for trace in found.charts["published"]["data"]] == ["ν = 0", "ν = 1", "ν = 2", "ν = 3"]
+
+
+def test_sampled_figures_are_labelled_on_the_page_and_in_exported_charts(evaluated, tmp_path):
+    part = evaluated.read(names.BASELINES)
+    sampled = replace(part, facts=part.facts | {"q_items": 20, "judged_users": 100})
+    found = AGAINST_BASELINES.find(rewritten(evaluated, tmp_path, {names.BASELINES: sampled}), 2)
+    for text in (found.note, found.charts["q-user"]["layout"]["meta"]["caption"]):
+        assert "random sample: 20 of 64 items" in text
+        assert "random sample: 100 of the" in text
+
+
+def test_with_nothing_held_out_figures_are_missing_rather_than_wrong(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(Ratings, "split", lambda self, seed: (self, self.where(self.value < 0)))
+    part = measure(Bench(run), silent, model="deepmf", dims=2)
+    parts = {figures_name("deepmf", size): part for size in names.SIZES}
+    parts[names.RECOMMENDATIONS] = Part(facts=part.facts | {"best_sellers": None})
+    thin = rewritten(run, tmp_path, parts)
+
+    assert part.facts["mae"] is None and part.facts["near_is_liked"] is None
+    assert "No like was held out" in ALL_MODELS.find(thin, 2).note
+    shown = [cards.grid(found.table) for study in STUDIES if (found := study.find(thin, 2))]
+    text = json.dumps([shown, headlines(figures(thin, 2), "deepmf", False)], cls=PlotlyJSONEncoder)
+    assert len(shown) == 3 and "nan" not in text
+
+
+def test_an_items_lists_by_several_methods(evaluated):
+    item = lists.chosen_item(evaluated, {"kind": "user", "row": 3})
+    table = lists.listing(evaluated, item, ["cosine", "best-sellers"])
+    sellers = table[table["method"] == "Best-sellers"]
+    assert sellers["likes"].tolist() == sorted(evaluated.ratings.item_likes, reverse=True)[1:51]
+    assert sellers["rank"].tolist() == list(range(1, 51))
+    assert table["id"].tolist() == evaluated.dataset.items["id"][table.index].tolist()

@@ -1,0 +1,131 @@
+"""What every map and every method of finding neighbours must do."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from data.errors import TastemapError
+from models.bench import Fitter
+from models.experiments.names import METHODS, MODELS, models_for
+from models.maps import rules
+from models.measures.error import mae
+from models.neighbours import dgn, knn, published
+from models.neighbours.lists import FEWEST_LIKES
+from models.settings import Settings
+from tests.planted import ITEM_TASTE, ITEMS, USER_TASTE, USERS, as_events, from_rows, with_tastes
+
+TRAIN, HELD = with_tastes().split(0)
+EIGHT_TASTES = with_tastes(8, users=400)
+DEGENERATE = {
+    "one rating": from_rows([[5]]),
+    "no likes, and a user and an item with no rating": from_rows([[1, 2, None], [2, 1, None], [None, None, None]]),
+}
+
+
+def fit_map(model, ratings, seed=0, dims=2):
+    return Fitter(ratings, Settings(seed=seed)).embedding(model, dims)
+
+
+def fit_method(method, ratings, seed=0):
+    if method in knn.MEASURES:
+        return knn.fit(ratings)[method]
+    return {"default": dgn, "published": published}[method].fit(ratings, hidden=32, seed=seed)
+
+
+planted_map = cache(lambda model: fit_map(model, TRAIN))
+planted_method = cache(lambda method: fit_method(method, EIGHT_TASTES))
+
+
+def agreement(points, tastes):
+    """The share of points whose nearest other point has the same taste."""
+    distances = cdist(points, points) + np.diag(np.full(len(points), np.inf))
+    return (tastes[distances.argmin(1)] == tastes).mean()
+
+
+def refusal_or(fit, *arguments):
+    try:
+        return fit(*arguments)
+    except TastemapError as error:
+        assert len(str(error).split(". ")) > 1, "a refusal says what is wrong, and then what to do"
+        return None
+
+
+@pytest.mark.parametrize("model", MODELS)
+class TestMaps:
+    def test_planted_tastes_are_recovered(self, model):
+        embedding = planted_map(model)
+        assert agreement(embedding.users, USER_TASTE) > 0.95
+        assert agreement(embedding.items, ITEM_TASTE) > 0.95
+        guessing = mae(TRAIN.value.mean(), HELD.value)
+        assert mae(rules.predict(embedding, HELD.user, HELD.item), HELD.value) < 0.85 * guessing
+
+    def test_every_point_has_a_place_and_a_spread(self, model):
+        embedding = planted_map(model)
+        assert embedding.model == model
+        assert embedding.users.shape == embedding.user_spread.shape == (USERS, 2)
+        assert embedding.items.shape == embedding.item_spread.shape == (ITEMS, 2)
+        assert (embedding.user_spread >= 0).all() and (embedding.item_spread >= 0).all()
+
+    def test_predictions_are_unrounded_and_within_the_scale(self, model):
+        predicted = rules.predict(planted_map(model), HELD.user, HELD.item)
+        assert predicted.min() >= 1 and predicted.max() <= 5
+        assert (predicted != predicted.round(1)).mean() > 0.8
+
+    def test_a_seed_repeats(self, model):
+        first, again = planted_map(model).to_part().arrays, fit_map(model, TRAIN).to_part().arrays
+        assert all(np.array_equal(first[name], again[name]) for name in first)
+
+    def test_a_wide_scale_below_zero_is_learnt_with_another_seed_and_size(self, model):
+        train, held = with_tastes(low=-100, high=20).split(0)
+        embedding = fit_map(model, train, seed=1, dims=5)
+        assert embedding.items.shape == (ITEMS, 5)
+        assert mae(rules.predict(embedding, held.user, held.item), held.value) < 0.85 * mae(
+            train.value.mean(), held.value
+        )
+
+    def test_events_are_ranked_or_refused(self, model):
+        events = as_events(TRAIN)
+        embedding = refusal_or(fit_map, model, events)
+        assert (embedding is not None) == (model in models_for(events=True))
+        if embedding is not None:
+            users, items = np.nonzero(events.seen.toarray() == 0)
+            scores = np.full(events.shape, -np.inf)
+            scores[users, items] = rules.predict(embedding, users, items)
+            assert (ITEM_TASTE[scores.argmax(1)] == USER_TASTE).mean() > 0.9
+
+    @pytest.mark.parametrize("case", DEGENERATE)
+    def test_degenerate_data_works_or_is_refused(self, model, case):
+        ratings = DEGENERATE[case]
+        if (embedding := refusal_or(fit_map, model, ratings)) is not None:
+            predicted = rules.predict(embedding, ratings.user, ratings.item)
+            assert np.abs(predicted - ratings.value).max() <= np.ptp(ratings.value)
+
+
+@pytest.mark.parametrize("method", METHODS)
+class TestNeighbours:
+    def test_planted_tastes_are_recovered_by_all_but_the_best_sellers(self, method):
+        nearest = planted_method(method).lists().index[:, :3]
+        share = (nearest % 8 == np.arange(ITEMS)[:, None] % 8).mean()
+        assert share < 0.2 if method == "best-sellers" else share > 0.8
+
+    def test_lists_hold_other_items_strongest_first(self, method):
+        similarity = planted_method(method)
+        lists = similarity.lists()
+        assert np.isfinite(similarity.rows(np.arange(ITEMS))).all()
+        for item in range(ITEMS):
+            others, strengths = lists.of(item)
+            assert len(set(others) - {item}) == len(others) >= 5
+            assert (strengths > 0).all() and (np.diff(strengths) <= 0).all()
+
+    def test_a_seed_repeats(self, method):
+        first, again = planted_method(method).lists(), fit_method(method, EIGHT_TASTES).lists()
+        assert np.array_equal(first.index, again.index) and np.array_equal(first.strength, again.strength)
+
+    @pytest.mark.parametrize("case", DEGENERATE)
+    def test_degenerate_data_works_or_is_refused(self, method, case):
+        ratings = DEGENERATE[case]
+        if (similarity := refusal_or(fit_method, method, ratings)) is not None:
+            assert np.isfinite(similarity.rows(np.arange(ratings.shape[1]))).all()
+            assert (similarity.lists().index[ratings.item_likes < FEWEST_LIKES] == -1).all()

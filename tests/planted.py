@@ -1,0 +1,34 @@
+"""Ratings with known answers."""
+
+import numpy as np
+
+from data.ratings import Ratings
+
+USERS, ITEMS = 160, 48
+USER_TASTE, ITEM_TASTE = np.arange(USERS) % 2, np.arange(ITEMS) % 2
+
+
+def from_rows(rows, like=4):
+    """From a users × items table in which None is a missing rating."""
+    table = np.array(rows, np.float32)
+    user, item = np.nonzero(~np.isnan(table))
+    return Ratings(user.astype(np.int32), item.astype(np.int32), table[user, item], table.shape, like, False)
+
+
+def with_tastes(tastes=2, low=1, high=5, users=USERS):
+    """
+    User u and item i share a taste where they are equal modulo `tastes`. Users mostly rate the items of their own
+    taste, with the top two grades of five, and give the lowest two to the rest.
+    """
+    rng = np.random.default_rng(0)
+    own = np.arange(users)[:, None] % tastes == np.arange(ITEMS) % tastes
+    grades = 3 * own + (rng.random(own.shape) < 0.5)
+    rated = rng.random(own.shape) < np.where(own, 0.8, 0.2)
+    step = (high - low) / 4
+    return from_rows(np.where(rated, low + step * grades, np.nan), like=low + 3 * step)
+
+
+def as_events(ratings):
+    """The likes alone."""
+    liked = ratings.where(ratings.liked)
+    return Ratings(liked.user, liked.item, np.ones(len(liked), np.float32), liked.shape, 1, True)
