@@ -1,5 +1,6 @@
 """Builds the dashboard and serves it. `python app.py` takes the same options as `tastemap`."""
 
+import gc
 import signal
 import socket
 import threading
@@ -10,7 +11,7 @@ from pathlib import Path
 import waitress
 from dash import Dash
 
-from components import shell
+from components import head_start, shell
 from data.choices import Choices
 from data.store import Store
 from server import access, faults, logs, opening, uploads
@@ -43,6 +44,7 @@ def create_app(services: Services, address: Address | None = None) -> Dash:
     services.jobs.register(app)
     app.layout = shell.layout
     shell.register(app, services)
+    head_start.register(app.server, services)
     return app
 
 
@@ -66,6 +68,7 @@ def serve(
         try:
             opening.prepare(services, path, choices or Choices())
             app = create_app(services, address)
+            gc.freeze()  # else each full collection walks every imported module, and holds up a click
             services.jobs.start()
             print(f"Tastemap is at {address.link}  (Ctrl+C stops it)", flush=True)
             if browser:

@@ -56,7 +56,8 @@ def _refuse_foreign(names: set[str], address: Address) -> None:
 
 def _add_headers(response: Response) -> Response:
     response.headers.update(HEADERS)
-    response.headers.setdefault("Cache-Control", "no-store")
+    # Only scripts and styles have an ETag. Customer data is never left in a cache.
+    response.headers.setdefault("Cache-Control", "no-cache" if "ETag" in response.headers else "no-store")
     return response
 
 

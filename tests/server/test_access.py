@@ -38,6 +38,13 @@ def test_pages_of_other_sites_are_refused(client):
     assert {origin: client.post("/uploads", headers={"Origin": origin}).status_code for origin in origins} == origins
 
 
+def test_browsers_may_keep_scripts_but_no_data(client):
+    assert client.get("/_dash-layout").headers["Cache-Control"] == "no-store"
+    assert (
+        client.get("/_dash-component-suites/plotly/package_data/plotly.min.js").headers["Cache-Control"] == "no-cache"
+    )
+
+
 @pytest.mark.parametrize("path", ["/assets/../app.py", "/assets/%2e%2e/app.py", "/assets/..%2fapp.py"])
 def test_a_path_cannot_leave_the_assets(client, path):
     assert b"def serve" not in client.get(path).data
