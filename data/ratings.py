@@ -50,6 +50,15 @@ class Ratings:
     def item_likes(self) -> np.ndarray:
         return np.bincount(self.likes.indices, minlength=self.shape[1])
 
+    @cached_property
+    def unit(self) -> float:
+        """The standard deviation of the values, so that one set of defaults suits any scale."""
+        return float(self.value.std(dtype=float)) or 1.0
+
+    def profiles(self, tried: float) -> sp.csr_array:
+        """(users, items), 1 for a like and `tried` for any other rating."""
+        return self.matrix(np.where(self.liked, np.float32(1), np.float32(tried)))
+
     def matrix(self, values: np.ndarray) -> sp.csr_array:
         """(users, items), holding one of `values` for each pair."""
         return sp.csr_array((values, (self.user, self.item)), self.shape)

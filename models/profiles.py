@@ -10,8 +10,10 @@ from models.tensors import Arrays, Tensors, tf
 
 def shuffled(matrix: sp.csr_array, seed: int) -> Arrays:
     """Each row's `column`s and `value`s in random order, end to end, with the `start` and `size` of each row."""
+    order = np.random.default_rng(seed).permutation(matrix.nnz)
     size = np.diff(matrix.indptr)
-    order = np.argsort(np.repeat(np.arange(len(size)), size) + np.random.default_rng(seed).random(matrix.nnz))
+    row = np.repeat(np.arange(len(size)), size)[order]
+    order = sp.csr_array((order, (row, np.arange(matrix.nnz)))).data  # a counting sort by row
     return {
         "column": matrix.indices[order].astype(np.int32),
         "value": matrix.data[order].astype(np.float32),
@@ -20,12 +22,16 @@ def shuffled(matrix: sp.csr_array, seed: int) -> Arrays:
     }
 
 
-def window(rows: Tensors, width: int, key: Any) -> tuple[Any, Any, Any]:
+def window(rows: Tensors, width: int, turn: Any) -> tuple[Any, Any, Any]:
     """
-    A random stretch of each row of `shuffled`: its columns, its values, and 1 where the entry is no repeat from a row
-    shorter than `width`. Each is (rows, width).
+    A stretch of each row of `shuffled`, from place `turn` and wrapping round: its columns, its values, and 1 where the
+    entry is no repeat from a row shorter than `width`. Each is (rows, width).
     """
-    size, place = rows["size"][:, None], tf.range(width)[None]
-    turn = tf.random.stateless_uniform(size.shape, key, 0, 2**30, tf.int32)
-    at = rows["start"][:, None] + (turn + place) % tf.maximum(size, 1)
-    return tf.gather(rows["column"], at), tf.gather(rows["value"], at), tf.cast(place < size, tf.float32)
+    size, place = tf.maximum(rows["size"][:, None], 1), tf.range(width)[None]
+    at = tf.truncatemod(turn, size) + place
+    at = rows["start"][:, None] + tf.minimum(tf.where(at < size, at, at - size), size - 1)
+    return (
+        tf.gather(rows["column"], at),
+        tf.gather(rows["value"], at),
+        tf.cast(place < rows["size"][:, None], tf.float32),
+    )

@@ -1,54 +1,64 @@
 """Where users start on the taste map: amid the items that they are likeliest to like."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import scipy.sparse as sp
+from scipy.special import softmax
 
 from data.ratings import Ratings
 from models import blocks
 from models.neighbours.lists import Neighbours, best
-from models.tensors import Arrays
 
 WISHES = 24
-SHARPNESS = 2.0
-WIDTH = 1.0
-OWN = 0.0
-TRIED = 0.1
+TRIED = 0.1  # what a rating below the threshold counts for, so that a user with no likes has a place too
+OWN = 0.3  # what a like that the user has already had counts for, beside one that is still to come
+SHARPNESS = 5.0
+MODESTY = 0.12  # the power of an item's popularity that is taken off, lest everyone settle beside the hits
 
 
-def wishes(ratings: Ratings, nearest: Neighbours) -> Arrays:
-    """Each user's `wish`es, (users, WISHES): what the neighbours of their likes point to. Their `hope`s sum to 1."""
-    profiles = ratings.matrix(np.where(ratings.liked, 1, TRIED).astype(np.float32))
-    similar = nearest.matrix()
+@dataclass(frozen=True, eq=False)
+class Wishes:
+    """Both are (users, WISHES): the items that the neighbours of a user's likes point to, and their log weights."""
+
+    item: np.ndarray
+    appeal: np.ndarray
+
+    def hopes(self, bonus: np.ndarray) -> np.ndarray:
+        """Weights that sum to 1 for each user, once `bonus` is added to their logarithms."""
+        return softmax(self.appeal + bonus, axis=1).astype(np.float32)
+
+
+def wishes(ratings: Ratings, nearest: Neighbours) -> Wishes:
+    profiles, similar = ratings.profiles(TRIED), nearest.matrix()
+    had = ratings.matrix(np.where(ratings.liked, 1 - OWN, 1).astype(np.float32))
 
     def of(users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        own = profiles[users]
-        scores = own @ similar
-        scores = scores - scores.multiply(ratings.seen[users]) + OWN * scores.multiply(ratings.likes[users]) + 1e-3 * own
-        return _top(scores, WISHES)
+        scores = profiles[users] @ similar
+        return _top(scores - scores.multiply(had[users]) + 1e-3 * profiles[users])
 
-    wish, score = blocks.stack(of, ratings.shape[0], width=min(ratings.shape[1], 4096))
-    hope = score**SHARPNESS
-    return {"wish": wish, "hope": hope / (hope.sum(axis=1, keepdims=True) + 1e-20)}
+    item, score = blocks.stack(of, ratings.shape[0], width=min(ratings.shape[1], 4096))
+    return Wishes(item, SHARPNESS * np.log(score + 1e-30) - MODESTY * np.log1p(ratings.item_likes, dtype="f4")[item])
 
 
-def settle(wanted: Arrays, items: np.ndarray) -> np.ndarray:
+def settle(wish: np.ndarray, hope: np.ndarray, items: np.ndarray) -> np.ndarray:
     """(users, dims): the densest spot of each user's wishes. Their mean would often lie between two tastes."""
 
     def of(users: np.ndarray) -> tuple[np.ndarray]:
-        spots, hope = items[wanted["wish"][users]], wanted["hope"][users]
+        spots = items[wish[users]]
         apart = sum((axis[:, :, None] - axis[:, None]) ** 2 for axis in np.moveaxis(spots, 2, 0))
-        near = hope[:, None] / (1 + apart / WIDTH**2)
-        around = near[np.arange(len(users)), (near.sum(axis=2) * (hope > 0)).argmax(axis=1)]
-        return (np.einsum("uw,uwd->ud", around, spots) / (around.sum(axis=1, keepdims=True) + 1e-20),)
+        near = hope[users, None] / (1 + apart)
+        around = near[np.arange(len(users)), near.sum(axis=2).argmax(axis=1)]
+        return (np.einsum("uw,uwd->ud", around / around.sum(axis=1, keepdims=True), spots),)
 
-    return blocks.stack(of, len(wanted["wish"]), width=WISHES**2)[0]
+    return blocks.stack(of, len(wish), width=WISHES**2)[0]
 
 
-def _top(scores: sp.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """`best` of each sparse row, padded with zeros."""
+def _top(scores: sp.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """The columns and values of each sparse row's highest scores, padded with zeros."""
     size = np.diff(scores.indptr)
-    filled = np.arange(max(size.max(), count)) < size[:, None]
+    filled = np.arange(max(size.max(), WISHES)) < size[:, None]
     values, columns = np.zeros(filled.shape, np.float32), np.zeros(filled.shape, np.int32)
     values[filled], columns[filled] = scores.data, scores.indices
-    place, top = best(values, count)
+    place, top = best(values, WISHES)
     return np.take_along_axis(columns, place, 1), top

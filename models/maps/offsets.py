@@ -1,27 +1,45 @@
-"""The offsets and the slope with which a finished map predicts best."""
+"""How much higher than usual each user rates, and each item is rated."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from data.ratings import Ratings
-from models.tensors import Arrays
 
-SHRINK = 4.0  # ratings at the mean that are added to each user and item
-ROUNDS = 6
-HUBER = 1.2
+ROUNDS = 3
+HUBER = 1.6  # in standard deviations: a rating that is farther off counts for less, so that a few do not drag
 
 
-def fit(ratings: Ratings, remoteness: np.ndarray, slope: float) -> Arrays:
-    """For `value ≈ user_offset + item_offset - slope * remoteness`, by alternating robust means."""
-    target = ratings.value + slope * remoteness
-    mean, limit = target.mean(), HUBER * ratings.value.std() + 1e-9
-    left = target - mean
-    offsets = {"item_offset": np.zeros(ratings.shape[1]), "user_offset": np.zeros(ratings.shape[0])}
+@dataclass(frozen=True, eq=False)
+class Offsets:
+    """`left` has what the two offsets leave unexplained, for each pair."""
+
+    user: np.ndarray
+    item: np.ndarray
+    left: np.ndarray
+
+
+def fit(ratings: Ratings, target: np.ndarray) -> Offsets:
+    """For `target ≈ user + item`. Offsets with little evidence shrink as far as the data's noise asks."""
+    mean, limit = float(target.mean(dtype=float)), HUBER * ratings.unit
+    left = target.astype(float) - mean
+    user, item = np.zeros(ratings.shape[0]), np.zeros(ratings.shape[1])
+    sides = [(rows.astype(np.intp), offset) for rows, offset in ((ratings.item, item), (ratings.user, user))]
+    shrinks = [_noise_ratio(rows, left) for rows, _ in sides]
     for _ in range(ROUNDS):
         weight = limit / np.maximum(np.abs(left), limit)
-        for rows, offset in zip((ratings.item, ratings.user), offsets.values(), strict=True):
-            step = np.bincount(rows, weight * left, len(offset)) - SHRINK * offset
-            step /= np.bincount(rows, weight, len(offset)) + SHRINK
+        for (rows, offset), shrink in zip(sides, shrinks, strict=True):
+            step = np.bincount(rows, weight * left, len(offset)) - shrink * offset
+            step /= np.bincount(rows, weight, len(offset)) + shrink
             offset += step
             left -= step[rows]
-    offsets["user_offset"] += mean
-    return offsets
+    return Offsets(user + mean, item, left)
+
+
+def _noise_ratio(rows: np.ndarray, centred: np.ndarray) -> float:
+    """The variance within rows over the variance between them, by one-way analysis of variance."""
+    count, total = np.bincount(rows), np.bincount(rows, centred)
+    count, total = count[count > 0], total[count > 0]
+    within = (np.square(centred).sum() - (total**2 / count).sum()) / max(len(rows) - len(count), 1)
+    between = np.average((total / count) ** 2 - within / count, weights=count / (count + 5))
+    return float(np.clip(0.8 * within / max(between, 1e-9), 1, 50))  # the other side's offsets explain part of `within`

@@ -4,15 +4,16 @@ import numpy as np
 
 from models.embedding import Embedding
 
-REACH = 1.0  # the distance up to which the function stays nearly flat
+REACH = 4.4  # beyond this distance the function flattens: far is hardly better than very far
 
 
-def remoteness(users: np.ndarray, items: np.ndarray) -> np.ndarray:
+def remoteness(users: np.ndarray, items: np.ndarray, reach: float = REACH) -> np.ndarray:
     """For pairs of positions, each (pairs, dims)."""
-    return np.log1p(((users - items) ** 2).sum(axis=-1) / REACH**2)
+    gap = users - items
+    return np.log1p(np.einsum("pd,pd->p", gap, gap) / reach**2)
 
 
 def predict(embedding: Embedding, users: np.ndarray, items: np.ndarray) -> np.ndarray:
     weights = embedding.weights
-    offsets = weights["user_offset"][users] + weights["item_offset"][items]
-    return offsets - weights["slope"] * remoteness(embedding.users[users], embedding.items[items])
+    remote = remoteness(embedding.users[users], embedding.items[items], float(weights["reach"]))
+    return weights["user_offset"][users] + weights["item_offset"][items] - weights["slope"] * remote

@@ -13,7 +13,7 @@ from models.progress import Tick
 from models.tensors import Tensors, minimise, tf
 
 RIDGE = 8.0  # a pattern of this strength is trusted by half
-DIRECT = 0.85  # the linear path's weight, against that of the weakest pattern in the hidden layer
+DIRECT = 0.65  # the linear path's weight, against that of the weakest pattern in the hidden layer
 STEEPNESS, GAIN = 0.2, 2.0  # the scales of the hidden layer's input and output
 SHOWN, REMOVED, RIVALS = 32, 8, 512  # per sample: the likes shown, the likes removed, the items they must outscore
 BATCH, RATE, FEWEST_STEPS = 256, 0.008, 80
@@ -58,17 +58,26 @@ def train(colikes: Colikes, inputs: np.ndarray, *, seed: int, tick: Tick) -> Cla
     rows = profiles.shuffled(colikes.profiles, seed)
     popularity = colikes.profiles.sum(axis=0)
     users = np.repeat(np.arange(len(rows["size"])), np.ceil(np.sqrt(rows["size"] / REMOVED)).astype(int))
+    steps = int(np.clip(len(users) // BATCH, FEWEST_STEPS, 4 * FEWEST_STEPS))
+    rng = np.random.default_rng(seed)
+    users = np.resize(rng.permutation(users), steps * BATCH)
+    samples = {
+        "start": rows["start"][users],
+        "size": rows["size"][users],
+        "turn": rng.integers(2**30, size=(len(users), 1), dtype=np.int32),
+        "rivals": rng.choice(rows["column"], (len(users), RIVALS // BATCH)),
+    }
     weights = minimise(
         _loss,
         {"in": start / unit, "out": start / unit, "gain": np.zeros(hidden), "offset": np.zeros(len(start))},
-        {"start": rows["start"][users], "size": rows["size"][users]},
+        samples,
         fixed={
             "column": rows["column"],
             "value": rows["value"],
             "damping": colikes.damping[:, None] / np.average(colikes.damping, weights=popularity),
         },
         batch=BATCH,
-        steps=int(np.clip(len(users) // BATCH, FEWEST_STEPS, 4 * FEWEST_STEPS)),
+        steps=steps,
         rate=RATE,
         seed=seed,
         tick=tick,
@@ -79,9 +88,9 @@ def train(colikes: Colikes, inputs: np.ndarray, *, seed: int, tick: Tick) -> Cla
     return Classifier(colikes, inputs, encoder, decoder, float(direct_gain))
 
 
-def _loss(weights: Tensors, batch: Tensors, key: Any) -> Any:
+def _loss(weights: Tensors, batch: Tensors, _: Any) -> Any:
     """Cross-entropy of each removed like against rivals drawn by popularity, so that being a hit earns nothing."""
-    items, values, real = profiles.window(batch, SHOWN + REMOVED, key)
+    items, values, real = profiles.window(batch, SHOWN + REMOVED, batch["turn"])
     removed = tf.cast(tf.range(SHOWN + REMOVED) < tf.minimum(REMOVED, (batch["size"][:, None] + 3) // 4), tf.float32)
     shown, wanted = values * real * (1 - removed), (values * removed)[:, :REMOVED]
     shown *= tf.math.rsqrt(tf.reduce_sum(shown, 1, keepdims=True) + 1e-6)
@@ -92,8 +101,7 @@ def _loss(weights: Tensors, batch: Tensors, key: Any) -> Any:
     hidden = tf.tanh(STEEPNESS * tf.einsum("bi,bih->bh", shown, of("in", items)))
     hidden *= tf.exp(weights["gain"]) * GAIN / STEEPNESS / hidden.shape[1]
     targets = items[:, :REMOVED]
-    drawn = tf.random.stateless_uniform([RIVALS], key + 1, 0, batch["column"].shape[0], tf.int32)
-    rivals = tf.gather(batch["column"], drawn)
+    rivals = tf.reshape(batch["rivals"], [-1])
     right = tf.einsum("bh,bih->bi", hidden, of("out", targets)) + tf.gather(weights["offset"], targets)
     wrong = tf.matmul(hidden, of("out", rivals), transpose_b=True) + tf.gather(weights["offset"], rivals)
     surprise = tf.nn.softplus(tf.reduce_logsumexp(wrong, 1, keepdims=True) - right)

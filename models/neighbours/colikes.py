@@ -29,7 +29,7 @@ class Colikes:
 
 
 def measure(ratings: Ratings, *, rank: int) -> Colikes:
-    profiles = ratings.matrix(np.where(ratings.liked, 1, TRIED).astype(np.float32))
+    profiles = ratings.profiles(TRIED)
     size = profiles.sum(axis=1)
     say = (size + 1) ** -0.5
     say *= size.sum() / (say @ size)

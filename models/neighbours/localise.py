@@ -6,7 +6,7 @@ from models.neighbours.classifier import Classifier
 from models.tensors import tf
 
 STEPS = 5
-LENGTH = 0.5  # of the whole walk, where a real profile has length 1
+LENGTH = 1.0  # the most that the whole walk can move a typical hidden unit; farther, the telling units saturate
 
 
 def localise(classifier: Classifier, items: np.ndarray) -> np.ndarray:
@@ -21,11 +21,12 @@ def localise(classifier: Classifier, items: np.ndarray) -> np.ndarray:
     gram, crossed = tf.matmul(encoder, encoder, transpose_a=True).numpy(), tf.matmul(direct, encoder).numpy()
     direct_square = np.einsum("ji,ji->j", direct, direct)[:, None]
     hidden, along_encoder, along_direct = np.zeros_like(decoder), np.zeros_like(decoder), np.zeros_like(direct_square)
+    step = LENGTH / STEPS / float(np.sqrt(gram.diagonal().mean()))
     for _ in range(STEPS):
         slope = decoder * (1 - np.tanh(hidden) ** 2)
         moved = tf.matmul(slope, gram).numpy() + crossed
         square = (slope * (moved + crossed)).sum(axis=1, keepdims=True) + direct_square
-        stride = LENGTH / STEPS / np.sqrt(square.clip(1e-20))
+        stride = step / np.sqrt(square.clip(1e-20))
         hidden += stride * moved
         along_encoder += stride * slope
         along_direct += stride
