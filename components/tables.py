@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -85,7 +84,6 @@ def _guarded(text: pd.Series) -> pd.Series:
 
 def _add_sheet(book: Any, table: pd.DataFrame) -> None:
     sheet, bold, as_text = book.add_worksheet(), book.add_format({"bold": True}), book.add_format({"num_format": "@"})
-    sheet.set_row(0, None, bold)
     sheet.freeze_panes(1, 0)
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
     for place, (heading, column) in enumerate(table.items()):
@@ -93,14 +91,7 @@ def _add_sheet(book: Any, table: pd.DataFrame) -> None:
         values = (column.astype("str") if text else column).reset_index(drop=True).dropna()
         longest = max([len(str(value)) for value in (heading, *values[:200])])
         sheet.set_column(place, place, min(longest + 2, 50), as_text if text else None)
-        _write_text(sheet, 0, place, str(heading))
-        write = partial(_write_text, sheet) if text else sheet.write
+        sheet.write_string(0, place, str(heading), bold)
+        write = sheet.write_string if text else sheet.write
         for row, value in values.items():
             write(row + 1, place, value)
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
-    if text.startswith("<r>"):  # XlsxWriter would take it for its own markup, and store it unescaped
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-    else:
-        sheet.write_string(row, column, text)

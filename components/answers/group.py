@@ -80,7 +80,7 @@ def _obstacle(profile: Profile) -> str | None:
 
 
 def _verdict(profile: Profile) -> list[Component]:
-    notes = []
+    notes: list[Component] = []
     if not (profile.kinds or any(profile.favourites)):
         text = "No real difference in what they like. Any gap is slight, or within what chance gives groups this size."
         notes.append(html.P(text, className="verdict"))

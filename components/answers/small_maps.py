@@ -18,38 +18,31 @@ BLUR = {False: 0.025, True: 0.045}  # of the map's width, by whether the shading
 DENSITY = [[0, "#ffffff"], [0.12, "#e3edf8"], [0.5, "#7fb2dd"], [1, "#0b4f8a"]]
 BACKDROP = [[0, "#ffffff"], [1, theme.MUTED]]  # for everyone, where blue means rarer
 LIFT = [[0, "#0072b2"], [0.5, "#ffffff"], [1, theme.CONTRAST]]
+READINGS = {
+    False: "Darker is where more of the group lies.",
+    True: "Orange is where the group is commoner than overall, blue where it is rarer. Faint patches can be chance.",
+}
+FRAME: dict[str, Any] = {"showticklabels": False, "ticks": "", "showgrid": False, "showline": True, "mirror": True}
+FRAME |= {"fixedrange": True, "constrain": "domain", "automargin": False}
 
 
 def small_maps(run: Run, attribute: Attribute, *, lift: bool, even: bool) -> Figure:
     """`lift` shades each group against everyone, and not by itself. `layout.meta.height` is the height it needs."""
-    users = segments.flat_map(run).users
-    points = density.in_square(users, even=even)
-    largest = np.sort(np.argsort(-attribute.sizes, kind="stable")[:MOST_GROUPS])
-    groups = [("Everyone", np.arange(len(users)))] + [
-        (attribute.labels[at], attribute.rows(attribute.labels[at])) for at in largest
-    ]
-    grids = [density.grid(points[rows], BLUR[lift]) for _, rows in groups]
-    shades = [grid / grid.sum() * grid.size for grid in grids]
-    top = float(np.quantile(shades, 0.995))
-    if lift:
-        shades[1:] = [np.log2(density.lift(grid, grids[0], BLUR[lift])) for grid in grids[1:]]
-    columns = min(len(groups), COLUMNS)
-    lines = -(-len(groups) // columns)
-    ranges = np.c_[points.min(0) - density.MARGIN, points.max(0) + density.MARGIN].clip(0, 1).tolist()
-    across, up = np.diff(ranges).ravel()
-    height = min(WIDTH / columns * up / across, TALLEST) + HEADING
-    traces, notes, axes = [], _segment_names(run, points), {}
-    for place, ((label, rows), shade) in enumerate(zip(groups, shades, strict=True)):
-        number = str(place + 1) if place else ""
-        on = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
-        traces += [_shading(shade, "coloraxis2" if lift and place else "coloraxis") | on, _dots(points, rows) | on]
-        notes.append(_heading(label, len(rows), number))
-        axes |= _axes(number, *divmod(place, columns), lines, columns, ranges)
+    points = density.in_square(segments.flat_map(run).users, even=even)
+    labels = [attribute.labels[at] for at in np.sort(np.argsort(-attribute.sizes, kind="stable")[:MOST_GROUPS])]
+    groups = [points, *(points[attribute.rows(label)] for label in labels)]
+    shades, top = _shades(groups, lift)
+    axes, height = _frames(points, len(groups))
+    traces, notes = [], _segment_names(run, points)
+    for place, (label, group, shade) in enumerate(zip(["Everyone", *labels], groups, shades, strict=True)):
+        on = {"xaxis": f"x{_number(place)}", "yaxis": f"y{_number(place)}"}
+        traces += [_shading(shade, "coloraxis2" if lift and place else "coloraxis") | on, _dots(group) | on]
+        notes.append(_heading(label, len(group), _number(place)))
     return figure(
         traces,
         title=f"{run.dataset.name}: users by {attribute.title}",
         caption=_caption(attribute, lift, even),
-        meta={"height": round(height * lines)},
+        meta={"height": height},
         annotations=notes,
         showlegend=False,
         dragmode=False,
@@ -60,6 +53,21 @@ def small_maps(run: Run, attribute: Attribute, *, lift: bool, even: bool) -> Fig
     )
 
 
+def _shades(groups: list[np.ndarray], lift: bool) -> tuple[list[np.ndarray], float]:
+    """A grid for the points of each group, everyone's first, and the density that is drawn darkest."""
+    everyone, *others = grids = [density.grid(group, BLUR[lift]) for group in groups]
+    shades = [grid / grid.mean() for grid in grids]
+    top = float(np.quantile(shades, 0.995))
+    if lift:
+        shades[1:] = [np.log2(density.lift(grid, everyone, BLUR[lift])) for grid in others]
+    return shades, top
+
+
+def _number(place: int) -> str:
+    """Plotly's axes are x, x2, x3 and so on."""
+    return str(place + 1) if place else ""
+
+
 def _shading(shade: np.ndarray, scale: str) -> dict[str, Any]:
     step = 1 / density.CELLS
     cells = packed(shade) | {"shape": f"{density.CELLS}, {density.CELLS}"}
@@ -67,8 +75,8 @@ def _shading(shade: np.ndarray, scale: str) -> dict[str, Any]:
     return {"type": "heatmap", "z": cells, "zsmooth": "best", "coloraxis": scale, **place}
 
 
-def _dots(points: np.ndarray, rows: np.ndarray) -> dict[str, Any]:
-    x, y = points[np.random.default_rng(0).choice(rows, min(DOTS, len(rows)), replace=False)].T
+def _dots(points: np.ndarray) -> dict[str, Any]:
+    x, y = np.random.default_rng(0).choice(points, min(DOTS, len(points)), replace=False).T
     marker = {"size": 2.2, "color": theme.INK, "opacity": 0.3}
     return {"type": "scatter", "mode": "markers", "x": packed(x), "y": packed(y), "marker": marker}
 
@@ -80,55 +88,53 @@ def _heading(label: str, users: int, number: str) -> dict[str, Any]:
 
 
 def _segment_names(run: Run, points: np.ndarray) -> list[dict[str, Any]]:
-    """On the first map, as a key to the others. A name that would cover an earlier one moves down."""
-    found, notes, placed = segments.of(run), [], np.empty((0, 2))
+    """On the first map, as a key to the others. Each takes the nearest free line, and points to its place."""
+    found, notes, taken = segments.of(run), [], np.empty((0, 2))
+    lines = np.arange(points[:, 1].min(), points[:, 1].max() + 0.01, 0.06)
+    style = {"font": {"size": 10}, "bgcolor": "rgba(255,255,255,0.7)", "borderpad": 0}
+    arrow = {"axref": "x", "ayref": "y", "arrowhead": 0, "arrowwidth": 0.7, "arrowcolor": theme.MUTED}
     for segment, name in enumerate(found.names):
-        at = np.median(points[found.users == segment], axis=0).clip(0.04, 0.96)
-        while (np.abs(placed - at) < (0.42, 0.055)).all(1).any():
-            at[1] -= 0.02
-        placed = np.vstack([placed, at])
-        style = {"font": {"size": 10}, "bgcolor": "rgba(255,255,255,0.7)", "borderpad": 0, "showarrow": False}
-        notes.append({"text": theme.escape(name), "x": float(at[0].clip(0.28, 0.72)), "y": float(at[1]), **style})
+        x, y = np.median(points[found.users == segment], axis=0).tolist()
+        spots = np.c_[np.full(len(lines), np.clip(x, 0.27, 0.73)), lines]
+        covers = (np.abs(spots[:, None] - taken) < (0.46, 0.05)).all(2).any(1)
+        ax, ay = spots[np.argmin(np.abs(lines - y) + covers)].tolist()
+        taken = np.vstack([taken, (ax, ay)])
+        notes.append({"text": theme.escape(name), "x": x, "y": y, "ax": ax, "ay": ay, **style, **arrow})
     return notes
 
 
-def _axes(number: str, line: int, column: int, lines: int, columns: int, ranges: list[Any]) -> dict[str, Any]:
-    frame = {"showticklabels": False, "ticks": "", "showgrid": False, "showline": True, "mirror": True}
-    frame |= {"fixedrange": True, "constrain": "domain", "automargin": False}
-    across = [column / columns, (column + 0.96) / columns]
-    up = [1 - (line + (0.86 if lines > 1 else 1)) / lines, 1 - line / lines]
-    return {
-        f"xaxis{number}": frame | {"domain": across, "anchor": f"y{number}", "range": ranges[0]},
-        f"yaxis{number}": frame
-        | {"domain": up, "anchor": f"x{number}", "scaleanchor": f"x{number}", "range": ranges[1]},
-    }
+def _frames(points: np.ndarray, count: int) -> tuple[dict[str, Any], int]:
+    """The axes of `count` maps in rows, each cropped to the points, and their height in pixels."""
+    columns = min(count, COLUMNS)
+    lines = -(-count // columns)
+    low, high = (points.min(0) - density.MARGIN).clip(0).tolist(), (points.max(0) + density.MARGIN).clip(0, 1).tolist()
+    height = min(WIDTH / columns * (high[1] - low[1]) / (high[0] - low[0]), TALLEST) + HEADING
+    axes = {}
+    for place in range(count):
+        (line, column), number = divmod(place, columns), _number(place)
+        across = {"domain": [column / columns, (column + 0.96) / columns], "range": [low[0], high[0]]}
+        up = {"domain": [1 - (line + 1 - HEADING / height) / lines, 1 - line / lines], "range": [low[1], high[1]]}
+        axes[f"xaxis{number}"] = FRAME | across | {"anchor": f"y{number}"}
+        axes[f"yaxis{number}"] = FRAME | up | {"anchor": f"x{number}", "scaleanchor": f"x{number}"}
+    return axes, round(height * lines)
 
 
 def _scales(top: float, lift: bool) -> dict[str, Any]:
-    def bar(values: list[float], words: list[str]) -> dict[str, Any]:
-        return {
-            "tickvals": values,
-            "ticktext": words,
-            "thickness": 10,
-            "len": 180,
-            "lenmode": "pixels",
-            "outlinewidth": 0,
-        }
-
-    crowding = {"colorscale": DENSITY, "cmin": 0, "cmax": top, "colorbar": bar([0, top], ["Empty", "Crowded"])}
-    ratio = {"colorscale": LIFT, "cmin": -1, "cmax": 1, "colorbar": bar([-1, 0, 1], ["Half", "As usual", "Twice"])}
+    crowding = _scale(DENSITY, {0: "Empty", top: "Crowded"})
+    ratio = _scale(LIFT, {-1: "Half", 0: "As usual", 1: "Twice"})
     return {"coloraxis": crowding | ({"showscale": False, "colorscale": BACKDROP} if lift else {}), "coloraxis2": ratio}
 
 
+def _scale(colours: list[Any], ticks: dict[float, str]) -> dict[str, Any]:
+    bar = {"tickvals": list(ticks), "ticktext": list(ticks.values()), "thickness": 10, "outlinewidth": 0}
+    bar |= {"len": 160, "lenmode": "pixels"}
+    return {"colorscale": colours, "cmin": min(ticks), "cmax": max(ticks), "colorbar": bar}
+
+
 def _caption(attribute: Attribute, lift: bool, even: bool) -> str:
-    sentences = [
-        "Orange is where the group is commoner than overall, blue where it is rarer. Faint patches can be chance."
-        if lift
-        else "Darker is where more of the group lies.",
-        f"Shading counts every user; dots show up to {DOTS} of each group.",
-        "The axes are evenly spread, so distances are distorted." if even else "",
-        f"The {MOST_GROUPS} largest of {len(attribute.labels):,} groups."
-        if len(attribute.labels) > MOST_GROUPS
-        else "",
-    ]
-    return " ".join(filter(None, sentences))
+    sentences = [READINGS[lift], f"Shading counts every user; dots show up to {DOTS} of each group."]
+    if even:
+        sentences.append("The axes are evenly spread, so distances are distorted.")
+    if len(attribute.labels) > MOST_GROUPS:
+        sentences.append(f"These are the {MOST_GROUPS} largest of {len(attribute.labels):,} groups.")
+    return " ".join(sentences)

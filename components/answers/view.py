@@ -95,7 +95,7 @@ def register(app: Dash, services: Services) -> None:
     def save_report(clicks: int | None, key: str | None) -> Any:
         if not (clicks and key):
             return no_update
-        from components import report
+        from components import report  # kept out of the start-up
 
         run = services.run(key)
         return dcc.send_string(report.page(run), tables.file_name(f"report {run.dataset.name}", "html"))

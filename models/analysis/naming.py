@@ -63,9 +63,9 @@ def _ranked(candidates: list[Term], marks: _Marks) -> list[Term]:
 
 def _by_category(categories: list[Term], marks: _Marks) -> list[str]:
     """Such as "Action & Sci-Fi": one or two labels that cover a good part of the segment."""
-    first, *others = _ranked(categories, marks) or [None]
-    if first is None:
+    if not (ranked := _ranked(categories, marks)):
         return []
+    first, *others = ranked
     choices = [
         *((first, other) for other in others if marks.cover(other) >= 0.15 and other.words != first.words),
         (first,),

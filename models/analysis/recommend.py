@@ -57,7 +57,7 @@ def offers(run: Run, user: int, most: int) -> list[Offer]:
         reasons = liked[_best(parts, REASONS)]
         fans = row_of(run.ratings.fans, reasons[0])
         shared = int(np.isin(fans, row_of(run.ratings.fans, item), kind="table").sum())
-        found.append(Offer(int(item), float(scores[item]), reasons, np.count_nonzero(parts), shared, len(fans)))
+        found.append(Offer(int(item), float(scores[item]), reasons, int(np.count_nonzero(parts)), shared, len(fans)))
     return found
 
 

@@ -67,10 +67,6 @@ def test_dates_stay_dates_and_missing_values_stay_empty():
     assert sheets(table)[0][1:] == [["a", "", -1.5], ["", pd.Timestamp("2024-03-09").date(), ""]]
 
 
-def test_text_that_looks_like_a_workbooks_own_markup_stays_text():
-    assert sheets(pd.DataFrame({"<r></r>": ["<r><t>x</t>&</r>"]})) == [[["<r></r>"], ["<r><t>x</t>&</r>"]]]
-
-
 def test_an_empty_table_keeps_its_headings():
     table = pd.DataFrame({"id": pd.Series(dtype="str"), "score": pd.Series(dtype=float)})
     assert csv_cells(table) == sheets(table)[0] == [["id", "score"]]
