@@ -12,12 +12,14 @@
   tastemap.whileComparing = (names, ...values) => {
     const [view, before] = values.slice(names.length);
     const now = Object.fromEntries(names.map((name, place) => [name, values[place] ?? null]));
-    return view === "compare" && JSON.stringify(now) !== JSON.stringify(before) ? now : window.dash_clientside.no_update;
+    return view === "compare" && JSON.stringify(now) !== JSON.stringify(before)
+      ? now
+      : window.dash_clientside.no_update;
   };
 
   addEventListener("DOMContentLoaded", () =>
     tastemap.onPlot((gd) => {
-      const graph = gd.closest(".compare-map [id]");
+      const graph = gd.closest(".compare-map > [id]");
       if (!graph) return;
       tastemap.overlay.mark(gd, wanted[graph.id] ?? {});
       gd.on("plotly_click", select);

@@ -46,7 +46,8 @@ def register(app: Dash, services: Services, study: Study) -> None:
         if standing == shown:
             return no_update
         found = study.find(run, dims)
-        return [found and _findings(name, found), stores.offer(state, parts, study.purpose)], standing
+        offer = stores.offer(state, parts, study.purpose, begun=found is not None)
+        return [found and _findings(name, found), offer], standing
 
     def export(state: Progress) -> tuple[str, pd.DataFrame]:
         run = services.run(state["run"])

@@ -11,6 +11,7 @@ from models.experiments.names import METHODS, MODELS
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star")
 RECOMMENDED = "Tastemap's recommendations"
 _PLACES = {title: place for titles in (MODELS, METHODS) for place, title in enumerate(titles.values())}
+_LEGEND = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "itemsizing": "trace"}
 _MARGIN = {"l": 12, "r": 12, "t": 12, "b": 12}
 
 
@@ -35,7 +36,7 @@ def lines(series: pd.DataFrame, *, title: str, caption: str, x: str, y: str) -> 
         caption=caption,
         xaxis={"title": _titled(x), "tickvals": series.index.tolist()},
         yaxis={"title": _titled(y)},
-        legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "font": {"size": 11}},
+        legend=_LEGEND,
         hovermode="x unified",
         dragmode=False,
         margin=_MARGIN,

@@ -62,7 +62,7 @@ def _page(path: Path, title: str, body: str) -> None:
 
 def _verdict(run: Run) -> str:
     found = verdict(map_studies.figures(run, 2))
-    return f"<p><b>{escape(found.sentence)}</b> {escape(' '.join(found.details))}</p>" if found else ""
+    return f"<p><b>{escape(found.sentence)}</b> {escape(found.details)}</p>" if found else ""
 
 
 def _map(run: Run, model: str) -> Figure:

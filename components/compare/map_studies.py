@@ -15,7 +15,8 @@ from models.parts import figures_name
 HELD_OUT = "Each model was fitted again with a fifth of the data hidden, and these figures are of that fit."
 NDCG = "NDCG@10: how high the hidden likes come among ten items that the user has not had. 1 is perfect."
 NEAR = (
-    "How often a hidden like lies nearer to its user than another item that they never had. Chance is 50%. "
+    "How often a hidden like lies nearer to its user than a similarly popular item that they never had. "
+    "Chance is 50%. "
     "Nearest ten is the NDCG@10 of hidden likes among the items nearest to each user: 1 is perfect."
 )
 ERROR = "How far predictions are from hidden ratings: on average (MAE), and with large misses counting more (RMSE)."
@@ -128,7 +129,7 @@ def _sizes(run: Run, _dims: int) -> Findings | None:
 ALL_MODELS = Study(
     "models",
     "All models, figure by figure",
-    "Tests each model on ratings that it never saw.",
+    "Tests every model on data that it never saw, and adds it to the table.",
     lambda run, dims: names.figures_of(run.ratings.events, dims),
     _models,
 )

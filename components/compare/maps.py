@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
 from components import ids, theme
@@ -14,7 +14,7 @@ from components.controls import bind
 from components.explore.lighting import marks
 from components.figures import colours
 from components.figures.map import map_figure
-from components.figures.plot import blank, export_buttons, plot
+from components.figures.plot import Figure, blank, export_buttons, plot
 from data.runs import Run
 from models.embedding import Embedding
 from models.experiments.names import DRAWN, MODELS, models_for
@@ -28,7 +28,7 @@ def layout() -> Component:
     controls = [
         _select("compare-colour", "Colour by", leftSection="Colour", leftSectionWidth=62, w=260),
         dmc.SegmentedControl(id="compare-dims", data=["2D", "3D"], value="2D"),
-        theme.note("Click a point to find it on both maps. Drag to move, and scroll the page for the evidence."),
+        theme.note("Click a point to find it on both maps."),
         html.Div(theme.setter("Clear the selection", selection=None), id="compare-clear", hidden=True),
     ]
     panes = html.Div([_pane(name, model) for name, model in PANES.items()], className="compare-row")
@@ -53,11 +53,11 @@ def register(app: Dash, services: Services) -> None:
 
 def _pane(name: str, model: str) -> Component:
     choice = _select(f"{name}-model", "Model", value=model, data=_choices(events=False), w=190)
-    graph = plot(f"{name}-map", height="100%", buttons=False, doubleClick="autosize", plotGlPixelRatio=1)
+    layers = [html.Div(id=f"{name}-graph"), html.Div(id=f"{name}-message", className="compare-cover")]
     return html.Div(
         [
             html.Div([choice, export_buttons(f"{name}-map")], className="spread"),
-            html.Div([graph, html.Div(id=f"{name}-message", className="compare-cover")], className="compare-map"),
+            html.Div(layers, className="compare-map"),
             html.P(id=f"{name}-reading", className="note"),
             html.Div(id=f"{name}-figures", className="compare-figures"),
             dcc.Store(id=f"{name}-drawn"),
@@ -97,7 +97,7 @@ def _register_choice(app: Dash, services: Services, name: str) -> None:
 
 def _register_map(app: Dash, services: Services, name: str) -> None:
     @app.callback(
-        Output(f"{name}-map", "figure"),
+        Output(f"{name}-graph", "children"),
         Output(f"{name}-message", "children"),
         Output(f"{name}-reading", "children"),
         Output(f"{name}-drawn", "data"),
@@ -115,10 +115,18 @@ def _register_map(app: Dash, services: Services, name: str) -> None:
         if drawn == before:
             return no_update
         if (message := _obstacle(state, model, look[ids.WEBGL])) is not None:
-            return blank(), message, "", drawn
+            return _graph(name, blank(), before), message, "", drawn
         run = services.run(state["run"])
         figure = map_figure(run, _embedding(run, part), title=f"{MODELS[model]} of {run.dataset.name}", **look)
-        return figure, None, figure["layout"]["meta"]["caption"], drawn
+        return _graph(name, figure, before), None, figure["layout"]["meta"]["caption"], drawn
+
+
+def _graph(name: str, figure: Figure, before: Any) -> Any:
+    """The graph is first made when Compare is shown, to spare the first page. Later figures keep its zoom."""
+    if before is None:
+        return plot(f"{name}-map", figure, height="100%", buttons=False, doubleClick="autosize", plotGlPixelRatio=1)
+    set_props(f"{name}-map", {"figure": figure})
+    return no_update
 
 
 def _obstacle(state: Progress, model: str, webgl: bool) -> Component | None:
@@ -134,7 +142,7 @@ def _obstacle(state: Progress, model: str, webgl: bool) -> Component | None:
 
 def _register_marks(app: Dash, services: Services, name: str) -> None:
     show = ClientsideFunction("compare", "mark")
-    app.clientside_callback(show, Input(f"{name}-marks", "data"), State(f"{name}-map", "id"))
+    app.clientside_callback(show, Input(f"{name}-marks", "data"), State(f"{name}-graph", "id"))
 
     @app.callback(
         Output(f"{name}-marks", "data"),

@@ -43,12 +43,14 @@ def standing(state: Progress, parts: Sequence[str]) -> list[Any]:
     return [state["run"], [[name, name in state["has"], name in state["coming"]] for name in parts]]
 
 
-def offer(state: Progress, parts: Sequence[str], purpose: str, action: str = "Run this test") -> Component | None:
-    """What to show while some of these parts are missing."""
+def offer(
+    state: Progress, parts: Sequence[str], purpose: str, action: str = "Run this test", *, begun: bool = False
+) -> Component | None:
+    """What to show while some of these parts are missing. `begun` says that it stands below earlier results."""
     missing = [name for name in parts if name not in state["has"]]
     if not missing:
         return None
-    title = "Not run yet" if len(missing) == len(parts) else "Not complete yet"
+    title = "More to test" if begun else "Not run yet"
     if all(name in state["coming"] for name in missing):
         return theme.empty("On its way", f"{purpose} It runs in the background, and appears here.", busy=True)
     if not state["edit"]:

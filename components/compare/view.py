@@ -12,7 +12,7 @@ from components.compare.studies import STUDIES
 from components.compare.verdict import Verdict, verdict
 from server.services import Services
 
-UNTESTED = Verdict(None, "Which map to trust?", ["The answer appears here once the maps have been tested, below."])
+UNTESTED = Verdict(None, "Which map to trust?", "The answer appears here once the maps have been tested, below.")
 
 
 def layout() -> Component:
@@ -43,4 +43,4 @@ def register(app: Dash, services: Services) -> None:
 
 def _banner(found: Verdict) -> Component:
     kind = "trusted" if found.trusted == "taste" else "doubtful"
-    return html.Div([html.H2(found.sentence), html.P(" ".join(found.details))], className=f"compare-verdict {kind}")
+    return html.Div([html.H2(found.sentence), html.P(found.details)], className=f"compare-verdict {kind}")

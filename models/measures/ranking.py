@@ -77,14 +77,18 @@ class Ranking:
         return float(total / len(self.users))
 
     def near_is_liked(self, embedding: Embedding) -> float | None:
-        """How often a held-out like is nearer to its user than an item that they never had. Chance is a half."""
+        """
+        How often a held-out like is nearer to its user than an item that they never had. Those rivals are drawn as
+        often as they are liked, so a map that only puts the hits near everyone scores about a half, as chance does.
+        """
         rng = np.random.default_rng(0)
+        fame = self.train.item_likes[self.established] + 1
         wins = pairs = 0.0
         for users in blocks(self.users, self.train.shape[1]):
             had = (self.train.seen[users] + self.held.seen[users]).toarray() > 0
             place, liked = self.held.likes[users].nonzero()
             own = np.linalg.norm(embedding.users[users[place]] - embedding.items[liked], axis=1)
-            rivals = rng.choice(self.established, (len(users), RIVALS))
+            rivals = rng.choice(self.established, (len(users), RIVALS), p=fame / fame.sum())
             theirs = np.linalg.norm(embedding.users[users, None] - embedding.items[rivals], axis=2)
             fair = ~np.take_along_axis(had, rivals, 1)[place] & np.isin(liked, self.established)[:, None]
             wins += ((np.sign(theirs[place] - own[:, None]) + 1) / 2)[fair].sum(dtype=np.float64)

@@ -10,7 +10,7 @@ from models.settings import Settings, open_run
 
 @pytest.fixture(scope="session")
 def evaluated(tmp_path_factory):
-    """A tiny shop of events with every experiment. To save time, sizes above 2 repeat size 2, and networks are small."""
+    """A tiny shop of events with every experiment. To save time, networks are small and other sizes repeat size 2."""
     store = Store(tmp_path_factory.mktemp("evaluated"))
     dataset = demo.shop(users=300, items=64, events=True).dataset
     dataset.items.loc[0, "name"] = "</script><b>x</b>"

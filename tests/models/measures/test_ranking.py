@@ -37,6 +37,12 @@ def test_near_is_liked_sets_a_hidden_like_against_what_the_user_never_had(user, 
     assert Ranking(TRAIN, HELD).near_is_liked(on_a_line([user, 0, 0], [3, 3, 3, 1])) == share
 
 
+def test_a_map_of_popularity_alone_scores_little_above_chance():
+    fame = np.geomspace(0.2, 0.01, 100)
+    train, held = from_rows(np.where(np.random.default_rng(0).random((2000, 100)) < fame, 5, np.nan)).split(0)
+    assert Ranking(train, held).near_is_liked(on_a_line([0] * 2000, 1 / fame)) == pytest.approx(0.5, abs=0.04)
+
+
 def test_nothing_held_out_gives_no_figure():
     nothing = Ranking(TRAIN, HELD.where(HELD.value < 3))
     assert nothing.of_popularity() is None
