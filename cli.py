@@ -1,6 +1,7 @@
 """The `tastemap` command. Each command imports what it needs, so that `--help` answers at once."""
 
 import argparse
+import io
 import json
 import sys
 import threading
@@ -8,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from data.choices import Choices
 from data.errors import DataError, TastemapError, explain
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 PATH_HELP = "a ratings or orders file, or a folder or zip of tables"
 Arguments = argparse.Namespace
+Parser = argparse.ArgumentParser
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -27,6 +29,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     if not words or words[0] not in (*commands, "-h", "--help"):
         words.insert(0, "serve")
     args = parser.parse_args(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every console can show every name
     try:
         args.command(args)
     except (TastemapError, MemoryError, OSError) as error:
@@ -113,7 +117,7 @@ def worker(_: Arguments) -> None:
     run_worker()
 
 
-def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
+def _parser() -> tuple[Parser, list[str]]:
     parser = argparse.ArgumentParser(
         prog="tastemap",
         usage="tastemap [PATH] [--port N] [--no-browser]\n       tastemap COMMAND [--help] ...",
@@ -121,7 +125,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="tastemap")
 
-    def add(command: Callable[[Arguments], None], *shared: Callable[[argparse.ArgumentParser], None]) -> "Callable":
+    def add(command: Callable[[Arguments], None], *shared: Callable[[Parser], None]) -> Callable[..., Any]:
         own = commands.add_parser(command.__name__, help=command.__doc__, description=command.__doc__)
         own.set_defaults(command=command)
         for add_options in shared:
@@ -151,25 +155,25 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     return parser, list(commands.choices)
 
 
-def _path(parser: argparse.ArgumentParser) -> None:
+def _path(parser: Parser) -> None:
     parser.add_argument("path", type=Path, metavar="PATH", help=PATH_HELP)
 
 
-def _reading_options(parser: argparse.ArgumentParser) -> None:
+def _reading_options(parser: Parser) -> None:
     group = parser.add_argument_group("reading the files (what is left open is guessed)")
     for choice in fields(Choices):
         keywords = dict(choice.metadata)
         group.add_argument(keywords.pop("flag"), dest=choice.name, default=None, **keywords)
 
 
-def _training_options(parser: argparse.ArgumentParser) -> None:
+def _training_options(parser: Parser) -> None:
     option = parser.add_argument_group("training").add_argument
     option("--seed", type=_whole(0, 2**31 - 1), default=0, metavar="N", help="default: 0")
     option("--hidden", type=_whole(10, 1000), default=200, metavar="N", help="the classifier's units; default: 200")
     option("--dgn", choices=("default", "published"), default="default", help="which neighbour lists to make")
 
 
-def _login_actions(parser: argparse.ArgumentParser) -> None:
+def _login_actions(parser: Parser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     adding = actions.add_parser("add", help="add a login or change its password")
     adding.add_argument("--role", choices=("viewer", "editor"), default="viewer", help="default: viewer")

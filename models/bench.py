@@ -16,7 +16,7 @@ from models.progress import Tick, silent, span
 from models.settings import Settings
 
 if TYPE_CHECKING:
-    from models.neighbours.dgn import Similarity
+    from models.neighbours.dgn import Dgn
 
 
 class Fitter:
@@ -25,10 +25,10 @@ class Fitter:
     def __init__(self, ratings: Ratings, settings: Settings, item_ids: pd.Series | None = None) -> None:
         self.ratings, self.settings = ratings, settings
         self._item_ids = range(ratings.shape[1]) if item_ids is None else item_ids
-        self._similarity: Similarity | None = None
+        self._similarity: Dgn | None = None
         self._embeddings: dict[tuple[str, int], Embedding] = {}
 
-    def similarity(self, tick: Tick = silent) -> "Similarity":
+    def similarity(self, tick: Tick = silent) -> "Dgn":
         from models.neighbours import dgn
 
         if self._similarity is None:

@@ -6,14 +6,29 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-CELLS = 2**21
-FEWEST_ROWS = 256  # fewer would waste a matrix product
+from models.progress import Tick, silent
+
+CELLS = 2**22
+FEWEST_ROWS = 128  # fewer would waste a matrix product
 THREADS = min(os.cpu_count() or 1, 8)
 
 
-def stack(work: Callable[[np.ndarray], tuple[np.ndarray, ...]], rows: int, *, width: int) -> list[np.ndarray]:
-    """Each of the arrays that `work` gives for a block of row numbers, joined over all rows of `width` cells."""
-    size = max(CELLS // width, FEWEST_ROWS)
-    with ThreadPoolExecutor(THREADS) as pool:
-        done = list(pool.map(work, np.array_split(np.arange(rows), -(-rows // size))))
+def blocks(rows: np.ndarray, width: int, *, fewest: int = 1) -> list[np.ndarray]:
+    """The rows in runs that are short enough for a dense block of this width."""
+    size = max(fewest, CELLS // width)
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
+def stack(
+    work: Callable[[np.ndarray], tuple[np.ndarray, ...]], rows: int, *, width: int, tick: Tick = silent
+) -> list[np.ndarray]:
+    """Each of the arrays that `work` gives for a block of row numbers, joined over all rows. Uses every core."""
+    parts, done = blocks(np.arange(rows), 4 * width, fewest=FEWEST_ROWS), []  # small enough to stay in the cache
+    pool = ThreadPoolExecutor(THREADS)
+    try:
+        for arrays in pool.map(work, parts):
+            done.append(arrays)
+            tick(len(done) / len(parts), None)
+    finally:
+        pool.shutdown(cancel_futures=True)  # a tick raises to cancel
     return [np.concatenate(arrays) for arrays in zip(*done, strict=True)]

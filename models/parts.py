@@ -3,6 +3,7 @@
 NEIGHBOURS = "neighbours"
 USER_NEIGHBOURS = "user-neighbours"
 SEGMENTS = "segments"
+RECOMMENDATIONS = "recommendations"
 
 
 def map_name(model: str, dims: int | str) -> str:
@@ -21,6 +22,7 @@ FOLLOW_UP = (
     map_name("deepmf", 2),
     figures_name("taste", 2),
     figures_name("deepmf", 2),
+    RECOMMENDATIONS,
     map_name("deepmf", 3),
     figures_name("taste", 3),
     figures_name("deepmf", 3),

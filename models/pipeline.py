@@ -2,7 +2,7 @@
 
 import importlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from data.errors import TrainingError
@@ -11,9 +11,9 @@ from data.runs import Run
 from models import experiments, parts
 from models.analysis import segments
 from models.bench import Bench, Fitter
+from models.experiments import Builder
 from models.progress import Report, Step, Tick, silent
 
-Builder = Callable[[Bench, Tick], Part]
 MAPS = {"taste": "taste map", "deepmf": "DeepMF map", "published": "map as published", "ncf": "NCF model"}
 
 

@@ -15,8 +15,9 @@ from models.tensors import Arrays
 LEAN = 35.0  # how far the ratings outweigh the links in where items start
 HEED = 0.75  # how far a user's ratings sway which of their tastes they settle in
 SLOPE = 0.25  # of the standardised rating on remoteness, while the map is fitted
+CHANCE = 0.6  # the ratings' worth of noise that each point's position can absorb
 LEAST_SLOPE = 1e-3  # so that nearer is always predicted higher
-EVENT_POPULARITY = 0.25
+EVENT_POPULARITY = 0.25  # the weight of an item's log popularity in a score for events
 
 
 def fit(ratings: Ratings, nearest: Neighbours, anchors: np.ndarray, *, seed: int = 0, tick: Tick = silent) -> Embedding:
@@ -54,16 +55,18 @@ def _ratings_term(ratings: Ratings, remote: np.ndarray, slope: float, seed: int)
 
 
 def _rating_rule(leaning: leanings.Leanings, remote: np.ndarray) -> Arrays:
-    """The least-squares slope, cut by how far positions fitted to these same ratings can be trusted, then offsets."""
+    """The least-squares slope, less the part that comes of fitting positions to these same ratings, then offsets."""
     ratings, beyond = leaning.ratings, offsets.fit(leaning.ratings, remote).left
-    slope = -np.sum(beyond * leaning.plain.left) / (np.sum(beyond**2) + 1e-9)
-    slope = max(slope * leaning.trust, LEAST_SLOPE * ratings.unit)
+    square = np.sum(beyond**2) + 1e-9
+    slope = -np.sum(beyond * leaning.plain.left) / square
+    explained, by_chance = slope**2 * square, CHANCE * sum(ratings.shape) * np.mean(leaning.plain.left**2)
+    slope = max(slope * explained / (explained + by_chance + 1e-9), LEAST_SLOPE * ratings.unit)
     fitted = offsets.fit(ratings, ratings.value + slope * remote)
     scale = np.array([ratings.value.min(), ratings.value.max()])
     return {"user_offset": fitted.user, "item_offset": fitted.item, "slope": np.array(slope), "scale": scale}
 
 
 def _event_rule(ratings: Ratings) -> Arrays:
-    """A score in log odds. Popularity is what the map leaves out, since users and items are placed by taste."""
+    """With no ratings to predict, a score to rank by."""
     item_offset = EVENT_POPULARITY * np.log1p(ratings.item_likes)
     return {"user_offset": np.zeros(ratings.shape[0]), "item_offset": item_offset, "slope": np.array(1.0)}

@@ -6,10 +6,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from data.ratings import Ratings
+from models.progress import Tick
 
 TRIED = 0.5  # what a rating below the threshold counts for: the user still chose the item
 SHRINK = 40.0  # likes added to every item before its popularity is divided out, so that flukes stay small
-POWER_STEPS = 2
+POWER_STEPS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Colikes:
     strengths: np.ndarray
 
 
-def measure(ratings: Ratings, *, rank: int) -> Colikes:
+def measure(ratings: Ratings, *, rank: int, tick: Tick) -> Colikes:
     profiles = ratings.profiles(TRIED)
     size = profiles.sum(axis=1)
     say = (size + 1) ** -0.5
@@ -36,14 +37,15 @@ def measure(ratings: Ratings, *, rank: int) -> Colikes:
     evidence = say @ profiles.power(2)
     damping = (evidence + SHRINK) ** -0.5
     scaled = sp.csr_array(sp.diags_array(np.sqrt(say)) @ profiles @ sp.diags_array(damping))
-    return Colikes(profiles, scaled, evidence, damping, *_leading(scaled, rank))
+    return Colikes(profiles, scaled, evidence, damping, *_leading(scaled, rank, tick))
 
 
-def _leading(scaled: sp.csr_array, rank: int) -> tuple[np.ndarray, np.ndarray]:
+def _leading(scaled: sp.csr_array, rank: int, tick: Tick) -> tuple[np.ndarray, np.ndarray]:
     """Subspace iteration. Its start is the same for every seed, so that all seeds begin from the same tastes."""
     basis = np.random.default_rng(0).standard_normal((scaled.shape[1], min(rank, *scaled.shape)), np.float32)
-    for _ in range(POWER_STEPS + 1):
+    for step in range(POWER_STEPS):
         basis, stretch = _orthonormal(scaled.T @ (scaled @ basis))
+        tick((step + 1) / POWER_STEPS, None)
     return basis, stretch
 
 

@@ -1,13 +1,13 @@
 """The default neighbours: gradient localisation on a trained classifier."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from data.ratings import Ratings
 from models import blocks
 from models.neighbours import classifier, colikes
+from models.neighbours.classifier import Classifier
 from models.neighbours.lists import FEWEST_LIKES, Neighbours, strongest
 from models.neighbours.localise import localise
 from models.progress import Tick, silent, span
@@ -19,14 +19,17 @@ FEWEST_INPUTS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Similarity:
-    network: classifier.Classifier
+class Dgn:
+    """`nearest` has a best guess for every item, however few its likes, since each needs a place on the map."""
+
+    network: Classifier
     likes: np.ndarray
+    nearest: Neighbours
 
     def rows(self, items: np.ndarray) -> np.ndarray:
         """(items, all items). An item with too few likes to be a neighbour scores 0."""
         whole = np.zeros((len(items), len(self.likes)), np.float32)
-        whole[:, self.network.inputs] = self._strengths(items)
+        whole[:, self.network.inputs] = _strengths(self.network, self.likes, items)
         return whole
 
     def lists(self) -> Neighbours:
@@ -37,37 +40,35 @@ class Similarity:
         index, strength = np.where(listed, self.nearest.index, -1), np.where(listed, self.nearest.strength, 0)
         return Neighbours(np.take_along_axis(index, order, 1), np.take_along_axis(strength, order, 1))
 
-    @cached_property
-    def nearest(self) -> Neighbours:
-        """A best guess for every item, however few its likes, since each needs a place on the map."""
-        inputs = self.network.inputs.astype(np.int32)
 
-        def of(items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            found = strongest(self._strengths(items))
-            speaks_for = found.strength > 0
-            return np.where(speaks_for, inputs[found.index], -1), found.strength * speaks_for
+def fit(ratings: Ratings, *, hidden: int = 200, seed: int = 0, tick: Tick = silent) -> Dgn:
+    likes = ratings.item_likes
+    inputs = _inputs(likes)
+    measured = colikes.measure(ratings, rank=hidden, tick=span(tick, 0, 0.15))
+    network = classifier.train(measured, inputs, seed=seed, tick=span(tick, 0.15, 0.6))
 
-        return Neighbours(*blocks.stack(of, len(self.likes), width=len(inputs)))
+    def nearest(items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        found = strongest(_strengths(network, likes, items))
+        speaks_for = found.strength > 0
+        return np.where(speaks_for, inputs[found.index], -1), np.where(speaks_for, found.strength, 0)
 
-    def _strengths(self, items: np.ndarray) -> np.ndarray:
-        """Signed localised inputs in units of their root mean square, weighted by how well each item is known."""
-        inputs, evidence = self.network.inputs, self.network.colikes.evidence
-        found = localise(self.network, items)
-        place = np.searchsorted(inputs, items).clip(max=len(inputs) - 1)
-        itself = np.flatnonzero(inputs[place] == items)
-        found[itself, place[itself]] = 0
-        spread = np.sqrt(np.einsum("ji,ji->j", found, found) / len(inputs)) + 1e-20
-        found *= ((1 + evidence[items] / colikes.SHRINK) ** -FOCUS / spread)[:, None]
-        found *= ((1 + self.likes[inputs] / colikes.SHRINK) ** TRUST).astype(np.float32)
-        return found
-
-
-def fit(ratings: Ratings, *, hidden: int = 200, seed: int = 0, tick: Tick = silent) -> Similarity:
-    measured = colikes.measure(ratings, rank=hidden)
-    network = classifier.train(measured, _inputs(ratings.item_likes), seed=seed, tick=span(tick, 0.2, 0.7))
-    return Similarity(network, ratings.item_likes)
+    lists = blocks.stack(nearest, len(likes), width=len(inputs), tick=span(tick, 0.6, 1))
+    return Dgn(network, likes, Neighbours(*lists))
 
 
 def _inputs(likes: np.ndarray) -> np.ndarray:
-    count = max(min(np.count_nonzero(likes >= FEWEST_LIKES), MOST_PAIRS // len(likes)), FEWEST_INPUTS)
-    return np.sort(np.argsort(-likes, kind="stable")[:count])
+    """The items that can be neighbours."""
+    count = max(min(int(np.count_nonzero(likes >= FEWEST_LIKES)), MOST_PAIRS // len(likes)), FEWEST_INPUTS)
+    return np.sort(np.argsort(-likes, kind="stable")[:count]).astype(np.int32)
+
+
+def _strengths(network: Classifier, likes: np.ndarray, items: np.ndarray) -> np.ndarray:
+    """Signed localised inputs in units of their root mean square, weighted by how well each item is known."""
+    inputs, found = network.inputs, localise(network, items)
+    place = np.searchsorted(inputs, items).clip(max=len(inputs) - 1)
+    itself = np.flatnonzero(inputs[place] == items)
+    found[itself, place[itself]] = 0
+    spread = np.sqrt(np.einsum("ji,ji->j", found, found) / len(inputs)) + 1e-20
+    found *= ((1 + network.colikes.evidence[items] / colikes.SHRINK) ** -FOCUS / spread)[:, None]
+    found *= ((1 + likes[inputs] / colikes.SHRINK) ** TRUST).astype(np.float32)
+    return found

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+from models.neighbours import dgn, localise
+from models.neighbours.lists import FEWEST_LIKES, Neighbours
+from models.parts import NEIGHBOURS, USER_NEIGHBOURS
+from models.pipeline import build
+from models.tensors import tf
+from tests.planted import with_tastes
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    """Two opposed tastes. Item 0 keeps two likes."""
+    ratings, losses = with_tastes(), []
+    ratings = ratings.where((ratings.item != 0) | (np.cumsum(ratings.liked & (ratings.item == 0)) <= 2))
+    return dgn.fit(ratings, hidden=16, tick=lambda _, loss: losses.append(loss)), losses
+
+
+def test_the_classifier_learns(fitted):
+    losses = [loss for loss in fitted[1] if loss is not None]
+    assert np.mean(losses[-5:]) < np.mean(losses[:5])
+
+
+def test_batched_localisation_is_plain_gradient_ascent_on_one_item(fitted):
+    network, item = fitted[0].network, 5
+    direct, profile = network.direct(np.array([item]))[0], tf.Variable(np.zeros(len(network.inputs), np.float32))
+    stride = localise.LENGTH / localise.STEPS / np.sqrt(np.square(network.encoder).sum(axis=0).mean())
+    for _ in range(localise.STEPS):
+        with tf.GradientTape() as tape:
+            hidden = tf.tanh(tf.tensordot(profile, network.encoder, 1))
+            score = tf.tensordot(hidden, network.decoder[item], 1) + tf.tensordot(profile, direct, 1)
+        profile.assign_add(stride * tf.math.l2_normalize(tape.gradient(score, profile)))
+    np.testing.assert_allclose(localise.localise(network, np.arange(8))[item], profile.numpy(), atol=1e-5)
+
+
+def test_opposites_are_not_neighbours(fitted):
+    first_ten = fitted[0].lists().index[1:, :10]
+    assert (first_ten % 2 == np.arange(1, len(first_ten) + 1)[:, None] % 2).all()
+
+
+def test_an_item_with_too_few_likes_has_no_list_and_is_on_none(fitted):
+    lists = fitted[0].lists()
+    assert fitted[0].likes[0] < FEWEST_LIKES
+    assert len(lists.of(0)[0]) == 0
+    assert 0 not in lists.index
+
+
+def test_similar_items_and_similar_users_share_a_planted_taste(store, run, shop):
+    run = store.run(run.key)
+    build(run, [USER_NEIGHBOURS])
+    for part, tastes in ((NEIGHBOURS, shop.item_taste), (USER_NEIGHBOURS, shop.user_taste)):
+        index = Neighbours.from_part(run.read(part)).index[:, :5]
+        assert (tastes[index] == tastes[:, None])[index >= 0].mean() > 0.85

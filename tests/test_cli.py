@@ -1,0 +1,79 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cli
+from tests.serving import ROOT
+
+ODD_IDS = ["007", "NA", "@ann", 'é, "x"']
+
+
+def read(path):
+    return pd.read_csv(path, dtype=dict.fromkeys(["id", "user", "item", "neighbour", "name"], str), na_filter=False)
+
+
+@pytest.fixture(scope="module")
+def exported(shop, tmp_path_factory):
+    """The folder with the shop's ratings, the pairs to predict, and in `out` the export."""
+    folder, dataset = tmp_path_factory.mktemp("train"), shop.dataset
+    items = np.array([*ODD_IDS, "=1+1", *dataset.items["id"][len(ODD_IDS) + 1 :]])
+    pairs = dataset.pairs
+    table = pd.DataFrame({"user": dataset.users["id"].array[pairs.user], "item": items[pairs.item]})
+    table.assign(rating=pairs.value).to_csv(folder / "ratings.csv", index=False)
+    asked = table[table.item != "=1+1"].sample(500, random_state=0).assign(user=table.user[:500].array)
+    pd.concat([asked, pd.DataFrame([{"user": "nobody", "item": "007"}])]).to_csv(folder / "pairs.csv", index=False)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TASTEMAP_HOME", str(folder / "home"))
+        patch.chdir(folder)
+        cli.main(["train", "ratings.csv", "--like", "4", "--export", "out", "--predict", "pairs.csv"])
+    return folder
+
+
+def test_predictions_follow_from_the_exported_positions_and_offsets(exported):
+    out = exported / "out"
+    predicted = read(out / "predictions.csv")[:-1].astype({"prediction": float})
+    users = read(out / "users.csv").set_index("id").loc[predicted.user]
+    items = read(out / "items.csv").set_index("id").loc[predicted.item]
+    rule = read(out / "rule.csv").iloc[0]
+    distance = np.hypot(users.x.array - items.x.array, users.y.array - items.y.array)
+    rating = users.offset.array + items.offset.array - rule.slope * np.log1p((distance / rule.reach) ** 2)
+    assert rule.slope > 0
+    np.testing.assert_allclose(predicted.prediction, np.clip(rating, rule.lowest, rule.highest), atol=1e-5)
+
+
+def test_pairs_keep_their_order_and_a_stranger_gets_no_prediction(exported):
+    predicted = read(exported / "out/predictions.csv")
+    assert predicted[["user", "item"]].equals(read(exported / "pairs.csv"))
+    assert list(predicted.prediction == "") == [False] * 500 + [True]
+
+
+def test_ids_survive_and_none_is_a_formula(exported):
+    ids = set(read(exported / "out/items.csv").id)
+    assert ids >= {*ODD_IDS, "'=1+1"}
+    assert set(read(exported / "out/neighbours.csv").neighbour) <= ids
+
+
+def test_neighbours_come_strongest_first(exported):
+    lists = read(exported / "out/neighbours.csv").groupby("item").score
+    assert lists.size().max() == 50
+    assert lists.is_monotonic_decreasing.all()
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [(["inspect", "missing.csv"], "missing.csv"), (["train", "missing.csv", "--predict", "pairs.csv"], "--export")],
+)
+def test_a_refusal_is_a_message(words, advice):
+    with pytest.raises(SystemExit, match=advice):
+        cli.main(words)
+
+
+def test_help_loads_no_heavy_library():
+    loaded = subprocess.run(
+        [sys.executable, "-X", "importtime", ROOT / "cli.py", "--help"], capture_output=True, text=True, check=True
+    )
+    assert "train" in loaded.stdout
+    assert "numpy" not in loaded.stderr
