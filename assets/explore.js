@@ -1,4 +1,4 @@
-// Explore in the browser: clicks, the lasso, zoom and keys. What they lead to is written to the shell's stores.
+// Explore in the browser: the lasso, zoom and keys. What they lead to is written to the shell's stores.
 (() => {
   const tastemap = (window.tastemap ??= {});
   const MOST_CORNERS = 40;
@@ -8,11 +8,6 @@
   const map = () => document.querySelector("#map .js-plotly-plot");
   const frame = () => (map()?.layout?.meta?.marks ? tastemap.frame(map()) : null);
   const rounded = (numbers) => numbers.map((number) => Number(number.toFixed(4)));
-
-  function select({ points: [{ customdata: code }] }) {
-    if (!Number.isInteger(code)) return;
-    tastemap.set({ selection: code >= 0 ? { kind: "item", row: code } : { kind: "user", row: -1 - code } });
-  }
 
   // Zoom is the two axes' ranges in 2D, the camera's three vectors in 3D, and null for the whole map.
   function currentZoom() {
@@ -24,7 +19,10 @@
   function zoomTo(zoom) {
     if (frame().dims === 3) {
       const numbers = zoom ?? map().layout.meta.home;
-      const vectors = VECTORS.map((name, i) => [name, { x: numbers[3 * i], y: numbers[3 * i + 1], z: numbers[3 * i + 2] }]);
+      const vectors = VECTORS.map((name, i) => [
+        name,
+        { x: numbers[3 * i], y: numbers[3 * i + 1], z: numbers[3 * i + 2] },
+      ]);
       return Plotly.relayout(map(), { "scene.camera": Object.fromEntries(vectors) });
     }
     if (!zoom) return Plotly.relayout(map(), { "xaxis.autorange": true, "yaxis.autorange": true });
@@ -43,7 +41,8 @@
   function nudge(scale, right = 0, up = 0) {
     const { dims, ranges } = frame();
     if (dims === 2) {
-      const stretch = ([low, high], by) => [-0.5, 0.5].map((end) => (low + high) / 2 + (high - low) * (end * scale + by));
+      const stretch = ([low, high], by) =>
+        [-0.5, 0.5].map((end) => (low + high) / 2 + (high - low) * (end * scale + by));
       return zoomTo([...stretch(ranges.slice(0, 2), right), ...stretch(ranges.slice(2), up)]);
     }
     const [x, y, z, ...rest] = currentZoom();
@@ -73,8 +72,13 @@
 
   function lasso(start) {
     const { left, top } = map().getBoundingClientRect();
-    const { box, ranges: [x0, x1, y0, y1] } = frame();
-    const trail = map().querySelector(".overlay").appendChild(tastemap.svg("polygon", { class: "trail" }));
+    const {
+      box,
+      ranges: [x0, x1, y0, y1],
+    } = frame();
+    const trail = map()
+      .querySelector(".overlay")
+      .appendChild(tastemap.svg("polygon", { class: "trail" }));
     const pixels = [];
     const extend = (event) => {
       pixels.push([event.clientX - left, event.clientY - top]);
@@ -86,7 +90,10 @@
       if (pixels.length < 3) return;
       const corners = pixels.filter((_, place) => place % Math.ceil(pixels.length / MOST_CORNERS) === 0);
       const outline = corners.map(([x, y]) =>
-        rounded([x0 + ((x - box.left) / (box.right - box.left)) * (x1 - x0), y1 - ((y - box.top) / (box.bottom - box.top)) * (y1 - y0)]),
+        rounded([
+          x0 + ((x - box.left) / (box.right - box.left)) * (x1 - x0),
+          y1 - ((y - box.top) / (box.bottom - box.top)) * (y1 - y0),
+        ]),
       );
       setLasso(false);
       tastemap.set({ selection: { kind: "group", group: { outline }, versus: null } });
@@ -129,19 +136,23 @@
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (target.closest("#map-frame") && KEYS[key] && frame()) KEYS[key]();
     else if (key === "/" && !target.matches("input, textarea")) document.getElementById("search").focus();
-    else if (key === "Enter" && target.id === "search") takeFirstMatch(target);
     else return;
     event.preventDefault();
   });
 
-  function takeFirstMatch(input) {
-    const list = document.getElementById(input.getAttribute("aria-controls"));
-    if (!list?.querySelector("[data-combobox-selected]")) list?.querySelector("[role=option]")?.click();
+  // The server picks the first match, since a quick typist presses Enter before the list has caught up.
+  function takeFirstMatch({ key, target }) {
+    if (key !== "Enter" || target.id !== "search") return;
+    const list = document.getElementById(target.getAttribute("aria-controls"));
+    if (list?.querySelector("[data-combobox-selected]")) return;
+    tastemap.set({ "search-entered": { query: target.value, time: Date.now() } });
   }
+
+  document.addEventListener("keydown", takeFirstMatch, true);
 
   function watchMap(gd) {
     tastemap.overlay.mark(gd, wanted.marks);
-    gd.on("plotly_click", select);
+    tastemap.selectOnClick(gd);
     gd.on("plotly_relayout", noteZoom);
     gd.on("plotly_afterplot", () => {
       gd.closest("#map-frame").dataset.dims = frame()?.dims ?? "";
@@ -156,7 +167,7 @@
   addEventListener("DOMContentLoaded", () =>
     tastemap.onPlot((gd) => {
       if (gd.closest("#map")) watchMap(gd);
-      if (gd.closest("#graph")) gd.on("plotly_click", select);
+      if (gd.closest("#graph")) tastemap.selectOnClick(gd);
     }),
   );
 
@@ -172,11 +183,18 @@
       wanted.zoom = zoom;
       if (frame() && (!zoom || zoom.length === frame().dims ** 2)) zoomTo(zoom);
     },
+    // The button that was pressed is about to be replaced, so the keyboard goes on from the top of the panel.
+    turnPage() {
+      const panel = document.getElementById("panel");
+      if (document.activeElement.matches("#panel [data-set]")) panel.focus();
+      panel.scrollTop = 0;
+    },
     found(value) {
       if (!value) return;
       const [kind, row] = value.split(":");
       tastemap.set({ selection: { kind, row: Number(row) } });
-      window.dash_clientside.set_props("search", { value: null, searchValue: "" });
+      document.getElementById("panel").focus(); // leaving the box also empties it
+      window.dash_clientside.set_props("search", { value: null });
     },
   };
 })();

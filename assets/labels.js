@@ -21,7 +21,8 @@
   };
 
   // Names in a figure are escaped for Plotly.
-  tastemap.unescape = (text) => text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+  tastemap.unescape = (text) =>
+    text.replaceAll("&#123;", "{").replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 
   const clamp = (value) => Math.max(-1, Math.min(1, value));
   const boxAround = (x, y, across, up) => ({ left: x - across, right: x + across, top: y - up, bottom: y + up });
@@ -30,9 +31,18 @@
   const within = (a, b) => a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
 
   // A spot is the side of its point on which a label stands, and how many pixels further off than usual.
-  const AROUND = [[0, -1, 0], [1, 0, 0], [-1, 0, 0], [0, 1, 0]];
+  const AROUND = [
+    [0, -1, 0],
+    [1, 0, 0],
+    [-1, 0, 0],
+    [0, 1, 0],
+  ];
   const ring = (further) =>
-    [0, 6, 1, 5, 7, 11, 2, 4, 8, 10, 3, 9].map((hour) => [Math.cos((hour * Math.PI) / 6), Math.sin((hour * Math.PI) / 6), further]);
+    [0, 6, 1, 5, 7, 11, 2, 4, 8, 10, 3, 9].map((hour) => [
+      Math.cos((hour * Math.PI) / 6),
+      Math.sin((hour * Math.PI) / 6),
+      further,
+    ]);
   const SPOTS = {
     on: [[0, 0, 0]],
     over: [[0, 0, 0], [0, -1, 0], [0, 1, 0], [0.6, 0, 0], [-0.6, 0, 0], ...ring(12), ...ring(36)],
@@ -61,7 +71,8 @@
         const box = boxAround(endX + clamp(2 * right) * across, endY + down * up, across, up);
         if (!within(box, this.box) || !this.taken.every((other) => apart(box, other, gap))) continue;
         this.taken.push(box);
-        if (further) this.layer.prepend(tastemap.svg("path", { d: `M${x},${y}L${endX},${endY}`, stroke: colour, opacity: 0.3 }));
+        if (further)
+          this.layer.prepend(tastemap.svg("path", { d: `M${x},${y}L${endX},${endY}`, stroke: colour, opacity: 0.3 }));
         const style = { class: `label ${kind}`, "font-size": size, "font-weight": weight, fill: colour };
         this.layer.append(text(lines, box, size, sets ? { ...style, "data-set": JSON.stringify(sets) } : style));
         return true;
@@ -71,24 +82,10 @@
   };
 
   function text(lines, { left, right, top }, size, style) {
-    const halo = { stroke: "white", "stroke-width": size / 3.4, "stroke-linejoin": "round", "paint-order": "stroke" };
-    const spans = lines.map((line, at) => tastemap.svg("tspan", { x: (left + right) / 2, y: top + size * (1.2 * at + 1) }, line));
+    const halo = { stroke: "white", "stroke-width": size / 2.9, "stroke-linejoin": "round", "paint-order": "stroke" };
+    const spans = lines.map((line, at) =>
+      tastemap.svg("tspan", { x: (left + right) / 2, y: top + size * (1.2 * at + 1) }, line),
+    );
     return tastemap.svg("text", { ...halo, ...style }, ...spans);
   }
-
-  // A region's name, on two lines of about equal length if it is long.
-  tastemap.wrap = (name) => {
-    const breaks = [...name.matchAll(/ /g)].map((space) => space.index);
-    if (name.length <= 18 || !breaks.length) return [name];
-    const at = breaks.sort((a, b) => Math.abs(a - name.length / 2) - Math.abs(b - name.length / 2))[0];
-    return [name.slice(0, at), name.slice(at + 1)];
-  };
-
-  // An item's name without what follows in brackets, with its article in front, and not all in capitals.
-  tastemap.abridge = (name) => {
-    const bare = name.replace(/\s*\(.*\)$/, "").replace(/^(.+), (The|An?)$/, "$2 $1") || name;
-    const shouts = bare.includes(" ") && bare === bare.toUpperCase();
-    const letters = [...(shouts ? bare[0] + bare.slice(1).toLowerCase() : bare)];
-    return letters.length <= 34 ? letters.join("") : `${letters.slice(0, 32).join("").trim()}…`;
-  };
 })();

@@ -4,6 +4,7 @@
   const FLEETING = ["zoom", "nu"]; // a change to these alone is not a step in the history
 
   tastemap.set = (stores) => {
+    if ("colour" in stores) stores = { highlight: null, ...stores }; // a highlight belongs to one colouring
     for (const [id, data] of Object.entries(stores)) window.dash_clientside.set_props(id, { data });
   };
 

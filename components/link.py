@@ -38,7 +38,8 @@ def encode(link: Link) -> str:
 
 def decode(query: str) -> tuple[Link, bool]:
     """The link, and whether all of it could be read. What cannot be read keeps its default."""
-    values, whole = {}, True
+    values: dict[str, Any] = {}
+    whole = True
     for name, text in parse_qsl(query.removeprefix("?"), keep_blank_values=True):
         if name not in _VALID:
             continue
@@ -107,7 +108,7 @@ _VALID: dict[str, Callable[[Any], bool]] = {
     "colour": _text,
     "highlight": _text,
     "dims": lambda value: type(value) is int and value in (2, 3),
-    "hidden": lambda value: _list(value, lambda side: side in ("users", "items")),
+    "hidden": lambda value: value in ([], ["users"], ["items"]),
     "nu": _number,
     "grow": lambda value: isinstance(value, bool),
     "zoom": lambda value: _list(value, _number) and len(value) in (4, 9),

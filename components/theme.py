@@ -48,8 +48,8 @@ TEMPLATE = {
 
 
 def escape(text: object) -> str:
-    """Plotly reads tags in titles, legends, ticks and hover text, so users' text passes through here first."""
-    return escape_html(str(text), quote=False)
+    """Plotly reads tags and %{…} in titles, legends, ticks and hover text, so users' text passes through here."""
+    return escape_html(str(text), quote=False).replace("%{", "%&#123;")
 
 
 def shorten(text: str, length: int) -> str:

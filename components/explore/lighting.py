@@ -6,7 +6,7 @@ import numpy as np
 
 from components import theme
 from components.answers import view as answers
-from components.figures.graph import FURTHER
+from components.figures.graph import FURTHER, PALE
 from components.figures.marks import focus, lines, lit
 from data.runs import Run
 from models.analysis import similar
@@ -47,10 +47,11 @@ def _item(run: Run, embedding: Embedding, row: int, nu: float | None, grow: bool
 def _people(run: Run, embedding: Embedding, selection: dict[str, Any]) -> tuple[list[Any], Any]:
     found = answers.overlay(run, selection)
     if selection["kind"] == "user":
-        offered = lit(run, embedding, "items", found["items"], FURTHER, "Recommended", named=True)
-        return [offered, lit(run, embedding, "items", found["liked"], theme.ACCENT, "Liked", named=True)], found[
-            "links"
-        ]
+        return [
+            lit(run, embedding, "items", found["items"], FURTHER, "Recommended", named=True),
+            lit(run, embedding, "items", found["reasons"], theme.ACCENT, "Likes that lead to them", named=True),
+            lit(run, embedding, "items", found["liked"], PALE, "Other likes"),
+        ], found["links"]
     roles = (("users", selection["group"], theme.ACCENT), ("versus", selection.get("versus"), theme.CONTRAST))
     return [
         lit(run, embedding, "users", found[role], colour, theme.shorten(name(run, group), 50))

@@ -31,11 +31,13 @@ HOW_TO_READ = (
 
 
 def layout() -> Component:
-    graph = plot(ids.MAP, height="100%", buttons=False, scrollZoom=True, doubleClick="autosize", plotGlPixelRatio=1)
+    graph = plot(ids.MAP, height="100%", buttons=False, scrollZoom=True, doubleClick="autosize")
     tools = html.Div([_tool(name, purpose) for name, purpose in TOOLS.items()], className="map-tools")
     described: dict[str, Any] = {"aria-label": "Map. Arrow keys move it, plus and minus zoom, and Escape deselects."}
-    frame = html.Div([graph, tools], id="map-frame", tabIndex=0, role="group", **described)
-    reading = [html.Span(READINGS["taste"]), theme.explained("How to read it", HOW_TO_READ), html.Span(id="map-shown")]
+    frame = html.Div(
+        [graph, tools, html.Div(id="map-shown", role="status")], id="map-frame", tabIndex=0, role="group", **described
+    )
+    reading = [html.Span(READINGS["taste"]), theme.explained("How to read it", HOW_TO_READ)]
     message = html.Div(theme.empty("Opening the map", "", busy=True), id=MESSAGE)
     stores = [dcc.Store(id="map-drawn"), dcc.Store(id="map-marks")]
     return html.Div([frame, html.Div(reading, className="reading"), message, *stores], className="map")
@@ -44,6 +46,13 @@ def layout() -> Component:
 def register(app: Dash, services: Services) -> None:
     app.clientside_callback(ClientsideFunction("explore", "mark"), Input("map-marks", "data"))
     app.clientside_callback(ClientsideFunction("explore", "zoom"), Input(ids.ZOOM, "data"))
+    # Plotly's default draws four times the pixels that a plain screen can show, which is slow without a graphics card.
+    app.clientside_callback(
+        "(_, config) => ({...config, plotGlPixelRatio: Math.min(2, devicePixelRatio)})",
+        Output(ids.MAP, "config"),
+        Input(ids.MAP, "id"),
+        State(ids.MAP, "config"),
+    )
 
     @app.callback(
         Output(ids.MAP, "figure"),
@@ -62,13 +71,13 @@ def register(app: Dash, services: Services) -> None:
             return no_update
         run, dims = services.run(drawable["run"]), drawable["dims"]
         zoom = zoom if zoom and len(zoom) == dims**2 else None
-        fills_in = dims == 2 and sum(run.ratings.shape) > sampling.most_points(dims, webgl)
-        drawn = [drawable, run.dataset.name, look, zoom if fills_in else None]
+        embedding = _embedding(run, dims)
+        drawn = [drawable, run.dataset.name, look, _detail(embedding, zoom, webgl) if dims == 2 else None]
         if drawn == before:
             return no_update
-        figure = map_figure(run, _embedding(run, dims), zoom=zoom, webgl=webgl, inset=True, **look)
+        figure = map_figure(run, embedding, zoom=zoom, webgl=webgl, inset=True, **look)
         shown = figure["layout"]["meta"]["shown"]
-        return figure, f"{shown} Zoom in for more." if shown and fills_in else shown, drawn
+        return figure, f"{shown} Zoom in for more." if shown and dims == 2 else shown, drawn
 
     @app.callback(
         Output("map-marks", "data"), [Input(name, "data") for name in (DRAWABLE, ids.SELECTION, ids.NU, ids.GROW)]
@@ -78,6 +87,14 @@ def register(app: Dash, services: Services) -> None:
             return {}
         run = services.run(drawable["run"])
         return marks(run, _embedding(run, drawable["dims"]), selection, nu=nu, grow=grow)
+
+
+def _detail(embedding: Embedding, zoom: list[float] | None, webgl: bool) -> Any:
+    """What a zoom changes in the 2D figure: which points are drawn if there are too many, else only their size."""
+    limit = sampling.most_points(2, webgl)
+    if len(embedding.users) + len(embedding.items) > limit:
+        return zoom
+    return sampling.crowd({"users": embedding.users, "items": embedding.items}, limit, zoom)
 
 
 def _embedding(run: Run, dims: int) -> Embedding:

@@ -4,7 +4,7 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import numpy as np
-from dash import Dash, Input, Output, html
+from dash import ClientsideFunction, Dash, Input, Output, html
 from dash.development.base_component import Component
 
 from components import ids, theme
@@ -28,7 +28,7 @@ def layout() -> Component:
         html.Div(id="panel-body"),
         html.Div(dmc.Tabs(tabs, id="item-tabs", value="similar"), className="item-tabs"),
     ]
-    return html.Aside(parts, id="panel", className="nothing")
+    return html.Aside(parts, id="panel", className="nothing", tabIndex=-1)
 
 
 def body(run: Run, selection: dict[str, Any] | None) -> Any:
@@ -43,6 +43,7 @@ def body(run: Run, selection: dict[str, Any] | None) -> Any:
 
 def register(app: Dash, services: Services) -> None:
     neighbours.register(app, services)
+    app.clientside_callback(ClientsideFunction("explore", "turnPage"), Input(ids.SELECTION, "data"))
 
     @app.callback(
         Output("panel-body", "children"),

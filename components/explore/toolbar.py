@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Dash, Input, Output, State, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from components import ids, theme
@@ -49,7 +49,7 @@ def layout() -> Component:
         export_buttons(ids.MAP),
         dmc.Menu(menu, position="bottom-end", shadow="md", keepMounted=True),
     ]
-    return html.Div(controls, id="toolbar")
+    return html.Div([*controls, dcc.Store(id="search-entered"), dcc.Store(id="search-first")], id="toolbar")
 
 
 def matches(run: Run, query: str) -> list[dict[str, Any]]:
@@ -68,9 +68,20 @@ def matches(run: Run, query: str) -> list[dict[str, Any]]:
 def register(app: Dash, services: Services) -> None:
     bind(app, "colour-by", ids.COLOUR, stored="value ?? 'regions'")
     bind(app, "highlight-one", ids.HIGHLIGHT)
-    bind(app, "sides", ids.HIDDEN, shown=OTHER_SIDES, stored=OTHER_SIDES)
+    bind(app, "sides", ids.HIDDEN, shown=OTHER_SIDES, stored=f"value.length ? {OTHER_SIDES} : []")
     bind(app, "dimensions", ids.DIMS, shown="value + 'D'", stored="parseInt(value)")
-    app.clientside_callback(ClientsideFunction("explore", "found"), Input("search", "value"))
+    for source in (Input("search", "value"), Input("search-first", "data")):
+        app.clientside_callback(ClientsideFunction("explore", "found"), source)
+
+    @app.callback(
+        Output("search-first", "data"),
+        Input("search-entered", "data"),
+        State(ids.READY, "data"),
+        prevent_initial_call=True,
+    )
+    def take_first(entered: dict[str, Any], key: str) -> str | None:
+        found = matches(services.run(key), entered["query"])
+        return found[0]["items"][0]["value"] if found else None
 
     @app.callback(
         Output("search", "data"),
@@ -91,17 +102,12 @@ def register(app: Dash, services: Services) -> None:
     @app.callback(
         Output("highlight-one", "data"),
         Output("highlight-one", "display"),
-        Output(ids.HIGHLIGHT, "data", allow_duplicate=True),
         Input(ids.READY, "data"),
         Input(ids.COLOUR, "data"),
-        State(ids.HIGHLIGHT, "data"),
-        prevent_initial_call=True,
     )
-    def offer_labels(key: str | None, colour: str, highlight: str | None) -> tuple[list[str], str, Any]:
+    def offer_labels(key: str | None, colour: str) -> tuple[list[str], str]:
         found = colours.chosen(services.run(key), colour) if key else None
-        labels = found[1].labels if found else []
-        stale = key and highlight is not None and highlight not in labels
-        return labels, "block" if found else "none", None if stale else no_update
+        return (found[1].labels, "block") if found else ([], "none")
 
 
 def _select(id: str, purpose: str, **settings: Any) -> Component:

@@ -101,8 +101,8 @@ def _by_label(side: Side, attribute: Attribute) -> list[Group]:
         code[attribute.rows(attribute.labels[place])] = place
     colours = _ramp(len(shown)) if attribute.ordered and count > 2 else theme.PALETTE
     rest = [
-        Group(side, "Unknown", theme.LINE, np.flatnonzero(code == -2)),
         Group(side, f"Other ({count - len(shown):,} more)", theme.GREY, np.flatnonzero(code == -1)),
+        Group(side, "Unknown", theme.LINE, np.flatnonzero(code == -2)),
     ]
     named = [
         Group(side, attribute.labels[place], colour, np.flatnonzero(code == place), label=attribute.labels[place])

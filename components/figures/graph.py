@@ -10,8 +10,9 @@ from components import theme
 from components.figures.plot import Figure, figure
 
 LABELLED = 20
-NAME_LENGTH = 26
+NAME_LENGTH = 25
 FURTHER = theme.PALETTE[2]
+PALE = "#93a3e8"
 
 
 def star(names: pd.Series, row: int, neighbours: pd.DataFrame) -> Figure:
@@ -29,7 +30,7 @@ def star(names: pd.Series, row: int, neighbours: pd.DataFrame) -> Figure:
         ),
         _nodes(names, [row], [(0, 0)], "Selected", theme.CONTRAST, 17),
         _nodes(names, named["row"], named_at, "Similar", theme.ACCENT, 9, sides, notes[:LABELLED]),
-        _nodes(names, weaker["row"], weaker_at, "Less similar", "#93a3e8", 6, None, notes[LABELLED:]),
+        _nodes(names, weaker["row"], weaker_at, "Less similar", PALE, 6, None, notes[LABELLED:]),
     ]
     return _framed(traces, f"Items similar to {names.iat[row]}", "A thicker line is a stronger likeness.")
 
@@ -87,7 +88,7 @@ def _nodes(
     names: pd.Series, rows: Any, at: Any, key: str, colour: str, size: int, side: Any = None, notes: Any = None
 ) -> dict[str, Any]:
     """Names are written on `side`, or shown only on hover where there is none."""
-    rows = [int(row) for row in rows]
+    rows = np.asarray(rows, int)
     full = names.array.take(rows).tolist()
     notes = notes or [key] * len(rows)
     return {
@@ -96,7 +97,7 @@ def _nodes(
         "name": key,
         "x": [float(place[0]) for place in at],
         "y": [float(place[1]) for place in at],
-        "customdata": rows,
+        "customdata": rows.tolist(),
         "text": [theme.escape(label) for label in labels(full)],
         "textposition": side or "top center",
         "textfont": {"size": 10.5},

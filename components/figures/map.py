@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from components import theme
-from components.figures import colours, regions, sampling
+from components.figures import colours, frame, regions, sampling
 from components.figures.colours import SIDES, Group
 from components.figures.marks import focus, names
 from components.figures.plot import Figure, figure, packed
@@ -19,8 +19,6 @@ from models.parts import SEGMENTS
 SYMBOLS = {"users": "circle", "items": "diamond"}
 LITTLE_EVIDENCE = 5  # likes
 SOLID, FAINT = 0.82, 0.28
-LEGEND_WIDTH = 170  # pixels kept clear for a long legend
-CAMERA = [1.05, 1.05, 0.6, 0, 0, -0.08, 0, 0, 1]
 READINGS = {
     "taste": "Near means liked: a user lies close to the items they like, and similar items lie together.",
     "published": "Farther means rated higher: a user lies far from the items they like.",
@@ -48,52 +46,50 @@ def map_figure(
     """
     dims = embedding.items.shape[1]
     points = {side: getattr(embedding, side) for side in SIDES if side not in hidden}
-    drawn = sampling.sample(run, points, sampling.most_points(dims, webgl), zoom if dims == 2 else None)
+    view = sampling.sample(run, points, sampling.most_points(dims, webgl), zoom if dims == 2 else None)
     kind = "scatter3d" if dims == 3 else "scattergl" if webgl else "scatter"
     groups = [group for group in colours.paint(run, colour, highlight) if group.side in points]
-    attribute = colours.chosen(run, colour)
-    traces = [_legend_entry(group, kind) for group in groups if group.listed]
-    gutter = LEGEND_WIDTH if inset and len(traces) > 4 else 0
-    for group in groups:
-        size = _size(group.side, drawn, stressed=bool(attribute and attribute[0] == group.side))
-        traces += _traces(run, group, points[group.side], drawn[group.side], kind, size)
+    stressed, attribute = colours.chosen(run, colour) or (None, None)
+    entries = [_legend_entry(group, kind) for group in groups if group.listed]
+    traces = [
+        trace
+        for group in groups
+        for trace in _traces(run, group, points[group.side], view, kind, stressed=group.side == stressed)
+    ]
     has_regions = embedding.model == "taste" and run.has(SEGMENTS)  # they are places only where near means liked
     by_region = has_regions and attribute is None and colour != colours.NONE
+    heading = f"{stressed} by {attribute.title}" if attribute else ""
     meta = {
         "labels": labels,
         "regions": regions.names(run, embedding, coloured=by_region) if labels and has_regions else [],
         "marks": {"focus": focus(run, embedding, selection)},
-        "shown": _shown(drawn),
+        "dimmed": 0.55 if attribute else 0.3,  # the points' opacity beneath a selection
+        "shown": view.shown,
         "highlight": highlight,
-        "home": CAMERA,
+        "home": frame.CAMERA,
     }
-    heading = f"{attribute[0].capitalize()} by {attribute[1].title}" if attribute else ""
     return figure(
-        traces,
+        entries + traces,
         title=title or f"Taste map of {run.dataset.name}",
-        caption=f"{READINGS.get(embedding.model, OTHER_READING)} {meta['shown']}".strip(),
+        caption=f"{READINGS.get(embedding.model, OTHER_READING)} {view.shown}".strip(),
         meta=meta,
         images=[regions.wash(run)] if by_region and dims == 2 else [],
-        legend=_legend(heading, inset),
-        margin={"l": gutter, "r": 0, "t": 0, "b": 0, "autoexpand": not inset},
         uirevision=f"{run.key}-{embedding.model}-{dims}",
-        **(_plane(zoom) if dims == 2 else _space(zoom)),
+        **frame.legend(heading[:1].upper() + heading[1:], len(entries), inset),
+        **(frame.plane(zoom) if dims == 2 else frame.space(np.vstack([embedding.users, embedding.items]), zoom)),
     )
 
 
-def picked(click: dict[str, Any] | None) -> dict[str, Any] | None:
-    """The selection that a click on a map stands for. Points carry an item's row, or -1 less a user's row."""
-    code = click["points"][0].get("customdata") if click and click.get("points") else None
-    if not isinstance(code, int):
-        return None
-    return {"kind": "item", "row": code} if code >= 0 else {"kind": "user", "row": -1 - code}
-
-
-def _traces(run: Run, group: Group, at: np.ndarray, drawn: np.ndarray, kind: str, size: float) -> list[dict[str, Any]]:
-    """One solid and one faint trace, since a colour for each point is much slower to draw."""
-    rows = group.rows[drawn[group.rows]]
+def _traces(
+    run: Run, group: Group, at: np.ndarray, view: sampling.Sample, kind: str, *, stressed: bool
+) -> list[dict[str, Any]]:
+    """
+    One solid and one faint trace, since a colour for each point is much slower to draw. A point carries an
+    item's row, or -1 less a user's row, for `assets/picking.js`.
+    """
+    rows = group.rows[view.drawn[group.side][group.rows]]
     faint = _faint(run, group.side)[rows]
-    scale = size * (0.62 if kind == "scatter3d" else 1)
+    scale = _size(group.side, view.crowd, stressed) * (0.62 if kind == "scatter3d" else 1)
     return [
         {
             "type": kind,
@@ -118,10 +114,9 @@ def _traces(run: Run, group: Group, at: np.ndarray, drawn: np.ndarray, kind: str
     ]
 
 
-def _size(side: Side, drawn: dict[Side, np.ndarray], *, stressed: bool) -> float:
-    """Points shrink as the map fills."""
-    crowd = max(sum(int(mask.sum()) for mask in drawn.values()), 1)
-    size = float(np.clip(4.2 * (2500 / crowd) ** 0.22, 3, 8))
+def _size(side: Side, crowd: int, stressed: bool) -> float:
+    """Points shrink as the view fills."""
+    size = float(np.clip(4.2 * (2500 / crowd) ** 0.22, 3, 7.5))
     return size if side == "items" else size * (1.4 if stressed else 0.92)
 
 
@@ -150,35 +145,3 @@ def _legend_entry(group: Group, kind: str) -> dict[str, Any]:
         "marker": {"color": group.colour, "symbol": SYMBOLS[group.side], "size": 9},
         **{axis: [None] for axis in ("xyz" if kind == "scatter3d" else "xy")},
     }
-
-
-def _legend(heading: str, inset: bool) -> dict[str, Any]:
-    corner = {"xref": "container", "x": 0.008, "xanchor": "left", "y": 0.99, "yanchor": "top", "bgcolor": "#ffffffb0"}
-    below = {"orientation": "h", "x": 0, "y": 0, "yanchor": "top"}
-    title = {"text": theme.escape(theme.shorten(heading, 40)), "font": {"weight": 600, "size": 12}}
-    return {"title": title, "itemclick": False, "itemdoubleclick": False, **(corner if inset else below)}
-
-
-def _shown(drawn: dict[Side, np.ndarray]) -> str:
-    sampled = [f"{mask.sum():,} of {len(mask):,} {side}" for side, mask in drawn.items() if not mask.all()]
-    return f"Showing a sample: {' and '.join(sampled)}." if sampled else ""
-
-
-def _plane(zoom: list[float] | None) -> dict[str, Any]:
-    across, up = ({"range": zoom[:2]}, {"range": zoom[2:]}) if zoom else ({}, {})
-    return {
-        "xaxis": {"visible": False, **across},
-        "yaxis": {"visible": False, "scaleanchor": "x", **up},
-        "dragmode": "pan",
-        "hovermode": "closest",
-        "hoverdistance": 8,
-    }
-
-
-def _space(zoom: list[float] | None) -> dict[str, Any]:
-    axis = {"title": {"text": ""}, "showticklabels": False, "showspikes": False, "zeroline": False}
-    axis |= {"gridcolor": theme.LINE, "showbackground": False}
-    vectors = np.reshape(zoom or CAMERA, (3, 3)).tolist()
-    camera = {name: dict(zip("xyz", v, strict=True)) for name, v in zip(("eye", "center", "up"), vectors, strict=True)}
-    scene = {"xaxis": axis, "yaxis": axis, "zaxis": axis, "aspectmode": "data", "camera": camera}
-    return {"scene": scene}

@@ -1,5 +1,7 @@
 """Which points to draw when a browser cannot draw them all."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from data.runs import Run
@@ -12,6 +14,15 @@ MOST_POINTS_WITHOUT_WEBGL = 6_000
 LANDMARKS = 300  # the best-known items in view are always drawn, so that they can be named
 MARGIN = 0.15  # of the view's size on each side, so that a short drag uncovers no gap
 
+Points = dict[Side, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Sample:
+    drawn: dict[Side, np.ndarray]  # (rows,) masks
+    crowd: int
+    shown: str  # how many of those in view are drawn, if not all
+
 
 def most_points(dims: int, webgl: bool) -> int:
     if not webgl:
@@ -19,29 +30,35 @@ def most_points(dims: int, webgl: bool) -> int:
     return MOST_POINTS if dims == 2 else MOST_POINTS_3D
 
 
-def sample(
-    run: Run, points: dict[Side, np.ndarray], limit: int, window: list[float] | None = None
-) -> dict[Side, np.ndarray]:
+def sample(run: Run, points: Points, limit: int, window: list[float] | None = None) -> Sample:
     """
-    For each side, a (rows,) mask of what to draw: everything if it fits, else a random sample of what lies in
-    `window` (left, right, bottom, top). The draw is fixed, so zooming in only ever adds points.
+    Everything if it fits, else a random sample of what lies in `window` (left, right, bottom, top). The draw is
+    fixed, so zooming in keeps the points that were there and adds more.
     """
-    if sum(map(len, points.values())) <= limit:
-        return {side: np.ones(len(at), bool) for side, at in points.items()}
-    inside = {side: _inside(at, window) for side, at in points.items()}
-    drawn = {}
-    for place, side in enumerate(sorted(inside, key=lambda side: inside[side].sum())):
-        drawn[side] = _draw(run, side, inside[side], limit // (len(inside) - place))
-        limit -= int(drawn[side].sum())
-    return drawn
+    drawn = {side: np.ones(len(at), bool) for side, at in points.items()}
+    if sum(map(len, points.values())) > limit:
+        near, left = {side: _inside(at, window, MARGIN) for side, at in points.items()}, limit
+        for place, side in enumerate(sorted(near, key=lambda side: near[side].sum())):
+            drawn[side] = _draw(run, side, near[side], left // (len(near) - place))
+            left -= int(drawn[side].sum())
+    in_view = {side: drawn[side][_inside(at, window)] for side, at in points.items()}
+    short = [f"{mask.sum():,} of {len(mask):,} {side}" for side, mask in in_view.items() if not mask.all()]
+    return Sample(drawn, crowd(points, limit, window), f"Showing a sample: {' and '.join(short)}." if short else "")
 
 
-def _inside(at: np.ndarray, window: list[float] | None) -> np.ndarray:
+def crowd(points: Points, limit: int, window: list[float] | None) -> int:
+    """Roughly how many points are in view. It falls in steps of four, so that most zooms need no new figure."""
+    whole = max(min(sum(map(len, points.values())), limit), 1)
+    in_view = sum(int(_inside(at, window).sum()) for at in points.values())
+    return whole // 4 ** int(np.log2(whole / np.clip(in_view, 1, whole)) / 2)
+
+
+def _inside(at: np.ndarray, window: list[float] | None, margin: float = 0) -> np.ndarray:
     if window is None:
         return np.ones(len(at), bool)
     left, right, bottom, top = window
-    across = np.abs(at[:, 0] - (left + right) / 2) <= abs(right - left) * (0.5 + MARGIN)
-    return across & (np.abs(at[:, 1] - (bottom + top) / 2) <= abs(top - bottom) * (0.5 + MARGIN))
+    across = np.abs(at[:, 0] - (left + right) / 2) <= abs(right - left) * (0.5 + margin)
+    return across & (np.abs(at[:, 1] - (bottom + top) / 2) <= abs(top - bottom) * (0.5 + margin))
 
 
 def _draw(run: Run, side: Side, inside: np.ndarray, quota: int) -> np.ndarray:

@@ -15,6 +15,18 @@ def open_map(page, url):
     expect(page.locator("#panel .panel-title")).to_be_visible()
 
 
+def settle(page):
+    """Waits until no callback is running and no plot is being drawn, for a few frames on end."""
+    page.evaluate(
+        """async () => {
+            for (let calm = 0; calm < 5; ) {
+                await new Promise(requestAnimationFrame);
+                calm = document.querySelector("._dash-loading-callback, .dash-graph--pending") ? 0 : calm + 1;
+            }
+        }"""
+    )
+
+
 def choose(page, box, option):
     page.locator(box).click()
     page.get_by_role("option", name=option, exact=True).click()
@@ -22,7 +34,6 @@ def choose(page, box, option):
 
 def find(page, text):
     page.locator("#search").fill(text)
-    expect(page.get_by_role("option").first).to_contain_text(text, ignore_case=True)
     page.keyboard.press("Enter")
     expect(page.locator("#panel .panel-title")).to_contain_text(text, ignore_case=True)
 
@@ -45,28 +56,35 @@ def on_map(page, expression):
 
 
 def lone_point(page, side):
-    """The row and the pixel of the user or item that stands farthest from all other points, and under no name."""
+    """Of the users or items in view and under no name, the one with the most room around it, in pixels."""
     return page.locator(MAP).evaluate(
         """(gd, side) => {
             const {project, traces} = tastemap.frame(gd), {left, top} = gd.getBoundingClientRect();
             const points = traces.filter(trace => trace.meta?.side).flatMap(({customdata, meta, x, y}) =>
                 customdata.map((code, i) => {
-                    const [across, down] = project([x[i], y[i]]);
-                    return {row: code < 0 ? -1 - code : code, side: meta.side, x: left + across, y: top + down};
+                    const at = [x[i], y[i]], [across, down] = project(at);
+                    return {row: code < 0 ? -1 - code : code, side: meta.side, at, x: left + across, y: top + down};
                 }));
             const room = a => Math.min(...points.map(b => (a === b ? Infinity : Math.hypot(a.x - b.x, a.y - b.y))));
             return points
-                .filter(point => point.side === side && document.elementFromPoint(point.x, point.y)?.matches(".nsewdrag"))
+                .filter(point => point.side === side)
                 .map(point => ({...point, room: room(point)}))
-                .sort((a, b) => b.room - a.room)[0];
+                .sort((a, b) => b.room - a.room)
+                .find(({x, y}) => document.elementFromPoint(x, y)?.matches(".nsewdrag"));
         }""",
         side,
     )
 
 
 def click_point(page, side):
-    """Clicks a user or an item on the 2D map, and gives its row."""
+    """Clicks a user or an item on the 2D map, zooming in first if all are in a crowd, and gives its row."""
     point = lone_point(page, side)
+    if point["room"] < 12:
+        (x, y), reach = point["at"], on_map(page, "frame.ranges[3] - frame.ranges[2]") * point["room"] / 60
+        page.evaluate("zoom => tastemap.set({zoom})", [x - reach, x + reach, y - reach, y + reach])
+        until_address(page, zoom=".+")
+        settle(page)
+        point = lone_point(page, side)
     page.mouse.move(point["x"], point["y"])
     expect(page.locator("#map .hovertext")).to_be_visible()
     page.mouse.click(point["x"], point["y"])

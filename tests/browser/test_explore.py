@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from models.analysis import groups, segments, similar
-from tests.browser.exploring import MAP, choose, click_point, export, find, on_map, open_map, until_address
+from tests.browser.exploring import MAP, choose, click_point, export, find, on_map, open_map, settle, until_address
 
 WITHOUT_WEBGL = """{
     const usual = HTMLCanvasElement.prototype.getContext;
@@ -44,10 +44,10 @@ def test_the_map_fits_the_screen_and_zooming_in_names_more_items(page, shared_se
     page.mouse.wheel(0, -100)
     until_address(page, zoom=".+")
     page.locator("#map .overlay .region").first.click()
-    expect(page.locator(f"{MAP}.dimmed")).to_be_attached()
+    expect(page.locator("#map .overlay .lit path")).to_be_attached()
     page.get_by_role("button", name="Zoom to what is selected").click()
     page.get_by_role("button", name="Overview").click()
-    expect(page.locator(f"{MAP}.dimmed")).to_have_count(0)
+    expect(page.locator("#map .overlay .lit path")).to_have_count(0)
 
     after = labels(page)
     assert ({name for name, _ in after} - {name for name, _ in before}) & set(names)
@@ -59,7 +59,6 @@ def test_neighbours_are_walked_by_keyboard_and_no_point_is_redrawn(page, shared_
     open_map(page, shared_server.url)
     page.locator("#map-frame").press("+")
     zoom = json.loads(until_address(page, zoom=".+")["zoom"])
-    page.locator(MAP).evaluate("gd => { window.points = gd.data; }")
 
     page.keyboard.press("/")
     expect(page.locator("#search")).to_be_focused()
@@ -68,9 +67,12 @@ def test_neighbours_are_walked_by_keyboard_and_no_point_is_redrawn(page, shared_
     entry = page.locator("#neighbour-list .neighbour").first
     expect(entry).to_have_text(f"{first['name']}{first['strength']:.{similar.decimals(run)}f}{first['both']}")
 
+    settle(page)
+    page.locator(MAP).evaluate("gd => { window.points = gd.data; }")
     entry.press("Enter")
     expect(page.locator("#panel .panel-title")).to_have_text(first["name"])
     expect(page.locator("#map .overlay .ellipse")).to_have_count(1)
+    expect(page.locator("#panel")).to_be_focused()
     page.locator("#grow-graph").press("Space")
     twig = next(iter(similar.further(run, first["row"], None).values()))[0]
     expect(page.locator("#graph")).to_contain_text("Similar to those")

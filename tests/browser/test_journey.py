@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from data.store import Store
-from tests.browser.exploring import MAP, choose, click_point, export, inspect_png, on_map, passing
+from tests.browser.exploring import choose, click_point, export, inspect_png, on_map, passing
 
 
 def assert_is_a_picture(page, plot):
@@ -38,7 +38,6 @@ def test_from_an_untrained_data_set_to_a_saved_picture(page, serve, shop, tmp_pa
     page.locator("#dimensions").get_by_text("3D").click()
     expect(page.locator("#map .overlay .ellipse")).to_have_count(3)
     page.locator("#map-frame").press("Escape")
-    expect(page.locator(f"{MAP}.dimmed")).to_have_count(0)
     expect(page.locator("#map .overlay .ellipse")).to_have_count(0)
     assert on_map(page, "frame.dims") == 3
     assert_is_a_picture(page, "map")

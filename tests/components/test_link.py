@@ -25,7 +25,7 @@ links = st.builds(
     colour=st.text(),
     highlight=st.none() | st.text(),
     dims=st.sampled_from([2, 3]),
-    hidden=st.lists(st.sampled_from(["users", "items"]), unique=True),
+    hidden=st.lists(st.sampled_from(["users", "items"]), max_size=1),
     nu=st.none() | numbers,
     grow=st.booleans(),
     zoom=st.none() | st.lists(numbers, min_size=4, max_size=4) | st.lists(numbers, min_size=9, max_size=9),

@@ -30,11 +30,20 @@ def test_the_map_and_the_graph_show_the_neighbours_that_pass(run):
     assert [row for trace in star["data"] for row in trace.get("customdata", [])] == [7, *rows]
 
 
+def test_the_graph_keeps_the_item_alone_when_no_neighbour_passes(run):
+    names = run.dataset.items["name"]
+    for figure in (
+        graph.star(names, 7, similar.table(run, 7, 1e9)),
+        graph.tree(names, 7, similar.further(run, 7, 1e9)),
+    ):
+        assert [row for trace in figure["data"] for row in trace.get("customdata", [])] == [7]
+
+
 def test_labels_in_the_graph_are_short_and_tell_a_series_apart():
     series = [f"The Very Long Name of a Series, Part {number}" for number in (1, 2)]
     assert graph.labels(["Godfather, The (1972)", "RED LUNCH BOX", "(500)", "Heat (1995)", "Heat (1972)", *series]) == [
         *("Godfather", "Red lunch box", "(500)", "Heat (1995)", "Heat (1972)"),
-        *("… Name of a Series, Part 1", "… Name of a Series, Part 2"),
+        *("…Name of a Series, Part 1", "…Name of a Series, Part 2"),
     ]
 
 

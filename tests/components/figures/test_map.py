@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import pytest
 
 from components.figures import colours, sampling
-from components.figures.map import FAINT, map_figure, picked
+from components.figures.map import FAINT, map_figure
 from models.embedding import Embedding
 from models.parts import map_name
 from tests.tiny import scattered, tiny_run
@@ -15,7 +15,7 @@ from tests.tiny import scattered, tiny_run
 def drawn(figure):
     """For each point: what a click on it selects, its trace, and its x."""
     return [
-        (picked({"points": [{"customdata": code}]}), trace, x)
+        ({"kind": "item", "row": code} if code >= 0 else {"kind": "user", "row": -1 - code}, trace, x)
         for trace in figure["data"]
         if "customdata" in trace
         for code, x in zip(trace["customdata"], np.frombuffer(base64.b64decode(trace["x"]["bdata"]), "f4"), strict=True)
@@ -69,4 +69,5 @@ def test_a_crowd_is_sampled_fairly_and_zooming_in_fills_it_in():
     assert len(before) == sampling.MOST_POINTS - 100
     assert whole["layout"]["meta"]["shown"] == f"Showing a sample: {len(before):,} of 50,000 users."
     assert np.mean(list(before)) == pytest.approx(25_000, rel=0.02)
+    assert near["layout"]["meta"]["shown"] == ""
     assert after >= set(np.flatnonzero((embedding.users <= 0.3).all(axis=1)))
