@@ -3,11 +3,6 @@
   const tastemap = (window.tastemap ??= {});
   const wanted = {};
 
-  function select({ points: [{ customdata: code }] }) {
-    if (!Number.isInteger(code)) return;
-    tastemap.set({ selection: code >= 0 ? { kind: "item", row: code } : { kind: "user", row: -1 - code } });
-  }
-
   // The named stores' values as one object, if Compare is shown and they differ from what it last saw.
   tastemap.whileComparing = (names, ...values) => {
     const [view, before] = values.slice(names.length);
@@ -22,7 +17,7 @@
       const graph = gd.closest(".compare-map > [id]");
       if (!graph) return;
       tastemap.overlay.mark(gd, wanted[graph.id] ?? {});
-      gd.on("plotly_click", select);
+      tastemap.selectOnClick(gd);
     }),
   );
 
