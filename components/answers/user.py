@@ -80,11 +80,10 @@ def _ask(services: Services, run: Run, trigger: str | None) -> tuple[str, bool]:
 
 
 def because(run: Run, offer: Offer, named: int = recommend.REASONS) -> str:
-    """The likes that lead to an offer, such as "Alien, 40 of whose 90 fans like this too; Brazil and 4 more"."""
-    first, *others = run.dataset.items["name"].iloc[offer.reasons[:named]]
-    more = offer.support - 1 - len(others)
-    lead = f"{first}, {offer.shared:,} of whose {offer.fans:,} fans like this too"
-    return "; ".join([lead, *others]) + (f" and {more:,} more" if more else "")
+    """The likes that lead to an offer, such as "Alien; Brazil and 4 more"."""
+    names = run.dataset.items["name"].iloc[offer.reasons[:named]]
+    more = offer.support - len(names)
+    return "; ".join(names) + (f" and {more:,} more" if more else "")
 
 
 def _facts(user: pd.Series) -> str:
@@ -123,11 +122,13 @@ def _offers(run: Run, user: int) -> list[Component]:
 
 
 def _offer(run: Run, offer: Offer) -> Component:
+    whose = "the first one's" if offer.support > 1 else "its"
+    followed = f"Of {whose} {offer.fans:,} fans, {pieces.percent(offer.shared / offer.fans)} like this."
     return html.Li(
         [
             html.Span(SURENESS[offer.sureness], className=f"sure sure-{offer.sureness}"),
             pieces.link(run, "item", offer.item),
-            html.Small(f"Because they like {because(run, offer, 2)}."),
+            html.Small(f"Because they like {because(run, offer, 2)}. {followed}"),
         ]
     )
 

@@ -28,6 +28,7 @@ NEIGHBOURS_LISTED = 10
 BLUR = 0.02
 HERE = Path(__file__).parent
 ASSETS = HERE.parents[1] / "assets"
+OVERLAY = ("labels.js", "names.js", "projection.js", "overlay.js")
 
 
 def write(run: Run, path: Path) -> None:
@@ -36,7 +37,7 @@ def write(run: Run, path: Path) -> None:
 
 def page(run: Run) -> str:
     found = segments.of(run)
-    sources = [*(ASSETS / f"{name}.js" for name in ("labels", "projection", "overlay")), HERE / "report.js"]
+    sources = [*(ASSETS / name for name in OVERLAY), HERE / "report.js"]
     template = Environment(loader=FileSystemLoader(HERE), autoescape=True).get_template("report.html")
     return template.render(
         dataset=run.dataset,

@@ -12,6 +12,7 @@ from models.analysis import terms
 from models.analysis.terms import Term
 
 LONGEST = 30
+LONGEST_ERA = 40  # years
 TITLES = 150  # of each segment's most telling items, whose words are read
 LIFT = 1.4  # how much commoner in a segment than in the average one a term must be
 PLAINER = 1.6  # the lead of a thing over a style, and of a phrase over a word
@@ -117,7 +118,7 @@ def _era(years: np.ndarray, marks: _Marks) -> str | None:
         start, end = start // 10 * 10, end // 10 * 10 + 9
         text = f"{start}s" if end - start < 10 else f"{start}s–{end % 100 - 9:02}s"
     within = np.flatnonzero((years >= start) & (years <= end))
-    return text if marks.score(within) > 0.25 else None
+    return text if end - start < LONGEST_ERA and marks.score(within) > 0.25 else None
 
 
 def _by_example(items: pd.DataFrame) -> list[str]:
