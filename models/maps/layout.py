@@ -10,12 +10,12 @@ from models.neighbours.lists import Neighbours
 from models.progress import Tick
 from models.tensors import Arrays, Tensors, minimise, tf
 
-LINKS, SHARPNESS = 16, 3.0  # an item's strongest neighbours pull it, by this power of their strength
+LINKS, SHARPNESS = 16, 2.0  # an item's strongest neighbours pull it, by this power of their strength
 LANDMARKS = 128
-STEPS, RATE = 200, 0.35
-START = 2.6  # the standard deviation of the first positions
-PUSH = 1.0
-GRAVITY = 0.005  # closes the gaps between tastes that have nothing in common, in a catalogue of TYPICAL items
+STEPS, RATE = 200, 0.15
+START = 3.9  # the standard deviation of the first positions
+PUSH = 1.4  # at 1 the strain is t-SNE's divergence; more spreads each region out
+GRAVITY = 0.0033  # closes the gaps between tastes that have nothing in common, in a catalogue of TYPICAL items
 TYPICAL = 3000
 WIDE = 1.6  # gravity is this much weaker sideways, because screens are wide
 SMOOTHING = 30
@@ -56,7 +56,7 @@ def arrange(graph: Arrays, start: np.ndarray, *, seed: int, tick: Tick) -> np.nd
     """(items, dims): a neighbour embedding, begun from `start`."""
     fitted = minimise(
         _loss,
-        {"items": START * start / start.std()},
+        {"items": START * (start / start.std()).clip(-3, 3)},
         {"landmark": np.arange(len(start), dtype=np.int32)},
         fixed=graph,
         batch=LANDMARKS,
@@ -68,15 +68,15 @@ def arrange(graph: Arrays, start: np.ndarray, *, seed: int, tick: Tick) -> np.nd
     return fitted["items"]
 
 
-def strain(items: Any, batch: Tensors, push: float) -> Any:
-    """At a `push` of 1, the t-SNE divergence between the links and the map; more spreads each region out."""
+def strain(items: Any, batch: Tensors) -> Any:
+    """How badly the map fits the links: neighbours that are apart, and others that are close."""
     count, dims = items.shape
     stretch = tf.reduce_sum(batch["pull"] * tf.math.log1p(apart(items, tf.gather(items, batch["link"]))), 1)
     gravity = np.array([1 / WIDE] + [1] * (dims - 1), np.float32) * (TYPICAL / count) ** 0.5
     sag = GRAVITY * tf.reduce_mean(gravity * tf.square(items), 1)
     crowd = tf.reduce_mean(batch["mass"] * crowding(items, tf.gather(items, batch["landmark"])))
-    return tf.reduce_mean(batch["mass"] * (stretch + sag)) + push * tf.math.log(crowd)
+    return tf.reduce_mean(batch["mass"] * (stretch + sag)) + PUSH * tf.math.log(crowd)
 
 
 def _loss(weights: Tensors, batch: Tensors, _: Any) -> Any:
-    return strain(weights["items"], batch, PUSH)
+    return strain(weights["items"], batch)

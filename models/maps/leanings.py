@@ -9,10 +9,10 @@ from data.ratings import Ratings
 from models.maps import offsets
 from models.maps.layout import whitened
 
-RIDGE, ROUNDS = 15.0, 12
+RIDGE, ROUNDS = 11.0, 12
 DOUBT = 20.0  # with this many ratings, a user's or an item's leaning is trusted by half
 STRENGTH = 0.08  # what the product of two standardised positions is taken to add to a standardised rating
-COMPASS = 2.0
+COMPASS = 2.0  # how far ratings and popularity outweigh the bearings in which way the map faces
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 from data.ratings import Ratings
 
 ROUNDS = 3
-HUBER = 1.6  # in standard deviations: a rating that is farther off counts for less, so that a few do not drag
+HUBER = 1.5  # in standard deviations: a rating that is farther off counts for less, so that a few do not drag
 
 
 @dataclass(frozen=True, eq=False)

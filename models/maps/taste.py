@@ -12,9 +12,9 @@ from models.neighbours.lists import Neighbours
 from models.progress import Tick, silent, span
 from models.tensors import Arrays
 
-LEAN = 35.0  # how far the ratings outweigh the links in where items start
-HEED = 0.75  # how far a user's ratings sway which of their tastes they settle in
-SLOPE = 0.25  # of the standardised rating on remoteness, while the map is fitted
+LEAN = 80.0  # how far the ratings outweigh the links in where items start
+HEED = 0.55  # how far a user's ratings sway which of their tastes they settle in
+SLOPE = 0.2  # of the standardised rating on remoteness, while the map is fitted
 CHANCE = 0.6  # the ratings' worth of noise that each point's position can absorb
 LEAST_SLOPE = 1e-3  # so that nearer is always predicted higher
 EVENT_POPULARITY = 0.25  # the weight of an item's log popularity in a score for events

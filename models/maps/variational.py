@@ -11,17 +11,13 @@ from models.maps.forces import apart, closeness, crowding
 from models.progress import Tick
 from models.tensors import Arrays, Tensors, minimise, tf
 
-STEPS, RATE = 120, 0.27
+STEPS, RATE = 120, 0.5
 LANDMARKS, RATED = 64, 24  # at each step: the points that stand for the crowd, and the ratings read of each user
-PUSH = 1.8
-WISH, CLEAR = 0.6, 0.9  # the weight of users being near their wishes, and within it of being clear of other items
-ELBOW, ROOM = 0.175, 0.16  # the weight of users keeping apart, and from what distance
-RATING = 30.0
-USER_SHARE = (
-    0.4  # of the ratings' pull, the part that users follow: one person's ratings are noisier than their choices
-)
+WISH, CLEAR = 0.82, 0.8  # the weight of users being near their wishes, and within it of being clear of other items
+ELBOW, ROOM = 0.36, 0.28  # the weight of users keeping apart, and from what distance
+RATING = 18.0
 OFFSET_PACE = 0.05  # offsets are small beside positions, so their steps are too
-PRIOR, DOUBT = 1.5, 0.8  # the spread of a point about which nothing is known, and the weight of the KL term
+PRIOR, DOUBT = 1.5, 0.5  # the spread of a point about which nothing is known, and the weight of the KL term
 ESTABLISHED = 10
 
 
@@ -60,9 +56,10 @@ def _loss(weights: Tensors, batch: Tensors, key: Any) -> Any:
 
     # Each term below is a mean over a point's evidence, so the KL term is divided by that evidence.
     divergence = tf.reduce_mean((tf.square(spread / PRIOR) / 2 - weights["spread"]) / batch["evidence"], 1)
-    total = layout.strain(items, batch, PUSH) + DOUBT * tf.reduce_mean(divergence[user_count:])
+    total = layout.strain(items, batch) + DOUBT * tf.reduce_mean(divergence[user_count:])
     total += WISH * tf.reduce_mean(_surprise(users, items, batch) + DOUBT * divergence[:user_count])
-    total += ELBOW * tf.math.log(tf.reduce_mean(crowding(users / ROOM, tf.gather(users, batch["crowd"]) / ROOM)))
+    flat = users[:, :2] / ROOM  # a screen has two axes, so depth alone does not keep users from hiding each other
+    total += ELBOW * tf.math.log(tf.reduce_mean(crowding(flat, tf.gather(flat, batch["crowd"]))))
     if "slope" in batch:
         total += RATING * _squared_error(users, items, OFFSET_PACE * weights["offset"], batch, step)
     return total
@@ -77,7 +74,6 @@ def _surprise(users: Any, items: Any, batch: Tensors) -> Any:
 
 def _squared_error(users: Any, items: Any, offsets: Any, batch: Tensors, step: Any) -> Any:
     rated, left, real = profiles.window(batch, RATED, step * RATED)
-    users = USER_SHARE * users + (1 - USER_SHARE) * tf.stop_gradient(users)
     remote = tf.math.log1p(apart(users, tf.gather(items, rated)) / taste_rule.REACH**2)
     count, size = users.shape[0], tf.cast(batch["size"], tf.float32)
     guess = offsets[:count, None] + tf.gather(offsets[count:], rated) - batch["slope"] * remote

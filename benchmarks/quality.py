@@ -1,0 +1,111 @@
+"""
+The default map and neighbours beside their peers, on a held-out fifth, as Markdown.
+
+    uv run --group peers python -m benchmarks.quality PATH... [--seeds 3] [--dims 2]
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from benchmarks import peers
+from data.dataset import Dataset
+from data.reading import read_dataset
+from models.bench import Fitter
+from models.embedding import Embedding
+from models.maps import offsets, rules
+from models.measures import error, spread
+from models.measures.ranking import TOP, Ranking
+from models.neighbours.lists import FEWEST_LIKES, Neighbours
+from models.settings import Settings
+
+Figures = dict[str, float | None]
+
+
+class Judge:
+    def __init__(self, dataset: Dataset, seed: int) -> None:
+        self.train, self.held = dataset.ratings().split(seed)
+        self.ranking = Ranking(self.train, self.held)
+        self.known = self.ranking.established
+        self.genres = dataset.items["Genres"].map(set).to_numpy() if "Genres" in dataset.items else None
+
+    def map(self, embedding: Embedding) -> Figures:
+        users, items = embedding.users, embedding.items
+        near = self.ranking.of_distance(embedding)
+        swapped = self.ranking.of_distance(replace(embedding, users=np.random.default_rng(0).permutation(users)))
+        around = KDTree(items[self.known]).query(items[self.known], TOP + 1)[1][:, 1:]
+        return {
+            "Nearest ten": near,
+            "Personal": near - swapped,
+            "Map kinship": self._kinship(self.known[around]),
+            "Legible users": spread.legibility(users, np.vstack([users, items])),
+            "Legible items": spread.legibility(items, np.vstack([users, items])),
+        }
+
+    def errors(self, predicted: np.ndarray) -> Figures:
+        if self.held.events:
+            return {}
+        predicted = predicted.clip(self.train.value.min(), self.train.value.max())
+        return {"MAE": error.mae(predicted, self.held.value), "RMSE": error.rmse(predicted, self.held.value)}
+
+    def lists(self, lists: Neighbours) -> Figures:
+        ten = lists.index[self.known, :TOP]
+        item, other = self.known.repeat(TOP)[ten.ravel() >= 0], ten[ten >= 0]
+        later, ever = self.held.fans[item], (self.train.fans + self.held.fans)[other]
+        cosines = (later * ever).sum(axis=1) / np.sqrt(later.sum(axis=1) * ever.sum(axis=1)).clip(1)
+        return {
+            "Neighbour ranking": self.ranking.of_lists(lists),
+            "Co-likes": cosines.sum() / ten.size,
+            "Neighbour kinship": self._kinship(ten),
+            "Coverage": np.isin(self.known, other).mean(),
+            "Flukes": np.mean(self.train.item_likes[other] < FEWEST_LIKES),
+        }
+
+    def _kinship(self, ten: np.ndarray) -> float | None:
+        if self.genres is None:
+            return None
+        pairs = zip(self.genres[self.known.repeat(TOP)], self.genres[ten.ravel()], strict=True)
+        return np.mean([len(own & other) / max(len(own | other), 1) for own, other in pairs] * (ten.ravel() >= 0))
+
+
+def measure(dataset: Dataset, seed: int, dims: int) -> pd.DataFrame:
+    """A row for each figure, and a column for us and for the peer that is strongest at such figures."""
+    judge = Judge(dataset, seed)
+    train, held = judge.train, judge.held
+    fitter = Fitter(train, Settings(seed=seed), dataset.items["id"])
+    ours = fitter.embedding("taste", dims)
+    users, items, _ = peers.als_umap(train.likes)
+    plain = offsets.fit(train, train.value)
+    columns = {
+        "ours": judge.map(ours)
+        | judge.errors(rules.predict(ours, held.user, held.item))
+        | judge.lists(fitter.neighbours()),
+        "peer": judge.map(Embedding("peer", users, items, 0 * users, 0 * items))
+        | judge.errors(plain.user[held.user] + plain.item[held.item])
+        | judge.lists(peers.ease(train.likes)),
+    }
+    return pd.DataFrame(columns, dtype=float).dropna()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("paths", type=Path, nargs="+")
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--dims", type=int, default=2)
+    args = parser.parse_args()
+    cells = {}
+    for dataset in map(read_dataset, args.paths):
+        mean = sum(measure(dataset, seed, args.dims) for seed in range(args.seeds)) / args.seeds
+        cells[dataset.name] = {figure: f"{row.ours:.3f} / {row.peer:.3f}" for figure, row in mean.iterrows()}
+    table = pd.DataFrame(cells).fillna("")
+    print("| Ours / peer |", " | ".join(table.columns), "|\n" + "|---" * (len(table.columns) + 1) + "|")
+    for figure, row in table.iterrows():
+        print("|", " | ".join([figure, *row]), "|")
+
+
+if __name__ == "__main__":
+    main()
