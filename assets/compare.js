@@ -30,7 +30,7 @@
     found(row) {
       if (!row) return;
       tastemap.set({ selection: { kind: "item", row: Number(row) } });
-      window.dash_clientside.set_props("compare-lists-item", { value: null, searchValue: "" });
+      window.dash_clientside.set_props("compare-lists-item", { value: null });
     },
   };
 })();

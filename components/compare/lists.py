@@ -27,7 +27,8 @@ NOTE = (
 
 
 def layout() -> Component:
-    item: dict[str, Any] = {"aria-label": "Find an item", "filter": {"function": "unfiltered"}, "searchValue": ""}
+    item: dict[str, Any] = {"aria-label": "Find an item", "filter": {"function": "unfiltered"}}
+    item |= {"value": None, "searchValue": ""}  # left unset, the first suggestions would wipe what was typed
     methods: dict[str, Any] = {"aria-label": "Methods", "data": [{"value": v, "label": t} for v, t in METHODS.items()]}
     controls = [
         dmc.Select(id=f"{NAME}-item", data=[], placeholder="Find an item", searchable=True, w=300, **item),
