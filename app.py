@@ -13,6 +13,7 @@ from dash import Dash
 
 from components import head_start, shell
 from data.choices import Choices
+from data.reading import limits
 from data.store import Store
 from server import access, faults, logs, opening, uploads
 from server.address import Address
@@ -20,7 +21,6 @@ from server.services import Services
 
 ASSETS = Path(__file__).resolve().parent / "assets"
 ICON = "favicon.svg"
-LARGEST_UPLOAD = 8 << 30  # bytes
 
 
 def create_app(services: Services, address: Address | None = None) -> Dash:
@@ -85,7 +85,7 @@ def _answer_requests(app: Dash, listener: socket.socket, address: Address) -> No
         sockets=[listener],
         threads=8,
         connection_limit=500,  # a browser keeps six open
-        max_request_body_size=LARGEST_UPLOAD,
+        max_request_body_size=limits.SIZE.most + 1,
         url_prefix=address.prefix.rstrip("/"),
         url_scheme=address.scheme,
         **proxy,

@@ -43,7 +43,7 @@ def explain(error: BaseException) -> str:
     """What to tell the user about any error. The cause of an unexpected one belongs in the log."""
     if isinstance(error, TastemapError):
         return str(error)
-    if isinstance(error, MemoryError):
+    if isinstance(error, MemoryError) or type(error).__name__ == "ResourceExhaustedError":  # TensorFlow's
         return "The machine ran out of memory. Close other programs or use less data, then try again."
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "The disk is full. Free some space or delete old data sets, then try again."

@@ -11,6 +11,7 @@ from data.store import Store
 from server.accounts import Accounts
 from server.address import Address
 
+LARGEST_POST = 64 << 20  # bytes. Callbacks are read into memory; files are streamed, with PUT.
 HEADERS = {
     # Dash needs inline scripts, and Plotly compiles its WebGL calls. No other site is ever contacted.
     "Content-Security-Policy": (
@@ -37,6 +38,7 @@ def protect(server: Flask, store: Store, address: Address) -> None:
     server.secret_key = _secret(store)
     names = address.names()
     server.before_request(lambda: _refuse_foreign(names, address))
+    server.before_request(_limit_size)
     server.after_request(_add_headers)
     accounts = Accounts(store)
     if accounts.all():
@@ -49,9 +51,14 @@ def _refuse_foreign(names: set[str], address: Address) -> None:
     """Stops a page of another site from using the viewer's browser, whether directly or by rebinding its name."""
     if urlsplit(f"//{request.host}").hostname not in names:
         abort(400, "Tastemap does not answer to this host name. To use it, start Tastemap with --url.")
-    public = urlsplit(address.link)
+    public = urlsplit(address.link.lower())
     if request.origin not in (None, f"{request.scheme}://{request.host}", f"{public.scheme}://{public.netloc}"):
         abort(403, "Tastemap does not answer to pages of other sites.")
+
+
+def _limit_size() -> None:
+    if request.method == "POST":
+        request.max_content_length = LARGEST_POST
 
 
 def _add_headers(response: Response) -> Response:

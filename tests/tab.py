@@ -17,7 +17,7 @@ class Tab:
         self.props, self.errors = {}, []
         self._index(self._ask("GET", "_dash-layout"))
         declared = self._ask("GET", "_dash-dependencies")
-        self.callbacks = [each for each in declared if not (each["clientside_function"] or each["background"])]
+        self.callbacks = [each for each in declared if not each["clientside_function"]]
 
     def open(self, query=""):
         self.set(address={"query": query, "first": True}, webgl=True)
@@ -85,7 +85,9 @@ class Tab:
             names = callback["output"].strip(".").split("...")
             outputs = [self._fill(*name.rsplit(".", 1), values=False) for name in names]
             body["outputs"] = outputs if callback["output"].startswith("..") else outputs[0]
-        return self._ask("POST", "_dash-update-component", json=body)
+        answer = self._ask("POST", "_dash-update-component", json=body)
+        assert not callback["background"] or "job" in answer, answer  # it is started, and not waited for
+        return answer
 
     def _fill(self, id, property, values=True, **_):
         def one(id):

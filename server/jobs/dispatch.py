@@ -50,6 +50,7 @@ class Jobs:
     def train(self, dataset: str, settings: Settings) -> str:
         """Queues the first map of this data set, and what follows it. Returns the run's key."""
         self._guard()
+        self.board.tidy()  # a run that was deleted must not get its old jobs back
         key = open_run(self.store, dataset, settings).key
         self.complete(key)
         return key

@@ -5,17 +5,26 @@ import queue
 import signal
 import sys
 import threading
+from contextlib import suppress
+from pathlib import Path
 
-NICENESS = 5  # browsing comes first
+NICENESS = 5
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the server's to handle
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
+    _give_way()
     calls: queue.SimpleQueue[str] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(calls,), daemon=True).start()
     _serve(calls)
+
+
+def _give_way() -> None:
+    """To the server: for the processors, and on Linux for memory too."""
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
 
 
 def _listen(calls: queue.SimpleQueue[str]) -> None:

@@ -98,6 +98,14 @@ def test_deleting_a_run_ends_its_job(jobs, train, models):
     assert {path.name for path in jobs.board.folder.iterdir()} <= {"board.lock"}
 
 
+def test_a_run_that_is_deleted_and_trained_again_starts_afresh(jobs, train):
+    run = train()
+    jobs.submit(run, ["asked"])
+    jobs.store.delete_run(run)
+    assert train() == run
+    assert [tuple(job.parts) for job in jobs.board.jobs()] == [FIRST]
+
+
 def test_a_failure_does_not_hold_up_the_queue(jobs, train, models):
     one, two = train(1), train(2)
     models.during[FIRST[0]] = lambda: 1 / 0

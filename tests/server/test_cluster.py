@@ -44,8 +44,10 @@ def test_two_workers_share_jobs_and_one_takes_over_from_the_other(redis, serve, 
         assert jobs[other].state == "running"
 
         tab.press({"group": "training-job", "act": "cancel", "key": jobs[other].id})
-        sabotage.order("train")
         tab.press({"group": "training-job", "act": "retry", "key": jobs[key].id})
+        wait_for(lambda: len(sabotage.begun(key)) == 2, "the other worker to take over")
+        sabotage.order("train")
         wait_for(lambda: store.has_run(key, *FIRST), "the other worker to train the map")
         assert store.run(key).read(FIRST[1]).arrays["users"].shape == (len(run.dataset.users), 2)
         assert sabotage.begun(key)[1][0] != second
+        assert "unregistered task" not in one.output + two.output
