@@ -39,6 +39,7 @@ OPTIONS = {
          "cp1254": "Turkish", "cp932": "Japanese", "gb18030": "Chinese", "cp949": "Korean"},
     ),
 }  # fmt: skip
+PERIOD = {"since": "From", "until": "To"}
 FOLDED = {*OPTIONS, "table", "users", "items", "not_rated", "lowest", "highest", "ignore"}
 
 
@@ -73,21 +74,13 @@ class Form:
         ]
 
     def _limits(self) -> list[Component]:
-        controls = []
+        controls: list[Component] = []
         if self.values.get("like") is not None:
             like = self._control(dmc.NumberInput, "like", "Lowest rating that is a like", debounce=600)
             controls.append(html.Div(like, className="across"))
-        if self.values.get("date") not in (None, NONE) or self.values.get("since") or self.values.get("until"):
-            day: Values = {
-                "valueFormat": "YYYY-MM-DD",
-                "placeholder": "YYYY-MM-DD",
-                "clearable": True,
-                "debounce": True,
-            }
-            controls += [
-                self._control(dmc.DateInput, "since", "From", **day),
-                self._control(dmc.DateInput, "until", "To", **day),
-            ]
+        if self.values.get("since") or self.values.get("until"):
+            look: Values = {"valueFormat": "D MMM YYYY", "clearable": True}
+            controls += [self._control(dmc.DatePickerInput, name, label, **look) for name, label in PERIOD.items()]
         return [
             *controls,
             self._exclusions("item", "Products to leave out", "Postage, carrier bags…"),

@@ -113,7 +113,7 @@ def _heading(services: Services, key: str, name: str) -> Component:
 
 
 def _rename_button(name: str) -> Component:
-    field = dmc.TextInput(id=NEW_NAME, label="New name", value=name, w=260)
+    field = dmc.TextInput(id=NEW_NAME, label="New name", value=name, debounce=True, w=260)
     return _asking("Rename", dmc.Group([field, dmc.Button("Save", id=f"{NEW_NAME}-save")], align="end", gap="xs"))
 
 

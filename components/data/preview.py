@@ -134,7 +134,7 @@ def _examine(services: Services, upload: str, chosen: Values) -> tuple[Component
             guessed = dict.fromkeys(form.COLUMNS, NONE) | reading.layout[1].taken()
         dataset = reading.dataset
         outcome = summary.of(as_json(dataset))
-        guessed |= _guessed_scale(dataset)
+        guessed |= _guessed_limits(dataset)
     except Question as question:
         outcome = [form.question(question)]
     except (DataError, NotFound) as error:
@@ -151,9 +151,10 @@ def _examine(services: Services, upload: str, chosen: Values) -> tuple[Component
     )
 
 
-def _guessed_scale(dataset: Dataset) -> Values:
-    scale = dataset.summary["scale"]
-    return {"like": dataset.like, "lowest": scale[0], "highest": scale[1]} if scale else {}
+def _guessed_limits(dataset: Dataset) -> Values:
+    scale, dates = dataset.summary["scale"], dataset.summary["dates"]
+    limits = {"like": dataset.like, "lowest": scale[0], "highest": scale[1]} if scale else {}
+    return limits | dict(zip(form.PERIOD, dates or (), strict=False))
 
 
 def _sample(table: Table) -> Component:

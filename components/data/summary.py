@@ -15,7 +15,11 @@ PAIRS = "One user and one item, however many rows the files have for them."
 def of(facts: dict[str, Any]) -> list[Component]:
     """From `data.reading.summary.as_json`."""
     pairs = theme.explained("ratings" if facts["kind"] == "ratings" else "pairs", PAIRS)
-    counts = [("users", facts["users"]), ("items", facts["items"]), (pairs, facts["interactions"])]
+    counts: list[tuple[Any, int]] = [
+        ("users", facts["users"]),
+        ("items", facts["items"]),
+        (pairs, facts["interactions"]),
+    ]
     figures = [html.Div([html.Strong(f"{number:,}"), label]) for label, number in counts]
     lines = [html.Li(line) for line in (*findings(facts), *accounts(facts), *facts.get("notes", ()))]
     parts = [html.Div(figures, className="data-figures"), html.Ul(lines, className="data-findings")]

@@ -46,6 +46,7 @@ def changed(chosen: Values, showing: Values, now: Values) -> Values:
     if edits.keys() & {"rating", "kind"}:
         stale += [*OF_RATINGS, "rating", "kind"]
     stale += [f"exclude_{side}s" for side in ("user", "item") if side in edits]
+    stale += ["since", "until"] if edits.keys() & {"date", *SHAPE} else []
     taken = [edits[role] for role in CHOSEN if edits.get(role) not in (None, NONE)]
     stale += [role for role in CHOSEN if chosen.get(role) in taken]
     if edits.keys() & {"lowest", "highest"}:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from data.dataset import LABELS
 from data.reading import vocabulary
+from data.reading.column import normalised
 from data.reading.dates import are_written_dates, date_order, parse_dates
 from data.reading.header import unique_headings
 from data.reading.numbers import MOSTLY, decimal_mark, is_missing, parse_numbers
@@ -21,7 +22,7 @@ FEW = 50
 
 def describe(ids: pd.Series, names: pd.Series, text: dict[str, pd.Series], order: str | None) -> pd.DataFrame:
     """The table of a data set's users or items, from columns of text that line up with `ids`."""
-    names = names.str.replace(r"\s+", " ", regex=True).str.normalize("NFC")
+    names = normalised(names.str.replace(r"\s+", " ", regex=True))
     columns = {
         heading: typed for heading, values in text.items() if (typed := _typed(heading, values, order)) is not None
     }
@@ -49,7 +50,7 @@ def _typed(heading: str, values: pd.Series, order: str | None) -> pd.Series | No
         return pd.Series([lists[code] if code >= 0 else [] for code in codes], dtype=object)
     if len(distinct) > max(FEW, (codes >= 0).sum() / 2):
         return None
-    return _categories(values.str.normalize("NFC"))
+    return _categories(normalised(values))
 
 
 def _measures(heading: str, distinct: pd.Series, order: str | None) -> np.ndarray | None:

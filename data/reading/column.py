@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -91,3 +91,8 @@ class Column:
 def encode(cells: Sequence[str] | pd.Series) -> pa.DictionaryArray:
     text = pa.array(cells, pa.large_string())
     return (text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text).dictionary_encode()
+
+
+def normalised(text: pd.Series, form: Literal["NFC", "NFKC"] = "NFC") -> pd.Series:
+    """Accents spelled one way. Plain ASCII is spared the slow pass."""
+    return text if text.str.isascii().all() else text.str.normalize(form)

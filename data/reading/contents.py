@@ -81,7 +81,7 @@ class Contents:
 
     def is_fixed_by(self, ids: "Contents") -> bool:
         """Whether each of the ids, which recur, always has the same value."""
-        return self.distinct_with(ids) == ids.distinct_with(ids) < 0.5
+        return self.distinct_with(ids) == ids.distinct_with(ids) < 0.7
 
 
 def as_scores(column: Column) -> Column:

@@ -1,9 +1,11 @@
 """Dates as people and programs write them. Times stay as the clock showed them, whatever the zone."""
 
 import warnings
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from data.errors import DataError
 from data.reading.column import Column
@@ -75,6 +77,9 @@ def day(text: str) -> np.datetime64:
 
 
 def _parse(values: pd.Series, order: str | None) -> np.ndarray:
+    with suppress(pa.ArrowInvalid):  # much quicker, where all are in ISO form
+        dates = pa.array(values.mask(values == "")).cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
+        return _plausible(dates)
     numeric = values.str.fullmatch(COUNTED).to_numpy()
     written = ~numeric & (values != "").to_numpy()
     dates = np.full(len(values), "NaT", UNIT)
@@ -82,6 +87,13 @@ def _parse(values: pd.Series, order: str | None) -> np.ndarray:
     if written.any():
         dates[written] = _from_text(values[written], order)
     return dates
+
+
+def _plausible(dates: np.ndarray) -> np.ndarray:
+    """Databases write the year 1 or 9999 for no date."""
+    return np.where(
+        (dates > np.datetime64("1800")) & (dates < np.datetime64("2200")), dates, np.datetime64("NaT", "us")
+    )
 
 
 def _from_numbers(numbers: np.ndarray) -> np.ndarray:
@@ -108,6 +120,6 @@ def _from_text(values: pd.Series, order: str | None) -> np.ndarray:
     for layout in ("ISO8601", "%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p", "mixed"):  # the quickest first
         with warnings.catch_warnings(action="ignore"):
             parsed = pd.to_datetime(text[todo], format=layout, errors="coerce", utc=True)
-        dates[todo] = parsed.dt.tz_localize(None).where(parsed.dt.year.between(1800, 2200)).to_numpy(UNIT)
+        dates[todo] = _plausible(parsed.dt.tz_localize(None).to_numpy(UNIT))
         todo = todo & np.isnat(dates)
     return dates

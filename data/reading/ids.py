@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from data.reading.column import Column
+from data.reading.column import Column, normalised
 
 ROUNDED = r"\d[.,]\d+[eE]\+\d\d"
 NOBODY = r"(?i)null|nan|\\N|#N/A|<NA>|guest|anonymous"
@@ -12,8 +12,7 @@ NOBODY_AMONG_NUMBERS = r"(?i)n/?a|none|unknown|[?-]"
 
 def clean_ids(values: pd.Series) -> pd.Series:
     """17850.0 and ="00123" become 17850 and 00123, and accents are spelled one way."""
-    ids = values.str.replace(r'^(-?\d+)[.,]00?$|^="(.*)"$', r"\1\2", regex=True)
-    return ids if ids.str.isascii().all() else ids.str.normalize("NFC")
+    return normalised(values.str.replace(r'^(-?\d+)[.,]00?$|^="(.*)"$', r"\1\2", regex=True))
 
 
 def read_ids(column: Column, side: str) -> Column:

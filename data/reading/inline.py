@@ -13,6 +13,8 @@ STEADY = 0.8
 
 def owner(rows: Rows, heading: str) -> str | None:
     """The side, "user" or "item", for which the column keeps one value. None if it varies by row, or never."""
+    if vocabulary.means(heading, f".*{vocabulary.SPEND}"):  # of an order, even where customers have but one
+        return None
     judged = np.flatnonzero(rows.keep & rows.table.columns[heading].filled)[:JUDGED_ROWS]
     column = rows.table.columns[heading][judged]
     if column.variety < 2:

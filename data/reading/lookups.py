@@ -68,6 +68,7 @@ class Lookup:
             return parts
         named = [heading for heading in wordy if vocabulary.means(heading, vocabulary.NAME)]
         named += vocabulary.ranked(wordy, f"{self.side}_name")
+        named = [each for each in named if self.side == "item" or not vocabulary.means(each, vocabulary.SALUTATION)]
         if not self.table.named:
             named += [heading for heading in wordy if columns[heading].variety > 0.8 * len(self.table)]
         return named[:1]

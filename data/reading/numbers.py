@@ -1,10 +1,12 @@
 """Numbers as people write them: 1.234,50 €, (3), 4 stars."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from data.reading.column import Column
+from data.reading.column import Column, normalised
 from data.reading.question import Question
 
 PLAIN = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -21,10 +23,8 @@ MOSTLY = 0.9
 def parse_numbers(values: pd.Series, decimal: str) -> np.ndarray:
     """Floats, with NaN for what is not a number."""
     if decimal == "point":
-        try:
+        with suppress(pa.ArrowInvalid):
             return _floats(values.mask(values == ""))
-        except pa.ArrowInvalid:
-            pass
     mark, grouping = MARKS[decimal]
     text = _bare(values)
     grouped = text.str.fullmatch(rf"[-+]?\d{{1,3}}(?:{grouping}\d{{2,3}})*{grouping}\d{{3}}(?:{mark}\d*)?")
@@ -47,6 +47,9 @@ def decimal_mark(values: pd.Series) -> str | None:
 
 def sampled_numbers(column: Column) -> np.ndarray:
     """The numbers in the column's sample, or none unless it is mostly numbers."""
+    with suppress(pa.ArrowInvalid):  # the usual case, and a wide table has thousands of columns
+        plain = _floats(column.sample.str.replace(r",(\d\d?)$", r".\1", regex=True))
+        return plain[~np.isnan(plain)]
     cells = column.sample[~is_missing(column.sample)]
     numbers = parse_numbers(cells, decimal_mark(cells) or "point")
     found = numbers[~np.isnan(numbers)]
@@ -90,8 +93,7 @@ def _settle(heading: str, values: pd.Series, shared: str | None, hint: str | Non
 
 
 def _bare(values: pd.Series) -> pd.Series:
-    text = values if values.str.isascii().all() else values.str.normalize("NFKC")
-    text = text.str.replace(UNITS, "", regex=True).str.replace(SPACES, "", regex=True)
+    text = normalised(values, "NFKC").str.replace(UNITS, "", regex=True).str.replace(SPACES, "", regex=True)
     return text.str.replace("[−–]", "-", regex=True).str.replace(r"^\((.+)\)$|^(.+)-$", r"-\1\2", regex=True)
 
 

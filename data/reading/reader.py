@@ -109,6 +109,7 @@ class Reading:
             "columns": {} if self.is_wide else self.layout[1].taken(),
             "choices": {name: value for name, value in asdict(self.choices).items() if value is not None},
             "scale": rows.scale and list(rows.scale),
+            "dates": _period(rows),
             "rows_read": kept + skipped,
             "rows_merged": kept - pairs,
             "rows_skipped": skipped,
@@ -118,6 +119,13 @@ class Reading:
             "notes": rows.notes
             + [str(self.files.unreadable[name]) for name in unused if name in self.files.unreadable],
         }
+
+
+def _period(rows: Rows) -> list[str] | None:
+    if rows.date is None:
+        return None
+    ends = [end.reduce(rows.date[rows.keep]) for end in (np.fmin, np.fmax)]
+    return None if np.isnat(ends[0]) else np.datetime_as_string(ends, "D").tolist()
 
 
 def _dominant_user(rows: Rows) -> list[str]:

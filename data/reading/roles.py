@@ -54,7 +54,7 @@ class _Guess:
     """`found` holds the roles that are settled, with None for those that no column has."""
 
     def __init__(self, table: Table, choices: Choices) -> None:
-        self.table, self.kind = table, choices.kind
+        self.table, self.choices, self.kind = table, choices, choices.kind
         self.of = {heading: Contents(column) for heading, column in table.columns.items()}
         self.ignored = {table.find(each) for each in choices.ignore or ()}
         chosen = {role: reference for role in CHOSEN if (reference := getattr(choices, role))}
@@ -89,6 +89,8 @@ class _Guess:
     def amounts_and_date_by_heading(self) -> None:
         for role in AMOUNTS:
             self.settle(role, [each for each in self.named(role) if self.of[each].is_numeric])
+        if self.found.get("spend") and not self.choices.spend and not self._is_line_total(str(self.found["spend"])):
+            self.found["spend"] = None
         self.settle("date", [each for each in self.named("date") if self.of[each].may_be_date])
 
     def rating_by_heading(self) -> None:
@@ -103,6 +105,9 @@ class _Guess:
         """The first that fit, in a plain table. Among many headings that name no id, the user must say."""
         if not (wanted := [side for side in HOLDS if side not in self.found]):
             return
+        for side in HOLDS.keys() - wanted:
+            if not getattr(self.choices, side) and self.table.columns[str(self.found[side])].variety == len(self.table):
+                raise DataError(f"{self.table.name} looks like a list of {HOLDS[side]}. Add the ratings or orders too.")
         candidates = self._id_candidates(len(wanted))
         crowded = self.table.named and len(self.of) > PLAIN_WIDTH and len(candidates) > len(wanted)
         if len(candidates) >= len(wanted) and not crowded and "order" not in self.found:
@@ -128,6 +133,13 @@ class _Guess:
         self._settle_rating([each for each in values if self.kind == "ratings" or self.of[each].may_be_ratings])
         if not self.found.get("rating") and len(values) == 1 and not self.of[values[0]].may_be_ratings:
             self.settle("quantity", values)
+
+    def _is_line_total(self, heading: str) -> bool:
+        """A column called just "Total" may be that of the whole order, so a unit price goes before it."""
+        if rank(heading, "spend") == 0:
+            return not self.choices.price or self.choices.price == NONE
+        order = self.found.get("order")
+        return not self.found.get("price") and not (order and self.of[heading].is_fixed_by(self.of[order]))
 
     def _id_candidates(self, wanted: int) -> list[str]:
         def preferring(likely: list[str]) -> list[str]:

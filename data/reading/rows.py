@@ -9,7 +9,7 @@ import pandas as pd
 
 from data.choices import Choices
 from data.errors import DataError
-from data.reading import dates, ids, scale, vocabulary
+from data.reading import dates, ids, scale
 from data.reading.column import Column
 from data.reading.contents import as_scores
 from data.reading.numbers import read_numbers
@@ -72,7 +72,8 @@ def read_rows(table: Table, roles: Roles, choices: Choices, wide: bool) -> Rows:
     if quantity is not None and rows.rating is None:
         rows.drop("no quantity", ~table.columns[str(roles.quantity)].filled)
         rows.drop("the quantity is not a number", np.isnan(quantity))
-    _set_amounts(rows, quantity, price, total, prefer_total=_prefers_total(roles, choices))
+    rows.quantity = quantity
+    _set_spend(rows, price, total)
     if roles.date:
         rows.date = dates.read_dates(roles.date, _by_order(table, roles.date, roles), choices.date_order)
     _keep_period(rows, choices)
@@ -129,26 +130,14 @@ def _set_ratings(rows: Rows, rating: np.ndarray, choices: Choices, wide: bool) -
         rows.notes.append(f"Every rating is {kept[0]:g}, so the rows count as events and every pair is a like.")
 
 
-def _prefers_total(roles: Roles, choices: Choices) -> bool:
-    """A column called just "Total" may be that of the whole order, so a unit price goes before it."""
-    if not roles.spend or not roles.price:
-        return bool(roles.spend)
-    return bool(choices.spend) or (not choices.price and vocabulary.rank(roles.spend, "spend") == 0)
-
-
-def _set_amounts(
-    rows: Rows, quantity: np.ndarray | None, price: np.ndarray | None, total: np.ndarray | None, prefer_total: bool
-) -> None:
-    money = total if prefer_total else price
-    rows.quantity = quantity
-    if money is None:
-        return
-    if quantity is not None:
+def _set_spend(rows: Rows, price: np.ndarray | None, total: np.ndarray | None) -> None:
+    units = np.ones(1) if rows.quantity is None else np.nan_to_num(rows.quantity, nan=1)
+    if total is None and price is not None:
+        total = price * np.abs(units)
+    if total is not None:
+        rows.note_gaps(np.isnan(total), "no price, and so no spend")
         # A return may carry its minus on the quantity, on the money or on both.
-        money = money if prefer_total else money * np.abs(np.nan_to_num(quantity, nan=1))
-        money = np.where(quantity < 0, -np.abs(money), money)
-    rows.note_gaps(np.isnan(money), "no price, and so no spend")
-    rows.spend = np.nan_to_num(money)
+        rows.spend = np.nan_to_num(np.where(units < 0, -np.abs(total), total))
 
 
 def _keep_period(rows: Rows, choices: Choices) -> None:

@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
@@ -70,7 +70,7 @@ def _explained(name: str) -> Iterator[None]:
             raise
         raise DataError(f"The text of {name} cannot be decoded ({error}). Save it as CSV UTF-8.") from error
     except FAULTS as error:
-        raise DataError(f"{name} is damaged, cut short or locked ({error}). Export or copy it again.") from error
+        raise DataError(f"{name} is damaged or cannot be read ({error}). Export or copy it again.") from error
 
 
 def _in_folder(folder: Path) -> list[Source]:
@@ -83,7 +83,7 @@ def _in_folder(folder: Path) -> list[Source]:
     return _gather(files)
 
 
-def _gather(files: dict[str, Callable[[], list[Source]]]) -> list[Source]:
+def _gather(files: Mapping[str, Callable[[], list[Source]]]) -> list[Source]:
     """A file that is no table stands as a source that fails when read, so that the summary can say so."""
     found = []
     for name in sorted(files):
@@ -101,7 +101,7 @@ def _fail(error: DataError, choices: Choices, head_only: bool) -> Table:
 
 def _on_disk(path: Path, name: str) -> list[Source]:
     limits.SIZE.check(path.stat().st_size, name)
-    return _in_file(name, partial(path.open, "rb"), path.stat().st_size, depth=0)
+    return _in_file(name, lambda: path.open("rb"), path.stat().st_size, depth=0)
 
 
 def _in_file(name: str, opener: Opener, size: int, depth: int) -> list[Source]:

@@ -23,8 +23,6 @@ def as_json(dataset: Dataset) -> dict[str, Any]:
         facts["quantity"] = round(float(pairs["value"].to_numpy().sum(dtype=np.float64)), 3)
     if "spend" in pairs:
         facts["spend"] = round(float(pairs["spend"].sum()), 2)
-    if "last" in pairs and pairs["last"].notna().any():
-        facts["dates"] = [f"{day:%Y-%m-%d}" for day in (pairs["last"].min(), pairs["last"].max())]
     for side, table in (("user", dataset.users), ("item", dataset.items)):
         facts[f"{side}_attributes"] = [heading for heading in table if heading not in LABELS]
     return facts | dataset.summary
@@ -53,7 +51,7 @@ def findings(facts: dict[str, Any]) -> list[str]:
         lines = ["Purchases or other events, with no ratings: every pair is a like."]
     if "spend" in facts:
         lines.append(f"Spend comes to {facts['spend']:,.2f}.")
-    if "dates" in facts:
+    if facts.get("dates"):
         lines.append("Dates run from {} to {}.".format(*facts["dates"]))
     lines += [
         f"{match['matched']:,} of {match['of']:,} {match['describes']} were found in {match['table']}."

@@ -25,7 +25,7 @@ def sheet_names(workbook: CalamineWorkbook) -> list[str]:
 
 
 def read_sheet(name: str, workbook: CalamineWorkbook, sheet: str, has_header: str | None) -> Table:
-    cells = workbook.get_sheet_by_name(sheet)
+    cells = workbook.get_sheet_by_name(sheet, load_merged_cells=False)
     limits.check_shape(cells.height, cells.width, name)
     rows = [[_text(cell) for cell in row] for row in cells.to_python()]
     header = find_header(name, rows[:300], has_header)

@@ -40,6 +40,7 @@ PRICE = _any("price preis prix precio preco prezzo prijs pris cena hinta fiyat �
 SPEND = _any("total amount revenue sales spend spent umsatz betrag summe montant importe valor importo totale bedrag")
 DATE = _any("date datetime time timestamp ts day datum zeit zeitstempel fecha data dato tarih дата 日期 日付")
 MAIL = _any("e?mail(?:address|adresse)? courriel correo(?:electronico)?")
+SALUTATION = _any("title titel titre titulo titolo")
 FIRST_NAME = _any("firstname givenname forename vorname prenom voornaam")
 LAST_NAME = _any("lastname surname familyname nachname nom apellidos? cognome achternaam")
 TOTAL = _any("(?:grand|sub)?totals? sum summe gesamt gesamtsumme gesamtergebnis totale totaal totalgeneral somme razem")

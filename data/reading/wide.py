@@ -99,8 +99,8 @@ def _user_column(table: Table, headings: list[str], choices: Choices) -> str | N
 
 def _is_tally(table: Table, items: list[str]) -> bool:
     """Whether the first column counts the row's cells that are filled, or that differ from the commonest value."""
-    columns = (table.columns[heading] for heading in items)
-    cells = np.column_stack([parse_numbers(column[:200].cells(), "point") for column in columns])
+    top = Column.joined([table.columns[each][:200].chunk() for each in items])
+    cells = parse_numbers(top.values, "point")[top.codes].reshape(len(items), -1).T
     tally, rest = cells[:, 0], cells[:, 1:]
     filled = ~np.isnan(rest)
     commonest = pd.Series(rest[filled]).mode().max()

@@ -122,6 +122,7 @@ def test_ids_that_a_spreadsheet_rounded_are_not_merged(read):
         (b'[{"user": 1, "item": 2}]', "is JSON"),
         (bytes(range(127)) * 9, "not a table"),
         (b"user,item,rating\n", "no rows"),
+        (b"customer,name,age\n1,a,30\n2,b,40\n", "looks like a list of customers"),
         (b"name\nann\nbob\n", "only one column"),
         (b"user,item,rating\n1,a,5\n1,b,3\n", "only one customer"),
         (b"user,item,rating\n1,a,5\n2,a,3\n", "only one product"),

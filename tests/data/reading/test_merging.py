@@ -71,3 +71,9 @@ def test_exclusions_take_ids_or_names(read):
 def test_a_choice_that_cannot_apply_is_refused(read, choices, advice):
     with pytest.raises(DataError, match=advice):
         read(ORDERS, **choices)
+
+
+def test_an_orders_total_is_not_taken_for_that_of_each_line(read):
+    rows = "1,a,x,30\n1,a,y,30\n2,b,x,12\n2,b,y,12\n"
+    assert "spend" not in read("order,customer,product,total\n" + rows).pairs
+    assert read("order,customer,product,line total\n" + rows).pairs["spend"].sum() == 84

@@ -76,6 +76,11 @@ def test_a_list_that_lost_its_leading_zeros_still_matches(read):
     assert by_id(dataset.items, "name") == {"007": "Mug", "010": "Pot"}
 
 
+def test_a_salutation_is_not_a_name(read):
+    dataset = read({"orders.csv": delimited(ORDERS), "customers.csv": "id,title\n1,Ms\n2,Mr\n3,Ms\n"})
+    assert list(dataset.users["name"]) == ["1", "2", "3"]
+
+
 def test_a_row_for_each_value_makes_a_list(read):
     dataset = read({"orders.csv": delimited(ORDERS), "diets.csv": "customer_id,diet\n1,vegan\n1,halal\n2,vegan\n"})
     assert list(dataset.users["diet"]) == [["halal", "vegan"], ["vegan"], []]

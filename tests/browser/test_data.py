@@ -1,0 +1,94 @@
+"""A manager's own files, from the upload to the map."""
+
+import pytest
+from playwright.sync_api import expect
+
+from data import demo
+from data.store import Store
+from tests.browser.exploring import MAP, choose, settle
+from tests.tables import delimited, workbook
+
+
+def upload(page, button, files):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name=button).click()
+    chooser.value.set_files([{"name": name, "mimeType": "", "buffer": content} for name, content in files.items()])
+
+
+@pytest.fixture
+def exports():
+    """A generated shop's orders as a European spreadsheet saves them, with postage on top, and its customer list."""
+    shop = demo.shop(users=300, items=64, events=True).dataset
+    users, items = (getattr(shop, f"{side}s").take(shop.pairs[side]) for side in ("user", "item"))
+    days = shop.pairs["last"].dt.strftime("%d.%m.%Y")
+    prices = items["Price"].astype(str).str.replace(".", ",")
+    lines = [*zip(users["id"], items["id"], items["name"], shop.pairs["value"].astype(int), prices, days, strict=True)]
+    lines += [(user, "POST", "Postage", 1, "3,50", "30.06.2025") for user in shop.users["id"]]
+    orders = [["Orders"], ["Customer No", "SKU", "Product name", "Qty", "Price", "Date"], *lines]
+    customers = [["Customer No", "Region"], *shop.users[["id", "Region"]].to_numpy().tolist()]
+    return {"orders.csv": delimited(orders, ";").encode("cp1252"), "customers.xlsx": workbook(List=customers)}
+
+
+def test_an_order_export_and_a_customer_workbook_become_a_map_coloured_by_region(page, server, exports):
+    page.goto(f"{server.url}?view=data")
+    upload(page, "Choose files", exports)
+    preview = page.locator("#preview")
+    expect(preview).to_contain_text("300 of 300 users were found in customers.xlsx")
+    expect(preview.get_by_role("textbox", name="Quantity")).to_have_value("Qty")
+
+    preview.get_by_role("textbox", name="Products to leave out").fill("Post")
+    page.get_by_role("option", name="Postage").click()
+    expect(preview.get_by_role("row", name="excluded product")).to_contain_text("300")
+    preview.get_by_label("To", exact=True).click()
+    page.get_by_role("button", name="15 December 2025").click()
+    expect(preview).to_contain_text("after 2025-12-15")
+    preview.get_by_role("textbox", name="Name", exact=True).fill("<b>Our shop</b>")
+    preview.get_by_role("button", name="Confirm").click()
+
+    expect(page.locator("#showing")).to_contain_text("<b>Our shop</b>")
+    expect(page.locator("#showing")).to_contain_text("64 items")
+    expect(page.locator("#map .overlay .label").first).to_be_visible()
+    choose(page, "#colour-by", "Region")
+    for region in ("North", "South", "East", "West", "Central"):
+        expect(page.locator(f"{MAP} .legend")).to_contain_text(region)
+
+
+def test_a_data_set_is_renamed_replaced_after_questions_and_deleted(page, server):
+    store = Store(server.home)
+    page.goto(f"{server.url}?view=data")
+    details, preview = page.locator("#data-details"), page.locator("#preview")
+    expect(details).to_contain_text(demo.NAME)
+    settle(page)
+    details.get_by_role("button", name="Rename").click()
+    page.get_by_role("textbox", name="New name").fill("Spring")
+    page.keyboard.press("Enter")
+    expect(page.locator("#data-list")).to_contain_text("Spring")
+
+    upload(page, "Replace with newer files", {"report.pdf": b"%PDF-1.7"})
+    expect(preview).to_contain_text("report.pdf is a PDF")
+    expect(preview.get_by_role("button", name="Confirm")).to_be_disabled()
+    preview.get_by_role("button", name="Discard").click()
+    expect(details).to_be_visible()
+    assert [entry.facts["users"] for entry in store.datasets()] == [1200]
+
+    grid = [[f"u{user}", *((user + item) % 2 * ((user + item) % 5 + 1) for item in range(6))] for user in range(20)]
+    upload(page, "Replace with newer files", {"survey.csv": delimited([["Who", *"ABCDEF"], *grid]).encode()})
+    preview.get_by_text("Yes, each column is an item").click()
+    preview.get_by_text("Yes, 0 means not rated").click()
+    expect(preview).to_contain_text("A rating of 4 or more")
+    preview.get_by_role("textbox", name="Lowest rating that is a like").fill("3")
+    expect(preview).to_contain_text("A rating of 3 or more")
+    preview.get_by_role("button", name="Confirm").click()
+    expect(page.locator("#showing")).to_contain_text("60 ratings")
+    assert [(each.facts["name"], each.facts["like"]) for each in store.datasets()] == [("Spring", 3)]
+
+    page.get_by_role("tab", name="Data").click()
+    expect(details).to_contain_text("survey.csv")
+    settle(page)
+    details.get_by_role("button", name="Delete data set").click()
+    page.get_by_role("button", name="Delete this data set").click()
+    expect(details).to_contain_text("No data set is chosen")
+    assert store.datasets() == store.runs() == []
+
+    page.get_by_role("button", name="Demo shop").click()
+    expect(page.locator("#showing")).to_contain_text("Generated data")
