@@ -130,6 +130,6 @@ def _by_example(items: pd.DataFrame) -> list[str]:
 
 
 def _fresh(name: str, taken: list[str]) -> bool:
-    """Short enough, and not an earlier name with its words in another order."""
-    words = [sorted(re.findall(r"\w+", each.lower())) for each in (name, *taken)]
-    return len(name) <= LONGEST and words[0] not in words[1:]
+    """Short enough, and neither it nor an earlier name is made only of words of the other."""
+    ours, *others = (set(re.findall(r"\w+", each.lower())) for each in (name, *taken))
+    return len(name) <= LONGEST and not any(ours <= theirs or theirs <= ours for theirs in others)

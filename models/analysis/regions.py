@@ -9,7 +9,7 @@ CELLS = 60
 USERS_PER_CELL = 10
 SAMPLE = 2500  # of users, and as many of items, to place the cells by
 MOST = 10  # as many as there are colours to tell apart
-SMALLEST = 0.02  # of all users
+FEWEST_USERS, SMALLEST = 0.005, 0.02  # a share of the users, and the mean of the shares of users and of items
 ALIKE = 0.8  # the cosine between two tastes above which they are one
 
 
@@ -76,11 +76,12 @@ def _next_pair(departures: np.ndarray, touching: np.ndarray, sizes: np.ndarray) 
     """The cheapest merge by Ward's criterion among those that are called for, if any is."""
     distance = np.linalg.norm(departures, axis=1) + 1e-9
     alike = departures @ departures.T / np.outer(distance, distance)
-    slight = (sizes[0] < SMALLEST) | (distance**2 < departures.shape[1] / 2)  # too few users, or no taste of its own
+    mass = sizes.mean(0) + 1e-9
+    bland = distance**2 < departures.shape[1] / 2  # no farther from the average taste than chance would put it
+    slight = (sizes[0] < FEWEST_USERS) | (mass < SMALLEST) | bland
     wanted = (len(alike) > MOST) | (alike > ALIKE) | slight | slight[:, None]
     allowed = wanted & touching & ~np.eye(len(alike), dtype=bool)
     if not allowed.any():
         return None
-    mass = sizes.mean(0) + 1e-9
     cost = (1 - alike) * mass * mass[:, None] / (mass + mass[:, None])
     return tuple(map(int, np.unravel_index(np.where(allowed, cost, np.inf).argmin(), cost.shape)))

@@ -75,6 +75,14 @@ def test_years_tell_segments_of_one_category_apart(tmp_path):
     assert names(tmp_path, Genre=genre, Year=years) == ["Favourites of 1940s–50s", "Favourites of 1999"]
 
 
+def test_no_name_is_part_of_another(tmp_path):
+    years = [1999.0] * 3 + [2000.0] * 3 + [1999.0] * 6
+    first, second = segments.of(
+        handmade.islands(tmp_path, [90, 60, 50], each=6, items={"Year": years + [1950.0] * 6})
+    ).names[:2]
+    assert (first, second) == ("Favourites of 1999–2000", "Items like i6 & i7")
+
+
 def test_names_fall_back_on_examples_and_then_on_ids(tmp_path):
     titles = ["Godfather, The (1972)", "Fargo (1996)", *"ABCD", "Alien: Covenant", "X" * 40, *"EFGH"]
     assert names(tmp_path, name=titles) == ["Godfather & Fargo", "Alien & E"]
