@@ -48,6 +48,7 @@
     over: [[0, 0, 0], [0, -1, 0], [0, 1, 0], [0.6, 0, 0], [-0.6, 0, 0], ...ring(12), ...ring(36)],
     above: [AROUND[0]],
     around: AROUND,
+    beside: [1, 2, 0, 3].map((side) => AROUND[side]),
     anywhere: [...AROUND, ...[16, 34, 54, 78].flatMap(ring)],
   };
 
@@ -72,7 +73,9 @@
         if (!within(box, this.box) || !this.taken.every((other) => apart(box, other, gap))) continue;
         this.taken.push(box);
         if (further)
-          this.layer.prepend(tastemap.svg("path", { d: `M${x},${y}L${endX},${endY}`, stroke: colour, opacity: 0.3 }));
+          this.layer.prepend(
+            tastemap.svg("path", { d: `M${x},${y}L${endX},${endY}`, stroke: colour, "stroke-dasharray": "1 2" }),
+          );
         const style = { class: `label ${kind}`, "font-size": size, "font-weight": weight, fill: colour };
         this.layer.append(text(lines, box, size, sets ? { ...style, "data-set": JSON.stringify(sets) } : style));
         return true;

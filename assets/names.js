@@ -2,6 +2,7 @@
 (() => {
   const tastemap = (window.tastemap ??= {});
   const AREA_PER_NAME = 20000; // square pixels
+  const ELBOW_ROOM = 40; // pixels between named items
   const MOST_TRIED = 400;
   const MOST_MARKED = 60;
   const SMALL_REGION = 48; // pixels from its middle to its top
@@ -50,10 +51,10 @@
 
   function nameRegions(regions, labels, project, dimmed) {
     const size = labels.box.right - labels.box.left > 700 ? 15.5 : 12.5;
-    for (const { name, at, top, colour, segment } of regions) {
+    for (const { name, at, top, clear, colour, segment } of regions) {
       const lines = wrap(tastemap.unescape(name));
       const [middle, edge] = [project(at), project(top)];
-      const small = Math.abs(middle[1] - edge[1]) < SMALL_REGION;
+      const small = Math.abs(middle[1] - edge[1]) < SMALL_REGION * (clear ? 3 : 1);
       const sets = { selection: { kind: "group", group: { segment }, versus: null } };
       const style = { kind: "region", size, weight: 700, colour: dimmed ? "#8791a1" : darker(colour), gap: 3, sets };
       if (small && labels.write(lines, edge, { ...style, spots: "above", clearance: 4 })) continue;
@@ -86,16 +87,17 @@
   // Returns the pixel and the size of each item that it named.
   function nameItems(traces, labels, project) {
     const { left, right, top, bottom } = labels.box;
-    const style = { kind: "item", size: 10.5, weight: 500, colour: "#39445a", spots: "around", gap: 8 };
+    const style = { kind: "item", size: 10.5, weight: 500, colour: "#39445a", spots: "beside", gap: 6 };
     const room = ((right - left) * (bottom - top)) / AREA_PER_NAME;
     const named = [];
     let tries = MOST_TRIED;
     for (const { name, row, size, at } of byFame(traces)) {
       const [x, y] = project(at);
       if (!(x > left && x < right && y > top && y < bottom)) continue;
+      if (named.length >= room || !--tries) break;
+      if (named.some((other) => Math.hypot(x - other.at[0], y - other.at[1]) < ELBOW_ROOM)) continue;
       if (labels.write(short(name), [x, y], { ...style, clearance: size / 2 + 1, sets: item(row) }))
         named.push({ at: [x, y], size });
-      if (named.length >= room || !--tries) break;
     }
     return named;
   }

@@ -68,15 +68,20 @@
     ];
   }
 
+  function ringShows({ at, spread }, project) {
+    const [[x, y], [edgeX, edgeY]] = [at, [at[0] + DEVIATIONS * spread[0], ...at.slice(1)]].map(project);
+    return Math.hypot(edgeX - x, edgeY - y) > 9; // pixels that the marker covers
+  }
+
   // The legend of the marks, in the lower left corner.
-  function key({ focus, groups = [] }, labels) {
+  function key({ focus, groups = [] }, labels, project) {
     const entries = [
       ...(focus
         ? [
             {
               side: focus.side,
               colour: SELECTED,
-              key: focus.spread.some(Boolean) ? "Selected, in its ring of uncertainty" : "Selected",
+              key: ringShows(focus, project) ? "Selected, in its ring of uncertainty" : "Selected",
             },
           ]
         : []),
@@ -145,7 +150,7 @@
     const dimmed = Boolean(marks.groups);
     const family = gd.layout.template.layout.font.family;
     const labels = new tastemap.Labels(box, family, covered(gd));
-    const legend = key(marks, labels);
+    const legend = key(marks, labels, project);
     tastemap.name.selection(marks, labels, project, SELECTED);
     tastemap.name.regions(meta.regions, labels, project, dimmed);
     const named = meta.labels && !dimmed ? tastemap.name.items(traces, labels, project) : [];

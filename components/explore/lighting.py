@@ -50,7 +50,7 @@ def _people(run: Run, embedding: Embedding, selection: dict[str, Any]) -> tuple[
         return [
             lit(run, embedding, "items", found["items"], FURTHER, "Recommended", named=True),
             lit(run, embedding, "items", found["reasons"], theme.ACCENT, "Likes that lead to them", named=True),
-            lit(run, embedding, "items", found["liked"], PALE, "Other likes"),
+            lit(run, embedding, "items", np.setdiff1d(found["liked"], found["reasons"]), PALE, "Other likes"),
         ], found["links"]
     roles = (("users", selection["group"], theme.ACCENT), ("versus", selection.get("versus"), theme.CONTRAST))
     return [

@@ -18,8 +18,12 @@ DEEPEST = 0.24  # the wash's greatest opacity
 
 
 def names(run: Run, embedding: Embedding, *, coloured: bool) -> list[dict[str, Any]]:
-    """`at` is a region's most central item. `top` is its upper edge, for when the name would hide a small region."""
+    """
+    `at` is a region's most central item. `top` is its upper edge, for when the name would hide a small region, and
+    `clear` says that no other region lies just above.
+    """
     found, named = segments.of(run), []
+    reach = np.ptp(embedding.items) / 12
     for place, name in enumerate(found.names):
         items = embedding.items[found.items == place]
         if len(items):
@@ -27,7 +31,10 @@ def names(run: Run, embedding: Embedding, *, coloured: bool) -> list[dict[str, A
             heights = np.r_[items[:, -1], embedding.users[found.users == place, -1]]
             top = [*middle[:-1], float(np.quantile(heights, 0.985))]
             colour = region_colour(place) if coloured else theme.INK
-            named.append({"name": theme.escape(name), "at": middle, "top": top, "colour": colour, "segment": place})
+            above = (np.abs(embedding.items - top) < reach).all(axis=1) & (embedding.items[:, -1] > top[-1])
+            clear = not (above & (found.items >= 0) & (found.items != place)).any()
+            where = {"at": middle, "top": top, "clear": clear}
+            named.append({"name": theme.escape(name), "colour": colour, "segment": place, **where})
     return named
 
 

@@ -16,12 +16,12 @@ def open_map(page, url):
 
 
 def settle(page):
-    """Waits until no callback is running and no plot is being drawn, for a few frames on end."""
+    """Waits until nothing in Explore is loading and no plot is being drawn, for a few frames on end."""
     page.evaluate(
         """async () => {
             for (let calm = 0; calm < 5; ) {
                 await new Promise(requestAnimationFrame);
-                calm = document.querySelector("._dash-loading-callback, .dash-graph--pending") ? 0 : calm + 1;
+                calm = document.querySelector("#explore [data-dash-is-loading], .dash-graph--pending") ? 0 : calm + 1;
             }
         }"""
     )
