@@ -91,6 +91,12 @@ def measure(dataset: Dataset, seed: int, dims: int) -> pd.DataFrame:
     return pd.DataFrame(columns, dtype=float).dropna()
 
 
+def print_table(corner: str, table: pd.DataFrame) -> None:
+    for cells in ([corner, *table.columns], ["---"] * (table.shape[1] + 1), *table.itertuples()):
+        print("|", " | ".join(cells), "|")
+    print()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("paths", type=Path, nargs="+")
@@ -101,10 +107,7 @@ def main() -> None:
     for dataset in map(read_dataset, args.paths):
         mean = sum(measure(dataset, seed, args.dims) for seed in range(args.seeds)) / args.seeds
         cells[dataset.name] = {figure: f"{row.ours:.3f} / {row.peer:.3f}" for figure, row in mean.iterrows()}
-    table = pd.DataFrame(cells).fillna("")
-    print("| Ours / peer |", " | ".join(table.columns), "|\n" + "|---" * (len(table.columns) + 1) + "|")
-    for figure, row in table.iterrows():
-        print("|", " | ".join([figure, *row]), "|")
+    print_table("Ours / peer", pd.DataFrame(cells).fillna(""))
 
 
 if __name__ == "__main__":
