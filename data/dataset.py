@@ -43,7 +43,7 @@ class Dataset:
             digest.update(table.to_json(orient="split", index=False, date_format="iso").encode())
         for name, column in self.pairs.items():
             digest.update(str(name).encode())
-            digest.update(np.ascontiguousarray(column.to_numpy()).view(np.uint8))
+            digest.update(np.ascontiguousarray(column.to_numpy()).view(np.uint8).data)
         return digest.hexdigest()[:16]
 
     def ratings(self, like: float | None = None) -> Ratings:
