@@ -14,7 +14,7 @@ LEGEND_WIDTH = 170  # pixels kept clear for a long legend
 def legend(heading: str, entries: int, inset: bool) -> dict[str, Any]:
     corner = {"xref": "container", "x": 0.008, "xanchor": "left", "y": 0.99, "yanchor": "top", "bgcolor": "#ffffffb0"}
     below = {"orientation": "h", "x": 0, "y": 0, "yanchor": "top"}
-    title = {"text": theme.escape(theme.shorten(heading, 40)), "font": {"weight": 600, "size": 12}}
+    title = {"text": theme.escape(theme.shorten(heading, 40)), "side": "top", "font": {"weight": 600, "size": 12}}
     left = LEGEND_WIDTH if inset and entries >= LONG_LEGEND else 0
     return {
         "legend": {"title": title, "itemclick": False, "itemdoubleclick": False, **(corner if inset else below)},
