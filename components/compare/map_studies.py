@@ -9,8 +9,8 @@ from components.compare.findings import Column, Findings, Study, Table, judged
 from data.runs import Run
 from models.analysis.cache import per_run
 from models.experiments import names
-from models.experiments.names import METHODS, MODELS, RECOMMENDATIONS, SIZES, SPOKEN
-from models.parts import figures_name
+from models.experiments.names import METHODS, MODELS, SIZES, SPOKEN
+from models.parts import RECOMMENDATIONS, figures_name
 
 HELD_OUT = "Each model was fitted again with a fifth of the data hidden, and these figures are of that fit."
 NDCG = "NDCG@10: how high the hidden likes come among ten items that the user has not had. 1 is perfect."

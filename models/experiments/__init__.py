@@ -6,7 +6,7 @@ from functools import partial
 from data.folders import Part
 from models.bench import Bench
 from models.experiments import maps, names, neighbours
-from models.parts import figures_name
+from models.parts import RECOMMENDATIONS, figures_name
 from models.progress import Tick
 
 Builder = Callable[[Bench, Tick], Part]
@@ -15,7 +15,7 @@ Builder = Callable[[Bench, Tick], Part]
 def builder(name: str) -> tuple[str, Builder] | None:
     """The stage in plain words and the builder of the part with this name, if it is an experiment's."""
     known: dict[str, tuple[str, Builder]] = {
-        names.RECOMMENDATIONS: ("Testing the recommendations", neighbours.recommendations),
+        RECOMMENDATIONS: ("Testing the recommendations", neighbours.recommendations),
         names.BASELINES: ("Testing the neighbours against the baselines", neighbours.baselines),
         names.HIDDEN_UNITS: ("Testing networks of several sizes", neighbours.hidden_units),
         names.METHOD_LISTS: ("Listing similar items by every method", neighbours.method_lists),

@@ -1,8 +1,7 @@
 """The parts that hold the evidence on the Compare view, and the models and methods that they cover."""
 
-from models.parts import figures_name
+from models.parts import RECOMMENDATIONS, figures_name
 
-RECOMMENDATIONS = "recommendations"
 BASELINES = "baselines"
 HIDDEN_UNITS = "hidden-units"
 METHOD_LISTS = "method-lists"

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from data.ratings import Ratings
+from models.blocks import blocks
 from models.measures.sampling import at_most
-from models.neighbours.similarity import Rows, blocks, standardised
+from models.neighbours.similarity import Rows, standardised
 from models.progress import Tick, silent
 
 NU = (0, 1, 2, 3)

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from data.ratings import Ratings
+from models.blocks import blocks
 from models.embedding import Embedding
 from models.maps import rules
 from models.measures.sampling import at_most
 from models.neighbours.lists import Neighbours, best
-from models.neighbours.similarity import blocks
 
 TOP = 10
 ESTABLISHED, FEWEST_CANDIDATES = 10, 50

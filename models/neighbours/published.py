@@ -6,8 +6,9 @@ import numpy as np
 
 from data.errors import TrainingError
 from data.ratings import Ratings
+from models.blocks import blocks
 from models.neighbours import published_classifier
-from models.neighbours.similarity import Similarity, blocks, standardised
+from models.neighbours.similarity import Similarity, standardised
 from models.progress import Tick, silent, span
 from models.tensors import Arrays, tf
 

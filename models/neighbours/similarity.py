@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models.blocks import blocks
 from models.neighbours.lists import FEWEST_LIKES, LISTED, Neighbours, strongest
 from models.progress import Tick, silent
-
-CELLS = 2**22
 
 Rows = Callable[[np.ndarray], np.ndarray]
 """From item rows to a (those items, all items) block in which larger is more similar."""
@@ -21,12 +20,6 @@ class Similarity:
 
     def lists(self, tick: Tick = silent) -> Neighbours:
         return lists_of({"": self.rows}, self.item_likes, tick)[""]
-
-
-def blocks(rows: np.ndarray, width: int) -> list[np.ndarray]:
-    """The rows in runs that are short enough for a dense block of this width."""
-    size = max(1, CELLS // width)
-    return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
 def lists_of(methods: Mapping[str, Rows], item_likes: np.ndarray, tick: Tick = silent) -> dict[str, Neighbours]:

@@ -4,7 +4,7 @@ from data import demo
 from data.store import Store
 from models import pipeline
 from models.experiments import names, neighbours
-from models.parts import figures_name
+from models.parts import RECOMMENDATIONS, figures_name
 from models.settings import Settings, open_run
 
 
@@ -17,7 +17,7 @@ def evaluated(tmp_path_factory):
     run = open_run(store, store.save_dataset(dataset), Settings(hidden=16))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(neighbours, "UNITS", (8, 16))
-        wanted = [names.RECOMMENDATIONS, names.BASELINES, names.HIDDEN_UNITS, names.METHOD_LISTS]
+        wanted = [RECOMMENDATIONS, names.BASELINES, names.HIDDEN_UNITS, names.METHOD_LISTS]
         pipeline.build(run, [*names.figures_of(True, 2), *wanted])
     for model in names.models_for(events=True):
         for size in names.SIZES[1:]:

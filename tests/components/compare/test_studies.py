@@ -14,7 +14,7 @@ from data.ratings import Ratings
 from models.bench import Bench
 from models.experiments import names
 from models.experiments.maps import figures as measure
-from models.parts import figures_name
+from models.parts import RECOMMENDATIONS, figures_name
 from models.progress import silent
 
 
@@ -63,7 +63,7 @@ def test_every_method_has_q_at_every_threshold_and_a_held_out_ranking(evaluated)
     stored = evaluated.read(names.BASELINES).tables["quality"].set_index(["method", "nu"])
     assert table.index.tolist() == list(names.METHODS.values())
     assert table.at["Cosine", "Q_item: ν = 2"] == stored.at[("cosine", 2), "q_item"]
-    assert table.at["DGN, default", "Held-out ranking"] == evaluated.read(names.RECOMMENDATIONS).facts["ranking"]
+    assert table.at["DGN, default", "Held-out ranking"] == evaluated.read(RECOMMENDATIONS).facts["ranking"]
     assert "sample" not in found.note
 
 
@@ -86,7 +86,7 @@ def test_with_nothing_held_out_figures_are_missing_rather_than_wrong(run, tmp_pa
     monkeypatch.setattr(Ratings, "split", lambda self, seed: (self, self.where(self.value < 0)))
     part = measure(Bench(run), silent, model="deepmf", dims=2)
     parts = {figures_name("deepmf", size): part for size in names.SIZES}
-    parts[names.RECOMMENDATIONS] = Part(facts=part.facts | {"best_sellers": None})
+    parts[RECOMMENDATIONS] = Part(facts=part.facts | {"best_sellers": None})
     thin = rewritten(run, tmp_path, parts)
 
     assert part.facts["mae"] is None and part.facts["near_is_liked"] is None
