@@ -33,6 +33,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="replace")  # not every console can show every name
     try:
         args.command(args)
+    except BrokenPipeError:  # as in `tastemap inspect PATH | head`
+        sys.exit(1)
     except (TastemapError, MemoryError, OSError) as error:
         unreachable = isinstance(error, OSError) and error.filename
         sys.exit(f"tastemap: {error if unreachable else explain(error)}")

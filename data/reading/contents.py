@@ -8,6 +8,7 @@ import numpy as np
 from data.reading.column import Column
 from data.reading.dates import SPREADSHEET_DAYS, are_timestamps, are_written_dates
 from data.reading.numbers import sampled_numbers
+from data.reading.vocabulary import VOID, means
 
 JUDGED_ROWS = 200_000
 USUAL_TOP, HIGHEST_RATING = 10, 100
@@ -24,6 +25,11 @@ class Contents:
     @cached_property
     def numbers(self) -> np.ndarray:
         return sampled_numbers(self.column)
+
+    @property
+    def is_void(self) -> np.ndarray:
+        """For each row, whether it says that an order fell through."""
+        return self.column.values.map(lambda text: means(text, VOID)).to_numpy(bool)[self.column.codes]
 
     @property
     def is_numeric(self) -> bool:

@@ -30,6 +30,7 @@ class Roles:
     item_name: str | None = None
     user_name: str | None = None
     order: str | None = None
+    status: str | None = None
 
     def taken(self) -> dict[str, str]:
         return {role: heading for role, heading in asdict(self).items() if heading}
@@ -44,6 +45,8 @@ def find_roles(table: Table, choices: Choices) -> Roles:
     guess.date_and_value_by_content()
     for role in ("item_name", "user_name"):
         guess.settle(role, [each for each in guess.named(role) if not guess.of[each].is_numeric])
+    if not guess.found.get("rating"):
+        guess.settle("status", [each for each in guess.named("status") if guess.of[each].is_void.any()])
     found = guess.found
     if choices.kind == "ratings" and not found.get("rating"):
         raise DataError(f"No column of {table.name} looks like ratings. Choose one, or read the rows as events.")

@@ -11,7 +11,7 @@ from data.choices import Choices
 from data.errors import DataError
 from data.reading import dates, ids, scale
 from data.reading.column import Column
-from data.reading.contents import as_scores
+from data.reading.contents import Contents, as_scores
 from data.reading.numbers import read_numbers
 from data.reading.roles import Roles
 from data.reading.table import Skipped, Table
@@ -73,6 +73,8 @@ def read_rows(table: Table, roles: Roles, choices: Choices, wide: bool) -> Rows:
         rows.drop("no quantity", ~table.columns[str(roles.quantity)].filled)
         rows.drop("the quantity is not a number", np.isnan(quantity))
     rows.quantity = quantity
+    if roles.status:
+        _drop_void_orders(rows, _by_order(table, roles.status, roles))
     _set_spend(rows, price, total)
     if roles.date:
         rows.date = dates.read_dates(roles.date, _by_order(table, roles.date, roles), choices.date_order)
@@ -128,6 +130,12 @@ def _set_ratings(rows: Rows, rating: np.ndarray, choices: Choices, wide: bool) -
         rows.rating, rows.scale = rating.astype(np.float32), (low, high)
     else:
         rows.notes.append(f"Every rating is {kept[0]:g}, so the rows count as events and every pair is a like.")
+
+
+def _drop_void_orders(rows: Rows, status: Column) -> None:
+    """A row with a negative quantity is the return itself, and stays so that it can subtract."""
+    void = Contents(status).is_void
+    rows.drop("cancelled, failed or refunded", void if rows.quantity is None else void & (rows.quantity >= 0))
 
 
 def _set_spend(rows: Rows, price: np.ndarray | None, total: np.ndarray | None) -> None:

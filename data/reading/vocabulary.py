@@ -92,7 +92,12 @@ ROLES = {
     ),
     "user_name": (f"(?:{USER}|billing|full){NAME}|{NAME}{USER}", USER),
     "order": (f"{ORDER}{ID}?|{ID}{ORDER}",),
+    "status": (f"(?:{ORDER}|financial|payment|line)?(?:status|statut|estado|stato){ORDER}?",),
 }
+VOID = _any(
+    "(?:wc)?(?:cancell?ed|refunded|failed) returned void(?:ed)? declined storniert erstattet annulee? remboursee? "
+    "cancelad[oa] reembolsad[oa] annullato rimborsato geannuleerd"
+)
 TRAIT = _any(
     "age alter edad gender sex geschlecht sexe sexo country land pays pais city region segment occupation income "
     "category kategorie categorie categoria genres? tags? brand year location"

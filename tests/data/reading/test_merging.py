@@ -77,3 +77,16 @@ def test_an_orders_total_is_not_taken_for_that_of_each_line(read):
     rows = "1,a,x,30\n1,a,y,30\n2,b,x,12\n2,b,y,12\n"
     assert "spend" not in read("order,customer,product,total\n" + rows).pairs
     assert read("order,customer,product,line total\n" + rows).pairs["spend"].sum() == 84
+
+
+def test_orders_that_fell_through_are_no_purchases_and_a_return_still_subtracts(read):
+    orders = """Order,Customer,SKU,Quantity,Financial Status
+1,ann,A,3,paid
+2,ann,B,1,Cancelled
+2,,C,1,
+3,bob,B,1,partially_refunded
+4,bob,A,1,wc-failed
+5,ann,A,-1,refunded
+"""
+    assert pairs(read(orders)) == {("ann", "A"): 2, ("bob", "B"): 1}
+    assert len(pairs(read(orders, ignore=["Financial Status"]))) == 5
