@@ -18,12 +18,12 @@ def from_rows(rows, like=4):
 def with_tastes(tastes=2, low=1, high=5, users=USERS):
     """
     User u and item i share a taste where they are equal modulo `tastes`. Users mostly rate the items of their own
-    taste, with the top two grades of five, and give the lowest two to the rest.
+    taste, with the top two grades of five. They give the lowest two to a sample of the rest.
     """
     rng = np.random.default_rng(0)
     own = np.arange(users)[:, None] % tastes == np.arange(ITEMS) % tastes
     grades = 3 * own + (rng.random(own.shape) < 0.5)
-    rated = rng.random(own.shape) < np.where(own, 0.8, 0.2)
+    rated = rng.random(own.shape) < np.where(own, 0.75, 0.8 / tastes)
     step = (high - low) / 4
     return from_rows(np.where(rated, low + step * grades, np.nan), like=low + 3 * step)
 

@@ -11,7 +11,7 @@ from models.maps import pairs
 from models.progress import Tick, silent
 from models.tensors import Tensors, tf
 
-HIDDEN = (32, 8)
+HIDDEN = (32, 16)
 
 
 def fit(ratings: Ratings, *, dims: int, seed: int, tick: Tick = silent) -> Embedding:
