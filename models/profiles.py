@@ -10,10 +10,11 @@ from models.tensors import Arrays, Tensors, tf
 
 def shuffled(matrix: sp.csr_array, seed: int) -> Arrays:
     """Each row's `column`s and `value`s in random order, end to end, with the `start` and `size` of each row."""
-    order = np.random.default_rng(seed).permutation(matrix.nnz)
+    places = np.arange(matrix.nnz, dtype=np.int32)
+    order = np.random.default_rng(seed).permutation(places)
     size = np.diff(matrix.indptr)
-    row = np.repeat(np.arange(len(size)), size)[order]
-    order = sp.csr_array((order, (row, np.arange(matrix.nnz)))).data  # a counting sort by row
+    row = np.repeat(np.arange(len(size), dtype=np.int32), size)[order]
+    order = sp.csr_array((order, (row, places))).data  # a counting sort by row
     return {
         "column": matrix.indices[order].astype(np.int32),
         "value": matrix.data[order].astype(np.float32),

@@ -12,6 +12,8 @@ from models.progress import Tick, silent
 # TensorFlow reads these while it is imported.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+# Compiling takes longer than training on all but large data. XLA's older emitters compile a third faster.
+os.environ.setdefault("XLA_FLAGS", "--xla_backend_extra_options=xla_cpu_disable_new_fusion_emitters=true")
 
 # TensorFlow imports Keras if it can, which adds half as much again to the wait. Nothing here uses Keras.
 _hidden = sys.modules.setdefault("keras", None) is None  # type: ignore[arg-type]

@@ -6,7 +6,7 @@ import numpy as np
 
 from components import theme
 
-CAMERA = [1.05, 1.05, 0.6, 0, 0, -0.05, 0, 0, 1]  # eye, centre and up
+CAMERA = [0.2, -0.85, 1.35, 0, 0, -0.05, 0, 0, 1]  # eye, centre and up: from above, to resemble the 2D map
 LONG_LEGEND = 5
 LEGEND_WIDTH = 170  # pixels kept clear for a long legend
 

@@ -57,7 +57,7 @@ def measure(ratings: Ratings) -> Leanings:
     plain = offsets.fit(ratings, ratings.value)
     counts = [np.bincount(rows) for rows in (ratings.user, ratings.item)]
     trust = np.prod([np.average(count / (count + DOUBT), weights=count) for count in counts])
-    return Leanings(ratings, plain, ratings.matrix((plain.left / ratings.unit).astype(np.float32)), float(trust))
+    return Leanings(ratings, plain, ratings.matrix(plain.left / ratings.unit), float(trust))
 
 
 def _moments(seen: sp.sparray, left: sp.sparray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

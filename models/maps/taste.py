@@ -45,22 +45,23 @@ def fit(ratings: Ratings, nearest: Neighbours, anchors: np.ndarray, *, seed: int
 
 
 def _remoteness(ratings: Ratings, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+    users, items = users.astype(np.float32), items.astype(np.float32)
     return taste_rule.remoteness(users.take(ratings.user, axis=0), items.take(ratings.item, axis=0))
 
 
 def _ratings_term(ratings: Ratings, remote: np.ndarray, slope: float, seed: int) -> Arrays:
     lift = slope * remote
     left = offsets.fit(ratings, ratings.value + ratings.unit * lift).left / ratings.unit - lift
-    return profiles.shuffled(ratings.matrix(left.astype(np.float32)), seed) | {"slope": np.array(slope, np.float32)}
+    return profiles.shuffled(ratings.matrix(left), seed) | {"slope": np.array(slope, np.float32)}
 
 
 def _rating_rule(leaning: leanings.Leanings, remote: np.ndarray) -> Arrays:
     """The least-squares slope, less the part that comes of fitting positions to these same ratings, then offsets."""
     ratings, beyond = leaning.ratings, offsets.fit(leaning.ratings, remote).left
     square = np.sum(beyond**2) + 1e-9
-    slope = -np.sum(beyond * leaning.plain.left) / square
+    slope = float(-np.sum(beyond * leaning.plain.left) / square)
     explained, by_chance = slope**2 * square, CHANCE * sum(ratings.shape) * np.mean(leaning.plain.left**2)
-    slope = max(slope * explained / (explained + by_chance + 1e-9), LEAST_SLOPE * ratings.unit)
+    slope = max(float(slope * explained / (explained + by_chance + 1e-9)), LEAST_SLOPE * ratings.unit)
     fitted = offsets.fit(ratings, ratings.value + slope * remote)
     scale = np.array([ratings.value.min(), ratings.value.max()])
     return {"user_offset": fitted.user, "item_offset": fitted.item, "slope": np.array(slope), "scale": scale}

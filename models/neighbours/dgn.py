@@ -44,7 +44,7 @@ class Dgn:
 def fit(ratings: Ratings, *, hidden: int = 200, seed: int = 0, tick: Tick = silent) -> Dgn:
     likes = ratings.item_likes
     inputs = _inputs(likes)
-    measured = colikes.measure(ratings, rank=hidden, tick=span(tick, 0, 0.15))
+    measured = colikes.measure(ratings, rank=hidden)
     network = classifier.train(measured, inputs, seed=seed, tick=span(tick, 0.15, 0.6))
 
     def nearest(items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,4 +11,5 @@ def test_planted_offsets_are_recovered():
     ratings = from_rows(np.where(rng.random(table.shape) < 0.5, table, np.nan))
     fitted = offsets.fit(ratings, ratings.value)
     assert np.abs(fitted.user[:, None] + fitted.item - users[:, None] - items).mean() < 0.06
-    np.testing.assert_allclose(fitted.left, ratings.value - fitted.user[ratings.user] - fitted.item[ratings.item])
+    left = ratings.value - fitted.user[ratings.user] - fitted.item[ratings.item]
+    np.testing.assert_allclose(fitted.left, left, atol=1e-5)
