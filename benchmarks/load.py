@@ -104,7 +104,8 @@ def measure(path: Path, home: Path, count: int, seconds: float) -> tuple[list[Vi
     with Server(home, path) as server:
         store, editor = Store(home), Tab(server.url).open()
         key = editor.props["run"]["data"]
-        wait_for(lambda: store.has_run(key, *FIRST), "the first map")
+        wait_for(lambda: store.has_run(key, *FIRST) or "Traceback" in server.output, "the first map")
+        assert store.has_run(key, *FIRST), server.output
         tabs = [Tab(server.url).open(f"run={key}") for _ in range(count)]
         viewers = [Viewer(tab, store.run(key), random.Random(seed)) for seed, tab in enumerate(tabs)]
         until = time.monotonic() + seconds
