@@ -8,7 +8,7 @@ from data.ratings import Ratings
 from models.blocks import CELLS
 
 ROUNDS = 3
-HUBER = 1.5  # in standard deviations: a rating that is farther off counts for less, so that a few do not drag
+HUBER = 1.6  # in standard deviations: a rating that is farther off counts for less, so that a few do not drag
 
 
 @dataclass(frozen=True, eq=False)
