@@ -30,7 +30,7 @@ def build(run: Run, names: Sequence[str], report: Report = silent) -> None:
 
 def warm_up() -> None:
     """Does the slow imports, so that a later `build` starts at once."""
-    for module in ("models.neighbours.dgn", "models.maps.taste"):
+    for module in ("models.neighbours.dgn", "models.maps.taste", "scipy.cluster.vq"):
         importlib.import_module(module)
 
 

@@ -82,6 +82,19 @@ def minimise(
     return {name: weight.numpy() for name, weight in state[0].items()}
 
 
+def rehearse() -> None:
+    """Starts the compiler, whose first use is slower than the rest."""
+    minimise(
+        lambda own, *_: tf.reduce_sum(own["x"] ** 2),
+        {"x": np.ones(2)},
+        {"row": np.ones(1)},
+        batch=1,
+        steps=1,
+        rate=1,
+        seed=0,
+    )
+
+
 def _tensors(arrays: Arrays) -> Tensors:
     return {name: tf.constant(array) for name, array in arrays.items()}
 

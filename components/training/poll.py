@@ -26,7 +26,8 @@ OUTLINE = "training-outline"
 TIMER = "training-timer"
 SEEN = "training-seen"
 
-FIRST_MAP_PACE, BUSY_PACE, IDLE_PACE = 120, 700, 2500  # milliseconds from one answer to the next question
+LAST_STRETCH_PACE, BUSY_PACE, IDLE_PACE = 100, 500, 2500  # milliseconds from one answer to the next question
+LAST_STRETCH = 0.5  # of a first map. Asking often before then would only take processor time from training
 
 
 def layout() -> Component:
@@ -92,6 +93,6 @@ def _parts(services: Services, run: str | None, seen: dict[str, Any]) -> tuple[l
 
 def _pace(jobs: list[Job], run: str | None) -> int:
     live = [job for job in jobs if job.state != "failed"]
-    if any(job.run == run and job.is_first_map for job in live):
-        return FIRST_MAP_PACE
+    if any(job.run == run and job.is_first_map and job.done >= LAST_STRETCH for job in live):
+        return LAST_STRETCH_PACE
     return BUSY_PACE if live else IDLE_PACE

@@ -19,6 +19,7 @@ from server.jobs.board import Board, Job
 
 REPORT_EVERY = 0.1  # seconds
 PATIENCE = 2.0  # seconds that a cancelled job has to stop by itself
+PAGE_FIRST = 1.0  # seconds for which the page has the processors to itself, to draw a first map
 CURVE_POINTS = 200
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,7 @@ def warm_up() -> None:
     """A failure here is left for the first job to meet again, where the page can show it."""
     try:
         pipeline.warm_up()
+        importlib.import_module("models.tensors").rehearse()
         importlib.import_module("dash")
         log.info("Ready to train")
     except Exception:
@@ -61,6 +63,7 @@ def _run(board: Board, job: Job) -> None:
         if job.is_first_map and board.is_current(job):
             board.add(job.run, FOLLOW_UP)
         board.finish(job)
+        time.sleep(PAGE_FIRST if job.is_first_map else 0)
     except Interrupted:
         board.update(job, state="queued")
     except Exception as error:
