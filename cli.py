@@ -1,6 +1,7 @@
 """The `tastemap` command. Each command imports what it needs, so that `--help` answers at once."""
 
 import argparse
+import gc
 import io
 import json
 import sys
@@ -44,8 +45,11 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 def serve(args: Arguments) -> None:
     """open the dashboard (the default command)"""
+    gc.disable()  # collecting while libraries load frees nothing, and slows the start
     import app
 
+    gc.freeze()
+    gc.enable()
     app.serve(args.path, choices=_choices(args), host=args.host, port=args.port, url=args.url, browser=args.browser)
 
 

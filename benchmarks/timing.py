@@ -26,7 +26,9 @@ MAP_SHOWN = "#map .overlay .label"
 PATIENCE = 3600  # seconds
 WATCH = """() => {
     window.began = window.painted = performance.now();
-    window.watcher ??= new MutationObserver(() => requestAnimationFrame(() => (painted = performance.now())));
+    const shows = ({target}) => target.id !== "react-entry-point";  // where Dash notes each poll
+    const paint = () => requestAnimationFrame(() => (painted = performance.now()));
+    window.watcher ??= new MutationObserver(changes => changes.some(shows) && paint());
     const attributeFilter = ["data-drawn", "data-marked"];
     watcher.observe(document.body, {subtree: true, childList: true, characterData: true, attributeFilter});
 }"""
@@ -104,7 +106,7 @@ def redraws(page: Page, actions: list[Callable[[], object]]) -> float:
     for action in actions:
         page.evaluate(WATCH)
         action()
-        page.wait_for_function("performance.now() - painted > 1500", polling=250)
+        page.wait_for_function("performance.now() - painted > 900", polling=250)
         times.append(page.evaluate("painted - began") / 1000)
     return _percentile(times)
 
