@@ -72,7 +72,7 @@ def train(args: Arguments) -> None:
     pairs = read_pairs(args.predict) if args.predict else None
     run, name = _open_run(args), parts.map_name(args.model, args.dims)
     with _progress_bar() as report:
-        pipeline.build(run, [name, parts.NEIGHBOURS], report)
+        pipeline.build(run, parts.FIRST if name in parts.FIRST else [name, parts.NEIGHBOURS], report)
     print(f"Stored as run {run.key}. Run `tastemap` to browse it.")
     if args.export:
         embedding = Embedding.from_part(run.read(name))

@@ -26,8 +26,8 @@ def test_a_job_is_followed_across_tabs_cancelled_failed_and_retried(serve, home,
 
     sabotage.order("be killed")
     other.get_by_role("button", name="Finish training").click()
-    other.close()
     expect(page.locator("#training-list")).to_contain_text("stopped unexpectedly")
+    other.close()
     sabotage.order("copy")
     page.get_by_role("button", name="Try again").click()
     expect(page.locator(MAP).first).to_be_attached()
