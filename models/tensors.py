@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ import tensorflow as tf  # noqa: E402
 if _hidden:
     del sys.modules["keras"]
 tf.get_logger().setLevel("ERROR")
+tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})  # XLA would do its work again
 
 Arrays = dict[str, np.ndarray]
 Tensors = dict[str, Any]
@@ -60,20 +62,7 @@ def minimise(
     weights = _tensors({name: np.asarray(array, np.float32) for name, array in start.items()})
     state = (weights, *[tf.nest.map_structure(tf.zeros_like, weights)] * 2)
 
-    @tf.function(jit_compile=True, autograph=False)
-    def advance(state: Any, shuffled: Tensors, whole: Tensors, salt: Any, first: Any, last: Any) -> Any:
-        def take_step(step: Any, state: Any, total: Any) -> Any:
-            at = tf.cast(tf.cast(step, tf.int64) * batch % count, tf.int32)
-            taken = {name: _window(column, at, batch) for name, column in shuffled.items()}
-            with tf.GradientTape() as tape:
-                tape.watch(state[0])
-                value = loss(state[0], taken | whole, tf.stack([salt, step]))
-            slopes = tape.gradient(value, state[0], unconnected_gradients="zero")
-            taken_steps = tf.cast(step + 1, tf.float32)
-            return step + 1, _adam(state, slopes, taken_steps, rate * _ramp(taken_steps / (steps + 1))), total + value
-
-        return tf.while_loop(lambda step, *_: step < last, take_step, (first, state, 0.0))[1:]
-
+    advance = _compiled(loss, count, batch, steps, rate)
     salt = tf.constant(rng.integers(2**31), tf.int32)
     for chunk in np.array_split(np.arange(steps), min(TICKS, steps)):
         first, last = int(chunk[0]), int(chunk[-1]) + 1
@@ -93,6 +82,27 @@ def rehearse() -> None:
         rate=1,
         seed=0,
     )
+
+
+@lru_cache(4)
+def _compiled(loss: Loss, count: int, batch: int, steps: int, rate: float) -> Any:
+    """Kept for a while, so that a second fit of the same shapes is not compiled again."""
+
+    @tf.function(jit_compile=True, autograph=False)
+    def advance(state: Any, shuffled: Tensors, whole: Tensors, salt: Any, first: Any, last: Any) -> Any:
+        def take_step(step: Any, state: Any, total: Any) -> Any:
+            at = tf.cast(tf.cast(step, tf.int64) * batch % count, tf.int32)
+            taken = {name: _window(column, at, batch) for name, column in shuffled.items()}
+            with tf.GradientTape() as tape:
+                tape.watch(state[0])
+                value = loss(state[0], taken | whole, tf.stack([salt, step]))
+            slopes = tape.gradient(value, state[0], unconnected_gradients="zero")
+            taken_steps = tf.cast(step + 1, tf.float32)
+            return step + 1, _adam(state, slopes, taken_steps, rate * _ramp(taken_steps / (steps + 1))), total + value
+
+        return tf.while_loop(lambda step, *_: step < last, take_step, (first, state, 0.0))[1:]
+
+    return advance
 
 
 def _tensors(arrays: Arrays) -> Tensors:

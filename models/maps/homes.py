@@ -10,7 +10,7 @@ from data.ratings import Ratings
 from models import blocks
 from models.neighbours.lists import Neighbours, best
 
-WISHES = 24
+WISHES, HEARD = 24, 32  # a user's wishes, and the neighbours of each of their likes that have a say in them
 TRIED = 0.1  # what a rating below the threshold counts for, so that a user with no likes has a place too
 OWN = 0.3  # what a like that the user has already had counts for, beside one that is still to come
 SHARPNESS = 5.0
@@ -30,7 +30,10 @@ class Wishes:
 
 
 def wishes(ratings: Ratings, nearest: Neighbours) -> Wishes:
-    profiles, similar = ratings.profiles(TRIED), nearest.matrix()
+    profiles, similar = (
+        ratings.profiles(TRIED),
+        Neighbours(nearest.index[:, :HEARD], nearest.strength[:, :HEARD]).matrix(),
+    )
     had = ratings.matrix(np.where(ratings.liked, 1 - OWN, 1).astype(np.float32))
 
     def of(users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -16,7 +16,7 @@ RIDGE = 8.0  # a pattern of this strength is trusted by half
 DIRECT = 0.65  # the linear path's weight, against that of the weakest pattern in the hidden layer
 STEEPNESS, GAIN = 0.2, 2.0  # the scales of the hidden layer's input and output
 SHOWN, REMOVED, RIVALS = 32, 8, 512  # per sample: the likes shown, the likes removed, the items they must outscore
-BATCH, RATE, FEWEST_STEPS = 256, 0.008, 80
+BATCH, RATE, FEWEST_STEPS = 256, 0.009, 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ def train(colikes: Colikes, inputs: np.ndarray, *, seed: int, tick: Tick) -> Cla
     rows = profiles.shuffled(colikes.profiles, seed)
     popularity = colikes.profiles.sum(axis=0)
     users = np.repeat(np.arange(len(rows["size"])), np.ceil(np.sqrt(rows["size"] / REMOVED)).astype(int))
-    steps = int(np.clip(len(users) // BATCH, FEWEST_STEPS, 4 * FEWEST_STEPS))
+    steps = int(np.clip(len(users) // BATCH, FEWEST_STEPS, 5 * FEWEST_STEPS))
     rng = np.random.default_rng(seed)
     users = np.resize(rng.permutation(users), steps * BATCH)
     samples = {
