@@ -5,7 +5,6 @@ import gc
 import io
 import json
 import sys
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
@@ -69,11 +68,13 @@ def train(args: Arguments) -> None:
 
     if args.predict and not args.export:
         raise DataError("--predict needs --export DIR, the folder that predictions.csv goes in.")
+    if args.export:
+        export.prepare(args.export)
     pairs = read_pairs(args.predict) if args.predict else None
     run, name = _open_run(args), parts.map_name(args.model, args.dims)
     with _progress_bar() as report:
         pipeline.build(run, parts.FIRST if name in parts.FIRST else [name, parts.NEIGHBOURS], report)
-    print(f"Stored as run {run.key}. Run `tastemap` to browse it.")
+    print(f"Stored as run {run.key}." + (" Run `tastemap` to browse it." if name in parts.FIRST else ""))
     if args.export:
         embedding = Embedding.from_part(run.read(name))
         export.write(run, embedding, args.export)
@@ -152,7 +153,7 @@ def _parser() -> tuple[Parser, list[str]]:
     option("--model", choices=("taste", "deepmf", "published", "ncf"), default="taste", help="default: taste")
     option("--dims", type=int, choices=(2, 3, 5, 10), default=2, help="default: 2; 5 and 10 are for accuracy runs")
     option("--export", type=Path, metavar="DIR", help="write positions and neighbours here as CSV")
-    option("--predict", type=Path, metavar="PAIRS.csv", help="also predict these user and item pairs")
+    option("--predict", type=Path, metavar="PAIRS.csv", help="also predict its pairs, in columns user,item")
 
     add(evaluate, _path, _training_options, _reading_options)("--out", type=Path, required=True, metavar="DIR")
     add(report, _path, _training_options, _reading_options)("--out", type=Path, required=True, metavar="FILE.html")
@@ -204,12 +205,13 @@ def _choices(args: Arguments) -> Choices:
 def _open_run(args: Arguments) -> "Run":
     from data.reading import read_dataset
     from data.store import Store
-    from models import pipeline
     from models.settings import Settings, open_run
 
-    threading.Thread(target=pipeline.warm_up).start()  # TensorFlow loads while the files are read
+    gc.set_threshold(100_000)  # collecting often slows the loading of libraries, and training makes few objects
     store = Store()
     dataset = store.save_dataset(read_dataset(args.path, _choices(args)))
+    if args.name:
+        store.rename_dataset(dataset, args.name)  # it may have been stored before
     run = open_run(store, dataset, Settings(seed=args.seed, hidden=args.hidden, dgn=args.dgn))
     store.discard_damaged_parts(run.key)
     return run

@@ -3,7 +3,7 @@
 import pandas as pd
 
 FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
-INERT = r"[+\-@][\w.]+"  # as in -5, +4420 or @name: nothing here can be called or calculated
+INERT = r"[+\-][\d.]+|@\w+"  # as in -5, +4420 or @name: a number or a plain word
 
 
 def defused(text: pd.Series) -> pd.Series:

@@ -7,6 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from data.errors import DataError
+from data.exports import HEADINGS, is_export
 from data.formulas import defused, defused_ids
 from data.runs import Run
 from models import parts
@@ -15,9 +17,16 @@ from models.maps import rules
 from models.neighbours.lists import Neighbours
 
 
+def prepare(folder: Path) -> None:
+    """Makes the folder, and refuses one in which a file that is not an earlier export would be overwritten."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in (folder / name for name in HEADINGS):
+        if path.exists() and not is_export(path):
+            raise DataError(f"The export would overwrite {path}. Choose another folder.")
+
+
 def write(run: Run, embedding: Embedding, folder: Path) -> None:
     """users.csv, items.csv, neighbours.csv, and rule.csv with the numbers that the taste map predicts by."""
-    folder.mkdir(parents=True, exist_ok=True)
     _save(_points(run, embedding, "user"), folder / "users.csv")
     _save(_points(run, embedding, "item"), folder / "items.csv")
     _save(_neighbours(run), folder / "neighbours.csv")
@@ -59,4 +68,5 @@ def _neighbours(run: Run) -> pd.DataFrame:
 
 
 def _save(table: pd.DataFrame, path: Path) -> None:
-    pyarrow.csv.write_csv(pa.Table.from_pandas(table, preserve_index=False), path)
+    with path.open("wb") as file:
+        pyarrow.csv.write_csv(pa.Table.from_pandas(table, preserve_index=False), file)

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
+from data.errors import DataError
 from data.runs import Run
 from data.store import Store
 
@@ -16,5 +17,7 @@ class Settings:
 
 
 def open_run(store: Store, dataset: str, settings: Settings) -> Run:
-    like = store.dataset(dataset).ratings(settings.like).like
-    return store.open_run(dataset, asdict(replace(settings, like=float(like))))
+    ratings = store.dataset(dataset).ratings(settings.like)
+    if not ratings.liked.any():
+        raise DataError(f"No rating reaches {ratings.like:g}, so nothing is liked. Choose a lower threshold.")
+    return store.open_run(dataset, asdict(replace(settings, like=float(ratings.like))))

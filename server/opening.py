@@ -47,6 +47,8 @@ def _import(services: Services, path: Path, choices: Choices) -> str:
     from data.reading import read_dataset
 
     key = store.save_dataset(read_dataset(path, choices))
+    if choices.name:
+        store.rename_dataset(key, choices.name)  # it may have been stored before
     disk.replace_json(memo, {stamp: key}, scratch=store.scratch, durable=False)
     return key
 

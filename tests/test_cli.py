@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -6,6 +7,8 @@ import pandas as pd
 import pytest
 
 import cli
+from data.reading import read_dataset
+from models import export
 from tests.serving import ROOT
 
 ODD_IDS = ["007", "NA", "@ann", 'é, "x"']
@@ -64,11 +67,26 @@ def test_neighbours_come_strongest_first(exported):
 
 @pytest.mark.parametrize(
     ("words", "advice"),
-    [(["inspect", "missing.csv"], "missing.csv"), (["train", "missing.csv", "--predict", "pairs.csv"], "--export")],
+    [(["train", "missing.csv"], "missing.csv"), (["train", "missing.csv", "--predict", "pairs.csv"], "--export")],
 )
 def test_a_refusal_is_a_message(words, advice):
     with pytest.raises(SystemExit, match=advice):
         cli.main(words)
+
+
+def test_an_export_never_overwrites_a_file_of_the_users(exported, tmp_path):
+    own = tmp_path / "users.csv"
+    own.write_text("id,age\n1,30\n")
+    with pytest.raises(SystemExit, match="would overwrite"):
+        cli.main(["train", str(exported / "ratings.csv"), "--export", str(tmp_path)])
+    assert own.read_text() == "id,age\n1,30\n"
+
+
+def test_an_export_may_be_repeated_and_is_not_read_back_as_data(exported, tmp_path):
+    folder = shutil.copytree(exported / "out", tmp_path / "shop")
+    ratings = shutil.copy(exported / "ratings.csv", folder)
+    export.prepare(folder)
+    assert read_dataset(folder).key == read_dataset(ratings).key == read_dataset(exported / "ratings.csv").key
 
 
 def test_help_loads_no_heavy_library():

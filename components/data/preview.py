@@ -94,9 +94,11 @@ def register(app: Dash, services: Services) -> None:
 def accept(services: Services, upload: Values, chosen: Values, name: str | None) -> None:
     """A data set that is being replaced goes only once its successor is safely stored."""
     reading = uploads.reading(services.store, upload["id"], values.to_choices(chosen))
-    name = library.checked_name((name or "").strip() or _default_name(reading))
+    typed = (name or "").strip()
+    name = library.checked_name(typed or _default_name(reading))
     key = open_map(services, replace(reading.dataset, name=name))
-    services.store.rename_dataset(key, name)  # the same data may have been stored before
+    if typed:
+        services.store.rename_dataset(key, name)  # the same data may have been stored before
     if upload.get("replaces") not in (None, key):
         with suppress(NotFound):
             services.store.delete_dataset(upload["replaces"])

@@ -133,9 +133,12 @@ def _set_ratings(rows: Rows, rating: np.ndarray, choices: Choices, wide: bool) -
 
 
 def _drop_void_orders(rows: Rows, status: Column) -> None:
-    """A row with a negative quantity is the return itself, and stays so that it can subtract."""
+    """Where a pair's return has a row of its own, that row does the subtracting."""
     void = Contents(status).is_void
-    rows.drop("cancelled, failed or refunded", void if rows.quantity is None else void & (rows.quantity >= 0))
+    if rows.quantity is not None:
+        pair = rows.user.codes.astype(np.int64) * len(rows.item.values) + rows.item.codes
+        void &= ~np.isin(pair, pair[rows.quantity < 0])
+    rows.drop("cancelled, failed or refunded", void)
 
 
 def _set_spend(rows: Rows, price: np.ndarray | None, total: np.ndarray | None) -> None:

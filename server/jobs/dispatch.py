@@ -58,8 +58,11 @@ class Jobs:
     def complete(self, run: str) -> None:
         """Queues what the run lacks, and what is damaged."""
         self._guard()
+        others = [name for name in self.store.damaged_parts(run) if name not in FIRST + FOLLOW_UP]
         self.store.discard_damaged_parts(run)
         self.submit(run, FOLLOW_UP if self.store.has_run(run, *FIRST) else FIRST)
+        if others:
+            self.submit(run, others)
 
     def cancel(self, id: str) -> None:
         """Stops a job, or dismisses a failed one. The parts that it finished are kept."""

@@ -86,7 +86,8 @@ def test_orders_that_fell_through_are_no_purchases_and_a_return_still_subtracts(
 2,,C,1,
 3,bob,B,1,partially_refunded
 4,bob,A,1,wc-failed
-5,ann,A,-1,refunded
+5,ann,A,1,refunded
+6,ann,A,-1,refunded
 """
-    assert pairs(read(orders)) == {("ann", "A"): 2, ("bob", "B"): 1}
+    assert pairs(read(orders)) == {("ann", "A"): 3, ("bob", "B"): 1}
     assert len(pairs(read(orders, ignore=["Financial Status"]))) == 5
