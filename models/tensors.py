@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -84,9 +83,8 @@ def rehearse() -> None:
     )
 
 
-@lru_cache(4)
 def _compiled(loss: Loss, count: int, batch: int, steps: int, rate: float) -> Any:
-    """Kept for a while, so that a second fit of the same shapes is not compiled again."""
+    """A function that takes the steps from `first` to `last`, and gives the new state and the sum of the losses."""
 
     @tf.function(jit_compile=True, autograph=False)
     def advance(state: Any, shuffled: Tensors, whole: Tensors, salt: Any, first: Any, last: Any) -> Any:
