@@ -32,10 +32,13 @@ def sheet(run: Run) -> list[Component]:
         dmc.Switch(id="evenly", label="Evenly spread", checked=False, size="sm"),
         dmc.Text(theme.explained("cumulative normal", EVEN), size="xs", c="dimmed", span=True),
     ]
+    # Filled in here: an answer that arrives while the sheet is still opening can be lost.
     return [
         dmc.Group(controls),
-        html.P(id="split-verdict", className="verdict"),
-        html.Div(id="split-maps", style={"minHeight": small_maps.TALLEST}),
+        html.P(verdict(run, titles[0]), id="split-verdict", className="verdict"),
+        html.Div(
+            _maps(run, titles[0], lift=False, even=False), id="split-maps", style={"minHeight": small_maps.TALLEST}
+        ),
     ]
 
 
@@ -64,9 +67,14 @@ def register(app: Dash, services: Services) -> None:
         Input("shading", "value"),
         Input("evenly", "checked"),
         State(ids.RUN, "data"),
+        prevent_initial_call=True,
     )
     def draw(title: str, shading: str, even: bool, key: str) -> tuple[Component, str]:
         run = services.run(key)
-        figure = small_maps.small_maps(run, attributes(run, "users")[title], lift=shading == "lift", even=even)
-        maps = plot("small-maps", figure, height=figure["layout"]["meta"]["height"])
-        return html.Div([maps, theme.note(figure["layout"]["meta"]["caption"])]), verdict(run, title)
+        return _maps(run, title, lift=shading == "lift", even=even), verdict(run, title)
+
+
+def _maps(run: Run, title: str, *, lift: bool, even: bool) -> Component:
+    figure = small_maps.small_maps(run, attributes(run, "users")[title], lift=lift, even=even)
+    maps = plot("small-maps", figure, height=figure["layout"]["meta"]["height"])
+    return html.Div([maps, theme.note(figure["layout"]["meta"]["caption"])])
