@@ -32,7 +32,7 @@ def sheet(run: Run) -> list[Component]:
         dmc.Switch(id="evenly", label="Evenly spread", checked=False, size="sm"),
         dmc.Text(theme.explained("cumulative normal", EVEN), size="xs", c="dimmed", span=True),
     ]
-    # Filled in here: an answer that arrives while the sheet is still opening can be lost.
+    # Filled in here, because a first callback inside a sheet that is still opening does not always show.
     return [
         dmc.Group(controls),
         html.P(verdict(run, titles[0]), id="split-verdict", className="verdict"),
