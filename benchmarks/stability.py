@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
+from data.ratings import ESTABLISHED
 from data.reading import read_dataset
 from models.bench import Fitter
 from models.settings import Settings
 
 NEWER = 0.05
-ESTABLISHED = 10
 
 
 def agreement(first: np.ndarray, second: np.ndarray) -> float:

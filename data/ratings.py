@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 HELD_OUT = 0.2
+ESTABLISHED = 10  # the likes that an item needs before its place on a map is relied on
 
 
 @dataclass(frozen=True, eq=False)

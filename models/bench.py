@@ -12,6 +12,7 @@ from data.ratings import Ratings
 from data.runs import Run
 from models.embedding import Embedding
 from models.neighbours.lists import Neighbours
+from models.neighbours.similarity import Similarity
 from models.progress import Tick, silent, span
 from models.settings import Settings
 
@@ -35,8 +36,17 @@ class Fitter:
             self._similarity = dgn.fit(self.ratings, hidden=self.settings.hidden, seed=self.settings.seed, tick=tick)
         return self._similarity
 
+    def published_similarity(self, tick: Tick = silent) -> Similarity:
+        from models.neighbours import published
+
+        return published.fit(self.ratings, hidden=self.settings.hidden, seed=self.settings.seed, tick=tick)
+
     def neighbours(self, tick: Tick = silent) -> Neighbours:
         return self.similarity(tick).lists()
+
+    def shown_neighbours(self, tick: Tick = silent) -> Neighbours:
+        """By the DGN that the settings choose."""
+        return self.neighbours(tick) if self.settings.dgn == "default" else self.published_similarity(tick).lists()
 
     def embedding(self, model: str, dims: int, tick: Tick = silent) -> Embedding:
         if (model, dims) not in self._embeddings:

@@ -57,12 +57,7 @@ def _map(model: str, dims: int, bench: Bench, tick: Tick) -> Part:
 
 
 def _neighbours(bench: Bench, tick: Tick) -> Part:
-    if bench.settings.dgn == "default":
-        return bench.whole.neighbours(tick).to_part()
-    from models.neighbours import published
-
-    settings = bench.settings
-    return published.fit(bench.run.ratings, hidden=settings.hidden, seed=settings.seed, tick=tick).lists().to_part()
+    return bench.whole.shown_neighbours(tick).to_part()
 
 
 def _user_neighbours(bench: Bench, tick: Tick) -> Part:

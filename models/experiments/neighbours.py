@@ -12,7 +12,7 @@ from models.measures.quality import NU, Quality
 from models.measures.ranking import Ranking
 from models.neighbours import knn
 from models.neighbours.lists import Neighbours
-from models.neighbours.similarity import Rows, Similarity, lists_of
+from models.neighbours.similarity import Rows, lists_of
 from models.progress import Tick, span
 
 Methods = dict[str, tuple[Rows, Neighbours]]
@@ -22,7 +22,7 @@ Methods = dict[str, tuple[Rows, Neighbours]]
 def recommendations(bench: Bench, tick: Tick) -> Part:
     """The held-out ranking of the lists that this run shows, and of offering everyone the best-sellers."""
     train = bench.train
-    lists = train.neighbours(tick) if bench.settings.dgn == "default" else _published(train, tick).lists()
+    lists = train.shown_neighbours(tick)
     ranking = Ranking(train.ratings, bench.held)
     return Part(facts={"ranking": ranking.of_lists(lists), "best_sellers": ranking.of_popularity()} | ranking.counts)
 
@@ -77,17 +77,11 @@ class _Tests:
 
 
 def _networks(fitter: Fitter, tick: Tick) -> Methods:
-    default, published = fitter.similarity(span(tick, 0, 0.2)), _published(fitter, span(tick, 0.2, 0.9))
+    default, published = fitter.similarity(span(tick, 0, 0.2)), fitter.published_similarity(span(tick, 0.2, 0.9))
     return {
         "default": (default.rows, default.lists()),
         "published": (published.rows, published.lists(span(tick, 0.9, 1))),
     }
-
-
-def _published(fitter: Fitter, tick: Tick) -> Similarity:
-    from models.neighbours import published  # imports TensorFlow
-
-    return published.fit(fitter.ratings, hidden=fitter.settings.hidden, seed=fitter.settings.seed, tick=tick)
 
 
 def _classics(fitter: Fitter, tick: Tick) -> Methods:

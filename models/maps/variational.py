@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from data.ratings import Ratings
+from data.ratings import ESTABLISHED, Ratings
 from models import profiles
 from models.maps import layout, taste_rule
 from models.maps.forces import apart, closeness, crowding
@@ -18,7 +18,6 @@ ELBOW, ROOM = 0.36, 0.28  # the weight of users keeping apart, and from what dis
 RATING = 23.0  # the weight of the squared error
 OFFSET_PACE = 0.05  # offsets are small beside positions, so their steps are too
 PRIOR, DOUBT = 1.5, 0.5  # the spread of a point about which nothing is known, and the weight of the KL term
-ESTABLISHED = 10
 
 
 def fit(ratings: Ratings, start: np.ndarray, known: Arrays, *, seed: int, tick: Tick) -> tuple[np.ndarray, np.ndarray]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from data.ratings import Ratings
+from data.ratings import ESTABLISHED, Ratings
 from models.blocks import blocks
 from models.embedding import Embedding
 from models.maps import rules
@@ -12,7 +12,7 @@ from models.measures.sampling import at_most
 from models.neighbours.lists import Neighbours, best
 
 TOP = 10
-ESTABLISHED, FEWEST_CANDIDATES = 10, 50
+FEWEST_CANDIDATES = 50
 MOST_SCORES, FEWEST_USERS = 10**8, 1_000
 RIVALS = 100
 
