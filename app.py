@@ -11,7 +11,7 @@ from pathlib import Path
 import waitress
 from dash import Dash
 
-from components import head_start, shell
+from components import cache_warming, shell
 from data.choices import Choices
 from data.reading import limits
 from data.store import Store
@@ -44,7 +44,7 @@ def create_app(services: Services, address: Address | None = None) -> Dash:
     services.jobs.register(app)
     app.layout = shell.layout
     shell.register(app, services)
-    head_start.register(app.server, services)
+    cache_warming.register(app.server, services)
     return app
 
 

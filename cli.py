@@ -63,20 +63,20 @@ def inspect(args: Arguments) -> None:
 def train(args: Arguments) -> None:
     """train one map and the neighbours"""
     from data.reading import read_pairs
-    from models import export, parts, pipeline
-    from models.embedding import Embedding
+    from models import artifacts, export, pipeline
+    from models.embeddings.embedding import Embedding
 
     if args.predict and not args.export:
         raise DataError("--predict needs --export DIR, the folder that predictions.csv goes in.")
     if args.export:
         export.prepare(args.export)
     pairs = read_pairs(args.predict) if args.predict else None
-    run, name = _open_run(args), parts.map_name(args.model, args.dims)
+    run, name = _open_run(args), artifacts.map_name(args.model, args.dims)
     with _progress_bar() as report:
-        pipeline.build(run, parts.FIRST if name in parts.FIRST else [name, parts.NEIGHBOURS], report)
-    print(f"Stored as run {run.key}." + (" Run `tastemap` to browse it." if name in parts.FIRST else ""))
+        pipeline.build(run, artifacts.FIRST if name in artifacts.FIRST else [name, artifacts.NEIGHBOURS], report)
+    print(f"Stored as run {run.key}." + (" Run `tastemap` to browse it." if name in artifacts.FIRST else ""))
     if args.export:
-        embedding = Embedding.from_part(run.read(name))
+        embedding = Embedding.from_artifact(run.read(name))
         export.write(run, embedding, args.export)
         print(f"Exported to {args.export}")
         if pairs is not None and (unknown := export.write_predictions(run, embedding, pairs, args.export)):
@@ -95,12 +95,12 @@ def evaluate(args: Arguments) -> None:
 
 def report(args: Arguments) -> None:
     """write the map, its segments and its neighbours as one HTML file"""
-    from components.report import write
-    from models import parts, pipeline
+    from components.reports import write
+    from models import artifacts, pipeline
 
     run = _open_run(args)
     with _progress_bar() as tell:
-        pipeline.build(run, parts.FIRST, tell)
+        pipeline.build(run, artifacts.FIRST, tell)
     write(run, args.out)
     print(f"Wrote {args.out}")
 
@@ -205,7 +205,8 @@ def _choices(args: Arguments) -> Choices:
 def _open_run(args: Arguments) -> "Run":
     from data.reading import read_dataset
     from data.store import Store
-    from models.settings import Settings, open_run
+    from models.settings import Settings
+    from models.workflows import open_run
 
     gc.set_threshold(100_000)  # collecting often slows the loading of libraries, and training makes few objects
     store = Store()
@@ -213,7 +214,7 @@ def _open_run(args: Arguments) -> "Run":
     if args.name:
         store.rename_dataset(dataset, args.name)  # it may have been stored before
     run = open_run(store, dataset, Settings(seed=args.seed, hidden=args.hidden, dgn=args.dgn))
-    store.discard_damaged_parts(run.key)
+    store.discard_damaged_artifacts(run.key)
     return run
 
 

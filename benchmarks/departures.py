@@ -12,13 +12,13 @@ import pandas as pd
 
 from benchmarks.quality import Figures, Judge, print_table
 from data.reading import read_dataset
-from models.bench import Fitter
-from models.maps import rules
+from models.context import Fitter
+from models.embeddings import rules
 from models.settings import Settings
 
 MAP = {
-    "Start from the ratings' leanings": ("maps.taste.LEAN", 0.0),
-    "Users near their wishes": ("maps.variational.WISH", 1e-6),
+    "Start from the ratings' residual factors": ("maps.taste.LEAN", 0.0),
+    "Users near their candidates": ("maps.variational.WISH", 1e-6),
     "Users keeping apart": ("maps.variational.ELBOW", 0.0),
     "Rating error in the joint fit": ("maps.variational.RATING", 0.0),
 }

@@ -3,8 +3,8 @@ Kills the server and its worker at random moments of importing, saving and delet
 
     python -m benchmarks.kills [--kills 100] [--seed 0]
 
-The server is the real one. Its worker saves a run's real parts, which it copies instead of training, so that most of
-its time goes into saving. Half of the kills wait for a write to be under way.
+The server is the real one. Its worker saves a run's real artifacts, which it copies instead of training, so that most
+of its time goes into saving. Half of the kills wait for a write to be under way.
 """
 
 import argparse
@@ -24,13 +24,14 @@ from data import demo, disk, folders
 from data.runs import Run
 from data.store import Store
 from models import pipeline
-from models.parts import FIRST, FOLLOW_UP
-from models.settings import Settings, open_run
+from models.artifacts import FIRST, FOLLOW_UP
+from models.settings import Settings
+from models.workflows import open_run
 from tests.sabotage.orders import Sabotage
 from tests.serving import Server, wait_for
 from tests.tab import Tab
 
-LONGEST_WAIT = 1.5  # seconds from the worker's first part to the kill
+LONGEST_WAIT = 1.5  # seconds from the worker's first artifact to the kill
 KEPT = 4  # data sets; older ones are deleted through the page
 
 
@@ -56,7 +57,7 @@ class Editor(threading.Thread):
 
 
 def is_writing(home: Path) -> bool:
-    """Whether a data set, a run or a part is half way to its place."""
+    """Whether a data set, a run or an artifact is half way to its place."""
     with suppress(OSError):
         return any(path.is_dir() for path in home.glob("scratch/*/tmp*/*"))
     return False
@@ -67,12 +68,12 @@ def check_store(store: Store, original: Run, promised: list[str]) -> int:
     stored = [entry.key for entry in store.datasets()]
     assert set(promised) <= set(stored), "a confirmed data set is lost"
     assert all(store.dataset(key).key == key for key in stored), "a data set differs from its hash"
-    parts = [(store.run(entry.key), name) for entry in store.runs() for name in store.parts(entry.key)]
-    for run, name in parts:
+    artifacts = [(store.run(entry.key), name) for entry in store.runs() for name in store.artifacts(entry.key)]
+    for run, name in artifacts:
         read, written = folders.read(run.folder / name), original.read(name)
         assert read.facts == written.facts
         np.testing.assert_equal(read.arrays, written.arrays)
-    return len(stored) + len(store.runs()) + len(parts)
+    return len(stored) + len(store.runs()) + len(artifacts)
 
 
 def leftovers(home: Path) -> list[Path]:

@@ -25,8 +25,8 @@ from components.figures import colours
 from data.runs import Run
 from data.store import Store
 from models.analysis import segments, similar
-from models.parts import FIRST
-from server.jobs.board import Board
+from models.artifacts import FIRST
+from server.jobs.queue import JobQueue
 from tests.serving import Server, wait_for
 from tests.tab import Tab
 
@@ -88,11 +88,11 @@ class Viewer:
         self.mix_ups += json.dumps(name, ensure_ascii=False)[1:-1] not in heading
 
 
-def keep_training(editor: Tab, board: Board, until: float) -> float:
+def keep_training(editor: Tab, queue: JobQueue, until: float) -> float:
     """Presses Train with a new seed whenever the queue is about to empty. Returns the share of time spent training."""
     seeds, busy = itertools.count(1), []
     while time.monotonic() < until:
-        jobs = board.jobs()
+        jobs = queue.jobs()
         busy.append(any(job.state == "running" for job in jobs))
         if len(jobs) < 2:
             editor.train(next(seeds))
@@ -110,7 +110,7 @@ def measure(path: Path, home: Path, count: int, seconds: float) -> tuple[list[Vi
         viewers = [Viewer(tab, store.run(key), random.Random(seed)) for seed, tab in enumerate(tabs)]
         until = time.monotonic() + seconds
         with ThreadPoolExecutor(count + 1) as pool:
-            training = pool.submit(keep_training, editor, Board(store), until)
+            training = pool.submit(keep_training, editor, JobQueue(store), until)
             list(pool.map(lambda viewer: viewer.browse(until), viewers))
         return viewers, training.result()
 

@@ -16,9 +16,10 @@ from data.reading import read_dataset
 from data.runs import Run
 from data.store import Store
 from models import pipeline
-from models.experiments.names import BASELINES, HIDDEN_UNITS, METHODS, MODELS, SIZES
-from models.parts import figures_name
-from models.settings import Settings, open_run
+from models.artifacts import metrics_name
+from models.evaluation.names import BASELINES, HIDDEN_UNITS, METHODS, MODELS, SIZES
+from models.settings import Settings
+from models.workflows import open_run
 
 SEEDS = (0, 1, 2)
 LIKES = {"MovieLens 100K": 4, "MovieLens 1M": 4, "FilmTrust": 3}
@@ -43,19 +44,19 @@ AT_SIZE_2 = {
 def trained(store: Store, name: str, path: Path) -> list[Run]:
     dataset = store.save_dataset(read_dataset(path))
     runs = [open_run(store, dataset, Settings(like=LIKES[name], seed=seed)) for seed in SEEDS]
-    parts = [*(figures_name(*fit) for fit in FITS), BASELINES, *([HIDDEN_UNITS] if name == UNITS_TESTED_ON else [])]
+    artifacts = [*(metrics_name(*fit) for fit in FITS), BASELINES, *([HIDDEN_UNITS] if name == UNITS_TESTED_ON else [])]
     for run in tqdm(runs, name):
-        pipeline.build(run, parts)
+        pipeline.build(run, artifacts)
     return runs
 
 
 def mean_figures(runs: list[Run], model: str, size: int = 2) -> pd.Series:
-    return pd.DataFrame(run.read(figures_name(model, size)).facts for run in runs).mean()
+    return pd.DataFrame(run.read(metrics_name(model, size)).facts for run in runs).mean()
 
 
-def mean_quality(runs: list[Run], part: str, by: str, method: str | None = None) -> dict[object, list[str]]:
+def mean_quality(runs: list[Run], artifact: str, by: str, method: str | None = None) -> dict[object, list[str]]:
     """For each value of `by`: Q_user at each ν, Q_item at each ν, and the held-out ranking."""
-    results = pd.concat(run.read(part).tables["quality"] for run in runs)
+    results = pd.concat(run.read(artifact).tables["quality"] for run in runs)
     if method:
         results = results[results["method"] == method]
     found = {}

@@ -15,11 +15,11 @@ from scipy.spatial import KDTree
 from benchmarks import peers
 from data.dataset import Dataset
 from data.reading import read_dataset
-from models.bench import Fitter
-from models.embedding import Embedding
-from models.maps import offsets, rules
-from models.measures import error, spread
-from models.measures.ranking import TOP, Ranking
+from models.context import Fitter
+from models.embeddings import offsets, rules
+from models.embeddings.embedding import Embedding
+from models.evaluation import error, spread
+from models.evaluation.ranking import TOP, Ranking
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
 from models.settings import Settings
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from data.ratings import ESTABLISHED
 from data.reading import read_dataset
-from models.bench import Fitter
+from models.context import Fitter
 from models.settings import Settings
 
 NEWER = 0.05

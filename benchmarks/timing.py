@@ -18,7 +18,7 @@ from benchmarks.load import MIX, Viewer
 from data.dataset import Dataset
 from data.runs import Run
 from data.store import Store
-from models.parts import FOLLOW_UP
+from models.artifacts import FOLLOW_UP
 from tests.serving import ROOT, Server, environment
 from tests.tab import Tab
 

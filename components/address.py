@@ -13,7 +13,7 @@ from components.link import Link, decode, encode
 from data.errors import NotFound, StoreError
 from data.runs import Run
 from models.analysis import groups, segments
-from models.parts import SEGMENTS
+from models.artifacts import SEGMENTS
 from server.services import Services
 
 STORES = [each.name for each in fields(Link)]

@@ -3,7 +3,7 @@
 # Stores in the shell. Any callback may read them, and write them with `set_props`.
 VIEW = "view"
 RUN = "run"
-PARTS = "parts"
+ARTIFACTS = "artifacts"
 SELECTION = "selection"
 COLOUR = "colour"
 HIGHLIGHT = "highlight"

@@ -22,7 +22,7 @@ def layout() -> Component:
     page = [
         _header(),
         *address.layout(),
-        dcc.Store(id=ids.PARTS),
+        dcc.Store(id=ids.ARTIFACTS),
         html.Main([html.Div(html.Div(view), id=f"{name}-view", className="view") for name, view in views.items()]),
         answers.layout(),
     ]

@@ -25,7 +25,7 @@ def _taste(name: str, share: float, women: float, age: float, price: float, styl
 TASTES = (
     _taste(
         "Home cooks", 0.17, 0.62, 44, 24, "Classic, Everyday, Bistro, Farmhouse, Professional, Compact",
-        cookware="Frying Pan, Casserole Dish, Chef's Knife, Stockpot, Wok, Chopping Board, Roasting Tin",
+        cookware="Frying Pan, Casserole Dish, Chef's Knife, Stockpot, Wok, Chopping JobQueue, Roasting Tin",
         baking="Loaf Tin, Rolling Pin, Mixing Bowl, Cake Stand, Proving Basket, Piping Set, Muffin Tray",
     ),
     _taste(
@@ -35,7 +35,7 @@ TASTES = (
     ),
     _taste(
         "Makers", 0.10, 0.16, 52, 38, "Heavy-Duty, Precision, Workshop, Trade, Pocket, Forged",
-        tools="Drill, Socket Set, Chisel Set, Spirit Level, Tenon Saw, Claw Hammer, Bench Vice",
+        tools="Drill, Socket Set, Chisel Set, Spirit Level, Tenon Saw, Claw Hammer, FitContext Vice",
         motoring="Tyre Inflator, Jump Leads, Polishing Kit, Trolley Jack, Inspection Lamp, Torque Wrench, Roof Bars",
     ),
     _taste(

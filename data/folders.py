@@ -19,13 +19,13 @@ DAMAGED = "Stored files are damaged. On the Data view, train the map again or im
 
 
 @dataclass(frozen=True)
-class Part:
+class Artifact:
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)
 
 
-def write(folder: Path, part: Part, *, scratch: Path) -> None:
+def write(folder: Path, artifact: Artifact, *, scratch: Path) -> None:
     """A sound folder that is already there is kept, and a damaged one is replaced."""
     if folder.exists():
         if not is_damaged(folder):
@@ -33,7 +33,7 @@ def write(folder: Path, part: Part, *, scratch: Path) -> None:
         disk.remove(folder, scratch=scratch)
     with disk.aside(scratch) as aside:
         new = aside / folder.name
-        _fill(new, part)
+        _fill(new, artifact)
         try:
             new.rename(folder)
         except FileNotFoundError as error:
@@ -44,9 +44,9 @@ def write(folder: Path, part: Part, *, scratch: Path) -> None:
         disk.flush(folder.parent)
 
 
-def read(folder: Path) -> Part:
+def read(folder: Path) -> Artifact:
     manifest = verify(folder)
-    return Part(
+    return Artifact(
         arrays={name: np.load(folder / f"{name}.npy", allow_pickle=False) for name in manifest["arrays"]},
         tables={name: pd.read_parquet(folder / f"{name}.parquet") for name in manifest["tables"]},
         facts=manifest["facts"],
@@ -88,16 +88,16 @@ def is_damaged(folder: Path) -> bool:
     return False
 
 
-def _fill(folder: Path, part: Part) -> None:
+def _fill(folder: Path, artifact: Artifact) -> None:
     folder.mkdir(mode=0o700)
-    for name, array in part.arrays.items():
+    for name, array in artifact.arrays.items():
         with (folder / f"{name}.npy").open("wb") as file:
             np.save(_Writer(file.write), array, allow_pickle=False)
-    for name, table in part.tables.items():
+    for name, table in artifact.tables.items():
         table.to_parquet(folder / f"{name}.parquet", index=False)
     files = {path.name: _checksum(path) for path in sorted(folder.iterdir())}
-    names = {"arrays": list(part.arrays), "tables": list(part.tables)}
-    manifest = {"format": FORMAT, **names, "files": files, "facts": part.facts}
+    names = {"arrays": list(artifact.arrays), "tables": list(artifact.tables)}
+    manifest = {"format": FORMAT, **names, "files": files, "facts": artifact.facts}
     (folder / MANIFEST).write_text(json.dumps(_sealed(manifest)))
     for path in (*folder.iterdir(), folder):
         disk.flush(path)

@@ -9,48 +9,55 @@ from typing import Any
 from data import folders
 from data.dataset import Dataset
 from data.errors import NotFound
-from data.folders import Part
+from data.folders import Artifact
 from data.ratings import Ratings
 
-PART_NAME = re.compile(r"\w[\w-]{0,79}", re.ASCII)
+ARTIFACT_NAME = re.compile(r"\w[\w-]{0,79}", re.ASCII)
 
 
 def checked(name: str) -> str:
-    """A part's name may come from a browser, and must not lead out of its run's folder."""
-    if not PART_NAME.fullmatch(name):
+    """An artifact's name may come from a browser, and must not lead out of its run's folder."""
+    if not ARTIFACT_NAME.fullmatch(name):
         raise NotFound("There is no such map or result. Choose one from the list.")
     return name
 
 
-def part_names(folder: Path) -> list[str]:
-    return sorted(path.name for path in folder.glob("*") if PART_NAME.fullmatch(path.name) and path.is_dir())
+def artifact_folder(run: Path, name: str) -> Path:
+    """Format 1 called metrics "figures"."""
+    earlier = run / checked(name).replace("metrics-", "figures-")
+    return earlier if earlier.is_dir() else run / name
+
+
+def artifact_names(run: Path) -> list[str]:
+    found = (path.name for path in run.glob("*") if ARTIFACT_NAME.fullmatch(path.name) and path.is_dir())
+    return sorted(name.replace("figures-", "metrics-") for name in found)
 
 
 @dataclass(eq=False)
 class Run:
-    """Parts are added one at a time and never change, so each is read from disk once."""
+    """Artifacts are added one at a time and never change, so each is read from disk once."""
 
     key: str
     folder: Path
     scratch: Path
     dataset: Dataset
     settings: dict[str, Any]
-    _loaded: dict[str, Part] = field(default_factory=dict, repr=False)
+    _loaded: dict[str, Artifact] = field(default_factory=dict, repr=False)
 
     @cached_property
     def ratings(self) -> Ratings:
         return self.dataset.ratings(self.settings["like"])
 
-    def parts(self) -> list[str]:
-        return part_names(self.folder)
+    def artifacts(self) -> list[str]:
+        return artifact_names(self.folder)
 
     def has(self, name: str) -> bool:
-        return PART_NAME.fullmatch(name) is not None and (self.folder / name).is_dir()
+        return ARTIFACT_NAME.fullmatch(name) is not None and artifact_folder(self.folder, name).is_dir()
 
-    def read(self, name: str) -> Part:
+    def read(self, name: str) -> Artifact:
         if name not in self._loaded:
-            self._loaded[name] = folders.read(self.folder / checked(name))
+            self._loaded[name] = folders.read(artifact_folder(self.folder, name))
         return self._loaded[name]
 
-    def write(self, name: str, part: Part) -> None:
-        folders.write(self.folder / checked(name), part, scratch=self.scratch)
+    def write(self, name: str, artifact: Artifact) -> None:
+        folders.write(artifact_folder(self.folder, name), artifact, scratch=self.scratch)

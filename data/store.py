@@ -15,8 +15,8 @@ import platformdirs
 from data import disk, folders
 from data.dataset import Dataset
 from data.errors import NotFound, StoreError
-from data.folders import Part
-from data.runs import Run, part_names
+from data.folders import Artifact
+from data.runs import Run, artifact_folder, artifact_names
 
 SHELVES = ("datasets", "runs", "jobs", "server", "scratch")
 DESCRIPTION = ("name", "kind", "like", "generated", "summary")
@@ -55,7 +55,7 @@ class Store:
         tables = {"users": dataset.users, "items": dataset.items, "pairs": dataset.pairs}
         facts = {name: getattr(dataset, name) for name in DESCRIPTION}
         facts |= {name: len(table) for name, table in tables.items()} | {"created": time.time()}
-        folders.write(self.home / "datasets" / dataset.key, Part(tables=tables, facts=facts), scratch=self.scratch)
+        folders.write(self.home / "datasets" / dataset.key, Artifact(tables=tables, facts=facts), scratch=self.scratch)
         return dataset.key
 
     def dataset(self, key: str) -> Dataset:
@@ -82,10 +82,10 @@ class Store:
         self._forget()
 
     def open_run(self, dataset: str, settings: dict[str, Any]) -> Run:
-        """The run of this data set under these settings, begun with no parts if there is none."""
+        """The run of this data set under these settings, begun with no artifacts if there is none."""
         key = key_of(dataset, settings)
         facts = {"dataset": self._folder("datasets", dataset).name, "settings": settings, "created": time.time()}
-        folders.write(self.home / "runs" / key, Part(facts=facts), scratch=self.scratch)
+        folders.write(self.home / "runs" / key, Artifact(facts=facts), scratch=self.scratch)
         return self.run(key)
 
     def run(self, key: str) -> Run:
@@ -96,25 +96,28 @@ class Store:
         """Newest first."""
         return [entry for entry in self._entries("runs") if dataset in (None, entry.facts.get("dataset"))]
 
-    def has_run(self, key: str, *parts: str) -> bool:
-        """Whether it is stored with these parts. Nothing is read."""
-        return disk.is_key(key) and all((self.home / "runs" / key / name).is_dir() for name in ("", *parts))
+    def has_run(self, key: str, *artifacts: str) -> bool:
+        """Whether it is stored with these artifacts. Nothing is read."""
+        run = self.home / "runs" / str(key)
+        return disk.is_key(key) and run.is_dir() and all(artifact_folder(run, name).is_dir() for name in artifacts)
 
     def run_facts(self, key: str) -> dict[str, Any]:
         return folders.read_manifest(self._folder("runs", key))["facts"]
 
-    def parts(self, key: str) -> list[str]:
-        return part_names(self._folder("runs", key))
+    def artifacts(self, key: str) -> list[str]:
+        return artifact_names(self._folder("runs", key))
 
-    def damaged_parts(self, key: str) -> list[str]:
+    def damaged_artifacts(self, key: str) -> list[str]:
         """Those whose files are not what was written. A run that cannot be opened at all raises instead."""
         self.run_facts(key)
-        return [name for name in self.parts(key) if folders.is_damaged(self._folder("runs", key) / name)]
+        return [
+            name for name in self.artifacts(key) if folders.is_damaged(artifact_folder(self._folder("runs", key), name))
+        ]
 
-    def discard_damaged_parts(self, key: str) -> None:
+    def discard_damaged_artifacts(self, key: str) -> None:
         """Training then makes them anew."""
-        for name in self.damaged_parts(key):
-            disk.remove(self._folder("runs", key) / name, scratch=self.scratch)
+        for name in self.damaged_artifacts(key):
+            disk.remove(artifact_folder(self._folder("runs", key), name), scratch=self.scratch)
 
     def delete_run(self, key: str) -> None:
         disk.remove(self._folder("runs", key), scratch=self.scratch)
@@ -134,9 +137,11 @@ class Store:
         return sorted(found, key=lambda entry: -entry.facts.get("created", 0))
 
     def _read_dataset(self, folder: Path) -> Dataset:
-        part = folders.read(folder)
-        facts = {name: part.facts[name] for name in DESCRIPTION}
-        return Dataset(users=part.tables["users"], items=part.tables["items"], pairs=part.tables["pairs"], **facts)
+        artifact = folders.read(folder)
+        facts = {name: artifact.facts[name] for name in DESCRIPTION}
+        return Dataset(
+            users=artifact.tables["users"], items=artifact.tables["items"], pairs=artifact.tables["pairs"], **facts
+        )
 
     def _read_run(self, folder: Path) -> Run:
         facts = self.run_facts(folder.name)

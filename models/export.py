@@ -11,9 +11,9 @@ from data.errors import DataError
 from data.exports import HEADINGS, is_export
 from data.formulas import defused, defused_ids
 from data.runs import Run
-from models import parts
-from models.embedding import Embedding
-from models.maps import rules
+from models import artifacts
+from models.embeddings import rules
+from models.embeddings.embedding import Embedding
 from models.neighbours.lists import Neighbours
 
 
@@ -60,7 +60,7 @@ def _points(run: Run, embedding: Embedding, side: str) -> pd.DataFrame:
 
 
 def _neighbours(run: Run) -> pd.DataFrame:
-    lists = Neighbours.from_part(run.read(parts.NEIGHBOURS))
+    lists = Neighbours.from_artifact(run.read(artifacts.NEIGHBOURS))
     ids = defused_ids(run.dataset.items["id"]).array
     item, place = np.nonzero(lists.index >= 0)
     neighbour, score = lists.index[item, place], lists.strength[item, place]

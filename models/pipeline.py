@@ -6,31 +6,32 @@ from collections.abc import Sequence
 from functools import partial
 
 from data.errors import TrainingError
-from data.folders import Part
+from data.folders import Artifact
 from data.runs import Run
-from models import experiments, parts
+from models import artifacts
 from models.analysis import segments
-from models.bench import Bench, Fitter
-from models.experiments import Builder
+from models.context import FitContext, Fitter
+from models.evaluation import studies
+from models.evaluation.studies import Builder
 from models.progress import Report, Step, Tick, silent
 
 MAPS = {"taste": "taste map", "deepmf": "DeepMF map", "published": "map as published", "ncf": "NCF model"}
 
 
 def build(run: Run, names: Sequence[str], report: Report = silent) -> None:
-    """Makes the parts that the run lacks, in order, and stores each as soon as it is finished."""
+    """Makes the artifacts that the run lacks, in order, and stores each as soon as it is finished."""
     missing = [(name, *_builder(name)) for name in dict.fromkeys(names) if not run.has(name)]
-    bench = Bench(run)
+    context = FitContext(run)
     for number, (name, stage, builder) in enumerate(missing):
         tick = partial(_tell, report, stage, number, len(missing))
         tick(0.0, None)
-        run.write(name, builder(bench, tick))
+        run.write(name, builder(context, tick))
         tick(1.0, None)
 
 
 def warm_up() -> None:
     """Does the slow imports, so that a later `build` starts at once."""
-    for module in ("models.neighbours.dgn", "models.maps.taste", "scipy.cluster.vq"):
+    for module in ("models.neighbours.dgn", "models.embeddings.taste", "scipy.cluster.vq"):
         importlib.import_module(module)
 
 
@@ -39,26 +40,26 @@ def _tell(report: Report, stage: str, number: int, count: int, done: float, loss
 
 
 def _builder(name: str) -> tuple[str, Builder]:
-    if found := re.fullmatch(parts.map_name(f"({'|'.join(MAPS)})", r"(\d\d?)"), name):
+    if found := re.fullmatch(artifacts.map_name(f"({'|'.join(MAPS)})", r"(\d\d?)"), name):
         model, dims = found[1], int(found[2])
         return f"Drawing the {dims}D {MAPS[model]}", partial(_map, model, dims)
     named: dict[str, tuple[str, Builder]] = {
-        parts.NEIGHBOURS: ("Finding similar items", _neighbours),
-        parts.USER_NEIGHBOURS: ("Finding similar users", _user_neighbours),
-        parts.SEGMENTS: ("Naming the regions", segments.build),
+        artifacts.NEIGHBOURS: ("Finding similar items", _neighbours),
+        artifacts.USER_NEIGHBOURS: ("Finding similar users", _user_neighbours),
+        artifacts.SEGMENTS: ("Naming the regions", segments.build),
     }
-    if known := named.get(name) or experiments.builder(name):
+    if known := named.get(name) or studies.builder(name):
         return known
-    raise TrainingError(f"A run has no part called {name!r}.")
+    raise TrainingError(f"A run has no artifact called {name!r}.")
 
 
-def _map(model: str, dims: int, bench: Bench, tick: Tick) -> Part:
-    return bench.whole.embedding(model, dims, tick).to_part()
+def _map(model: str, dims: int, context: FitContext, tick: Tick) -> Artifact:
+    return context.whole.embedding(model, dims, tick).to_artifact()
 
 
-def _neighbours(bench: Bench, tick: Tick) -> Part:
-    return bench.whole.shown_neighbours(tick).to_part()
+def _neighbours(context: FitContext, tick: Tick) -> Artifact:
+    return context.whole.shown_neighbours(tick).to_artifact()
 
 
-def _user_neighbours(bench: Bench, tick: Tick) -> Part:
-    return Fitter(bench.run.ratings.transposed(), bench.settings).neighbours(tick).to_part()
+def _user_neighbours(context: FitContext, tick: Tick) -> Artifact:
+    return Fitter(context.run.ratings.transposed(), context.settings).neighbours(tick).to_artifact()

@@ -94,9 +94,13 @@ def _compiled(loss: Loss, count: int, batch: int, steps: int, rate: float) -> An
             with tf.GradientTape() as tape:
                 tape.watch(state[0])
                 value = loss(state[0], taken | whole, tf.stack([salt, step]))
-            slopes = tape.gradient(value, state[0], unconnected_gradients="zero")
+            gradients = tape.gradient(value, state[0], unconnected_gradients="zero")
             taken_steps = tf.cast(step + 1, tf.float32)
-            return step + 1, _adam(state, slopes, taken_steps, rate * _ramp(taken_steps / (steps + 1))), total + value
+            return (
+                step + 1,
+                _adam(state, gradients, taken_steps, rate * _ramp(taken_steps / (steps + 1))),
+                total + value,
+            )
 
         return tf.while_loop(lambda step, *_: step < last, take_step, (first, state, 0.0))[1:]
 
@@ -116,11 +120,11 @@ def _ramp(done: Any) -> Any:
     return tf.minimum(done / WARM_UP, 1.0) * (1.0 - done)
 
 
-def _adam(state: Any, slopes: Tensors, step: Any, rate: Any) -> Any:
+def _adam(state: Any, gradients: Tensors, step: Any, rate: Any) -> Any:
     weights, means, squares = (dict(part) for part in state)
     size = rate * tf.sqrt(1 - MEMORY**step) / (1 - MOMENTUM**step)
     for name in weights:
-        slope = tf.convert_to_tensor(slopes[name])
+        slope = tf.convert_to_tensor(gradients[name])
         means[name] = MOMENTUM * means[name] + (1 - MOMENTUM) * slope
         squares[name] = MEMORY * squares[name] + (1 - MEMORY) * tf.square(slope)
         weights[name] -= size * means[name] / (tf.sqrt(squares[name]) + 1e-9)

@@ -29,7 +29,7 @@ def prepare(services: Services, path: Path | None, choices: Choices) -> None:
     elif key := services.opening:
         try:
             store.run(key)  # read now, while the browser loads the page
-            if not store.damaged_parts(key):  # else the page reports it and offers to train again
+            if not store.damaged_artifacts(key):  # else the page reports it and offers to train again
                 jobs.complete(key)
         except StoreError as error:
             log.warning("Cannot open run %s: %s", key, error)

@@ -5,7 +5,7 @@ from flask import g, has_request_context
 from data.errors import Forbidden
 from data.runs import Run
 from data.store import Store
-from models.parts import FIRST
+from models.artifacts import FIRST
 from server.accounts import Account
 from server.jobs.dispatch import Jobs
 

@@ -9,8 +9,9 @@ import pytest
 
 from data import demo
 from data.store import Store
-from models.parts import FIRST, FOLLOW_UP
-from models.settings import Settings, open_run
+from models.artifacts import FIRST, FOLLOW_UP
+from models.settings import Settings
+from models.workflows import open_run
 from tests.sabotage.orders import Sabotage
 from tests.serving import Server
 
@@ -61,7 +62,7 @@ def store(home):
 
 @pytest.fixture
 def services(store):
-    """Its jobs are queued on the board, and no worker takes them."""
+    """Its jobs are queued on the queue, and no worker takes them."""
     from server.services import Services
 
     return Services(store)

@@ -1,4 +1,4 @@
-"""Small runs whose parts are written out and not trained, so that every answer is known."""
+"""Small runs whose artifacts are written out and not trained, so that every answer is known."""
 
 import numpy as np
 import pandas as pd
@@ -6,10 +6,11 @@ import pandas as pd
 from data.dataset import Dataset
 from data.store import Store
 from models.analysis import segments
-from models.embedding import Embedding
+from models.artifacts import NEIGHBOURS, SEGMENTS, map_name
+from models.embeddings.embedding import Embedding
 from models.neighbours.lists import strongest
-from models.parts import NEIGHBOURS, SEGMENTS, map_name
-from models.settings import Settings, open_run
+from models.settings import Settings
+from models.workflows import open_run
 
 
 def dataset(likes, users=None, items=None, **pairs):
@@ -33,8 +34,8 @@ def stored(home, data, users=None, items=None, similarity=None):
         for table, at in ((data.users, users), (data.items, items))
     ]
     similarity = np.zeros((len(data.items),) * 2) if similarity is None else np.asarray(similarity, float)
-    run.write(NEIGHBOURS, strongest(np.where(similarity > 0, similarity, -np.inf)).to_part())
-    run.write(map_name("taste", 2), Embedding("taste", *points, *map(np.zeros_like, points)).to_part())
+    run.write(NEIGHBOURS, strongest(np.where(similarity > 0, similarity, -np.inf)).to_artifact())
+    run.write(map_name("taste", 2), Embedding("taste", *points, *map(np.zeros_like, points)).to_artifact())
     run.write(SEGMENTS, segments.find(run))
     return run
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from data.dataset import Dataset
 from data.runs import Run
-from models.embedding import Embedding
+from models.embeddings.embedding import Embedding
 
 
 def tiny_run(*, users=None, items=None, likes=((0, 0),), folder=Path("unwritten")):

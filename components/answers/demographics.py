@@ -10,7 +10,7 @@ from components import ids, theme
 from components.answers import small_maps
 from components.figures.plot import plot
 from data.runs import Run
-from models.analysis import differences, groups, profiles, segments, significance
+from models.analysis import contrasts, differences, groups, segments, significance
 from models.analysis.attributes import attributes
 from server.services import Services
 
@@ -50,8 +50,8 @@ def verdict(run: Run, title: str) -> str:
     tests = len(names) * len(differences.demographics(run)[title].labels)
     found = [
         (each.log_p, f"{groups.phrase(title, each.label)} in {name}")
-        for name, profile in zip(names, profiles.of_segments(run), strict=True)
-        for each in profile.traits[title]
+        for name, contrast in zip(names, contrasts.of_segments(run), strict=True)
+        for each in contrast.traits[title]
         if each.real and each.more and significance.real(each.log_p, tests)
     ]
     if not found:

@@ -12,10 +12,10 @@ from components import ids, tables
 from components.answers import pieces, user
 from data.dataset import LABELS
 from data.runs import Run
-from models.analysis import groups, profiles, recommend, sales, segments
+from models.analysis import contrasts, groups, recommend, sales, segments
 from models.analysis.attributes import Side, evidence
-from models.embedding import Embedding
-from models.parts import map_name
+from models.artifacts import map_name
+from models.embeddings.embedding import Embedding
 from server.services import Services
 
 Export = tuple[str, pd.DataFrame]  # the file's title, and its table
@@ -49,12 +49,12 @@ def members(run: Run, selection: Selection) -> Export:
 
 def differences(run: Run, selection: Selection) -> Export:
     group, versus = selection["group"], selection.get("versus")
-    profile = profiles.of(run, group, versus)
+    contrast = contrasts.of(run, group, versus)
     names = groups.name(run, group), groups.name(run, versus) if versus else "Everyone else"
     about = {
-        **profile.traits,
-        "Share of likes": profile.kinds,
-        "Item": [*profile.favourites[0], *profile.favourites[1]],
+        **contrast.traits,
+        "Share of likes": contrast.kinds,
+        "Item": [*contrast.favourites[0], *contrast.favourites[1]],
     }
     rows = [
         {
@@ -62,7 +62,7 @@ def differences(run: Run, selection: Selection) -> Export:
             "what": each.label,
             "item id": run.dataset.items["id"].iat[each.row] if each.row >= 0 else None,
             "group": names[side],
-            "users": None if found is profile.kinds else each.counts[side],
+            "users": None if found is contrast.kinds else each.counts[side],
             "out of": each.totals[side],
             "share": round(each.shares[side], 4),
         }
@@ -79,14 +79,14 @@ def segment_table(run: Run, _: Selection | None = None) -> Export:
     rows = [
         {
             "segment": name,
-            "users": profile.sizes[0],
-            "revenue": profile.sales[0].revenue,
-            f"median {pieces.last_label(run)}": profile.sales[0].last,
-            "who is in it": "; ".join(pieces.trait(*mark) for mark in profile.marks) or None,
-            "kinds it prefers": pieces.kinds(profile) or None,
-            "items it prefers": "; ".join(each.label for each in profile.favourites[0]) or None,
+            "users": contrast.sizes[0],
+            "revenue": contrast.sales[0].revenue,
+            f"median {pieces.last_label(run)}": contrast.sales[0].last,
+            "who is in it": "; ".join(pieces.trait(*mark) for mark in contrast.marks) or None,
+            "kinds it prefers": pieces.kinds(contrast) or None,
+            "items it prefers": "; ".join(each.label for each in contrast.favourites[0]) or None,
         }
-        for name, profile in zip(segments.of(run).names, profiles.of_segments(run), strict=True)
+        for name, contrast in zip(segments.of(run).names, contrasts.of_segments(run), strict=True)
     ]
     return f"segments {run.dataset.name}", pd.DataFrame(rows).dropna(axis=1, how="all").round({"revenue": 2})
 
@@ -120,7 +120,7 @@ def likes(run: Run, selection: Selection) -> Export:
 def coordinates(run: Run, dims: int | None) -> Export:
     """Of every user and item, on the map that is shown."""
     name = map_name("taste", 3)
-    embedding = Embedding.from_part(run.read(name)) if dims == 3 and run.has(name) else segments.flat_map(run)
+    embedding = Embedding.from_artifact(run.read(name)) if dims == 3 and run.has(name) else segments.flat_map(run)
     parts = []
     for side in ("users", "items"):
         points = getattr(embedding, side).astype(float).round(5)

@@ -9,9 +9,9 @@ from components import tables, theme
 from components.answers import filters, findings, pieces
 from components.answers.findings import AGAINST_GROUP, AGAINST_REST, Colours
 from data.runs import Run
-from models.analysis import differences, groups, profiles, recommend
+from models.analysis import contrasts, differences, groups, recommend
+from models.analysis.contrasts import Contrast
 from models.analysis.groups import Group
-from models.analysis.profiles import Profile
 
 OFFERS = 5
 HOW = (
@@ -22,35 +22,35 @@ HOW = (
 
 def panel(run: Run, selection: dict[str, Any]) -> list[Component]:
     group, versus = selection["group"], selection.get("versus")
-    profile, names = profiles.of(run, group, versus), _names(run, group, versus)
+    contrast, names = contrasts.of(run, group, versus), _names(run, group, versus)
     fields = [filters.field(run, "versus", versus, "Compare with", "Everyone else")]
     if "outline" not in group:
         fields.insert(0, filters.field(run, "group", group, "Group", "Everyone"))
     head = [pieces.title(f"{names[0]} against {names[1]}" if versus else names[0]), *fields]
-    if not profile.sizes[0]:
+    if not contrast.sizes[0]:
         advice = "Draw the outline around some of the round dots." if "outline" in group else "Remove a filter."
         return [*head, theme.empty("No users here", advice)]
     colours = AGAINST_GROUP if versus else AGAINST_REST
-    size = _sides(run, profile, names) if versus else _figures(run, profile, 0)
+    size = _sides(run, contrast, names) if versus else _figures(run, contrast, 0)
     export = tables.buttons("members", "Export users")
-    if obstacle := _obstacle(profile):
+    if obstacle := _obstacle(contrast):
         return [*head, size, export, theme.note(obstacle)]
     head += [size, html.Div([export, theme.setter("Side by side", "button", sheet="comparison")], className="actions")]
     if versus:
-        likes = [_taste(run, profile, side, f"Liked more by: {names[side]}", colours, 3, 6) for side in (0, 1)]
+        likes = [_taste(run, contrast, side, f"Liked more by: {names[side]}", colours, 3, 6) for side in (0, 1)]
     else:
-        likes = [_taste(run, profile, 0, "What they like more than others do", colours, 3, 6), _offers(run, group)]
-    return [*head, *_verdict(profile), pieces.key(*names, colours), *_who(profile, colours, 4), *likes]
+        likes = [_taste(run, contrast, 0, "What they like more than others do", colours, 3, 6), _offers(run, group)]
+    return [*head, *_verdict(contrast), pieces.key(*names, colours), *_who(contrast, colours, 4), *likes]
 
 
 def sheet(run: Run, selection: dict[str, Any]) -> list[Component]:
     group, versus = selection["group"], selection.get("versus")
-    profile, names = profiles.of(run, group, versus), _names(run, group, versus)
+    contrast, names = contrasts.of(run, group, versus), _names(run, group, versus)
     colours = AGAINST_GROUP if versus else AGAINST_REST
     tastes = [
-        _taste(run, profile, side, f"Liked more by: {names[side]}", colours, 4, profiles.LISTED) for side in (0, 1)
+        _taste(run, contrast, side, f"Liked more by: {names[side]}", colours, 4, contrasts.LISTED) for side in (0, 1)
     ]
-    who = html.Div([_sides(run, profile, names), *_verdict(profile), *_who(profile, colours, 10)])
+    who = html.Div([_sides(run, contrast, names), *_verdict(contrast), *_who(contrast, colours, 10)])
     top = [pieces.key(*names, colours), tables.buttons("differences", "Export differences")]
     return [html.Div(top, className="actions"), html.Div([who, *tastes], className="columns")]
 
@@ -59,42 +59,42 @@ def _names(run: Run, group: Group, versus: Group | None) -> tuple[str, str]:
     return groups.name(run, group), groups.name(run, versus) if versus else "Everyone else"
 
 
-def _figures(run: Run, profile: Profile, side: int) -> Component:
-    size = profile.sizes[side]
+def _figures(run: Run, contrast: Contrast, side: int) -> Component:
+    size = contrast.sizes[side]
     users = {f"users, {pieces.percent(size / len(run.dataset.users))} of all": f"{size:,}"}
-    return pieces.figures(users | pieces.money(run, profile.sales[side], size))
+    return pieces.figures(users | pieces.money(run, contrast.sales[side], size))
 
 
-def _sides(run: Run, profile: Profile, names: tuple[str, str]) -> Component:
+def _sides(run: Run, contrast: Contrast, names: tuple[str, str]) -> Component:
     return html.Div(
-        [html.Div([html.B(names[side]), _figures(run, profile, side)]) for side in (0, 1)], className="sides"
+        [html.Div([html.B(names[side]), _figures(run, contrast, side)]) for side in (0, 1)], className="sides"
     )
 
 
-def _obstacle(profile: Profile) -> str | None:
-    if profile.shared == profile.sizes[0] == profile.sizes[1]:
+def _obstacle(contrast: Contrast) -> str | None:
+    if contrast.shared == contrast.sizes[0] == contrast.sizes[1]:
         return "These are the same users. Change one of the groups."
-    if min(profile.sizes) < differences.FEWEST:
+    if min(contrast.sizes) < differences.FEWEST:
         return f"Too few users to compare: each side needs {differences.FEWEST} or more. Change the selection."
     return None
 
 
-def _verdict(profile: Profile) -> list[Component]:
+def _verdict(contrast: Contrast) -> list[Component]:
     notes: list[Component] = []
-    if not (profile.kinds or any(profile.favourites)):
+    if not (contrast.kinds or any(contrast.favourites)):
         text = "No real difference in what they like. Any gap is slight, or within what chance gives groups this size."
         notes.append(html.P(text, className="verdict"))
-    if profile.shared:
-        where = "the smaller one only" if profile.shared in profile.sizes else "neither"
-        notes.append(theme.note(f"In both groups: {theme.count(profile.shared, 'user')}, counted below in {where}."))
+    if contrast.shared:
+        where = "the smaller one only" if contrast.shared in contrast.sizes else "neither"
+        notes.append(theme.note(f"In both groups: {theme.count(contrast.shared, 'user')}, counted below in {where}."))
     return notes
 
 
-def _who(profile: Profile, colours: Colours, most: int) -> list[Component]:
-    if not profile.traits:
+def _who(contrast: Contrast, colours: Colours, most: int) -> list[Component]:
+    if not contrast.traits:
         return []
-    typical = findings.typical(profile.traits) if colours == AGAINST_REST else []
-    return [theme.section(findings.heading("Who they are"), *typical, *findings.traits(profile.traits, colours, most))]
+    typical = findings.typical(contrast.traits) if colours == AGAINST_REST else []
+    return [theme.section(findings.heading("Who they are"), *typical, *findings.traits(contrast.traits, colours, most))]
 
 
 def _offers(run: Run, group: Group) -> Component:
@@ -104,10 +104,12 @@ def _offers(run: Run, group: Group) -> Component:
     return theme.section(theme.explained("What to offer them", HOW), found)
 
 
-def _taste(run: Run, profile: Profile, side: int, heading: str, colours: Colours, kinds: int, items: int) -> Component:
-    preferred = [each for each in profile.kinds if each.more == (side == 0)][:kinds]
+def _taste(
+    run: Run, contrast: Contrast, side: int, heading: str, colours: Colours, kinds: int, items: int
+) -> Component:
+    preferred = [each for each in contrast.kinds if each.more == (side == 0)][:kinds]
     shares = [html.H5("Share of their likes"), findings.kinds(preferred, colours)] if preferred else []
-    favourites = profile.favourites[side][:items]
+    favourites = contrast.favourites[side][:items]
     return theme.section(
         findings.heading(heading),
         *shares,

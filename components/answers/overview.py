@@ -8,8 +8,8 @@ from dash.development.base_component import Component
 from components import tables, theme
 from components.answers import filters, pieces
 from data.runs import Run
-from models.analysis import differences, profiles, sales, segments
-from models.analysis.profiles import Profile
+from models.analysis import contrasts, differences, sales, segments
+from models.analysis.contrasts import Contrast
 
 ORDINARY = "Much like everyone else"
 
@@ -39,7 +39,7 @@ def panel(run: Run) -> list[Component]:
 
 
 def sheet(run: Run) -> list[Component]:
-    rows = [_cells(run, segment, profile) for segment, profile in enumerate(profiles.of_segments(run))]
+    rows = [_cells(run, segment, contrast) for segment, contrast in enumerate(contrasts.of_segments(run))]
     head = html.Thead(html.Tr([html.Th(heading) for heading in rows[0]]))
     body = html.Tbody([html.Tr([html.Td(cell) for cell in row.values()]) for row in rows])
     reading = theme.note("Each segment against everyone else. Only differences that chance does not explain are given.")
@@ -49,20 +49,20 @@ def sheet(run: Run) -> list[Component]:
     ]
 
 
-def _cells(run: Run, segment: int, profile: Profile) -> dict[str, Any]:
-    size, sold = profile.sizes[0], profile.sales[0]
+def _cells(run: Run, segment: int, contrast: Contrast) -> dict[str, Any]:
+    size, sold = contrast.sizes[0], contrast.sales[0]
     cells = {
         "Segment": pieces.segment_link(run, segment),
-        "Users": _two(f"{size:,}", pieces.percent(size / sum(profile.sizes))),
+        "Users": _two(f"{size:,}", pieces.percent(size / sum(contrast.sizes))),
     }
     if sold.revenue is not None:
         cells["Revenue"] = _two(pieces.amount(sold.revenue), f"{pieces.amount(sold.revenue / size)} per user")
     if "last" in sales.ledger(run, "users"):
         cells[f"Median {pieces.last_label(run)}"] = pieces.day(sold.last) if sold.last else ""
-    if profile.traits:
-        cells["Who is in it"] = "\n".join(pieces.trait(*mark) for mark in profile.marks[:3]) or html.Small(ORDINARY)
-    liked = [pieces.link(run, "item", each.row) for each in profile.favourites[0][:3]]
-    lead = [html.B(pieces.kinds(profile))] if pieces.kinds(profile) else []
+    if contrast.traits:
+        cells["Who is in it"] = "\n".join(pieces.trait(*mark) for mark in contrast.marks[:3]) or html.Small(ORDINARY)
+    liked = [pieces.link(run, "item", each.row) for each in contrast.favourites[0][:3]]
+    lead = [html.B(pieces.kinds(contrast))] if pieces.kinds(contrast) else []
     return cells | {
         "What it likes more than others do": html.Div(lead + liked or "Nothing stands out", className="likes")
     }

@@ -11,9 +11,9 @@ from components import theme
 from components.figures.colours import region_colour
 from data.runs import Run
 from models.analysis import groups, segments
+from models.analysis.contrasts import Contrast
 from models.analysis.differences import Finding
 from models.analysis.groups import Group
-from models.analysis.profiles import Profile
 from models.analysis.sales import Sales
 
 SHEET = "sheet"  # the Store that names the wide sheet that is open
@@ -45,8 +45,8 @@ def trait(title: str, finding: Finding) -> str:
     return f"{ours} {groups.phrase(title, finding.label)} (others {theirs})"
 
 
-def kinds(profile: Profile) -> str:
-    return ", ".join([each.label for each in profile.kinds if each.more][:3])
+def kinds(contrast: Contrast) -> str:
+    return ", ".join([each.label for each in contrast.kinds if each.more][:3])
 
 
 def selecting(group: Group, versus: Group | None = None) -> dict[str, Any]:

@@ -14,8 +14,8 @@ from data.dataset import LABELS
 from data.runs import Run
 from models.analysis import recommend, sales, segments
 from models.analysis.recommend import Offer
+from models.artifacts import USER_NEIGHBOURS
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
-from models.parts import USER_NEIGHBOURS
 from server.services import Services
 
 OFFERS, LIKES, SIMILAR = 5, 6, 5
@@ -50,7 +50,7 @@ def register(app: Dash, services: Services) -> None:
         Output("similar-users", "children"),
         Output("find-similar", "hidden"),
         Input("find-similar", "n_clicks"),
-        Input(ids.PARTS, "data"),
+        Input(ids.ARTIFACTS, "data"),
         Input(training.COMING, "data"),
         State(ids.RUN, "data"),
         State(ids.SELECTION, "data"),
@@ -144,7 +144,7 @@ def _likes(run: Run, user: int) -> list[Component]:
 
 
 def _similar(run: Run, user: int) -> Component:
-    others = Neighbours.from_part(run.read(USER_NEIGHBOURS)).of(user)[0][:SIMILAR]
+    others = Neighbours.from_artifact(run.read(USER_NEIGHBOURS)).of(user)[0][:SIMILAR]
     if not len(others):
         return theme.note(f"It takes {FEWEST_LIKES} likes or more to tell who is similar.")
     liked = recommend.row_of(run.ratings.likes, user)

@@ -9,7 +9,7 @@ from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
 from components import ids, tables
-from components.answers import ahead, demographics, exports, filters, group, item, user
+from components.answers import cache_warming, demographics, exports, filters, group, item, user
 from components.answers import overview as segments_view
 from components.answers.pieces import SHEET
 from data.runs import Run
@@ -65,12 +65,12 @@ def layout() -> Component:
     close: Any = {"aria-label": "Close"}
     modal = dmc.Modal(id="sheet-modal", size=1240, yOffset=24, className="sheet", closeButtonProps=close)
     return html.Div(
-        [dcc.Store(SHEET), ahead.timer(), modal, dcc.Download("report-file"), dcc.Download("coordinates-file")]
+        [dcc.Store(SHEET), cache_warming.timer(), modal, dcc.Download("report-file"), dcc.Download("coordinates-file")]
     )
 
 
 def register(app: Dash, services: Services) -> None:
-    for module in (ahead, demographics, exports, filters, user):
+    for module in (cache_warming, demographics, exports, filters, user):
         module.register(app, services)
 
     @app.callback(
@@ -95,10 +95,10 @@ def register(app: Dash, services: Services) -> None:
     def save_report(clicks: int | None, key: str | None) -> Any:
         if not (clicks and key):
             return no_update
-        from components import report  # kept out of the start-up
+        from components import reports  # kept out of the start-up
 
         run = services.run(key)
-        return dcc.send_string(report.page(run), tables.file_name(f"report {run.dataset.name}", "html"))
+        return dcc.send_string(reports.page(run), tables.file_name(f"report {run.dataset.name}", "html"))
 
 
 def _sheet(run: Run, sheet: str, selection: dict[str, Any]) -> tuple[str, list[Component]]:

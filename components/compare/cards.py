@@ -41,12 +41,12 @@ def register(app: Dash, services: Services, study: Study) -> None:
         if not state:
             return no_update
         run, dims = services.run(state["run"]), state["dims"]
-        parts = study.parts(run, dims)
-        standing = stores.standing(state, parts)
+        artifacts = study.artifacts(run, dims)
+        standing = stores.standing(state, artifacts)
         if standing == shown:
             return no_update
         found = study.find(run, dims)
-        offer = stores.offer(state, parts, study.purpose, begun=found is not None)
+        offer = stores.offer(state, artifacts, study.purpose, begun=found is not None)
         return [found and _findings(name, found), offer], standing
 
     def export(state: Progress) -> tuple[str, pd.DataFrame]:

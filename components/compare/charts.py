@@ -6,7 +6,7 @@ import pandas as pd
 
 from components import theme
 from components.figures.plot import Figure, figure
-from models.experiments.names import METHODS, MODELS
+from models.evaluation.names import METHODS, MODELS
 
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star")
 RECOMMENDED = "Tastemap's recommendations"

@@ -17,9 +17,9 @@ from components.figures.map import map_figure
 from components.figures.plot import CONFIG, Figure
 from data.runs import Run
 from models import pipeline
-from models.embedding import Embedding
-from models.experiments import names
-from models.parts import map_name
+from models.artifacts import map_name
+from models.embeddings.embedding import Embedding
+from models.evaluation import names
 from models.progress import Report, silent
 
 STYLE = f"""
@@ -67,7 +67,7 @@ def _verdict(run: Run) -> str:
 
 def _map(run: Run, model: str) -> Figure:
     """Users are dots without names, since these files get passed around."""
-    embedding = Embedding.from_part(run.read(map_name(model, 2)))
+    embedding = Embedding.from_artifact(run.read(map_name(model, 2)))
     figure = map_figure(run, embedding, colour=colours.NONE, title=names.MODELS[model], labels=False, webgl=False)
     for trace in figure["data"]:
         if trace["meta"].get("side") == "users":

@@ -56,12 +56,12 @@ class Findings:
 
 @dataclass(frozen=True)
 class Study:
-    """`parts` and `find` take the run and the dimensions of the maps. `find` gives None until it has enough parts."""
+    """`artifacts` and `find` take the run and the dimensions of the maps. `find` gives None until enough exist."""
 
     name: str
     title: str
     purpose: str
-    parts: Callable[[Run, int], list[str]]
+    artifacts: Callable[[Run, int], list[str]]
     find: Callable[[Run, int], Findings | None]
 
 

@@ -12,8 +12,8 @@ from components.compare import cards, stores
 from components.compare.stores import Progress
 from data.runs import Run
 from models.analysis.search import search
-from models.experiments.names import METHOD_LISTS, METHODS
-from models.experiments.neighbours import stored_lists
+from models.evaluation.names import METHOD_LISTS, METHODS
+from models.evaluation.neighbour_studies import stored_lists
 from models.neighbours.lists import FEWEST_LIKES, LISTED
 from server.services import Services
 

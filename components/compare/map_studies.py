@@ -8,9 +8,9 @@ from components.compare import charts
 from components.compare.findings import Column, Findings, Study, Table, judged
 from data.runs import Run
 from models.analysis.cache import per_run
-from models.experiments import names
-from models.experiments.names import METHODS, MODELS, SIZES, SPOKEN
-from models.parts import RECOMMENDATIONS, figures_name
+from models.artifacts import RECOMMENDATIONS, metrics_name
+from models.evaluation import names
+from models.evaluation.names import METHODS, MODELS, SIZES, SPOKEN
 
 HELD_OUT = "Each model was fitted again with a fifth of the data hidden, and these figures are of that fit."
 NDCG = "NDCG@10: how high the hidden likes come among ten items that the user has not had. 1 is perfect."
@@ -45,12 +45,12 @@ SPREADS = [
 
 def figures(run: Run, dims: int) -> pd.DataFrame:
     """A row for each model that has been tested at this size, with its gain in unpacking over DeepMF."""
-    return _figures(run, dims, tuple(model for model in MODELS if run.has(figures_name(model, dims))))
+    return _figures(run, dims, tuple(model for model in MODELS if run.has(metrics_name(model, dims))))
 
 
 @per_run
 def _figures(run: Run, dims: int, models: tuple[str, ...]) -> pd.DataFrame:
-    frame = pd.DataFrame([run.read(figures_name(model, dims)).facts for model in models], list(models), dtype=float)
+    frame = pd.DataFrame([run.read(metrics_name(model, dims)).facts for model in models], list(models), dtype=float)
     if frame.empty:
         return frame
     for side in ("users", "items"):
@@ -130,20 +130,20 @@ ALL_MODELS = Study(
     "models",
     "All models, figure by figure",
     "Tests every model on data that it never saw, and adds it to the table.",
-    lambda run, dims: names.figures_of(run.ratings.events, dims),
+    lambda run, dims: names.metrics_of(run.ratings.events, dims),
     _models,
 )
 RECOMMENDING = Study(
     "recommendations",
     "How good are the recommendations?",
     "Hides a fifth of the likes, and counts how many come back among each user's first ten.",
-    lambda run, dims: [RECOMMENDATIONS, *names.figures_of(run.ratings.events, dims)],
+    lambda run, dims: [RECOMMENDATIONS, *names.metrics_of(run.ratings.events, dims)],
     _recommendations,
 )
 BY_SIZE = Study(
     "sizes",
     "How much accuracy does a drawable map cost?",
     "Fits every model with embeddings of size 2, 3, 5 and 10, as in Table 2 of the embeddings paper.",
-    lambda run, dims: names.figures_of(run.ratings.events, *SIZES),
+    lambda run, dims: names.metrics_of(run.ratings.events, *SIZES),
     _sizes,
 )

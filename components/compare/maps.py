@@ -16,9 +16,9 @@ from components.figures import colours
 from components.figures.map import map_figure
 from components.figures.plot import Figure, blank, export_buttons, plot
 from data.runs import Run
-from models.embedding import Embedding
-from models.experiments.names import DRAWN, MODELS, models_for
-from models.parts import figures_name, map_name
+from models.artifacts import map_name, metrics_name
+from models.embeddings.embedding import Embedding
+from models.evaluation.names import DRAWN, MODELS, models_for
 from server.services import Services
 
 PANES = {"compare-left": "taste", "compare-right": "deepmf"}
@@ -110,14 +110,19 @@ def _register_map(app: Dash, services: Services, name: str) -> None:
     def draw(state: Progress | None, look: dict[str, Any], model: str, before: Any) -> Any:
         if not state or model not in DRAWN:
             return no_update
-        part = map_name(model, state["dims"])
-        drawn = {"run": state["run"], "part": part, "standing": stores.standing(state, [part]), "look": look}
+        artifact = map_name(model, state["dims"])
+        drawn = {
+            "run": state["run"],
+            "artifact": artifact,
+            "standing": stores.standing(state, [artifact]),
+            "look": look,
+        }
         if drawn == before:
             return no_update
         if (message := _obstacle(state, model, look[ids.WEBGL])) is not None:
             return _graph(name, blank(), before), message, "", drawn
         run = services.run(state["run"])
-        figure = map_figure(run, _embedding(run, part), title=f"{MODELS[model]} of {run.dataset.name}", **look)
+        figure = map_figure(run, _embedding(run, artifact), title=f"{MODELS[model]} of {run.dataset.name}", **look)
         return _graph(name, figure, before), None, figure["layout"]["meta"]["caption"], drawn
 
 
@@ -136,8 +141,8 @@ def _obstacle(state: Progress, model: str, webgl: bool) -> Component | None:
         return theme.empty("3D needs WebGL", "This browser has it turned off.", to_plane)
     if map_name(model, dims) in state["has"]:
         return None
-    parts = [map_name(model, dims), figures_name(model, dims)]
-    return stores.offer(state, parts, f"Trains and tests this model in {dims}D.", "Train this map")
+    artifacts = [map_name(model, dims), metrics_name(model, dims)]
+    return stores.offer(state, artifacts, f"Trains and tests this model in {dims}D.", "Train this map")
 
 
 def _register_marks(app: Dash, services: Services, name: str) -> None:
@@ -153,12 +158,12 @@ def _register_marks(app: Dash, services: Services, name: str) -> None:
     )
     def mark(drawn: dict[str, Any] | None, picked: dict[str, Any], key: str | None) -> dict[str, Any]:
         run = services.run(key) if key and picked[ids.SELECTION] else None
-        if not (run and drawn and drawn["run"] == key and run.has(drawn["part"])):
+        if not (run and drawn and drawn["run"] == key and run.has(drawn["artifact"])):
             return {}
-        embedding = _embedding(run, drawn["part"])
+        embedding = _embedding(run, drawn["artifact"])
         found = marks(run, embedding, picked[ids.SELECTION], nu=picked[ids.NU])
         return found if embedding.model == "taste" else found | {"outlines": []}  # a lasso outlines a place on it
 
 
-def _embedding(run: Run, part: str) -> Embedding:
-    return Embedding.from_part(run.read(part))
+def _embedding(run: Run, artifact: str) -> Embedding:
+    return Embedding.from_artifact(run.read(artifact))

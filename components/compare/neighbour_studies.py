@@ -5,10 +5,10 @@ import pandas as pd
 from components.compare import charts
 from components.compare.findings import Column, Findings, Study, Table, judged, spelled
 from components.compare.map_studies import NDCG, RANKING
-from data.folders import Part
+from data.folders import Artifact
 from data.runs import Run
-from models.experiments.names import BASELINES, HIDDEN_UNITS, METHODS
-from models.measures.quality import NU
+from models.evaluation.names import BASELINES, HIDDEN_UNITS, METHODS
+from models.evaluation.quality import NU
 
 MEASURES = {
     "q_user": (
@@ -25,8 +25,8 @@ METHOD = Column("method", "Method")
 def _baselines(run: Run, _dims: int) -> Findings | None:
     if not run.has(BASELINES):
         return None
-    part = run.read(BASELINES)
-    results, note = _results(part), _note(run, part)
+    artifact = run.read(BASELINES)
+    results, note = _results(artifact), _note(run, artifact)
     drawn = {
         key.replace("_", "-"): charts.lines(
             _spread_out(results, "nu", "method", key),
@@ -66,8 +66,8 @@ def _leaders(scores: pd.DataFrame) -> str:
 def _hidden_units(run: Run, _dims: int) -> Findings | None:
     if not run.has(HIDDEN_UNITS):
         return None
-    part = run.read(HIDDEN_UNITS)
-    results, note = _results(part).sort_values(["method", "hidden"]), _note(run, part)
+    artifact = run.read(HIDDEN_UNITS)
+    results, note = _results(artifact).sort_values(["method", "hidden"]), _note(run, artifact)
     name, meaning = MEASURES["q_user"]
     drawn = {
         key: charts.lines(
@@ -94,8 +94,8 @@ def _change(measure: str, method: str, values: pd.DataFrame) -> str:
     return f"{measure} goes from {first} to {last} for “{method}”"
 
 
-def _results(part: Part) -> pd.DataFrame:
-    results = part.tables["quality"]
+def _results(artifact: Artifact) -> pd.DataFrame:
+    results = artifact.tables["quality"]
     return results.assign(method=results["method"].map(METHODS))
 
 
@@ -115,11 +115,13 @@ def _table(results: pd.DataFrame, leading: list[Column]) -> Table:
     return Table(frame.drop(columns=list(MEASURES)), [*leading, *columns, RANKING])
 
 
-def _note(run: Run, part: Part) -> str:
-    counted = zip(("users", "items"), (part.facts["q_users"], part.facts["q_items"]), run.ratings.shape, strict=True)
+def _note(run: Run, artifact: Artifact) -> str:
+    counted = zip(
+        ("users", "items"), (artifact.facts["q_users"], artifact.facts["q_items"]), run.ratings.shape, strict=True
+    )
     sampled = " and ".join(f"{some:,} of {every:,} {side}" for side, some, every in counted if some < every)
     estimate = f" It is estimated from a random sample: {sampled}." if sampled else ""
-    return f"Q is measured on the ratings that the methods were fitted to.{estimate} {judged(part.facts)}"
+    return f"Q is measured on the ratings that the methods were fitted to.{estimate} {judged(artifact.facts)}"
 
 
 AGAINST_BASELINES = Study(

@@ -9,20 +9,20 @@ from dash.development.base_component import Component
 
 from components import ids, theme, training
 from data.errors import NotFound
-from models.experiments import names
-from models.parts import map_name
+from models.artifacts import map_name
+from models.evaluation import names
 from server.services import Services
 
 RUN, LOOK, PICKED = "compare-run", "compare-look", "compare-picked"
 MIRRORS = {
-    RUN: (ids.READY, ids.DIMS, ids.PARTS, training.COMING),
+    RUN: (ids.READY, ids.DIMS, ids.ARTIFACTS, training.COMING),
     LOOK: (ids.COLOUR, ids.HIGHLIGHT, ids.WEBGL),
     PICKED: (ids.SELECTION, ids.NU),
 }
 """Copies of the shell's stores that change only while Compare is shown, so that other views cost it no request."""
 
 STATE = "compare-state"
-"""The `run` and `dims`, the parts that the run `has` and that are `coming`, and whether the viewer may `edit`."""
+"""The `run` and `dims`, the artifacts that the run `has` and that are `coming`, and whether the viewer may `edit`."""
 
 WANTED = "compare-wanted"
 OFFERED = {
@@ -38,16 +38,16 @@ def layout() -> Component:
     return html.Div([dcc.Store(id=name) for name in (*MIRRORS, STATE, WANTED)])
 
 
-def standing(state: Progress, parts: Sequence[str]) -> list[Any]:
-    """All that a panel which needs these parts depends on. While it stays the same, the panel needs no redrawing."""
-    return [state["run"], [[name, name in state["has"], name in state["coming"]] for name in parts]]
+def standing(state: Progress, artifacts: Sequence[str]) -> list[Any]:
+    """All that a panel which needs these artifacts depends on. While it stays the same, nothing is redrawn."""
+    return [state["run"], [[name, name in state["has"], name in state["coming"]] for name in artifacts]]
 
 
 def offer(
-    state: Progress, parts: Sequence[str], purpose: str, action: str = "Run this test", *, begun: bool = False
+    state: Progress, artifacts: Sequence[str], purpose: str, action: str = "Run this test", *, begun: bool = False
 ) -> Component | None:
-    """What to show while some of these parts are missing. `begun` says that it stands below earlier results."""
-    missing = [name for name in parts if name not in state["has"]]
+    """What to show while some of these artifacts are missing. `begun` says that it stands below earlier results."""
+    missing = [name for name in artifacts if name not in state["has"]]
     if not missing:
         return None
     title = "More to test" if begun else "Not run yet"
@@ -72,8 +72,8 @@ def register(app: Dash, services: Services) -> None:
     def look(shell: dict[str, Any], before: Progress | None) -> Any:
         if not (key := shell[ids.READY]):
             return None if before else no_update
-        parts = {"has": services.store.parts(key), "coming": shell[training.COMING] or []}
-        state = {"run": key, "dims": shell[ids.DIMS], "edit": services.can_edit()} | parts
+        artifacts = {"has": services.store.artifacts(key), "coming": shell[training.COMING] or []}
+        state = {"run": key, "dims": shell[ids.DIMS], "edit": services.can_edit()} | artifacts
         return no_update if state == before else state
 
     @app.callback(Output(WANTED, "data"), Input(WANTED, "data"), State(ids.READY, "data"), prevent_initial_call=True)

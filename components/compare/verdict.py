@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from models.experiments.names import DRAWN, SPOKEN
+from models.evaluation.names import DRAWN, SPOKEN
 
 MEANINGFUL = 0.55  # where chance is 0.5
 LEVEL, LEVEL_OFTEN, LEVEL_NEAREST = 0.005, 0.02, 0.1  # figures that are closer than this, in proportion, are a draw

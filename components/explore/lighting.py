@@ -11,7 +11,7 @@ from components.figures.marks import focus, lines, lit
 from data.runs import Run
 from models.analysis import similar
 from models.analysis.groups import name
-from models.embedding import Embedding
+from models.embeddings.embedding import Embedding
 
 
 def marks(

@@ -12,8 +12,8 @@ from components.figures import sampling
 from components.figures.map import READINGS, map_figure
 from components.figures.plot import plot
 from data.runs import Run
-from models.embedding import Embedding
-from models.parts import map_name
+from models.artifacts import map_name
+from models.embeddings.embedding import Embedding
 from server.services import Services
 
 TOOLS = {
@@ -98,7 +98,7 @@ def _detail(embedding: Embedding, zoom: list[float] | None, webgl: bool) -> Any:
 
 
 def _embedding(run: Run, dims: int) -> Embedding:
-    return Embedding.from_part(run.read(map_name("taste", dims)))
+    return Embedding.from_artifact(run.read(map_name("taste", dims)))
 
 
 def _tool(name: str, purpose: str) -> Component:

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from components import ids, theme
 from components.training import COMING
 from data.errors import StoreError
-from models.parts import FIRST, map_name
+from models.artifacts import FIRST, map_name
 from server.services import Services
 
 DRAWABLE = "map-drawable"  # the run's key and the number of dimensions, while that map can be drawn
@@ -16,7 +16,7 @@ MESSAGE = "map-message"
 
 
 def obstacle(services: Services, key: str | None, coming: list[str] | None) -> Component | None:
-    """What to show instead of the whole view. `coming` names the parts that are being trained, once that is known."""
+    """What to show instead of the whole view. `coming` names the artifacts being trained, once that is known."""
     to_data = theme.setter("Open Data", "button", view="data")
     if key is None:
         return theme.empty("No map yet", "Choose a data set or upload your own, then press Train.", to_data)
@@ -50,7 +50,7 @@ def register(app: Dash, services: Services) -> None:
         Output(DRAWABLE, "data"),
         Output("explore", "className"),
         Output(MESSAGE, "children"),
-        [Input(name, "data") for name in (ids.RUN, ids.DIMS, ids.WEBGL, COMING, ids.PARTS)],
+        [Input(name, "data") for name in (ids.RUN, ids.DIMS, ids.WEBGL, COMING, ids.ARTIFACTS)],
         [State(ids.READY, "data"), State(DRAWABLE, "data")],
     )
     def check(key: str | None, dims: int, webgl: bool, coming: list[str] | None, _: Any, *before: Any) -> list[Any]:
@@ -63,7 +63,7 @@ def register(app: Dash, services: Services) -> None:
         return [*changes, "" if ready else "waiting", message]
 
 
-def _missing(what: str, part: str, coming: list[str] | None, way_out: Component) -> Component:
-    if coming is None or part in coming:
+def _missing(what: str, artifact: str, coming: list[str] | None, way_out: Component) -> Component:
+    if coming is None or artifact in coming:
         return theme.empty(f"{what} is on its way", "It appears here by itself when training gets there.", busy=True)
     return theme.empty(f"{what} has not been trained", "Press Train on the Data view to make it.", way_out)

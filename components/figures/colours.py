@@ -9,7 +9,7 @@ from components import theme
 from data.runs import Run
 from models.analysis import segments
 from models.analysis.attributes import Attribute, Side, attributes
-from models.parts import SEGMENTS
+from models.artifacts import SEGMENTS
 
 REGIONS = "regions"
 NONE = "none"

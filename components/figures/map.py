@@ -13,8 +13,8 @@ from components.figures.plot import Figure, figure, packed
 from data.runs import Run
 from models.analysis.attributes import Side, evidence
 from models.analysis.cache import per_run
-from models.embedding import Embedding
-from models.parts import SEGMENTS
+from models.artifacts import SEGMENTS
+from models.embeddings.embedding import Embedding
 
 SYMBOLS = {"users": "circle", "items": "diamond"}
 LITTLE_EVIDENCE = 5  # likes

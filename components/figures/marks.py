@@ -7,7 +7,7 @@ import numpy as np
 from components import theme
 from data.runs import Run
 from models.analysis.attributes import Side
-from models.embedding import Embedding
+from models.embeddings.embedding import Embedding
 
 MOST_LIT = 1200
 

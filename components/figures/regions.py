@@ -10,7 +10,7 @@ from components.figures.colours import region_colour
 from data.runs import Run
 from models.analysis import segments
 from models.analysis.cache import per_run
-from models.embedding import Embedding
+from models.embeddings.embedding import Embedding
 
 CELLS = 160
 BLUR = 3.2  # cells

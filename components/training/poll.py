@@ -1,4 +1,4 @@
-"""Keeps a page up to date with the jobs and with its run's parts: quickly while a job runs, and seldom otherwise."""
+"""Keeps a page up to date with the jobs and its run's artifacts: quickly while a job runs, and seldom otherwise."""
 
 import time
 from typing import Any
@@ -13,15 +13,15 @@ from data.errors import StoreError
 from data.store import key_of
 from models.settings import Settings
 from server.faults import NOTICES
-from server.jobs.board import Job
 from server.jobs.callback import REQUEST
+from server.jobs.queue import Job
 from server.services import Services
 
 COMING = "coming"
-"""The Store of the parts of the page's run that a queued or running job is to make."""
+"""The Store of the artifacts of the page's run that a queued or running job is to make."""
 
 OUTLINE = "training-outline"
-"""The Store that changes whenever any job is queued, starts or ends, or the page's run gains a part."""
+"""The Store that changes whenever any job is queued, starts or ends, or the page's run gains an artifact."""
 
 TIMER = "training-timer"
 SEEN = "training-seen"
@@ -55,26 +55,26 @@ def register(app: Dash, services: Services) -> None:
         Input(ids.RUN, "data"),
         Input(REQUEST, "data"),
         Input(progress.ACTED, "data"),
-        State(ids.PARTS, "data"),
+        State(ids.ARTIFACTS, "data"),
         State(COMING, "data"),
         State(SEEN, "data"),
         # Dash drops an answer once the next question is asked, so a slow server would never be heard.
         running=[(Output(TIMER, "disabled"), True, False)],
     )
-    def poll(_tick: int, run: str | None, _request: Any, _acted: Any, parts: Any, coming: Any, seen: Any) -> None:
-        jobs = services.jobs.board.jobs()
-        names, damaged = _parts(services, run, seen)
+    def poll(_tick: int, run: str | None, _request: Any, _acted: Any, artifacts: Any, coming: Any, seen: Any) -> None:
+        jobs = services.jobs.queue.jobs()
+        names, damaged = _artifacts(services, run, seen)
         outline = key_of(run, names, damaged, [(job.id, job.state) for job in jobs])
         now = {"outline": outline, "pace": _pace(jobs, run), "sound": [] if damaged else [run, names]}
         if outline != seen.get("outline"):
             set_props(OUTLINE, {"data": outline})
             progress.outline(services, jobs, damaged=run if damaged else None)
         usable = {"run": run, "names": [name for name in names if name not in damaged]}
-        if usable != parts:
-            set_props(ids.PARTS, {"data": usable})
+        if usable != artifacts:
+            set_props(ids.ARTIFACTS, {"data": usable})
         if now["pace"] != seen.get("pace"):
             set_props(TIMER, {"interval": now["pace"]})
-        wanted = sorted({name for job in jobs if job.run == run and job.state != "failed" for name in job.parts})
+        wanted = sorted({name for job in jobs if job.run == run and job.state != "failed" for name in job.artifacts})
         if wanted != coming:
             set_props(COMING, {"data": wanted})
         now |= progress.advance(jobs, seen)
@@ -82,11 +82,11 @@ def register(app: Dash, services: Services) -> None:
             set_props(SEEN, {"data": now})
 
 
-def _parts(services: Services, run: str | None, seen: dict[str, Any]) -> tuple[list[str], list[str]]:
-    """The run's parts, and the damaged among them. Files that this page has found sound are not checked again."""
+def _artifacts(services: Services, run: str | None, seen: dict[str, Any]) -> tuple[list[str], list[str]]:
+    """The run's artifacts, and the damaged among them. Files that this page has found sound are not checked again."""
     try:
-        names = services.store.parts(run or "")
-        return names, [] if seen.get("sound") == [run, names] else services.store.damaged_parts(run or "")
+        names = services.store.artifacts(run or "")
+        return names, [] if seen.get("sound") == [run, names] else services.store.damaged_artifacts(run or "")
     except StoreError:  # there is no run, or the views say what is wrong with it
         return [], []
 

@@ -12,8 +12,8 @@ from components.figures.plot import Figure, figure, plot
 from components.training import actions
 from data.errors import StoreError
 from data.store import key_of
-from server.jobs.board import Job
 from server.jobs.callback import REQUEST
+from server.jobs.queue import Job
 from server.services import Services
 
 BOX, FOLD, STAGE, BAR = "training", "training-fold", "training-stage", "training-bar"

@@ -12,7 +12,7 @@ from components.training import actions
 from components.training.poll import OUTLINE, watch
 from data.errors import StoreError
 from data.store import Entry
-from models.parts import FIRST, FOLLOW_UP
+from models.artifacts import FIRST, FOLLOW_UP
 from models.settings import Settings
 from server.services import Services
 
@@ -62,13 +62,13 @@ def register(app: Dash, services: Services) -> None:
 def condition(services: Services, entry: Entry) -> tuple[str, str | None]:
     """One of `COLOURS`, and what is wrong if anything is."""
     try:
-        if services.store.damaged_parts(entry.key):
+        if services.store.damaged_artifacts(entry.key):
             return "Damaged", "Some of its files are damaged."
     except StoreError as error:
         return "Unreadable", str(error)
     if services.store.has_run(entry.key, *FIRST, *FOLLOW_UP):
         return "Ready", None
-    busy = any(job.run == entry.key and job.state != "failed" for job in services.jobs.board.jobs())
+    busy = any(job.run == entry.key and job.state != "failed" for job in services.jobs.queue.jobs())
     return "Training" if busy else "Unfinished", None
 
 

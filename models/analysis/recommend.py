@@ -10,8 +10,8 @@ import scipy.sparse as sp
 from data.runs import Run
 from models.analysis import significance
 from models.analysis.cache import per_run
+from models.artifacts import NEIGHBOURS
 from models.neighbours.lists import Neighbours
-from models.parts import NEIGHBOURS
 
 REASONS = 3
 AGREEING, FOLLOWING = (4, 10), (0.15, 0.3)  # what the second and the third level of sureness take
@@ -102,7 +102,7 @@ def pairs_of(run: Run, item: int) -> np.ndarray:
 
 @per_run
 def _strengths(run: Run) -> sp.csr_array:
-    return Neighbours.from_part(run.read(NEIGHBOURS)).matrix()
+    return Neighbours.from_artifact(run.read(NEIGHBOURS)).matrix()
 
 
 @per_run

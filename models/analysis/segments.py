@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from data.folders import Part
+from data.folders import Artifact
 from data.runs import Run
 from models.analysis import naming, regions
-from models.embedding import Embedding
+from models.artifacts import SEGMENTS, map_name
+from models.embeddings.embedding import Embedding
 from models.neighbours.lists import FEWEST_LIKES
-from models.parts import SEGMENTS, map_name
 from models.progress import Tick
 
 if TYPE_CHECKING:
-    from models.bench import Bench
+    from models.context import FitContext
 
 ELSEWHERE = 0.05  # enough to name a segment whose region holds no items
 
@@ -36,26 +36,26 @@ class Segments:
 
 
 def of(run: Run) -> Segments:
-    part = run.read(SEGMENTS)
-    return Segments(part.facts["names"], part.arrays["user_segment"], part.arrays["item_segment"])
+    artifact = run.read(SEGMENTS)
+    return Segments(artifact.facts["names"], artifact.arrays["user_segment"], artifact.arrays["item_segment"])
 
 
 def flat_map(run: Run) -> Embedding:
     """The map on which segments, outlines and densities lie."""
-    return Embedding.from_part(run.read(map_name("taste", 2)))
+    return Embedding.from_artifact(run.read(map_name("taste", 2)))
 
 
-def build(bench: "Bench", tick: Tick) -> Part:
-    return find(bench.run)
+def build(context: "FitContext", tick: Tick) -> Artifact:
+    return find(context.run)
 
 
-def find(run: Run) -> Part:
+def find(run: Run) -> Artifact:
     embedding, likes = flat_map(run), run.ratings.likes
     placed = run.ratings.item_likes >= FEWEST_LIKES
     items = np.full(len(placed), -1, np.int32)
     users, items[placed] = regions.cut(embedding.users, embedding.items[placed], likes[:, placed], run.settings["seed"])
     liked = (regions.membership(users, users.max() + 1) @ likes).toarray()
-    return Part(
+    return Artifact(
         arrays={"user_segment": users, "item_segment": items},
         facts={"names": naming.names(run, _telling(liked, items))},
     )

@@ -5,15 +5,15 @@ import pandas as pd
 
 from data.runs import Run
 from models.analysis.cache import per_run
+from models.artifacts import NEIGHBOURS
 from models.neighbours.lists import Neighbours
-from models.parts import NEIGHBOURS
 
 BRANCHES, TWIGS = 6, 3
 
 
 def passing(run: Run, row: int, nu: float | None) -> tuple[np.ndarray, np.ndarray]:
     """The rows and strengths of the neighbours whose strength, as displayed, is at least `nu`."""
-    rows, strength = Neighbours.from_part(run.read(NEIGHBOURS)).of(row)
+    rows, strength = Neighbours.from_artifact(run.read(NEIGHBOURS)).of(row)
     strength = strength.astype(float).round(decimals(run))
     keep = strength >= (-np.inf if nu is None else nu)
     return rows[keep], strength[keep]
@@ -54,7 +54,7 @@ def nu_range(run: Run) -> tuple[float, float]:
 
 @per_run
 def _extent(run: Run) -> tuple[float, float]:
-    lists = Neighbours.from_part(run.read(NEIGHBOURS))
+    lists = Neighbours.from_artifact(run.read(NEIGHBOURS))
     listed = lists.index >= 0
     if not listed.any():
         return 0.0, 1.0

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from models import profiles
+from models import ragged
 from models.neighbours.colikes import Colikes
 from models.progress import Tick
 from models.tensors import Tensors, minimise, tf
@@ -55,7 +55,7 @@ def train(colikes: Colikes, inputs: np.ndarray, *, seed: int, tick: Tick) -> Cla
     start = colikes.axes * np.sqrt(colikes.strengths / (colikes.strengths + RIDGE))
     unit = float(np.sqrt(np.mean(start**2)))
     hidden = start.shape[1]
-    rows = profiles.shuffled(colikes.profiles, seed)
+    rows = ragged.shuffled(colikes.profiles, seed)
     popularity = colikes.profiles.sum(axis=0)
     users = np.repeat(np.arange(len(rows["size"])), np.ceil(np.sqrt(rows["size"] / REMOVED)).astype(int))
     steps = int(np.clip(len(users) // BATCH, FEWEST_STEPS, 5 * FEWEST_STEPS))
@@ -90,7 +90,7 @@ def train(colikes: Colikes, inputs: np.ndarray, *, seed: int, tick: Tick) -> Cla
 
 def _loss(weights: Tensors, batch: Tensors, _: Any) -> Any:
     """Cross-entropy of each removed like against rivals drawn by popularity, so that being a hit earns nothing."""
-    items, values, real = profiles.window(batch, SHOWN + REMOVED, batch["turn"])
+    items, values, real = ragged.window(batch, SHOWN + REMOVED, batch["turn"])
     removed = tf.cast(tf.range(SHOWN + REMOVED) < tf.minimum(REMOVED, (batch["size"][:, None] + 3) // 4), tf.float32)
     shown, wanted = values * real * (1 - removed), (values * removed)[:, :REMOVED]
     shown *= tf.math.rsqrt(tf.reduce_sum(shown, 1, keepdims=True) + 1e-6)
@@ -104,5 +104,5 @@ def _loss(weights: Tensors, batch: Tensors, _: Any) -> Any:
     rivals = tf.reshape(batch["rivals"], [-1])
     right = tf.einsum("bh,bih->bi", hidden, of("out", targets)) + tf.gather(weights["offset"], targets)
     wrong = tf.matmul(hidden, of("out", rivals), transpose_b=True) + tf.gather(weights["offset"], rivals)
-    surprise = tf.nn.softplus(tf.reduce_logsumexp(wrong, 1, keepdims=True) - right)
-    return tf.reduce_sum(wanted * surprise) / tf.reduce_sum(wanted)
+    negative_log_likelihood = tf.nn.softplus(tf.reduce_logsumexp(wrong, 1, keepdims=True) - right)
+    return tf.reduce_sum(wanted * negative_log_likelihood) / tf.reduce_sum(wanted)

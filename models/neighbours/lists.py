@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from data.folders import Part
+from data.folders import Artifact
 
 LISTED = 50
 FEWEST_LIKES = 3  # with fewer, a list would be noise
@@ -27,12 +27,12 @@ class Neighbours:
         row, place = np.nonzero(self.index >= 0)
         return sp.csr_array((self.strength[row, place], (row, self.index[row, place])), (len(self.index),) * 2)
 
-    def to_part(self) -> Part:
-        return Part(arrays={"index": self.index, "strength": self.strength})
+    def to_artifact(self) -> Artifact:
+        return Artifact(arrays={"index": self.index, "strength": self.strength})
 
     @classmethod
-    def from_part(cls, part: Part) -> "Neighbours":
-        return cls(part.arrays["index"], part.arrays["strength"])
+    def from_artifact(cls, artifact: Artifact) -> "Neighbours":
+        return cls(artifact.arrays["index"], artifact.arrays["strength"])
 
 
 def best(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -34,7 +34,9 @@ def train(ratings: Ratings, *, hidden: int, seed: int, tick: Tick) -> Arrays:
         removed, real = tf.maximum(batch["removed"], 0), tf.cast(batch["removed"] >= 0, tf.float32)
         flow = tf.nn.relu(first_layer(weights, profiles(batch, longest, items), removed))
         flow *= tf.cast(tf.random.stateless_uniform(flow.shape[::2], key) >= DROPOUT, tf.float32)[:, None]
-        return tf.reduce_sum(real * _surprise(weights, flow / (1 - DROPOUT), removed, key)) / tf.reduce_sum(real)
+        return tf.reduce_sum(
+            real * _negative_log_likelihood(weights, flow / (1 - DROPOUT), removed, key)
+        ) / tf.reduce_sum(real)
 
     steps = int(np.clip(PASSES * len(rows["removed"]) // BATCH, FEWEST_STEPS, MOST_STEPS))
     fixed = {"likes": likes.indices.astype(np.int32)}
@@ -71,7 +73,7 @@ def first_layer(weights: Tensors, profiles: Any, removed: Any) -> Any:
     return (profiles @ weights["into"] + weights["bias"])[:, None] - tf.gather(weights["into"], removed)
 
 
-def _surprise(weights: Tensors, flow: Any, removed: Any, key: Any) -> Any:
+def _negative_log_likelihood(weights: Tensors, flow: Any, removed: Any, key: Any) -> Any:
     """Softmax cross-entropy. In a large catalogue, the sum over the wrong answers is estimated from a sample."""
     items = weights["out"].shape[0]
     count = min(items, RIVALS)

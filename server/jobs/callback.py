@@ -10,7 +10,7 @@ from dash import Dash, Input
 from server.jobs import work
 
 REQUEST = "training-request"
-"""The Store that a page writes once it has put a job on the board."""
+"""The Store that a page writes once it has put a job on the queue."""
 
 
 def register(app: Dash, manager: Any) -> Callable[[], None]:

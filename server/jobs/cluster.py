@@ -20,7 +20,7 @@ class ClusterManager(CeleryManager):
         super().__init__(_celery(url))
 
     def terminate_job(self, job: object) -> None:
-        """Dash would end a tab's earlier job when it asks for another. Jobs are cancelled on the board."""
+        """Dash would end a tab's earlier job when it asks for another. Jobs are cancelled on the queue."""
 
 
 def run_worker() -> None:

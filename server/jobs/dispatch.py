@@ -11,10 +11,11 @@ from dash import Dash
 
 from data.runs import checked
 from data.store import Store
-from models.parts import FIRST, FOLLOW_UP
-from models.settings import Settings, open_run
+from models.artifacts import FIRST, FOLLOW_UP
+from models.settings import Settings
+from models.workflows import open_run
 from server.jobs import callback, cluster
-from server.jobs.board import LOST, Board, Job
+from server.jobs.queue import LOST, Job, JobQueue
 from server.jobs.warm import WarmManager
 
 WARM_AFTER = 4.0  # seconds: the first page has the processors to itself
@@ -29,7 +30,7 @@ class Jobs:
 
     def __init__(self, store: Store, guard: Callable[[], None]) -> None:
         self.store = store
-        self.board = Board(store)
+        self.queue = JobQueue(store)
         self._guard = guard
         redis = os.environ.get(cluster.SETTING)
         self.manager = cluster.ClusterManager(redis) if redis else WarmManager(store.home)
@@ -41,16 +42,16 @@ class Jobs:
     def register(self, app: Dash) -> None:
         self._wake_worker = callback.register(app, self.manager)
 
-    def submit(self, run: str, parts: Sequence[str]) -> None:
-        """Queues these parts of a run. The same job asked for twice runs once, and a failed one is tried again."""
+    def submit(self, run: str, artifacts: Sequence[str]) -> None:
+        """Queues these artifacts of a run. The same job asked for twice runs once, and a failed one is tried again."""
         self._guard()
         self.store.run_facts(run)
-        self.board.add(run, [checked(name) for name in parts])
+        self.queue.add(run, [checked(name) for name in artifacts])
 
     def train(self, dataset: str, settings: Settings) -> str:
         """Queues the first map of this data set, and what follows it. Returns the run's key."""
         self._guard()
-        self.board.tidy()  # a run that was deleted must not get its old jobs back
+        self.queue.tidy()  # a run that was deleted must not get its old jobs back
         key = open_run(self.store, dataset, settings).key
         self.complete(key)
         return key
@@ -58,24 +59,24 @@ class Jobs:
     def complete(self, run: str) -> None:
         """Queues what the run lacks, and what is damaged."""
         self._guard()
-        others = [name for name in self.store.damaged_parts(run) if name not in FIRST + FOLLOW_UP]
-        self.store.discard_damaged_parts(run)
+        others = [name for name in self.store.damaged_artifacts(run) if name not in FIRST + FOLLOW_UP]
+        self.store.discard_damaged_artifacts(run)
         self.submit(run, FOLLOW_UP if self.store.has_run(run, *FIRST) else FIRST)
         if others:
             self.submit(run, others)
 
     def cancel(self, id: str) -> None:
-        """Stops a job, or dismisses a failed one. The parts that it finished are kept."""
+        """Stops a job, or dismisses a failed one. The artifacts that it finished are kept."""
         self._guard()
-        self.board.remove(id)
+        self.queue.remove(id)
 
     def retry(self, id: str) -> None:
-        if job := self.board.get(id):
-            self.submit(job.run, job.parts)
+        if job := self.queue.get(id):
+            self.submit(job.run, job.artifacts)
 
-    def find(self, run: str, part: str) -> Job | None:
-        """The job that is to make this part, or that failed to."""
-        found = [job for job in self.board.jobs() if job.run == run and part in job.parts]
+    def find(self, run: str, artifact: str) -> Job | None:
+        """The job that is to make this artifact, or that failed to."""
+        found = [job for job in self.queue.jobs() if job.run == run and artifact in job.artifacts]
         return min(found, key=lambda job: job.state == "failed", default=None)
 
     def warm_up(self) -> None:
@@ -83,7 +84,7 @@ class Jobs:
             self.manager.start()
 
     def start(self) -> None:
-        self.board.tidy()
+        self.queue.tidy()
         self._supervisor.start()
 
     def stop(self) -> None:
@@ -112,7 +113,7 @@ class Jobs:
     def _replace_dead_worker(self) -> None:
         if not (isinstance(self.manager, WarmManager) and self.manager.has_died):
             return
-        jobs = self.board.jobs()
+        jobs = self.queue.jobs()
         if jobs != self._at_last_death:
             self._at_last_death, self._at_last_call = jobs, None
             self.manager.start()
@@ -121,10 +122,10 @@ class Jobs:
         self.manager.stop()
         for job in jobs:
             if job.state == "queued":
-                self.board.update(job, state="failed", problem=LOST)
+                self.queue.update(job, state="failed", problem=LOST)
 
     def _call_worker(self) -> None:
-        states = {(job.id, job.asked): job.state for job in self.board.jobs()}
+        states = {(job.id, job.asked): job.state for job in self.queue.jobs()}
         now = states, time.monotonic() // CALL_AGAIN_AFTER
         if now != self._at_last_call and "queued" in states.values():
             self._wake_worker()

@@ -66,4 +66,4 @@ class WarmManager(DiskcacheManager):
         return process.pid
 
     def terminate_job(self, job: object) -> None:
-        """The worker outlives each call. Jobs are cancelled on the board."""
+        """The worker outlives each call. Jobs are cancelled on the queue."""

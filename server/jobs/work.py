@@ -1,4 +1,4 @@
-"""What a worker does, on this machine or under Celery: take jobs from the board and run the pipeline."""
+"""What a worker does, on this machine or under Celery: take jobs from the queue and run the pipeline."""
 
 import importlib
 import logging
@@ -13,9 +13,9 @@ from dataclasses import replace
 from data.errors import explain
 from data.store import Store
 from models import pipeline
-from models.parts import FOLLOW_UP
+from models.artifacts import FOLLOW_UP
 from models.progress import Step
-from server.jobs.board import Board, Job
+from server.jobs.queue import Job, JobQueue
 
 REPORT_EVERY = 0.1  # seconds
 PATIENCE = 2.0  # seconds that a cancelled job has to stop by itself
@@ -30,9 +30,9 @@ class Interrupted(BaseException):
 
 
 def train(_request: object = None) -> None:
-    """The background callback. It takes its orders from the board, where only editors write, never from the page."""
-    board = Board(Store())
-    while run_next(board):
+    """The background callback. It takes its orders from the queue, where only editors write, never from the page."""
+    queue = JobQueue(Store())
+    while run_next(queue):
         pass
 
 
@@ -47,35 +47,35 @@ def warm_up() -> None:
         log.exception("Could not prepare for training")
 
 
-def run_next(board: Board) -> bool:
+def run_next(queue: JobQueue) -> bool:
     """Whether there was a job to take."""
-    with board.claim() as job:
+    with queue.claim() as job:
         if job:
-            with _watchdog(board, job):
-                _run(board, job)
+            with _watchdog(queue, job):
+                _run(queue, job)
     return job is not None
 
 
-def _run(board: Board, job: Job) -> None:
-    log.info("Making %s for run %s", ", ".join(job.parts), job.run)
+def _run(queue: JobQueue, job: Job) -> None:
+    log.info("Making %s for run %s", ", ".join(job.artifacts), job.run)
     try:
-        pipeline.build(board.store.run(job.run), job.parts, _Reporter(board, job))
-        if job.is_first_map and board.is_current(job):
-            board.add(job.run, FOLLOW_UP)
-        board.finish(job)
+        pipeline.build(queue.store.run(job.run), job.artifacts, _Reporter(queue, job))
+        if job.is_first_map and queue.is_current(job):
+            queue.add(job.run, FOLLOW_UP)
+        queue.finish(job)
         time.sleep(PAGE_FIRST if job.is_first_map else 0)
     except Interrupted:
-        board.update(job, state="queued")
+        queue.update(job, state="queued")
     except Exception as error:
         log.exception("Training failed for run %s", job.run)
-        board.update(job, state="failed", problem=explain(error))
+        queue.update(job, state="failed", problem=explain(error))
 
 
 class _Reporter:
-    """Puts progress on the board, and interrupts the pipeline when the board says so."""
+    """Puts progress on the queue, and interrupts the pipeline when the queue says so."""
 
-    def __init__(self, board: Board, job: Job) -> None:
-        self.board, self.job = board, job
+    def __init__(self, queue: JobQueue, job: Job) -> None:
+        self.queue, self.job = queue, job
         self.reported = 0.0
         self.made = self._count_made()
         self.curve_stage = ""
@@ -86,11 +86,11 @@ class _Reporter:
             self._note_loss(step.stage, float(step.loss))
         if step.stage == self.job.stage and time.monotonic() < self.reported + REPORT_EVERY:
             return
-        if not self.board.is_current(self.job) or self._must_make_way():
+        if not self.queue.is_current(self.job) or self._must_make_way():
             raise Interrupted
         curve = self.losses[:: len(self.losses) // CURVE_POINTS + 1]
         self.job = replace(self.job, stage=step.stage, done=float(step.done), losses=curve)
-        self.board.update(self.job)
+        self.queue.update(self.job)
         self.reported = time.monotonic()
 
     def _note_loss(self, stage: str, loss: float) -> None:
@@ -99,25 +99,25 @@ class _Reporter:
         self.losses.append(loss)
 
     def _must_make_way(self) -> bool:
-        """A first map takes over at once. Anything else waits for the end of a part, where no work is lost."""
+        """A first map takes over at once. Anything else waits for the end of an artifact, where no work is lost."""
         before, self.made = self.made, self._count_made()
-        if self.made == len(self.job.parts):
+        if self.made == len(self.job.artifacts):
             return False
-        ahead = [job for job in self.board.jobs() if job.state == "queued" and job.rank < self.job.rank]
+        ahead = [job for job in self.queue.jobs() if job.state == "queued" and job.rank < self.job.rank]
         return any(job.is_first_map or self.made > before for job in ahead)
 
     def _count_made(self) -> int:
-        return sum(self.board.store.has_run(self.job.run, name) for name in self.job.parts)
+        return sum(self.queue.store.has_run(self.job.run, name) for name in self.job.artifacts)
 
 
 @contextmanager
-def _watchdog(board: Board, job: Job) -> Iterator[None]:
+def _watchdog(queue: JobQueue, job: Job) -> Iterator[None]:
     """Ends the process if a cancelled job is stuck in one long step. Whoever started the process starts another."""
     over = threading.Event()
 
     def watch() -> None:
         while not over.wait(PATIENCE / 4):
-            if not board.is_current(job) and not over.wait(PATIENCE):
+            if not queue.is_current(job) and not over.wait(PATIENCE):
                 log.warning("Ending this worker, to stop the cancelled job of run %s", job.run)
                 os._exit(1)
 

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from components import report
+from components import reports
 from data.store import Store
 from models import pipeline
-from models.parts import SEGMENTS
+from models.artifacts import SEGMENTS
 
 TRAP = '<a href="//x">'
 SPRUNG = 'a[*|href="//x"], #planted'
@@ -26,11 +26,11 @@ def trapped(table):
 
 @pytest.fixture
 def trapped_run(run):
-    """The shop's trained parts under other names."""
+    """The shop's trained artifacts under other names."""
     store, shop = Store(), run.dataset
     dataset = replace(shop, name=f"../{TRAP}", users=trapped(shop.users), items=trapped(shop.items))
     copy = store.open_run(store.save_dataset(dataset), run.settings)
-    for name in set(run.parts()) - {SEGMENTS}:
+    for name in set(run.artifacts()) - {SEGMENTS}:
         copy.write(name, run.read(name))
     pipeline.build(copy, [SEGMENTS])
     return copy
@@ -61,7 +61,7 @@ def test_names_stay_text(serve, trapped_run, page, tmp_path):
     show(view="data")
     check("#data-details")
 
-    report.write(trapped_run, tmp_path / "report.html")
+    reports.write(trapped_run, tmp_path / "report.html")
     page.route("http://localhost/report.html", lambda route: route.fulfill(path=tmp_path / "report.html"))
     page.goto("http://localhost/report.html")
     check(".overlay .label")

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from data.store import Store
 from server.accounts import Accounts
-from server.jobs.board import Board
+from server.jobs.queue import JobQueue
 from tests.serving import ROOT, Server, free_port, is_listening, wait_for
 from tests.tab import Tab, new_session
 
@@ -84,11 +84,11 @@ def test_the_server_refuses_every_change_from_a_viewer(server, run):
     ids = [dict(zip(("group", "act", "key"), button, strict=True)) for button in buttons]
     attempts = [lambda id=id: viewer.press(id) for id in (*ids, "train", "data-new-name-save", "preview-confirm")]
     attempts += [lambda: viewer.upload("a.csv", b"a,b"), lambda: viewer.set(**{"compare-wanted": ["map-ncf-2"]})]
-    before = store.datasets(), store.runs(), Board(store).jobs()
+    before = store.datasets(), store.runs(), JobQueue(store).jobs()
     for attempt in attempts:
         with pytest.raises(requests.HTTPError, match=r"^403"):
             attempt()
-    assert (store.datasets(), store.runs(), Board(store).jobs()) == before
+    assert (store.datasets(), store.runs(), JobQueue(store).jobs()) == before
 
 
 def test_an_editor_uploads_and_renames_through_the_proxy(server, shop):

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from models.parts import FIRST
+from models.artifacts import FIRST
 
 MAP = "#map .overlay .label"
 

@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from components import report
+from components import reports
 from models.analysis import segments
 from tests import handmade
 
@@ -12,7 +12,7 @@ from tests import handmade
 def content(run):
     """The page without its scripts, and the data that they draw."""
     page, data = re.match(
-        r'(.*)<script id="data" type="application/json">(.*?)</script>', report.page(run), re.S
+        r'(.*)<script id="data" type="application/json">(.*?)</script>', reports.page(run), re.S
     ).groups()
     return page, json.loads(data)
 

@@ -5,15 +5,16 @@ from pathlib import Path
 
 import pytest
 
-from components import report
+from components import reports
 from components.compare.studies import STUDIES
 from components.explore import panel
 from components.figures.map import map_figure
 from data.store import Store
-from models.embedding import Embedding
-from models.maps import rules
+from models.embeddings import rules
+from models.embeddings.embedding import Embedding
 from models.neighbours.lists import Neighbours
-from models.settings import Settings, open_run
+from models.settings import Settings
+from models.workflows import open_run
 
 DATASET, RUN = "9b1008056c336fd3", "afe0e0554cab1399"
 
@@ -33,16 +34,16 @@ def test_the_same_data_and_settings_find_the_stored_run(store):
     assert open_run(store, DATASET, Settings(hidden=50)).key == RUN
 
 
-def test_every_part_opens_with_its_content(run):
-    assert len([run.read(name) for name in run.parts()]) == 12
+def test_every_artifact_opens_with_its_content(run):
+    assert len([run.read(name) for name in run.artifacts()]) == 12
     assert run.dataset.items.loc[0, ["name", "Category"]].tolist() == ["Classic Frying Pan", "Cookware"]
-    assert Neighbours.from_part(run.read("neighbours")).of(0)[0][:3].tolist() == [32, 1, 33]
-    assert Embedding.from_part(run.read("map-taste-2")).users[0] == pytest.approx([7.108801, -0.783582])
+    assert Neighbours.from_artifact(run.read("neighbours")).of(0)[0][:3].tolist() == [32, 1, 33]
+    assert Embedding.from_artifact(run.read("map-taste-2")).users[0] == pytest.approx([7.108801, -0.783582])
 
 
 @pytest.mark.parametrize("name", ["map-taste-2", "map-taste-3", "map-deepmf-2"])
 def test_each_map_is_drawn_and_predicts(run, name):
-    embedding, ratings = Embedding.from_part(run.read(name)), run.ratings
+    embedding, ratings = Embedding.from_artifact(run.read(name)), run.ratings
     assert map_figure(run, embedding)["data"]
     error = abs(rules.predict(embedding, ratings.user, ratings.item) - ratings.value).mean()
     assert error < abs(ratings.value.mean() - ratings.value).mean()
@@ -52,5 +53,5 @@ def test_the_panels_the_studies_and_the_report_read_it(run, tmp_path):
     assert "Garden & Plants" in str(panel.body(run, None))
     assert run.dataset.users["name"][0] in str(panel.body(run, {"kind": "user", "row": 0}))
     assert sum(study.find(run, 2) is not None for study in STUDIES) >= 4
-    report.write(run, tmp_path / "report.html")
+    reports.write(run, tmp_path / "report.html")
     assert (tmp_path / "report.html").stat().st_size

@@ -13,11 +13,13 @@ import pytest
 
 from data import demo, folders
 from data.errors import Damaged, NewerFormat, NotFound, StoreError
-from data.folders import Part
+from data.folders import Artifact
 from data.store import Store
 from tests.serving import ROOT, environment
 
-PART = Part({"points": np.arange(600.0).reshape(-1, 2)}, {"names": pd.DataFrame({"name": ["a", "é"]})}, {"size": 2})
+ARTIFACT = Artifact(
+    {"points": np.arange(600.0).reshape(-1, 2)}, {"names": pd.DataFrame({"name": ["a", "é"]})}, {"size": 2}
+)
 
 
 @pytest.fixture(scope="module")
@@ -33,21 +35,21 @@ def store():
 @pytest.fixture
 def run(store, dataset):
     run = store.open_run(store.save_dataset(dataset), {"like": 4.0})
-    run.write("map", PART)
+    run.write("map", ARTIFACT)
     return run
 
 
 def test_what_is_written_is_read_back_after_a_restart(run, dataset):
     again = Store().run(run.key)
     assert again.dataset.key == dataset.key
-    assert again.parts() == ["map"]
-    np.testing.assert_array_equal(again.read("map").arrays["points"], PART.arrays["points"])
-    pd.testing.assert_frame_equal(again.read("map").tables["names"], PART.tables["names"])
-    assert again.read("map").facts == PART.facts
+    assert again.artifacts() == ["map"]
+    np.testing.assert_array_equal(again.read("map").arrays["points"], ARTIFACT.arrays["points"])
+    pd.testing.assert_frame_equal(again.read("map").tables["names"], ARTIFACT.tables["names"])
+    assert again.read("map").facts == ARTIFACT.facts
 
 
-def test_a_finished_part_is_never_overwritten(run):
-    run.write("map", replace(PART, facts={"size": 3}))
+def test_a_finished_artifact_is_never_overwritten(run):
+    run.write("map", replace(ARTIFACT, facts={"size": 3}))
     assert run.read("map").facts == {"size": 2}
 
 
@@ -64,19 +66,19 @@ def test_deleting_a_data_set_removes_its_runs_and_nothing_else(store, run, datas
     with pytest.raises(NotFound):
         store.run(run.key)
     with pytest.raises(NotFound):
-        run.write("late", PART)
+        run.write("late", ARTIFACT)
 
 
 @pytest.mark.parametrize("key", ["..", "../runs", "", "/", "0" * 16, None, 7, ["a"]])
 def test_a_key_from_a_browser_reaches_nothing_else(store, run, key):
-    for act in (store.run, store.dataset, store.delete_run, store.delete_dataset, store.parts):
+    for act in (store.run, store.dataset, store.delete_run, store.delete_dataset, store.artifacts):
         with pytest.raises(NotFound):
             act(key)
     assert not store.has_run(key)
-    assert store.parts(run.key) == ["map"]
+    assert store.artifacts(run.key) == ["map"]
 
 
-def test_a_part_name_cannot_leave_its_run(run, dataset):
+def test_an_artifact_name_cannot_leave_its_run(run, dataset):
     outside = f"../../datasets/{dataset.key}"
     assert not run.has(outside)
     with pytest.raises(NotFound):
@@ -91,16 +93,16 @@ def flip_a_byte(path):
 
 @pytest.mark.parametrize("file", ["points.npy", "names.parquet", "manifest.json"])
 @pytest.mark.parametrize("harm", [flip_a_byte, os.unlink, lambda path: path.write_bytes(b"")])
-def test_a_damaged_part_is_reported_and_can_be_made_again(store, run, file, harm):
-    run.write("sound", PART)
+def test_a_damaged_artifact_is_reported_and_can_be_made_again(store, run, file, harm):
+    run.write("sound", ARTIFACT)
     harm(run.folder / "map" / file)
     with pytest.raises(Damaged):
         run.read("map")
-    assert store.damaged_parts(run.key) == ["map"]
-    store.discard_damaged_parts(run.key)
-    assert run.parts() == ["sound"]
-    run.write("map", PART)
-    assert run.read("map").facts == PART.facts
+    assert store.damaged_artifacts(run.key) == ["map"]
+    store.discard_damaged_artifacts(run.key)
+    assert run.artifacts() == ["sound"]
+    run.write("map", ARTIFACT)
+    assert run.read("map").facts == ARTIFACT.facts
 
 
 def test_a_damaged_run_leaves_the_others_alone_and_can_be_begun_again(store, run, dataset):
@@ -116,7 +118,7 @@ def test_importing_again_mends_a_damaged_data_set(store, run, dataset):
     with pytest.raises(Damaged):
         Store().run(run.key)
     store.save_dataset(dataset)
-    assert Store().run(run.key).parts() == ["map"]
+    assert Store().run(run.key).artifacts() == ["map"]
 
 
 def test_a_newer_format_is_refused_and_left_untouched(store, run, dataset):
@@ -135,8 +137,8 @@ def test_a_full_disk_is_explained_and_leaves_nothing(store, run, monkeypatch):
 
     monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(StoreError, match="disk is full"):
-        run.write("another", PART)
-    assert run.parts() == ["map"]
+        run.write("another", ARTIFACT)
+    assert run.artifacts() == ["map"]
     assert not list(store.scratch.iterdir())
 
 

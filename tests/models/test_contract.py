@@ -7,10 +7,10 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from data.errors import TastemapError
-from models.bench import Fitter
-from models.experiments.names import METHODS, MODELS, models_for
-from models.maps import rules
-from models.measures.error import mae
+from models.context import Fitter
+from models.embeddings import rules
+from models.evaluation.error import mae
+from models.evaluation.names import METHODS, MODELS, models_for
 from models.neighbours import dgn, knn, published
 from models.neighbours.lists import FEWEST_LIKES
 from models.settings import Settings
@@ -74,7 +74,7 @@ class TestMaps:
         assert (predicted != predicted.round(1)).mean() > 0.8
 
     def test_a_seed_repeats(self, model):
-        first, again = planted_map(model).to_part().arrays, fit_map(model, TRAIN).to_part().arrays
+        first, again = planted_map(model).to_artifact().arrays, fit_map(model, TRAIN).to_artifact().arrays
         assert all(np.array_equal(first[name], again[name]) for name in first)
 
     def test_a_wide_scale_below_zero_is_learnt_with_another_seed_and_size(self, model):

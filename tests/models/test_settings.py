@@ -1,7 +1,8 @@
 import pytest
 
 from data.errors import DataError
-from models.settings import Settings, open_run
+from models.settings import Settings
+from models.workflows import open_run
 
 
 def test_the_data_sets_own_threshold_names_the_same_run(store, run):

@@ -6,7 +6,7 @@ from tests.serving import ROOT
 
 
 class Sabotage:
-    """`settings` go in a server's or worker's environment. Under the order "copy", parts are copied from `run`."""
+    """`settings` go in a server's or worker's environment. Under the order "copy", artifacts are copied from `run`."""
 
     def __init__(self, folder, run):
         self._file = folder / "order.txt"
@@ -25,6 +25,6 @@ class Sabotage:
         aside.replace(self._file)
 
     def begun(self, run=None):
-        """The process id and the name of each part that a worker has begun."""
+        """The process id and the name of each artifact that a worker has begun."""
         rows = [line.split() for line in self._log.read_text().splitlines()]
         return [(int(pid), name) for pid, key, name in rows if run in (None, key)]

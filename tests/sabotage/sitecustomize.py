@@ -1,5 +1,5 @@
 """
-Python runs this at start-up when its folder is on PYTHONPATH. In a worker, it puts faults into the making of parts.
+Python runs this at start-up when its folder is on PYTHONPATH. In a worker, it puts faults into the making of artifacts.
 
 The file that SABOTAGE names holds the order, which a test can change while a job runs. All else is the real thing.
 """
@@ -17,20 +17,20 @@ def order():
     return Path(os.environ["SABOTAGE"]).read_text()
 
 
-def obey(name, real, bench, tick):
+def obey(name, real, context, tick):
     import numpy as np
 
     from data import folders
-    from models.embedding import Embedding
+    from models.embeddings.embedding import Embedding
 
     with Path(os.environ["SABOTAGE"]).with_suffix(".log").open("a") as log:
-        print(os.getpid(), bench.run.key, name, file=log)
+        print(os.getpid(), context.run.key, name, file=log)
     for step in itertools.takewhile(lambda _: order() == "hold", itertools.count(1)):
         tick(0.5, 1 / step)
         time.sleep(0.05)
     match order():
         case "train":
-            return real(bench, tick)
+            return real(context, tick)
         case "raise":
             raise ZeroDivisionError("the planted fault")
         case "exhaust memory":

@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from data.store import Store
-from models.parts import FIRST
-from server.jobs.board import Board
+from models.artifacts import FIRST
+from server.jobs.queue import JobQueue
 from tests.serving import Command, free_port, is_listening, wait_for
 from tests.tab import Tab
 
@@ -40,7 +40,7 @@ def test_two_workers_share_jobs_and_one_takes_over_from_the_other(redis, serve, 
 
         workers[psutil.Process(second).ppid()].kill()
         wait_for(lambda: tab.poll() or "stopped unexpectedly" in tab.text("training-list"), "the page to say so")
-        jobs = {job.run: job for job in Board(store).jobs()}
+        jobs = {job.run: job for job in JobQueue(store).jobs()}
         assert jobs[other].state == "running"
 
         tab.press({"group": "training-job", "act": "cancel", "key": jobs[other].id})

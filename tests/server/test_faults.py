@@ -6,8 +6,8 @@ import signal
 import pytest
 
 from data.store import Store
-from models.parts import FIRST, FOLLOW_UP
-from server.jobs.board import Board
+from models.artifacts import FIRST, FOLLOW_UP
+from server.jobs.queue import JobQueue
 from tests.sabotage.orders import Sabotage
 from tests.serving import Server, has_ended, is_listening, wait_for
 from tests.tab import Tab
@@ -38,13 +38,13 @@ def shown(tab, words):
 
 
 def press(tab, act, home, run):
-    (job,) = [job for job in Board(Store(home)).jobs() if job.run == run]
+    (job,) = [job for job in JobQueue(Store(home)).jobs() if job.run == run]
     tab.press({"group": "training-job", "act": act, "key": job.id})
 
 
 def finish(tab):
     wait_for(lambda: tab.poll() or tab.props["training"]["hidden"], "the jobs to end")
-    return set(tab.props["parts"]["data"]["names"])
+    return set(tab.props["artifacts"]["data"]["names"])
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,11 @@ def test_a_fault_is_shown_and_logged_and_a_retry_succeeds(server, tab, sabotage,
     assert "Try again" in tab.text("training-list")
     wait_for(lambda: cause in server.output, "the cause to be logged")
     store = Store(server.home)
-    assert (store.parts(key), store.parts(run.key), store.damaged_parts(run.key)) == ([], run.parts(), [])
+    assert (store.artifacts(key), store.artifacts(run.key), store.damaged_artifacts(run.key)) == (
+        [],
+        run.artifacts(),
+        [],
+    )
 
     sabotage.order("copy")
     press(tab, "retry", server.home, key)

@@ -7,7 +7,7 @@ from data import reading
 from data.choices import Choices
 from data.errors import SetupError
 from data.store import Store
-from models.parts import FIRST, FOLLOW_UP
+from models.artifacts import FIRST, FOLLOW_UP
 from server import opening
 from server.address import Address
 from server.jobs.dispatch import Jobs
@@ -28,7 +28,7 @@ def start(monkeypatch):
 
 
 def queued(services):
-    return [(job.run, tuple(job.parts)) for job in services.jobs.board.jobs()]
+    return [(job.run, tuple(job.artifacts)) for job in services.jobs.queue.jobs()]
 
 
 def test_the_first_start_trains_the_demo(start):

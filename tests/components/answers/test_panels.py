@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from plotly.io.json import to_json_plotly
 
-from components import report, tables
+from components import reports, tables
 from components.answers import demographics, exports, group, overview, small_maps, view
 from components.answers.pieces import selecting
 from models.analysis import groups, recommend, segments
@@ -111,7 +111,7 @@ def test_every_panel_and_export_copes_with_odd_data(tmp_path, make):
     panels = [view.overview(run), overview.sheet(run), demographics.sheet(run), group.sheet(run, both)]
     panels += [view.user_panel(run, 1), view.item_sections(run, 1), view.group_panel(run, both)]
     assert not re.search(r"\b(nan|NaT|inf)\b", text(panels))
-    assert "Taste segments" in report.page(run)
+    assert "Taste segments" in reports.page(run)
     wanted = [(exports.members, both), (exports.differences, both), (exports.segment_table, None)]
     wanted += [(exports.audience, item), (exports.fans, item), (exports.offers, user), (exports.likes, user)]
     for export, selection in wanted:

@@ -3,9 +3,10 @@ import pytest
 from data import demo
 from data.store import Store
 from models import pipeline
-from models.experiments import names, neighbours
-from models.parts import RECOMMENDATIONS, figures_name
-from models.settings import Settings, open_run
+from models.artifacts import RECOMMENDATIONS, metrics_name
+from models.evaluation import names, neighbour_studies
+from models.settings import Settings
+from models.workflows import open_run
 
 
 @pytest.fixture(scope="session")
@@ -16,10 +17,10 @@ def evaluated(tmp_path_factory):
     dataset.items.loc[0, "name"] = "</script><b>x</b>"
     run = open_run(store, store.save_dataset(dataset), Settings(hidden=16))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(neighbours, "UNITS", (8, 16))
+        patch.setattr(neighbour_studies, "UNITS", (8, 16))
         wanted = [RECOMMENDATIONS, names.BASELINES, names.HIDDEN_UNITS, names.METHOD_LISTS]
-        pipeline.build(run, [*names.figures_of(True, 2), *wanted])
+        pipeline.build(run, [*names.metrics_of(True, 2), *wanted])
     for model in names.models_for(events=True):
         for size in names.SIZES[1:]:
-            run.write(figures_name(model, size), run.read(figures_name(model, 2)))
+            run.write(metrics_name(model, size), run.read(metrics_name(model, 2)))
     return run

@@ -9,26 +9,26 @@ from components.compare.headlines import headlines
 from components.compare.map_studies import ALL_MODELS, BY_SIZE, RECOMMENDING, figures
 from components.compare.neighbour_studies import AGAINST_BASELINES, BY_UNITS
 from components.compare.studies import STUDIES
-from data.folders import Part
+from data.folders import Artifact
 from data.ratings import Ratings
-from models.bench import Bench
-from models.experiments import names
-from models.experiments.maps import figures as measure
-from models.parts import RECOMMENDATIONS, figures_name
+from models.artifacts import RECOMMENDATIONS, metrics_name
+from models.context import FitContext
+from models.evaluation import names
+from models.evaluation.map_studies import metrics as measure
 from models.progress import silent
 
 
-def rewritten(run, tmp_path, parts):
-    """The run's data with these parts alone."""
+def rewritten(run, tmp_path, artifacts):
+    """The run's data with these artifacts alone."""
     other = replace(run, folder=tmp_path, _loaded={})
-    for name, part in parts.items():
-        other.write(name, part)
+    for name, artifact in artifacts.items():
+        other.write(name, artifact)
     return other
 
 
 def test_the_table_gives_the_gain_in_unpacking_over_deepmf(run):
     table = ALL_MODELS.find(run, 2).table.export().set_index("Model")
-    taste, deepmf = (run.read(figures_name(model, 2)).facts for model in ("taste", "deepmf"))
+    taste, deepmf = (run.read(metrics_name(model, 2)).facts for model in ("taste", "deepmf"))
     gain = taste["unpacking_users"] / deepmf["unpacking_users"] - 1
     assert table.at["Taste map", "Unpacking: Users, vs DeepMF"] == pytest.approx(gain)
     assert table.at["DeepMF", "Error: MAE"] == deepmf["mae"]
@@ -43,10 +43,10 @@ def test_events_show_ranking_in_place_of_error_and_no_published_model(evaluated)
 
 
 def test_accuracy_kept_is_worked_out_as_in_the_papers_table(run, tmp_path):
-    facts = run.read(figures_name("taste", 2)).facts
+    facts = run.read(metrics_name("taste", 2)).facts
     errors = dict(zip(names.SIZES, (0.6927, 0.6875, 0.6839, 0.6801), strict=True))
-    parts = {figures_name("published", size): Part(facts=facts | {"mae": mae}) for size, mae in errors.items()}
-    found = BY_SIZE.find(rewritten(run, tmp_path, parts), 2)
+    artifacts = {metrics_name("published", size): Artifact(facts=facts | {"mae": mae}) for size, mae in errors.items()}
+    found = BY_SIZE.find(rewritten(run, tmp_path, artifacts), 2)
     assert found.table.frame["kept"].tolist() == pytest.approx([0.9815], abs=5e-5)
     assert found.charts["accuracy"]["data"][0]["y"] == list(errors.values())
 
@@ -74,8 +74,8 @@ def test_both_networks_are_tested_at_each_size(evaluated):
 
 
 def test_sampled_figures_are_labelled_on_the_page_and_in_exported_charts(evaluated, tmp_path):
-    part = evaluated.read(names.BASELINES)
-    sampled = replace(part, facts=part.facts | {"q_items": 20, "judged_users": 100})
+    artifact = evaluated.read(names.BASELINES)
+    sampled = replace(artifact, facts=artifact.facts | {"q_items": 20, "judged_users": 100})
     found = AGAINST_BASELINES.find(rewritten(evaluated, tmp_path, {names.BASELINES: sampled}), 2)
     for text in (found.note, found.charts["q-user"]["layout"]["meta"]["caption"]):
         assert "random sample: 20 of 64 items" in text
@@ -84,12 +84,12 @@ def test_sampled_figures_are_labelled_on_the_page_and_in_exported_charts(evaluat
 
 def test_with_nothing_held_out_figures_are_missing_rather_than_wrong(run, tmp_path, monkeypatch):
     monkeypatch.setattr(Ratings, "split", lambda self, seed: (self, self.where(self.value < 0)))
-    part = measure(Bench(run), silent, model="deepmf", dims=2)
-    parts = {figures_name("deepmf", size): part for size in names.SIZES}
-    parts[RECOMMENDATIONS] = Part(facts=part.facts | {"best_sellers": None})
-    thin = rewritten(run, tmp_path, parts)
+    artifact = measure(FitContext(run), silent, model="deepmf", dims=2)
+    artifacts = {metrics_name("deepmf", size): artifact for size in names.SIZES}
+    artifacts[RECOMMENDATIONS] = Artifact(facts=artifact.facts | {"best_sellers": None})
+    thin = rewritten(run, tmp_path, artifacts)
 
-    assert part.facts["mae"] is None and part.facts["near_is_liked"] is None
+    assert artifact.facts["mae"] is None and artifact.facts["near_is_liked"] is None
     assert "No like was held out" in ALL_MODELS.find(thin, 2).note
     shown = [cards.grid(found.table) for study in STUDIES if (found := study.find(thin, 2))]
     text = json.dumps([shown, headlines(figures(thin, 2), "deepmf", False)], cls=PlotlyJSONEncoder)

@@ -6,14 +6,14 @@ import pytest
 from components.explore import lighting, neighbours, readiness
 from components.figures import graph
 from models.analysis import segments, similar
+from models.artifacts import NEIGHBOURS, SEGMENTS
 from models.neighbours.lists import Neighbours
-from models.parts import NEIGHBOURS, SEGMENTS
 from tests.tiny import tiny_run
 
 
 def test_an_item_with_two_likes_says_so_instead_of_listing_neighbours(tmp_path):
     run = tiny_run(likes=[(0, 0), (1, 0), (0, 1), (1, 1), (2, 1)], folder=tmp_path)
-    run.write(NEIGHBOURS, Neighbours(np.array([[-1], [0]]), np.float32([[0], [1]])).to_part())
+    run.write(NEIGHBOURS, Neighbours(np.array([[-1], [0]]), np.float32([[0], [1]])).to_artifact())
     assert "It has 2 likes. With fewer than 3" in str(neighbours.why_none(run, 0))
     assert neighbours.why_none(run, 1) is None
 

@@ -7,8 +7,8 @@ import pytest
 
 from components.figures import colours, sampling
 from components.figures.map import FAINT, map_figure
-from models.embedding import Embedding
-from models.parts import map_name
+from models.artifacts import map_name
+from models.embeddings.embedding import Embedding
 from tests.tiny import scattered, tiny_run
 
 
@@ -28,7 +28,7 @@ def legend(figure):
 
 @pytest.mark.parametrize("dims", [2, 3])
 def test_every_colouring_draws_each_point_once_where_the_model_put_it(run, dims):
-    embedding = Embedding.from_part(run.read(map_name("taste", dims)))
+    embedding = Embedding.from_artifact(run.read(map_name("taste", dims)))
     expected = sorted(
         (kind, row, x) for kind in ("item", "user") for row, x in enumerate(getattr(embedding, f"{kind}s")[:, 0])
     )

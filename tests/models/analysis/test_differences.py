@@ -1,18 +1,18 @@
 import numpy as np
 import pandas as pd
 
-from models.analysis import differences, profiles, sales
+from models.analysis import contrasts, differences, sales
 from tests import handmade
 
 
-def anything(profile):
-    return bool(profile.kinds or any(profile.favourites) or profile.marks)
+def anything(contrast):
+    return bool(contrast.kinds or any(contrast.favourites) or contrast.marks)
 
 
 def test_regions_do_not_differ_in_taste_but_genders_do(run):
     for region in run.dataset.users["Region"].cat.categories:
-        assert not anything(profiles.of(run, {"filters": {"Region": [region]}}))
-    women = profiles.of(run, {"filters": {"Gender": ["Female"]}}, {"filters": {"Gender": ["Male"]}})
+        assert not anything(contrasts.of(run, {"filters": {"Region": [region]}}))
+    women = contrasts.of(run, {"filters": {"Gender": ["Female"]}}, {"filters": {"Gender": ["Male"]}})
     assert {"Skincare", "Bath"} <= {each.label for each in women.kinds if each.more}
     assert {"Tools", "Motoring"} <= {each.label for each in women.kinds if not each.more}
     assert "Gender" not in women.traits
@@ -58,10 +58,10 @@ def test_missing_values_are_not_a_difference(tmp_path):
 
 def test_a_group_within_another_meets_the_rest_of_it(run):
     women = {"Gender": ["Female"]}
-    profile = profiles.of(run, {"filters": women | {"Age": ["18–24"]}}, {"filters": women})
-    young, everyone = profile.sizes
-    assert profile.shared == young
-    assert profile.traits["Region"][0].totals == (young, everyone - young)
+    contrast = contrasts.of(run, {"filters": women | {"Age": ["18–24"]}}, {"filters": women})
+    young, everyone = contrast.sizes
+    assert contrast.shared == young
+    assert contrast.traits["Region"][0].totals == (young, everyone - young)
 
 
 def test_sales_are_summed_and_the_last_purchase_is_the_median(tmp_path):

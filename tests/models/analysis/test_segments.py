@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.analysis import profiles, segments
+from models.analysis import contrasts, segments
 from tests import handmade
 
 
@@ -27,24 +27,24 @@ def test_segments_are_named_after_their_planted_categories(run, shop, planted):
 
 
 def test_a_segments_favourites_are_its_planted_products(run, shop, planted):
-    for profile, taste in zip(profiles.of_segments(run), planted, strict=True):
-        assert [shop.item_taste[each.row] for each in profile.favourites[0][:8]] == [taste] * 8
-        kinds = [each.label for each in profile.kinds if each.more]
+    for contrast, taste in zip(contrasts.of_segments(run), planted, strict=True):
+        assert [shop.item_taste[each.row] for each in contrast.favourites[0][:8]] == [taste] * 8
+        kinds = [each.label for each in contrast.kinds if each.more]
         assert set(kinds[:2]) == set(shop.tastes[taste].categories)
 
 
 def test_planted_demographics_are_reported_and_an_unrelated_one_is_not(run, shop, planted):
-    for profile, taste in zip(profiles.of_segments(run), np.take(shop.tastes, planted), strict=True):
-        commoner = {each.label for found in profile.traits.values() for each in found if each.real and each.more}
+    for contrast, taste in zip(contrasts.of_segments(run), np.take(shop.tastes, planted), strict=True):
+        commoner = {each.label for found in contrast.traits.values() for each in found if each.real and each.more}
         if abs(taste.women - 0.5) > 0.25:
             assert commoner & {"Female", "Male"} == {"Female" if taste.women > 0.5 else "Male"}
         if abs(taste.age - 40) > 10:
             assert commoner & {"Under 40", "40 and over"} == {"Under 40" if taste.age < 40 else "40 and over"}
-        assert not any(each.real for each in profile.traits["Region"])
+        assert not any(each.real for each in contrast.traits["Region"])
 
 
 def test_the_segments_revenues_add_up_to_the_shops(run, shop):
-    revenues = [profile.sales[0].revenue for profile in profiles.of_segments(run)]
+    revenues = [contrast.sales[0].revenue for contrast in contrasts.of_segments(run)]
     assert sum(revenues) == pytest.approx(shop.dataset.pairs["spend"].sum())
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from models.analysis import similar
+from models.artifacts import NEIGHBOURS
 from models.neighbours.lists import Neighbours
-from models.parts import NEIGHBOURS
 from tests.tiny import tiny_run
 
 
@@ -11,7 +11,7 @@ from tests.tiny import tiny_run
 def small(tmp_path):
     run = tiny_run(likes=[(0, 0), (0, 1), (1, 0), (1, 1), (1, 2), (2, 2), (2, 3)], folder=tmp_path)
     index = np.array([[1, 2], [0, 3], [3, 1], [-1, -1]])
-    run.write(NEIGHBOURS, Neighbours(index, np.float32([[9, 4.996], [9, 6], [5, 2], [0, 0]])).to_part())
+    run.write(NEIGHBOURS, Neighbours(index, np.float32([[9, 4.996], [9, 6], [5, 2], [0, 0]])).to_artifact())
     return run
 
 

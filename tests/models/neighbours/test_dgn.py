@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from models.artifacts import NEIGHBOURS, USER_NEIGHBOURS
 from models.neighbours import dgn, localise
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
-from models.parts import NEIGHBOURS, USER_NEIGHBOURS
 from models.pipeline import build
 from models.tensors import tf
 from tests.planted import with_tastes
@@ -49,6 +49,6 @@ def test_an_item_with_too_few_likes_has_no_list_and_is_on_none(fitted):
 def test_similar_items_and_similar_users_share_a_planted_taste(store, run, shop):
     run = store.run(run.key)
     build(run, [USER_NEIGHBOURS])
-    for part, tastes in ((NEIGHBOURS, shop.item_taste), (USER_NEIGHBOURS, shop.user_taste)):
-        index = Neighbours.from_part(run.read(part)).index[:, :5]
+    for artifact, tastes in ((NEIGHBOURS, shop.item_taste), (USER_NEIGHBOURS, shop.user_taste)):
+        index = Neighbours.from_artifact(run.read(artifact)).index[:, :5]
         assert (tastes[index] == tastes[:, None])[index >= 0].mean() > 0.85

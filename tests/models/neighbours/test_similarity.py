@@ -5,8 +5,8 @@ import pytest
 
 from data.ratings import Ratings
 from models import blocks
-from models.measures.quality import Quality
-from models.measures.ranking import Ranking
+from models.evaluation.quality import Quality
+from models.evaluation.ranking import Ranking
 from models.neighbours import knn, similarity
 
 SCORES = np.array([[9, 1, 3, 0], [2, 9, -1, 5], [1, 1, 1, 1], [4, 3, 2, 9]], float)

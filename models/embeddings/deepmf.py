@@ -1,0 +1,27 @@
+"""DeepMF, the papers' baseline: two embeddings and their dot product, with no biases."""
+
+from typing import Any
+
+import numpy as np
+
+from data.ratings import Ratings
+from models.embeddings import pairs
+from models.embeddings.embedding import Embedding
+from models.progress import Tick, silent
+from models.tensors import Tensors, tf
+
+
+def fit(ratings: Ratings, *, dims: int, seed: int, tick: Tick = silent) -> Embedding:
+    unit = pairs.unit_of(ratings)
+    target = ratings.value / unit
+    start = pairs.tables(ratings, dims, np.random.default_rng(seed))
+    # The mean rating starts on one axis alone. Shared among all axes, it drowns the others and the fit stays rank one.
+    mean = target.mean(dtype=np.float64)
+    start["users"][:, 0] += np.sqrt(abs(mean))
+    start["items"][:, 0] += np.sqrt(abs(mean)) * np.sign(mean)
+    weights = pairs.train(_dot, start, ratings, target, seed=seed, tick=tick)
+    return pairs.embedding("deepmf", ratings, weights["users"] * np.sqrt(unit), weights["items"] * np.sqrt(unit))
+
+
+def _dot(weights: Tensors, users: Any, items: Any, key: Any) -> Any:
+    return tf.reduce_sum(tf.gather(weights["users"], users) * tf.gather(weights["items"], items), 1)

@@ -1,0 +1,71 @@
+"""The broad directions in which ratings differ. Who chose what forms the regions; these say where the regions go."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from data.ratings import Ratings
+from models.embeddings import biases
+from models.embeddings.layout import whitened
+
+RIDGE, ROUNDS = 11.0, 12
+DOUBT = 20.0  # with this many ratings, a user's or an item's factors is trusted by half
+STRENGTH = 0.08  # what the product of two standardised positions is taken to add to a standardised rating
+COMPASS = 2.0  # how far ratings and popularity outweigh the start in which way the map faces
+
+
+@dataclass(frozen=True, eq=False)
+class ResidualFactors:
+    """
+    `left` is (users, items): each rating less its biases, in standard deviations of the ratings. `trust` goes from 0,
+    where there are too few ratings each to tell a factors from noise, to 1.
+    """
+
+    ratings: Ratings
+    plain: biases.Biases
+    left: sp.csr_array
+    trust: float
+
+    def of_items(self, start: np.ndarray) -> np.ndarray:
+        """
+        (items, dims): factors of `left`, by alternating least squares. Factors have no orientation of their own, so
+        they are turned to put the well rated to the right and the popular on top, and otherwise to follow `start`.
+        """
+        seen = self.ratings.seen
+        count = seen.sum(axis=0)
+        north = start.copy()
+        north[:, :2] += COMPASS * whitened(np.column_stack([self.plain.item, np.log1p(count)]), np.sqrt(count))
+        items = 0.3 * north / north.std()
+        for _ in range(ROUNDS):
+            items = _ridge(seen.T, self.left.T, _ridge(seen, self.left, items))
+        before, _, after = np.linalg.svd(items.T @ north)
+        return items @ before @ after
+
+    def gain(self, items: np.ndarray, spots: np.ndarray) -> np.ndarray:
+        """(users, spots): about how much likelier, in logarithms, a user's ratings are from beside each such item."""
+        seen = self.ratings.seen
+        items = (items - np.average(items, axis=0, weights=seen.sum(axis=0))) / items.std()
+        spread, pull = _moments(seen, self.left, items)
+        total = seen @ items
+        spread -= total[:, :, None] * total[:, None] / (seen.sum(axis=1)[:, None, None] + 1)
+        users = STRENGTH * items[spots]
+        return np.einsum("usd,usd->us", users, pull[:, None] - 0.5 * users @ spread)
+
+
+def measure(ratings: Ratings) -> ResidualFactors:
+    plain = biases.fit(ratings, ratings.value)
+    counts = [np.bincount(rows) for rows in (ratings.user, ratings.item)]
+    trust = np.prod([np.average(count / (count + DOUBT), weights=count) for count in counts])
+    return ResidualFactors(ratings, plain, ratings.matrix(plain.left / ratings.unit), float(trust))
+
+
+def _moments(seen: sp.sparray, left: sp.sparray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    dims, other = other.shape[1], other.astype(np.float32)
+    squares = (other[:, :, None] * other[:, None]).reshape(-1, dims * dims)
+    return (seen @ squares).reshape(-1, dims, dims), left @ other
+
+
+def _ridge(seen: sp.sparray, left: sp.sparray, other: np.ndarray) -> np.ndarray:
+    spread, pull = _moments(seen, left, other)
+    return np.linalg.solve(spread + RIDGE * np.eye(other.shape[1]), pull[..., None])[..., 0]

@@ -1,0 +1,93 @@
+"""Experiments on the methods that list similar items."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from data.folders import Artifact
+from models.context import FitContext, Fitter
+from models.evaluation.names import UNITS
+from models.evaluation.quality import NU, Quality
+from models.evaluation.ranking import Ranking
+from models.neighbours import knn
+from models.neighbours.lists import Neighbours
+from models.neighbours.similarity import Rows, lists_of
+from models.progress import Tick, span
+
+Methods = dict[str, tuple[Rows, Neighbours]]
+"""Each method's similarities, and the lists that it makes of them."""
+
+
+def recommendations(context: FitContext, tick: Tick) -> Artifact:
+    """The held-out ranking of the lists that this run shows, and of offering everyone the best-sellers."""
+    train = context.train
+    lists = train.shown_neighbours(tick)
+    ranking = Ranking(train.ratings, context.held)
+    return Artifact(
+        facts={"ranking": ranking.of_lists(lists), "best_sellers": ranking.of_popularity()} | ranking.counts
+    )
+
+
+def baselines(context: FitContext, tick: Tick) -> Artifact:
+    """The table `quality` has a row for each method and ν."""
+    tests = _Tests(context)
+    methods = _networks(context.train, span(tick, 0, 0.55)) | _classics(context.train, span(tick, 0.55, 0.7))
+    return Artifact(tables={"quality": tests.of(methods, span(tick, 0.7, 1))}, facts=tests.counts)
+
+
+def hidden_units(context: FitContext, tick: Tick) -> Artifact:
+    """The table `quality` has a row for each number of hidden units, network and ν."""
+    tests, tables = _Tests(context), []
+    for place, hidden in enumerate(UNITS):
+        stretch = span(tick, place / len(UNITS), (place + 1) / len(UNITS))
+        methods = _networks(
+            Fitter(context.train.ratings, replace(context.settings, hidden=hidden)), span(stretch, 0, 0.8)
+        )
+        tables.append(tests.of(methods, span(stretch, 0.8, 1)).assign(hidden=hidden))
+    return Artifact(tables={"quality": pd.concat(tables, ignore_index=True)}, facts=tests.counts)
+
+
+def method_lists(context: FitContext, tick: Tick) -> Artifact:
+    """Every method's lists, from all ratings. Read them with `stored_lists`."""
+    methods = _networks(context.whole, span(tick, 0, 0.75)) | _classics(context.whole, span(tick, 0.75, 1))
+    arrays: dict[str, np.ndarray] = {}
+    for method, (_, lists) in methods.items():
+        arrays |= {f"{method}-index": lists.index, f"{method}-strength": lists.strength}
+    return Artifact(arrays=arrays)
+
+
+def stored_lists(artifact: Artifact, method: str) -> Neighbours:
+    return Neighbours(artifact.arrays[f"{method}-index"], artifact.arrays[f"{method}-strength"])
+
+
+class _Tests:
+    """Q on the training ratings, as in the paper, and beside it the ranking of held-out likes."""
+
+    def __init__(self, context: FitContext) -> None:
+        self.quality, self.ranking = Quality(context.train.ratings), Ranking(context.train.ratings, context.held)
+        self.counts = self.quality.counts | self.ranking.counts
+
+    def of(self, methods: Methods, tick: Tick) -> pd.DataFrame:
+        measured = self.quality.of({name: rows for name, (rows, _) in methods.items()}, span(tick, 0, 0.7))
+        tables = []
+        for done, (name, (q_user, q_item)) in enumerate(measured.items(), 1):
+            ranking = np.full(len(NU), self.ranking.of_lists(methods[name][1]), float)
+            tables.append(
+                pd.DataFrame({"method": name, "nu": NU, "q_user": q_user, "q_item": q_item, "ranking": ranking})
+            )
+            tick(0.7 + 0.3 * done / len(measured), None)
+        return pd.concat(tables, ignore_index=True)
+
+
+def _networks(fitter: Fitter, tick: Tick) -> Methods:
+    default, published = fitter.similarity(span(tick, 0, 0.2)), fitter.published_similarity(span(tick, 0.2, 0.9))
+    return {
+        "default": (default.rows, default.lists()),
+        "published": (published.rows, published.lists(span(tick, 0.9, 1))),
+    }
+
+
+def _classics(fitter: Fitter, tick: Tick) -> Methods:
+    rows = {name: method.rows for name, method in knn.fit(fitter.ratings).items()}
+    return {name: (rows[name], lists) for name, lists in lists_of(rows, fitter.ratings.item_likes, tick).items()}

@@ -1,0 +1,96 @@
+"""How well a model finds the likes that were hidden from it."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from data.ratings import ESTABLISHED, Ratings
+from models.blocks import blocks
+from models.embeddings import rules
+from models.embeddings.embedding import Embedding
+from models.evaluation.sampling import at_most
+from models.neighbours.lists import Neighbours, best
+
+TOP = 10
+FEWEST_CANDIDATES = 50
+MOST_SCORES, FEWEST_USERS = 10**8, 1_000
+RIVALS = 100
+
+Scores = Callable[[np.ndarray], np.ndarray]
+"""From user rows to a (users, candidates) block in which higher is better."""
+
+
+class Ranking:
+    """
+    Tests of models that were fitted to `train`, against the likes in `held`. Each is None if no like was held out.
+
+    `users` are those who are judged: all who have a held-out like, or on large data a sample.
+    """
+
+    def __init__(self, train: Ratings, held: Ratings) -> None:
+        self.train, self.held = train, held
+        eligible = np.flatnonzero(held.user_likes)
+        self.users = at_most(eligible, max(FEWEST_USERS, MOST_SCORES // train.shape[1]))
+        self.counts = {"judged_users": len(self.users), "eligible_users": len(eligible)}
+        # A map is asked only about items that it has evidence to place.
+        count = max(FEWEST_CANDIDATES, np.count_nonzero(train.item_likes >= ESTABLISHED))
+        self.established = np.sort(np.argsort(-train.item_likes, kind="stable")[:count])
+
+    def of_lists(self, neighbours: Neighbours) -> float | None:
+        """Ranks by the summed strengths in the lists of the user's likes, as recommendations do."""
+        strengths = neighbours.matrix()
+        return self.ndcg(lambda users: (self.train.likes[users] @ strengths).toarray(), np.arange(self.train.shape[1]))
+
+    def of_popularity(self) -> float | None:
+        """Offers everyone the most liked items."""
+        likes = self.train.item_likes[self.established].astype(np.float32)
+        return self.ndcg(lambda users: np.tile(likes, (len(users), 1)), self.established)
+
+    def of_predictions(self, embedding: Embedding) -> float | None:
+        items = self.established
+
+        def predicted(users: np.ndarray) -> np.ndarray:
+            return rules.score(embedding, users.repeat(len(items)), np.tile(items, len(users))).reshape(len(users), -1)
+
+        return self.ndcg(predicted, items)
+
+    def of_distance(self, embedding: Embedding) -> float | None:
+        """Ranks as a reader of the map would: the nearest first."""
+        from scipy.spatial.distance import cdist  # slow to import, and browsing never needs it
+
+        places = embedding.items[self.established]
+        return self.ndcg(lambda users: -cdist(embedding.users[users], places), self.established)
+
+    def ndcg(self, scores_of: Scores, candidates: np.ndarray) -> float | None:
+        """NDCG@10 of held-out likes among the candidates that each user has not had, averaged over users."""
+        if not len(self.users):
+            return None
+        discount = 1 / np.log2(np.arange(2, TOP + 2))
+        total = 0.0
+        for users in blocks(self.users, self.train.shape[1]):
+            scores = scores_of(users)
+            scores[self.train.seen[users][:, candidates].nonzero()] = -np.inf
+            top = candidates[best(scores, TOP)[0]]
+            hits = np.take_along_axis(self.held.likes[users].toarray(), top, 1)
+            ideal = discount.cumsum()[np.minimum(self.held.user_likes[users], TOP) - 1]
+            total += (hits @ discount[: top.shape[1]] / ideal).sum()
+        return float(total / len(self.users))
+
+    def near_is_liked(self, embedding: Embedding) -> float | None:
+        """
+        How often a held-out like is nearer to its user than an item that they never had. Those rivals are drawn as
+        often as they are liked, so a map that only puts the hits near everyone scores about a half, as chance does.
+        """
+        rng = np.random.default_rng(0)
+        fame = self.train.item_likes[self.established] + 1
+        wins = pairs = 0.0
+        for users in blocks(self.users, self.train.shape[1]):
+            had = (self.train.seen[users] + self.held.seen[users]).toarray() > 0
+            place, liked = self.held.likes[users].nonzero()
+            own = np.linalg.norm(embedding.users[users[place]] - embedding.items[liked], axis=1)
+            rivals = rng.choice(self.established, (len(users), RIVALS), p=fame / fame.sum())
+            theirs = np.linalg.norm(embedding.users[users, None] - embedding.items[rivals], axis=2)
+            fair = ~np.take_along_axis(had, rivals, 1)[place] & np.isin(liked, self.established)[:, None]
+            wins += ((np.sign(theirs[place] - own[:, None]) + 1) / 2)[fair].sum(dtype=np.float64)
+            pairs += fair.sum()
+        return float(wins / pairs) if pairs else None

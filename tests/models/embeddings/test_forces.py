@@ -1,0 +1,14 @@
+import numpy as np
+
+from models.embeddings.forces import closeness, crowding
+from models.tensors import tf
+
+
+def test_the_written_out_slope_of_crowding_is_the_derived_one():
+    rng = np.random.default_rng(0)
+    points, landmarks = (tf.constant(rng.normal(size=(count, 3)), tf.float32) for count in (7, 5))
+    with tf.GradientTape(persistent=True) as tape:
+        tape.watch(points)
+        ours, plain = crowding(points, landmarks), tf.reduce_mean(closeness(points, landmarks[None]), 1)
+    np.testing.assert_allclose(ours, plain, atol=1e-6)
+    np.testing.assert_allclose(tape.gradient(ours, points), tape.gradient(plain, points), atol=1e-6)

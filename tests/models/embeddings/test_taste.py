@@ -1,0 +1,69 @@
+"""What the default map promises beyond the contract of all maps, on a generated shop."""
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from scipy.stats import spearmanr
+
+from benchmarks.stability import agreement
+from data import demo
+from models.artifacts import map_name
+from models.context import Fitter
+from models.embeddings import biases, rules
+from models.embeddings.embedding import Embedding
+from models.evaluation.error import rmse
+from models.settings import Settings
+
+
+@pytest.fixture(scope="module", params=[2, 3])
+def embedding(run, request):
+    return Embedding.from_artifact(run.read(map_name("taste", request.param)))
+
+
+@pytest.fixture(scope="module")
+def held_out(shop):
+    train, held = shop.dataset.ratings().split(0)
+    return train, held, Fitter(train, Settings(seed=1), shop.dataset.items["id"]).embedding("taste", 2)
+
+
+def test_users_lie_among_the_items_of_their_own_taste(embedding, shop):
+    nearest = cdist(embedding.users, embedding.items).argmin(axis=1)
+    assert (shop.item_taste[nearest] == shop.user_taste).mean() > 0.85
+
+
+def test_near_means_liked_for_ratings_that_it_never_saw(held_out):
+    _, held, embedding = held_out
+    distance = np.linalg.norm(embedding.users[held.user] - embedding.items[held.item], axis=1)
+    assert np.corrcoef(distance, held.value)[0, 1] < -0.3
+
+
+def test_distance_predicts_better_than_offsets_alone(held_out):
+    train, held, embedding = held_out
+    plain = biases.fit(train, train.value)
+    alone = rmse(plain.user[held.user] + plain.item[held.item], held.value)
+    assert rmse(rules.predict(embedding, held.user, held.item), held.value) < 0.95 * alone
+
+
+@pytest.mark.parametrize("side", ["user", "item"])
+def test_uncertainty_falls_as_evidence_grows(embedding, run, side):
+    likes, spread = getattr(run.ratings, f"{side}_likes"), getattr(embedding, f"{side}_spread").mean(axis=1)
+    assert spearmanr(likes, spread).statistic < -0.5
+
+
+def test_another_seed_and_less_data_give_the_same_regions_in_the_same_places(held_out, run):
+    whole = Embedding.from_artifact(run.read(map_name("taste", 2)))
+    assert agreement(whole.items, held_out[2].items) > 0.8
+
+
+def test_items_with_hardly_any_likes_lie_with_their_own_kind_and_not_with_each_other():
+    shop = demo.shop(users=800, items=240, seed=3)
+    ratings = shop.dataset.ratings()
+    rare = np.arange(ratings.shape[1]) % 5 == 0
+    by_its_own_kind = shop.user_taste[ratings.user] == shop.item_taste[ratings.item]
+    kept = ~rare[ratings.item]
+    for item in np.flatnonzero(rare):
+        kept[np.flatnonzero((ratings.item == item) & by_its_own_kind)[:2]] = True
+    items = Fitter(ratings.where(kept), Settings()).embedding("taste", 2).items
+    nearest = np.argsort(cdist(items[rare], items), axis=1)[:, 1:6]
+    assert (shop.item_taste[nearest] == shop.item_taste[rare, None]).mean() > 0.8
+    assert rare[nearest].mean() < 0.5
