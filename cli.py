@@ -17,6 +17,7 @@ from data.errors import DataError, TastemapError, explain
 if TYPE_CHECKING:
     from data.runs import Run
     from models.progress import Report, Step
+    from models.workflows import Import
 
 PATH_HELP = "a ratings or orders file, or a folder or zip of tables"
 Arguments = argparse.Namespace
@@ -63,23 +64,19 @@ def inspect(args: Arguments) -> None:
 def train(args: Arguments) -> None:
     """train one map and the neighbours"""
     from data.reading import read_pairs
-    from models import artifacts, export, pipeline
-    from models.embeddings.embedding import Embedding
+    from models import artifacts, workflows
 
     if args.predict and not args.export:
         raise DataError("--predict needs --export DIR, the folder that predictions.csv goes in.")
-    if args.export:
-        export.prepare(args.export)
+    folder = args.export and workflows.export_folder(args.export, predicting=bool(args.predict), inputs=_inputs(args))
     pairs = read_pairs(args.predict) if args.predict else None
-    run, name = _open_run(args), artifacts.map_name(args.model, args.dims)
-    with _progress_bar() as report:
-        pipeline.build(run, artifacts.FIRST if name in artifacts.FIRST else [name, artifacts.NEIGHBOURS], report)
+    name = artifacts.map_name(args.model, args.dims)
+    run = _trained(args, lambda _: artifacts.FIRST if name in artifacts.FIRST else [name, artifacts.NEIGHBOURS])
     print(f"Stored as run {run.key}." + (" Run `tastemap` to browse it." if name in artifacts.FIRST else ""))
-    if args.export:
-        embedding = Embedding.from_artifact(run.read(name))
-        export.write(run, embedding, args.export)
+    if folder:
+        unknown = workflows.export(run, name, folder, pairs)
         print(f"Exported to {args.export}")
-        if pairs is not None and (unknown := export.write_predictions(run, embedding, pairs, args.export)):
+        if pairs is not None and unknown:
             print(f"{unknown:,} of {len(pairs):,} pairs have no prediction: their user or item is not in the data.")
 
 
@@ -87,7 +84,7 @@ def evaluate(args: Arguments) -> None:
     """write the Compare view's tables and charts to a folder"""
     from components.compare import evaluate
 
-    run = _open_run(args)
+    run = _trained(args, lambda _: [])
     with _progress_bar() as report:
         evaluate.write(run, args.out, report)
     print(f"Wrote {args.out}")
@@ -96,11 +93,9 @@ def evaluate(args: Arguments) -> None:
 def report(args: Arguments) -> None:
     """write the map, its segments and its neighbours as one HTML file"""
     from components.reports import write
-    from models import artifacts, pipeline
+    from models import artifacts
 
-    run = _open_run(args)
-    with _progress_bar() as tell:
-        pipeline.build(run, artifacts.FIRST, tell)
+    run = _trained(args, lambda _: artifacts.FIRST)
     write(run, args.out)
     print(f"Wrote {args.out}")
 
@@ -202,20 +197,31 @@ def _choices(args: Arguments) -> Choices:
     return Choices(**{choice.name: getattr(args, choice.name) for choice in fields(Choices)})
 
 
-def _open_run(args: Arguments) -> "Run":
-    from data.reading import read_dataset
+def _inputs(args: Arguments) -> list[Path]:
+    """The files that the command was given to read."""
+    return [Path(each) for each in (args.path, args.users, args.items, getattr(args, "predict", None)) if each]
+
+
+def _trained(args: Arguments, wanted: Callable[["Run"], Sequence[str]]) -> "Run":
+    """The run of the given files and settings, once it has the `wanted` artifacts."""
     from data.store import Store
+    from models import workflows
     from models.settings import Settings
-    from models.workflows import open_run
 
     gc.set_threshold(100_000)  # collecting often slows the loading of libraries, and training makes few objects
     store = Store()
-    dataset = store.save_dataset(read_dataset(args.path, _choices(args)))
-    if args.name:
-        store.rename_dataset(dataset, args.name)  # it may have been stored before
-    run = open_run(store, dataset, Settings(seed=args.seed, hidden=args.hidden, dgn=args.dgn))
-    store.discard_damaged_artifacts(run.key)
+    version = _announced(workflows.import_files(store, args.path, _choices(args)))
+    run = workflows.open_run(store, version, Settings(seed=args.seed, hidden=args.hidden, dgn=args.dgn))
+    with _progress_bar() as report:
+        workflows.train(store, run, wanted(run), report)
     return run
+
+
+def _announced(imported: "Import") -> str:
+    """The version's key alone, so that the data is not held twice while it trains."""
+    if imported.message:
+        print(imported.message, file=sys.stderr)
+    return imported.version
 
 
 @contextmanager

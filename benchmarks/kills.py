@@ -65,7 +65,7 @@ def is_writing(home: Path) -> bool:
 
 def check_store(store: Store, original: Run, promised: list[str]) -> int:
     """Reads everything back, and returns the number of folders read."""
-    stored = [entry.key for entry in store.datasets()]
+    stored = [entry.id for entry in store.datasets()]
     assert set(promised) <= set(stored), "a confirmed data set is lost"
     assert all(store.dataset(key).key == key for key in stored), "a data set differs from its hash"
     artifacts = [(store.run(entry.key), name) for entry in store.runs() for name in store.artifacts(entry.key)]

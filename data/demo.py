@@ -45,7 +45,7 @@ def shop(users: int = 3000, items: int = 600, pairs: int | None = None, seed: in
         like=1.0 if events else 4.0,
         users=_customers(market.first, rng),
         items=_products(market.price)[sold].reset_index(drop=True),
-        pairs=table.reset_index(drop=True),
+        interactions=table.reset_index(drop=True),
         generated=True,
     )
     return Shop(dataset, market.first, market.second, market.shelf[sold] // 2)
@@ -86,21 +86,17 @@ class _Market:
         return np.divmod(keys, items)
 
     def describe(self, user: np.ndarray, item: np.ndarray, events: bool) -> pd.DataFrame:
-        """The pairs with their ratings or quantities, spend and last dates."""
+        """One line for each pair, with its time, its spend, and its rating or quantity."""
         taste = self.shelf[item] // 2
         fit = 1.45 * (taste == self.first[user]) + 1.05 * (taste == self.second[user])
         fit += 0.25 * (self.shelf[item] == self.favourite[user])
         opinion = 2.6 + fit + self.generosity[user] + self.quality[item] + self.rng.normal(0, 0.55, len(user))
         quantity = self.rng.geometric(0.85 - 0.12 * fit)
-        return pd.DataFrame(
-            {
-                "user": user.astype(np.int32),
-                "item": item.astype(np.int32),
-                "value": (quantity if events else np.clip(np.rint(opinion), 1, 5)).astype(np.float32),
-                "spend": np.round(quantity * self.price[item], 2),
-                "last": FIRST_DAY + (DAYS * self.rng.power(1.4, len(user))).astype("timedelta64[D]"),
-            }
-        )
+        time = FIRST_DAY + (DAYS * self.rng.power(1.4, len(user))).astype("timedelta64[D]")
+        lines = {"user": user.astype(np.int32), "item": item.astype(np.int32), "time": time}
+        lines |= {"quantity": quantity.astype(float)} if events else {}
+        lines |= {"spend": np.round(quantity * self.price[item], 2)}
+        return pd.DataFrame(lines if events else lines | {"rating": np.clip(np.rint(opinion), 1, 5).astype(np.float32)})
 
     def _pick(self, user: np.ndarray) -> np.ndarray:
         source = self.rng.choice(len(SOURCES), len(user), p=SOURCES)

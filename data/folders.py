@@ -12,7 +12,7 @@ import pandas as pd
 from data import disk
 from data.errors import Damaged, NewerFormat, NotFound
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 GONE = "This data set or map is no longer stored. Choose another on the Data view."
 DAMAGED = "Stored files are damaged. On the Data view, train the map again or import the data set again."
@@ -65,17 +65,11 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def update_facts(folder: Path, facts: dict[str, Any], *, scratch: Path) -> None:
-    manifest = read_manifest(folder)
-    manifest["facts"] |= facts
-    disk.replace_json(folder / MANIFEST, _sealed(manifest), scratch=scratch)
-
-
 def verify(folder: Path) -> dict[str, Any]:
     """The manifest, once every file has been found to be what was written."""
     manifest = read_manifest(folder)
-    for name, checksum in manifest["files"].items():
-        if not (folder / name).is_file() or _checksum(folder / name) != checksum:
+    for name, written in manifest["files"].items():
+        if not (folder / name).is_file() or checksum(folder / name) != written:
             raise _fault(folder) from ValueError(f"{folder / name} is missing or does not match its checksum")
     return manifest
 
@@ -88,6 +82,14 @@ def is_damaged(folder: Path) -> bool:
     return False
 
 
+def checksum(path: Path) -> int:
+    total = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            total = zlib.crc32(block, total)
+    return total
+
+
 def _fill(folder: Path, artifact: Artifact) -> None:
     folder.mkdir(mode=0o700)
     for name, array in artifact.arrays.items():
@@ -95,7 +97,7 @@ def _fill(folder: Path, artifact: Artifact) -> None:
             np.save(_Writer(file.write), array, allow_pickle=False)
     for name, table in artifact.tables.items():
         table.to_parquet(folder / f"{name}.parquet", index=False)
-    files = {path.name: _checksum(path) for path in sorted(folder.iterdir())}
+    files = {path.name: checksum(path) for path in sorted(folder.iterdir())}
     names = {"arrays": list(artifact.arrays), "tables": list(artifact.tables)}
     manifest = {"format": FORMAT, **names, "files": files, "facts": artifact.facts}
     (folder / MANIFEST).write_text(json.dumps(_sealed(manifest)))
@@ -120,11 +122,3 @@ def _sealed(manifest: dict[str, Any]) -> dict[str, Any]:
 
 def _manifest_checksum(manifest: dict[str, Any]) -> int:
     return zlib.crc32(json.dumps(manifest).encode())
-
-
-def _checksum(path: Path) -> int:
-    checksum = 0
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            checksum = zlib.crc32(block, checksum)
-    return checksum

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse as sp
 
-HELD_OUT = 0.2
 ESTABLISHED = 10  # the likes that an item needs before its place on a map is relied on
 
 
@@ -74,8 +73,6 @@ class Ratings:
 
     def split(self, seed: int) -> tuple["Ratings", "Ratings"]:
         """Pairs to train on, and a held-out fifth, less those whose user or item training never sees."""
-        held = np.random.default_rng(seed).random(len(self), np.float32) < HELD_OUT
-        train = self.where(~held)
-        known_user = np.bincount(train.user, minlength=self.shape[0]) > 0
-        known_item = np.bincount(train.item, minlength=self.shape[1]) > 0
-        return train, self.where(held & known_user[self.user] & known_item[self.item])
+        from data.splits import RandomSplit
+
+        return RandomSplit(seed).of(self)

@@ -1,10 +1,13 @@
-"""A run: what training made from one data set under one set of settings."""
+"""A run: what training made from one version of a data set under one set of settings."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import scipy.sparse as sp
 
 from data import folders
 from data.dataset import Dataset
@@ -39,14 +42,21 @@ class Run:
 
     key: str
     folder: Path
-    scratch: Path
+    scratch: Callable[[], Path]  # asked for only to write, so that a full disk can still be browsed
     dataset: Dataset
     settings: dict[str, Any]
+    version: str = ""  # the key under which `dataset` is stored
     _loaded: dict[str, Artifact] = field(default_factory=dict, repr=False)
 
     @cached_property
     def ratings(self) -> Ratings:
         return self.dataset.ratings(self.settings["like"])
+
+    @cached_property
+    def had(self) -> sp.csr_array:
+        """(users, items), 1 for whatever the user has rated or bought, even if they sent it back."""
+        seen, returned = self.ratings.seen, self.dataset.returned
+        return seen.maximum(returned) if returned.nnz else seen
 
     def artifacts(self) -> list[str]:
         return artifact_names(self.folder)
@@ -60,4 +70,4 @@ class Run:
         return self._loaded[name]
 
     def write(self, name: str, artifact: Artifact) -> None:
-        folders.write(artifact_folder(self.folder, name), artifact, scratch=self.scratch)
+        folders.write(artifact_folder(self.folder, name), artifact, scratch=self.scratch())

@@ -1,34 +1,29 @@
-"""The folder that holds data sets and runs."""
+"""The folder that holds data sets, their versions and their runs."""
 
 import hashlib
 import json
 import os
+import secrets
 import threading
 import time
-from dataclasses import dataclass
-from functools import lru_cache
+from collections import defaultdict
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
-from data import disk, folders
-from data.dataset import Dataset
-from data.errors import NotFound, StoreError
+from data import disk, folders, format1
+from data.dataset import TABLES, Dataset
+from data.entries import DatasetEntry, Entry
+from data.errors import NotFound, StoreError, explain
 from data.folders import Artifact
 from data.runs import Run, artifact_folder, artifact_names
 
-SHELVES = ("datasets", "runs", "jobs", "server", "scratch")
-DESCRIPTION = ("name", "kind", "like", "generated", "summary")
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A stored data set or run, as far as its manifest tells. One with a `problem` has no facts."""
-
-    key: str
-    facts: dict[str, Any]
-    problem: str | None = None
+VERSIONS, RUNS, RECORDS = "datasets", "runs", "records"
+SHELVES = (VERSIONS, RUNS, "jobs", "server", "scratch")
+DESCRIPTION = ("kind", "like", "generated", "summary", "has_history")
 
 
 def key_of(*content: Any) -> str:
@@ -36,92 +31,171 @@ def key_of(*content: Any) -> str:
 
 
 class Store:
+    """A data set goes by its `id`, and a version or a run by its `key`. Reading and deleting need no free space."""
+
     def __init__(self, home: Path | None = None) -> None:
         chosen = home or os.environ.get("TASTEMAP_HOME") or platformdirs.user_data_dir("tastemap")
         self.home = Path(chosen).expanduser().resolve()
         try:
             _make_private(self.home)
-            disk.clear_leftovers(self.home / "scratch")
-            self.scratch = disk.own_scratch(self.home / "scratch")
         except OSError as error:
             raise StoreError(
                 f"Cannot keep data in {self.home}: {error.strerror}. Mend that, or set TASTEMAP_HOME to another folder."
             ) from error
+        with suppress(OSError):
+            disk.clear_leftovers(self.home / "scratch")
         self._dataset = lru_cache(4)(self._read_dataset)
         self._run = lru_cache(4)(self._read_run)
         self._opening = threading.RLock()  # a page's callbacks arrive together, and must share one copy
 
-    def save_dataset(self, dataset: Dataset) -> str:
-        tables = {"users": dataset.users, "items": dataset.items, "pairs": dataset.pairs}
-        facts = {name: getattr(dataset, name) for name in DESCRIPTION}
-        facts |= {name: len(table) for name, table in tables.items()} | {"created": time.time()}
-        folders.write(self.home / "datasets" / dataset.key, Artifact(tables=tables, facts=facts), scratch=self.scratch)
+    @cached_property
+    def scratch(self) -> Path:
+        try:
+            with self._opening:
+                return disk.own_scratch(self.home / "scratch")
+        except OSError as error:
+            raise StoreError(explain(error)) from error
+
+    def stamp(self) -> str:
+        """Changes whenever a data set, a version or a run is added, renamed, chosen or deleted."""
+        keys = [sorted(path.name for path in (self.home / shelf).iterdir()) for shelf in (VERSIONS, RUNS)]
+        return key_of(keys, {path.stem: self._record(path.stem) for path in (self.home / RECORDS).glob("*.json")})
+
+    # Data sets and their versions
+
+    def save_dataset(self, dataset: Dataset, *, into: str | None = None) -> str:
+        """
+        Stores a new data set, or the next version of the one with the id `into`, and gives the version's key.
+
+        Content that is already stored stays where it is, under its name, and is mended if it is damaged.
+        """
+        facts = {name: getattr(dataset, name) for name in (*DESCRIPTION, "fees")}
+        facts |= {name: len(getattr(dataset, name)) for name in ("users", "items", "pairs")}
+        facts["period"] = dataset.period and [str(end.date()) for end in dataset.period]
+        tables = {name: getattr(dataset, name) for name in TABLES}
+        artifact = Artifact(tables=tables, facts=facts | self._place_for(dataset, into))
+        folders.write(self.home / VERSIONS / dataset.key, artifact, scratch=self.scratch)
         return dataset.key
 
-    def dataset(self, key: str) -> Dataset:
+    def dataset(self, version: str) -> Dataset:
         with self._opening:
-            return self._dataset(self._folder("datasets", key))
+            return self._dataset(self._folder(VERSIONS, version))
 
-    def datasets(self) -> list[Entry]:
-        """Newest first."""
-        return self._entries("datasets")
+    def datasets(self) -> list[DatasetEntry]:
+        """The one that was last added to comes first. A version that cannot be read stands under its own key."""
+        grouped: dict[str, list[Entry]] = defaultdict(list)
+        for version in self._entries(VERSIONS):
+            grouped[version.facts.get("dataset", version.key)].append(version)
+        return [
+            DatasetEntry(id, tuple(sorted(versions, key=lambda version: -version.number)), self._record(id))
+            for id, versions in grouped.items()
+        ]
 
-    def dataset_facts(self, key: str) -> dict[str, Any]:
-        return folders.read_manifest(self._folder("datasets", key))["facts"]
+    def dataset_entry(self, id: str) -> DatasetEntry:
+        return _found([entry for entry in self.datasets() if entry.id == id])
 
-    def rename_dataset(self, key: str, name: str) -> None:
-        folders.update_facts(self._folder("datasets", key), {"name": name}, scratch=self.scratch)
+    def dataset_of(self, version: str) -> DatasetEntry:
+        return _found([entry for entry in self.datasets() if any(each.key == version for each in entry.versions)])
+
+    def has_version(self, key: str) -> bool:
+        return disk.is_key(key) and (self.home / VERSIONS / key).is_dir()
+
+    def version_facts(self, key: str) -> dict[str, Any]:
+        return _facts(self._folder(VERSIONS, key))
+
+    def rename_dataset(self, id: str, name: str) -> None:
+        self._amend(self.dataset_entry(id), name=name)
         self._forget()
 
-    def delete_dataset(self, key: str) -> None:
+    def use_version(self, key: str) -> None:
+        """Makes it the current one of its data set. Nothing is removed, so this can be undone in turn."""
+        entry = self.dataset_of(key)
+        self._amend(entry, current=key, highest=entry.highest)
+
+    def delete_version(self, key: str) -> None:
         """Its runs go first, so that none is ever left without its data."""
-        folder = self._folder("datasets", key)
-        for entry in self.runs(key):
-            self.delete_run(entry.key)
-        disk.remove(folder, scratch=self.scratch)
+        folder = self._folder(VERSIONS, key)
+        for run in self.runs(key):
+            self.delete_run(run.key)
+        self._remove(folder)
         self._forget()
 
-    def open_run(self, dataset: str, settings: dict[str, Any]) -> Run:
-        """The run of this data set under these settings, begun with no artifacts if there is none."""
-        key = key_of(dataset, settings)
-        facts = {"dataset": self._folder("datasets", dataset).name, "settings": settings, "created": time.time()}
-        folders.write(self.home / "runs" / key, Artifact(facts=facts), scratch=self.scratch)
+    def delete_dataset(self, id: str) -> None:
+        entry = self.dataset_entry(id)
+        (self.home / RECORDS / f"{entry.id}.json").unlink(missing_ok=True)
+        for version in reversed(entry.versions):
+            self.delete_version(version.key)
+
+    # Runs and their artifacts
+
+    def open_run(self, version: str, settings: dict[str, Any], identity: Any = None) -> Run:
+        """The version's run that has this `identity`, or else these settings. A new one begins with no artifacts."""
+        key = key_of(version, settings if identity is None else identity)
+        if not self.has_run(key) or folders.is_damaged(self.home / RUNS / key):
+            facts = {"version": self._folder(VERSIONS, version).name, "settings": settings, "created": time.time()}
+            folders.write(self.home / RUNS / key, Artifact(facts=facts), scratch=self.scratch)
         return self.run(key)
 
     def run(self, key: str) -> Run:
         with self._opening:
-            return self._run(self._folder("runs", key))
+            return self._run(self._folder(RUNS, key))
 
-    def runs(self, dataset: str | None = None) -> list[Entry]:
+    def runs(self, version: str | None = None) -> list[Entry]:
         """Newest first."""
-        return [entry for entry in self._entries("runs") if dataset in (None, entry.facts.get("dataset"))]
+        return [entry for entry in self._entries(RUNS) if version in (None, entry.facts.get("version"))]
 
     def has_run(self, key: str, *artifacts: str) -> bool:
         """Whether it is stored with these artifacts. Nothing is read."""
-        run = self.home / "runs" / str(key)
+        run = self.home / RUNS / str(key)
         return disk.is_key(key) and run.is_dir() and all(artifact_folder(run, name).is_dir() for name in artifacts)
 
     def run_facts(self, key: str) -> dict[str, Any]:
-        return folders.read_manifest(self._folder("runs", key))["facts"]
+        return _facts(self._folder(RUNS, key))
 
     def artifacts(self, key: str) -> list[str]:
-        return artifact_names(self._folder("runs", key))
+        return artifact_names(self._folder(RUNS, key))
 
     def damaged_artifacts(self, key: str) -> list[str]:
         """Those whose files are not what was written. A run that cannot be opened at all raises instead."""
         self.run_facts(key)
-        return [
-            name for name in self.artifacts(key) if folders.is_damaged(artifact_folder(self._folder("runs", key), name))
-        ]
+        run = self._folder(RUNS, key)
+        return [name for name in self.artifacts(key) if folders.is_damaged(artifact_folder(run, name))]
 
     def discard_damaged_artifacts(self, key: str) -> None:
         """Training then makes them anew."""
         for name in self.damaged_artifacts(key):
-            disk.remove(artifact_folder(self._folder("runs", key), name), scratch=self.scratch)
+            self._remove(artifact_folder(self._folder(RUNS, key), name))
 
     def delete_run(self, key: str) -> None:
-        disk.remove(self._folder("runs", key), scratch=self.scratch)
+        self._remove(self._folder(RUNS, key))
         self._run.cache_clear()
+
+    def _place_for(self, dataset: Dataset, into: str | None) -> dict[str, Any]:
+        """The facts that tie a version to its data set. They are written with it, so adding one is a single step."""
+        with suppress(StoreError):
+            stored = self.version_facts(dataset.key)
+            return {name: stored[name] for name in ("dataset", "number", "name", "created")}
+        if into:
+            entry = self.dataset_entry(into)
+            return {"dataset": entry.id, "number": entry.highest + 1, "name": entry.name, "created": time.time()}
+        taken = any(version.facts.get("dataset") == dataset.key for version in self._entries(VERSIONS))
+        id = secrets.token_hex(8) if taken else dataset.key
+        return {"dataset": id, "number": 1, "name": dataset.name, "created": time.time()}
+
+    def _record(self, id: str) -> dict[str, Any]:
+        """Without a readable one, a data set has the name that it was stored under, and its newest version."""
+        with suppress(FileNotFoundError, ValueError, TypeError):
+            return dict(json.loads((self.home / RECORDS / f"{id}.json").read_bytes()))
+        return {}
+
+    def _amend(self, entry: DatasetEntry, **changes: Any) -> None:
+        shelf, scratch = self.home / RECORDS, self.scratch
+        shelf.mkdir(mode=0o700, exist_ok=True)
+        with disk.lock(shelf / "records.lock"):
+            disk.replace_json(shelf / f"{entry.id}.json", self._record(entry.id) | changes, scratch=scratch)
+
+    def _remove(self, folder: Path) -> None:
+        disk.remove(folder, scratch=self.home / "scratch")
 
     def _forget(self) -> None:
         self._dataset.cache_clear()
@@ -137,28 +211,42 @@ class Store:
         return sorted(found, key=lambda entry: -entry.facts.get("created", 0))
 
     def _read_dataset(self, folder: Path) -> Dataset:
-        artifact = folders.read(folder)
-        facts = {name: artifact.facts[name] for name in DESCRIPTION}
-        return Dataset(
-            users=artifact.tables["users"], items=artifact.tables["items"], pairs=artifact.tables["pairs"], **facts
-        )
+        tables, facts = folders.read(folder).tables, _facts(folder)
+        given: dict[str, Any] = format1.tables(tables, facts["kind"]) if "pairs" in tables else tables
+        given |= {name: facts[name] for name in DESCRIPTION}
+        return Dataset(name=self.dataset_of(folder.name).name, fees=tuple(facts["fees"]), **given)
 
     def _read_run(self, folder: Path) -> Run:
-        facts = self.run_facts(folder.name)
-        return Run(folder.name, folder, self.scratch, self.dataset(facts["dataset"]), facts["settings"])
+        facts = _facts(folder)
+        version = facts["version"]
+        return Run(folder.name, folder, lambda: self.scratch, self.dataset(version), facts["settings"], version)
+
+
+def _facts(folder: Path) -> dict[str, Any]:
+    manifest = folders.read_manifest(folder)
+    facts = manifest["facts"]
+    if manifest["format"] > 1:
+        return facts
+    return format1.version_facts(folder.name, facts) if folder.parent.name == VERSIONS else format1.run_facts(facts)
 
 
 def _entry(folder: Path) -> Entry:
     try:
-        return Entry(folder.name, folders.read_manifest(folder)["facts"])
+        return Entry(folder.name, _facts(folder))
     except StoreError as error:
         return Entry(folder.name, {}, str(error))
+
+
+def _found(entries: list[DatasetEntry]) -> DatasetEntry:
+    if not entries:
+        raise NotFound(folders.GONE)
+    return entries[0]
 
 
 def _make_private(home: Path) -> None:
     """The shelves are always closed to others. So is `home`, unless it is a folder with other uses."""
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if all(path.name in SHELVES for path in home.iterdir()):
+    if all(path.name in (*SHELVES, RECORDS) for path in home.iterdir()):
         home.chmod(0o700)
     for name in SHELVES:
         (home / name).mkdir(mode=0o700, exist_ok=True)

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import sys
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -11,6 +12,7 @@ from data import disk
 from data.choices import Choices
 from data.errors import StoreError
 from data.store import key_of
+from models import workflows
 from models.settings import Settings
 from server.services import Services
 
@@ -25,7 +27,7 @@ def prepare(services: Services, path: Path | None, choices: Choices) -> None:
         jobs.warm_up()
         from data.demo import shop
 
-        jobs.train(store.save_dataset(shop().dataset), Settings())
+        jobs.train(workflows.import_dataset(store, shop().dataset).version, Settings())
     elif key := services.opening:
         try:
             store.run(key)  # read now, while the browser loads the page
@@ -36,21 +38,21 @@ def prepare(services: Services, path: Path | None, choices: Choices) -> None:
 
 
 def _import(services: Services, path: Path, choices: Choices) -> str:
-    """The data set's key. Files that have not changed since the last start are not read again."""
+    """The version's key. Files that have not changed since the last start are not read again."""
     store, stamp = services.store, _stamp(path, choices)
     memo = store.home / "server" / "opened.json"
     with suppress(OSError, ValueError, KeyError, StoreError):
         key = json.loads(memo.read_bytes())[stamp]
         store.dataset(key)
+        print(workflows.already_stored(store.dataset_of(key), key), file=sys.stderr)
         return key
     services.jobs.warm_up()  # TensorFlow loads while the files are read
-    from data.reading import read_dataset
-
-    key = store.save_dataset(read_dataset(path, choices))
-    if choices.name:
-        store.rename_dataset(key, choices.name)  # it may have been stored before
-    disk.replace_json(memo, {stamp: key}, scratch=store.scratch, durable=False)
-    return key
+    imported = workflows.import_files(store, path, choices)
+    if imported.message:
+        print(imported.message, file=sys.stderr)
+    with suppress(StoreError):
+        disk.replace_json(memo, {stamp: imported.version}, scratch=store.scratch, durable=False)
+    return imported.version
 
 
 def _stamp(path: Path, choices: Choices) -> str:

@@ -5,7 +5,7 @@ from flask import g, has_request_context
 from data.errors import Forbidden
 from data.runs import Run
 from data.store import Store
-from models.artifacts import FIRST
+from models import workflows
 from server.accounts import Account
 from server.jobs.dispatch import Jobs
 
@@ -21,8 +21,7 @@ class Services:
         """The run to show when the URL names none: the one asked for, else the newest that has a map or will have."""
         if self.asked_for and self.store.has_run(self.asked_for):
             return self.asked_for
-        keys = [entry.key for entry in self.store.runs() if not entry.problem]
-        return next((key for key in keys if self.store.has_run(key, *FIRST)), keys[0] if keys else None)
+        return workflows.newest_run(self.store)
 
     def run(self, key: str) -> Run:
         return self.store.run(key)

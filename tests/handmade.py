@@ -21,8 +21,8 @@ def dataset(likes, users=None, items=None, **pairs):
         for prefix, count, columns in zip("ui", np.shape(likes), (users, items), strict=True)
         for ids in [[f"{prefix}{row}" for row in range(count)]]
     ]
-    events = {"user": user.astype(np.int32), "item": item.astype(np.int32), "value": np.ones(len(user), np.float32)}
-    return Dataset("Handmade", "events", 1.0, *tables, pd.DataFrame(events | pairs))
+    events = {"user": user.astype(np.int32), "item": item.astype(np.int32), "quantity": np.ones(len(user))}
+    return Dataset("Handmade", "events", 1.0, *tables, pd.DataFrame(events | pairs).rename(columns={"last": "time"}))
 
 
 def stored(home, data, users=None, items=None, similarity=None):

@@ -8,7 +8,7 @@ import pytest
 
 import cli
 from data.reading import read_dataset
-from models import export
+from models import workflows
 from tests.serving import ROOT
 
 ODD_IDS = ["007", "NA", "@ann", 'é, "x"']
@@ -85,7 +85,7 @@ def test_an_export_never_overwrites_a_file_of_the_users(exported, tmp_path):
 def test_an_export_may_be_repeated_and_is_not_read_back_as_data(exported, tmp_path):
     folder = shutil.copytree(exported / "out", tmp_path / "shop")
     ratings = shutil.copy(exported / "ratings.csv", folder)
-    export.prepare(folder)
+    workflows.export_folder(folder, predicting=True)
     assert read_dataset(folder).key == read_dataset(ratings).key == read_dataset(exported / "ratings.csv").key
 
 

@@ -13,9 +13,9 @@ from models.embeddings.embedding import Embedding
 def tiny_run(*, users=None, items=None, likes=((0, 0),), folder=Path("unwritten")):
     """`users` and `items` are columns by name, and `likes` is (user, item) pairs."""
     user, item = np.array(likes, np.int32).T
-    pairs = pd.DataFrame({"user": user, "item": item, "value": np.float32(1)})
+    pairs = pd.DataFrame({"user": user, "item": item, "quantity": 1.0})
     dataset = Dataset("Tiny", "events", 1, _table(users, user.max() + 1), _table(items, item.max() + 1), pairs)
-    return Run("tiny", folder, folder, dataset, {"like": None})
+    return Run("tiny", folder, lambda: folder, dataset, {"like": None})
 
 
 def scattered(run, dims=2):

@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Dash, Input, Output, dcc, html
+from dash import ALL, Dash, Input, Output, dcc, html, set_props
 from dash.development.base_component import Component
 
 from components import theme, training
@@ -12,7 +12,9 @@ from data import demo, downloads
 from data.dataset import Dataset
 from data.errors import DataError
 from data.reading import limits
+from models import workflows
 from models.settings import Settings
+from server.faults import NOTICES
 from server.services import Services
 
 UPLOAD = "upload"
@@ -64,11 +66,13 @@ def progress() -> Component:
     return html.Div([html.Div(bar, id="upload-progress", hidden=True), problem], className="upload-state")
 
 
-def open_map(services: Services, dataset: Dataset) -> str:
-    """Stores it, queues its training and turns to Explore. Returns its key."""
-    key = services.store.save_dataset(dataset)
-    training.start(services, key, Settings())
-    return key
+def open_map(services: Services, dataset: Dataset, *, into: str | None = None, name: str | None = None) -> None:
+    """Imports it, queues its training and turns to Explore."""
+    imported = workflows.import_dataset(services.store, dataset, into=into, name=name)
+    training.start(services, imported.version, Settings())
+    if imported.message:
+        notice = {"action": "show", "id": imported.version, "message": imported.message, "autoClose": 8_000}
+        set_props(NOTICES, {"sendNotifications": [notice]})
 
 
 def register(app: Dash, services: Services) -> None:

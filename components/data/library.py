@@ -1,23 +1,28 @@
-"""The stored data sets: their list, and the chosen one with its summary and training."""
+"""The stored data sets: their list, and the chosen one with its summary, versions and training."""
 
 import time
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, dcc, html, set_props
+from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
 from components import ids, theme, training
-from components.data import summary
+from components.data import summary, versions
 from components.data.adding import OPENED, picker
-from components.training import actions
-from components.training.runs import DATASET
+from components.training import actions, runs
+from components.training.runs import CHANGED, VERSION
+from data.dataset import NO_HISTORY, Dataset
+from data.entries import DatasetEntry
 from data.errors import DataError, StoreError
 from data.reading.summary import as_json
-from data.store import Entry
+from models import workflows
 from server.services import Services
 
-LIST, DETAILS, CHANGED, TRAINING = "data-list", "data-details", "data-changed", "data-training"
+DATASET = "dataset"
+"""The Store of the chosen data set's id. It is "" once that is deleted, so that no other takes its place."""
+
+LIST, DETAILS, TRAINING = "data-list", "data-details", "data-training"
 NEW_NAME, BUTTONS = "data-new-name", "data-set"
 LONGEST_NAME = 100
 
@@ -27,7 +32,7 @@ def listing() -> Component:
 
 
 def details() -> Component:
-    stores = [dcc.Store(id=DATASET), dcc.Store(id=CHANGED)]
+    stores = [dcc.Store(id=DATASET), dcc.Store(id=VERSION)]
     trainer = html.Div([dmc.Divider(my="md"), training.panel()], id=TRAINING, hidden=True)
     return dmc.Paper([html.Div(id=DETAILS), trainer, *stores], withBorder=True, p="lg")
 
@@ -35,32 +40,38 @@ def details() -> Component:
 def register(app: Dash, services: Services) -> None:
     store = services.store
 
-    @app.callback(Output(DATASET, "data"), Input(OPENED, "data"), prevent_initial_call=True)
-    def follow(opened: dict[str, Any]) -> str | None:
+    @app.callback(Output(DATASET, "data"), Input(OPENED, "data"), State(DATASET, "data"), prevent_initial_call=True)
+    def follow(opened: dict[str, Any], chosen: str | None) -> str | None:
         try:
-            return store.run_facts(opened.get("run") or "")["dataset"]
+            return store.dataset_of(store.run_facts(opened.get("run") or "")["version"]).id
         except StoreError:
-            return _newest(services)
+            return next((entry.id for entry in store.datasets()), None) if chosen is None else chosen
 
     @app.callback(
         Output(LIST, "children"),
         Output(DETAILS, "children"),
         Output(TRAINING, "hidden"),
+        Output(VERSION, "data"),
         *(Input(id, "data") for id in (DATASET, OPENED, CHANGED)),
+        State(VERSION, "data"),
         prevent_initial_call=True,
     )
-    def show(chosen: str | None, *_: Any) -> Any:
+    def show(chosen: str | None, _opened: Any, _changed: Any, before: str | None) -> Any:
         entries = store.datasets()
-        rows = [_row(entry, entry.key == chosen) for entry in entries] or theme.note("None yet.")
-        if chosen not in [entry.key for entry in entries]:
+        rows = [_row(entry, entry.id == chosen) for entry in entries] or theme.note("None yet.")
+        entry = next((entry for entry in entries if entry.id == chosen), None)
+        if entry is None:
             advice = "Add your files or try a sample." if services.can_edit() else "Ask an editor to add one."
-            return rows, theme.empty("No data set is chosen", "Choose one in the list." if entries else advice), True
+            advice = "Choose one in the list." if entries else advice
+            return rows, theme.empty("No data set is chosen", advice), True, None
+        version, history = entry.current.key, versions.listing(services, entry)
         try:
-            facts = as_json(store.dataset(str(chosen)))
+            dataset = store.dataset(version)
         except StoreError as error:
-            mend = [_delete_button(str(chosen))] if services.can_edit() else []
-            return rows, theme.empty("This data set cannot be opened", str(error), *mend), True
-        return rows, [_heading(services, str(chosen), facts["name"]), *summary.of(facts)], False
+            mend = [_delete_button(services, entry)] if services.can_edit() else []
+            return rows, [theme.empty("This data set cannot be opened", str(error), *mend), history], True, None
+        body = [_heading(services, entry), *_lack(dataset), *summary.of(as_json(dataset)), history]
+        return rows, body, False, no_update if version == before else version
 
     @app.callback(
         Input(NEW_NAME, "n_submit"),
@@ -69,20 +80,19 @@ def register(app: Dash, services: Services) -> None:
         State(DATASET, "data"),
         prevent_initial_call=True,
     )
-    def rename(submits: int | None, clicks: int | None, name: Any, key: str) -> None:
+    def rename(submits: int | None, clicks: int | None, name: Any, id: str) -> None:
         if submits or clicks:
             services.require_editor()
-            store.rename_dataset(key, checked_name(name))
-            set_props(CHANGED, {"data": time.time()})
+            store.rename_dataset(id, checked_name(name))
+            runs.changed(services)
 
     @app.callback(actions.clicks(BUTTONS), State(ids.RUN, "data"), prevent_initial_call=True)
-    def delete(_clicks: list[int | None], run: str | None) -> None:
-        _, key = actions.pressed()
+    def delete(_clicks: list[int | None], shown: str | None) -> None:
+        _, id = actions.pressed()
         services.require_editor()
-        store.delete_dataset(key)
-        if not store.has_run(run or ""):
-            set_props(ids.RUN, {"data": services.opening})
-        set_props(DATASET, {"data": _newest(services)})
+        store.delete_dataset(id)
+        set_props(DATASET, {"data": ""})
+        runs.changed(services, shown)
 
 
 def checked_name(name: Any) -> str:
@@ -91,25 +101,23 @@ def checked_name(name: Any) -> str:
     return text[:LONGEST_NAME]
 
 
-def _newest(services: Services) -> str | None:
-    return next((entry.key for entry in services.store.datasets()), None)
+def _row(entry: DatasetEntry, chosen: bool) -> Component:
+    facts = entry.current.facts
+    about = ["Choose it to see why"]
+    if facts:
+        about = [*versions.sizes(facts), time.strftime("%d %b %Y", time.localtime(facts["created"]))]
+    label = [html.Strong(entry.name), html.Small(" · ".join(about))]
+    return theme.setter(label, "data-row chosen" if chosen else "data-row", **{DATASET: entry.id})
 
 
-def _row(entry: Entry, chosen: bool) -> Component:
-    facts = entry.facts
-    if entry.problem:
-        label = [html.Strong("Cannot be opened"), html.Small("Choose it to see why")]
-    else:
-        added = time.strftime("%d %b %Y", time.localtime(facts["created"]))
-        sizes = [theme.count(facts["users"], "user"), theme.count(facts["items"], "item"), added]
-        label = [html.Strong(facts["name"]), html.Small(" · ".join(sizes))]
-    return theme.setter(label, "data-row chosen" if chosen else "data-row", **{DATASET: entry.key})
+def _heading(services: Services, entry: DatasetEntry) -> Component:
+    replace = picker("Replace with newer files", "data-action", replaces=entry.id)
+    buttons = [_rename_button(entry.name), replace, _delete_button(services, entry)] if services.can_edit() else []
+    return html.Div([html.H2(entry.name, className="panel-title"), dmc.Group(buttons, gap=4)], className="data-heading")
 
 
-def _heading(services: Services, key: str, name: str) -> Component:
-    replace = picker("Replace with newer files", "data-action", replaces=key)
-    buttons = [_rename_button(name), replace, _delete_button(key)] if services.can_edit() else []
-    return html.Div([html.H2(name, className="panel-title"), dmc.Group(buttons, gap=4)], className="data-heading")
+def _lack(dataset: Dataset) -> list[Component]:
+    return [dmc.Alert(NO_HISTORY, color="yellow", mt="sm")] if dataset.lacks_history else []
 
 
 def _rename_button(name: str) -> Component:
@@ -117,10 +125,9 @@ def _rename_button(name: str) -> Component:
     return _asking("Rename", dmc.Group([field, dmc.Button("Save", id=f"{NEW_NAME}-save")], align="end", gap="xs"))
 
 
-def _delete_button(key: str) -> Component:
-    warning = dmc.Text("Its maps go with it, and links to them stop working.", size="sm")
-    confirm = actions.button(BUTTONS, "delete", key, "Delete this data set", color="red", variant="filled")
-    return _asking("Delete data set", dmc.Stack([warning, confirm], gap="xs"))
+def _delete_button(services: Services, entry: DatasetEntry) -> Component:
+    warning = f"This removes {workflows.contents(services.store, entry)} for good. Links to them stop working."
+    return _asking("Delete data set", runs.confirmation(BUTTONS, entry.id, "data set", warning))
 
 
 def _asking(label: str, question: Component) -> Component:

@@ -10,7 +10,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set
 from dash.development.base_component import Component
 
 from components import theme
-from components.data import form, library, summary, values
+from components.data import form, library, summary, values, versions
 from components.data.adding import UPLOAD, open_map, picker
 from components.data.values import Values
 from data.choices import NONE
@@ -21,6 +21,7 @@ from data.reading.reader import Reading
 from data.reading.sources import stem
 from data.reading.summary import as_json
 from data.reading.table import Table
+from models import workflows
 from server import uploads
 from server.services import Services
 
@@ -67,7 +68,7 @@ def register(app: Dash, services: Services) -> None:
         else:
             chosen = values.carried_over(earlier.get("summary", {}).get("choices", {}))
             set_props(NAME, {"value": earlier.get("name", "")})
-        body, showing, ready = _examine(services, upload["id"], chosen)
+        body, showing, ready = _examine(services, upload, chosen)
         state = {"upload": upload, "chosen": chosen, "showing": showing}
         return _heading(services, upload, earlier.get("name")), body, state, not ready
 
@@ -92,16 +93,10 @@ def register(app: Dash, services: Services) -> None:
 
 
 def accept(services: Services, upload: Values, chosen: Values, name: str | None) -> None:
-    """A data set that is being replaced goes only once its successor is safely stored."""
     reading = uploads.reading(services.store, upload["id"], values.to_choices(chosen))
-    typed = (name or "").strip()
-    name = library.checked_name(typed or _default_name(reading))
-    key = open_map(services, replace(reading.dataset, name=name))
-    if typed:
-        services.store.rename_dataset(key, name)  # the same data may have been stored before
-    if upload.get("replaces") not in (None, key):
-        with suppress(NotFound):
-            services.store.delete_dataset(upload["replaces"])
+    dataset = replace(reading.dataset, name=library.checked_name(_default_name(reading)))
+    typed = library.checked_name(name) if (name or "").strip() else None
+    open_map(services, dataset, into=upload.get("replaces"), name=typed)
     uploads.discard(services.store, upload["id"])
 
 
@@ -113,7 +108,8 @@ def _chosen(state: Values, controls: list[Values], answers: list[Values]) -> Val
 
 def _replaced(services: Services, upload: Values) -> Values:
     try:
-        return services.store.dataset_facts(upload.get("replaces") or "")
+        entry = services.store.dataset_entry(upload.get("replaces") or "")
+        return entry.current.facts | {"name": entry.name}
     except StoreError:
         return {}
 
@@ -122,20 +118,21 @@ def _default_name(reading: Reading) -> str:
     return stem(reading.sources[0].name.partition("/")[0].partition(": ")[0]) or "My data"
 
 
-def _examine(services: Services, upload: str, chosen: Values) -> tuple[Component, Values, bool]:
+def _examine(services: Services, upload: Values, chosen: Values) -> tuple[Component, Values, bool]:
     """The preview, the values that its controls hold, and whether it can be confirmed. It goes as far as it can."""
     tables: list[str] = []
     guessed: Values = {}
     table, dataset = None, None
     try:
-        reading = uploads.reading(services.store, upload, values.to_choices(chosen))
+        reading = uploads.reading(services.store, upload["id"], values.to_choices(chosen))
         tables = [source.name for source in reading.files.own]
         table = reading.table
         set_props(NAME, {"placeholder": _default_name(reading)})
         if not reading.is_wide:
             guessed = dict.fromkeys(form.COLUMNS, NONE) | reading.layout[1].taken()
         dataset = reading.dataset
-        outcome = summary.of(as_json(dataset))
+        plan = workflows.plan_import(services.store, dataset, into=upload.get("replaces"))
+        outcome = [*versions.outlook(plan), *summary.of(as_json(dataset))]
         guessed |= _guessed_limits(dataset)
     except Question as question:
         outcome = [form.question(question)]
@@ -174,4 +171,8 @@ def _heading(services: Services, upload: Values, replaced: str | None) -> list[C
         html.H2("Check how your files were read", className="panel-title"),
         theme.note([theme.shorten(", ".join(names), 90), " · ", more]),
     ]
-    return [*lines, theme.note(f"Confirming replaces “{replaced}” and deletes its maps.")] if replaced else [*lines]
+    return (
+        [*lines, theme.note(f"Confirming adds a version to “{replaced}”. Nothing is deleted.")]
+        if replaced
+        else [*lines]
+    )

@@ -5,7 +5,7 @@ from dash import Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 
 from components import ids
-from components.data import adding, library, preview
+from components.data import adding, library, preview, versions
 from server.services import Services
 
 LIBRARY = "data-library"
@@ -18,7 +18,7 @@ def layout() -> Component:
 
 
 def register(app: Dash, services: Services) -> None:
-    for part in (adding, library, preview):
+    for part in (adding, library, preview, versions):
         part.register(app, services)
     app.clientside_callback(
         "(view, run) => view === 'data' ? {run, time: Date.now()} : dash_clientside.no_update",

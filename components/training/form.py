@@ -26,10 +26,10 @@ def panel() -> Component:
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(Output(FORM, "children"), Input(runs.DATASET, "data"), prevent_initial_call=True)
-    def show(dataset: str) -> Component | None:
+    @app.callback(Output(FORM, "children"), Input(runs.VERSION, "data"), prevent_initial_call=True)
+    def show(version: str) -> Component | None:
         try:
-            facts = services.store.dataset_facts(dataset)
+            facts = services.store.version_facts(version)
         except StoreError:  # none is chosen, or the list of data sets says what is wrong with it
             return None
         return (
@@ -40,14 +40,14 @@ def register(app: Dash, services: Services) -> None:
 
     @app.callback(
         Input(TRAIN, "n_clicks"),
-        State(runs.DATASET, "data"),
+        State(runs.VERSION, "data"),
         *(State(id, "value") for id in (LIKE, SEED, HIDDEN, DGN)),
         running=[(Output(TRAIN, "loading"), True, False)],
         prevent_initial_call=True,
     )
-    def train(clicks: int | None, dataset: str, *values: Any) -> None:
+    def train(clicks: int | None, version: str, *values: Any) -> None:
         if clicks:
-            start(services, dataset, read_settings(*values))
+            start(services, version, read_settings(*values))
 
 
 def read_settings(like: Any, seed: Any, hidden: Any, dgn: Any) -> Settings:

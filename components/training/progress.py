@@ -119,6 +119,6 @@ def _cancel_button(job: Job, label: str) -> Component:
 
 def _dataset_name(services: Services, job: Job) -> str:
     try:
-        return services.store.dataset_facts(services.store.run_facts(job.run)["dataset"])["name"]
+        return services.store.dataset_of(services.store.run_facts(job.run)["version"]).name
     except StoreError:
         return "a data set that cannot be read"

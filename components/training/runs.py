@@ -10,16 +10,19 @@ from dash.development.base_component import Component
 from components import ids, theme
 from components.training import actions
 from components.training.poll import OUTLINE, watch
+from data.entries import Entry
 from data.errors import StoreError
-from data.store import Entry
 from models.artifacts import FIRST, FOLLOW_UP
 from models.settings import Settings
 from server.services import Services
 
-DATASET = "dataset"
-"""The Data view's Store of the chosen data set's key."""
+VERSION = "version"
+"""The Data view's Store of the key of the chosen data set's current version."""
 
-LIST, CHANGED, DUE = "training-runs", "training-runs-changed", "training-runs-due"
+CHANGED = "data-changed"
+"""The Store that changes when the Data view must read the store again."""
+
+LIST, DUE = "training-runs", "training-runs-due"
 RUN_BUTTONS = "training-run"
 
 COLOURS = {"Ready": "teal", "Training": "indigo", "Unfinished": "gray", "Damaged": "red", "Unreadable": "red"}
@@ -34,13 +37,13 @@ def register(app: Dash, services: Services) -> None:
     app.clientside_callback(
         "view => view === 'data' ? Date.now() : dash_clientside.no_update",
         Output(DUE, "data"),
-        [Input(id, "data") for id in (ids.VIEW, DATASET, OUTLINE, CHANGED)],
+        [Input(id, "data") for id in (ids.VIEW, VERSION, OUTLINE, CHANGED)],
     )
 
-    @app.callback(Output(LIST, "children"), Input(DUE, "data"), State(DATASET, "data"), prevent_initial_call=True)
-    def show(_due: float, dataset: str | None) -> Component | None:
+    @app.callback(Output(LIST, "children"), Input(DUE, "data"), State(VERSION, "data"), prevent_initial_call=True)
+    def show(_due: float, version: str | None) -> Component | None:
         # A run whose manifest cannot be read belongs to no known data set, so it is listed under each.
-        entries = [entry for entry in services.store.runs() if entry.problem or entry.facts["dataset"] == dataset]
+        entries = [entry for entry in services.store.runs() if entry.problem or entry.facts["version"] == version]
         return (
             theme.section("Maps of this data set", *(_row(services, entry) for entry in entries)) if entries else None
         )
@@ -54,9 +57,25 @@ def register(app: Dash, services: Services) -> None:
             watch()
         else:
             services.store.delete_run(key)
-            if key == shown:
-                set_props(ids.RUN, {"data": services.opening})
-        set_props(CHANGED, {"data": time.time()})
+        changed(services, shown)
+
+
+def changed(services: Services, shown: str | None = None) -> None:
+    """For a callback that has changed the store. If the `shown` run has gone, no other is opened in its place."""
+    if shown and not services.store.has_run(shown):
+        set_props(ids.RUN, {"data": None})
+    set_props(CHANGED, {"data": time.time()})
+
+
+def delete_button(group: str, key: str, what: str, warning: str) -> Component:
+    ask = dmc.Button("Delete", size="compact-sm", variant="subtle", color="gray", c="dimmed", fw=400)
+    question = dmc.PopoverDropdown(confirmation(group, key, what, warning))
+    return dmc.Popover([dmc.PopoverTarget(ask), question], shadow="md", withArrow=True)
+
+
+def confirmation(group: str, key: str, what: str, warning: str) -> Component:
+    confirm = actions.button(group, "delete", key, f"Delete this {what}", color="red", variant="filled")
+    return dmc.Stack([dmc.Text(warning, size="sm", style={"overflowWrap": "anywhere"}), confirm], gap="xs", maw=300)
 
 
 def condition(services: Services, entry: Entry) -> tuple[str, str | None]:
@@ -87,27 +106,22 @@ def describe(settings: dict[str, Any], dataset: dict[str, Any]) -> str:
 def _row(services: Services, entry: Entry) -> Component:
     state, problem = condition(services, entry)
     when = time.strftime("%d %b %Y, %H:%M", time.localtime(entry.facts["created"])) if entry.facts else ""
-    words = html.Div([html.Strong(_title(services, entry)), html.P(problem or when)])
+    title = _title(services, entry)
+    words = html.Div([html.Strong(title), html.P(problem or when)])
     buttons = [dmc.Badge(state, color=COLOURS[state], variant="light")]
     if state != "Unreadable":
         buttons.append(theme.setter("Open map", "button", run=entry.key, view="explore"))
     if services.can_edit():
         if state in MENDS:
             buttons.append(actions.button(RUN_BUTTONS, "complete", entry.key, MENDS[state]))
-        buttons.append(_delete_button(entry.key))
+        warning = f"The map “{title}” goes for good, and links to it stop working. The data set stays."
+        buttons.append(delete_button(RUN_BUTTONS, entry.key, "map", warning))
     return html.Div([words, dmc.Group(buttons, gap="sm", wrap="nowrap")], className="training-run")
 
 
 def _title(services: Services, entry: Entry) -> str:
     try:
         facts = services.store.run_facts(entry.key)
-        return describe(facts["settings"], services.store.dataset_facts(facts["dataset"]))
+        return describe(facts["settings"], services.store.version_facts(facts["version"]))
     except StoreError:
         return "A map that cannot be opened"
-
-
-def _delete_button(key: str) -> Component:
-    ask = dmc.Button("Delete", size="compact-sm", variant="subtle", color="gray", c="dimmed", fw=400)
-    confirm = actions.button(RUN_BUTTONS, "delete", key, "Delete this map", color="red", variant="filled")
-    question = dmc.Stack([dmc.Text("Links to it will stop working. The data set stays.", size="sm"), confirm], gap="xs")
-    return dmc.Popover([dmc.PopoverTarget(ask), dmc.PopoverDropdown(question)], shadow="md", withArrow=True)

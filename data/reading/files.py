@@ -6,7 +6,7 @@ from pathlib import Path
 
 from data.choices import ALL, Choices
 from data.errors import DataError
-from data.exports import is_export
+from data.outputs import is_output
 from data.reading import movielens, selection, vocabulary
 from data.reading.sources import CLUTTER, Source, find_sources, stem
 from data.reading.table import Table
@@ -94,5 +94,5 @@ def _siblings(path: Path) -> list[Source]:
 
 def _may_be_list(path: Path) -> bool:
     named = any(vocabulary.file_is_about(path.name, side) for side in ("user", "item"))
-    plain = path.suffix != ".zip" and not (CLUTTER.search(path.name) or is_export(path))
+    plain = path.suffix != ".zip" and not (CLUTTER.search(path.name) or is_output(path))
     return named and plain and path.is_file() and path.stat().st_size < LARGEST_SIBLING

@@ -1,18 +1,19 @@
 """The steps from files to a data set."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from data import interactions
 from data.choices import Choices
-from data.dataset import Dataset
+from data.dataset import Dataset, assemble
 from data.errors import DataError
 from data.reading import scale, selection, wide
+from data.reading.column import Column
 from data.reading.files import Files
-from data.reading.merge import merge
 from data.reading.roles import Roles, find_roles
 from data.reading.rows import Rows, exclude, read_rows
 from data.reading.sides import Side, gather
@@ -72,32 +73,27 @@ class Reading:
         for side, unwanted in (("user", choices.exclude_users), ("item", choices.exclude_items)):
             if unwanted:
                 exclude(rows, side, sides[side].names, unwanted)
-        pairs = merge(rows)
-        present = {name: self._renumber(pairs, name, len(side.ids)) for name, side in sides.items()}
+        lines = _interactions(rows)
+        present = {name: _renumber(lines, name, len(side.ids)) for name, side in sides.items()}
         users, items = (side.frame(present[name], choices) for name, side in sides.items())
         rows.notes += notes + _dominant_user(rows) + _unused_attributes(sides, users, items)
-        return Dataset(
-            name=(choices.name or "").strip() or self.files.name,
-            kind="ratings" if rows.scale else "events",
-            like=scale.find_like(pairs["value"].to_numpy(), rows.scale, choices.like) if rows.scale else 1.0,
-            users=users,
-            items=items,
-            pairs=pairs,
-            summary=self._summary(rows, len(pairs), [m for name in sides for m in sides[name].matches(present[name])]),
-        )
+        orders = {"orders": _orders(rows.order, lines)} if rows.order else {}
+        name, kind = (choices.name or "").strip() or self.files.name, "ratings" if rows.scale else "events"
+        dataset = assemble(users, items, lines, name=name, kind=kind, like=1.0, **orders)
+        self._require_many(dataset)
+        pairs, matches = dataset.pairs, [m for name in sides for m in sides[name].matches(present[name])]
+        like = scale.find_like(pairs["value"].to_numpy(), rows.scale, choices.like) if rows.scale else 1.0
+        return replace(dataset, like=like, summary=self._summary(rows, len(pairs), matches))
 
-    def _renumber(self, pairs: pd.DataFrame, side: str, ids: int) -> np.ndarray:
-        """Numbers the side's rows without gaps, and returns which of its ids remain."""
-        present = np.zeros(ids, bool)
-        present[pairs[side].to_numpy()] = True
-        if present.sum() < 2:
-            what = "customer or user" if side == "user" else "product or item"
-            raise DataError(
-                f"{self.table.name} has only one {what} in “{getattr(self.layout[1], side)}”, and a map compares "
-                "many. Export the data for all of them, or choose another column."
-            )
-        pairs[side] = (np.cumsum(present, dtype=np.int32) - 1)[pairs[side].to_numpy()]
-        return present
+    def _require_many(self, dataset: Dataset) -> None:
+        if not len(dataset.users):
+            raise DataError(f"Every purchase in {self.table.name} was returned, or has a quantity of zero.")
+        for side, what in (("user", "customer or user"), ("item", "product or item")):
+            if len(getattr(dataset, f"{side}s")) < 2:
+                raise DataError(
+                    f"{self.table.name} has only one {what} in “{getattr(self.layout[1], side)}”, and a map compares "
+                    "many. Export the data for all of them, or choose another column."
+                )
 
     def _summary(self, rows: Rows, pairs: int, matches: list[dict[str, Any]]) -> dict[str, Any]:
         skipped, kept = sum(entry.rows for entry in rows.skipped), int(rows.keep.sum())
@@ -119,6 +115,27 @@ class Reading:
             "notes": rows.notes
             + [str(self.files.unreadable[name]) for name in unused if name in self.files.unreadable],
         }
+
+
+def _interactions(rows: Rows) -> pd.DataFrame:
+    columns = {"user": rows.user.codes, "item": rows.item.codes, "time": rows.date, "spend": rows.spend}
+    columns |= {"quantity": rows.quantity, "rating": rows.rating, "order": rows.order.codes if rows.order else None}
+    return interactions.arranged({name: values for name, values in columns.items() if values is not None}, rows.keep)
+
+
+def _renumber(lines: pd.DataFrame, name: str, ids: int) -> np.ndarray:
+    """Numbers the users, items or orders of the lines without gaps, and returns which of the ids remain."""
+    present = np.zeros(ids, bool)
+    present[lines[name].to_numpy()] = True
+    lines[name] = (np.cumsum(present, dtype=np.int32) - 1)[lines[name].to_numpy()]
+    return present
+
+
+def _orders(order: Column, lines: pd.DataFrame) -> pd.DataFrame:
+    ids = order.values[_renumber(lines, "order", len(order.values))]
+    if ids.iat[0] == "":  # no id sorts first
+        lines["order"] -= 1
+    return pd.DataFrame({"id": ids[ids != ""].reset_index(drop=True)})
 
 
 def _period(rows: Rows) -> list[str] | None:

@@ -26,6 +26,7 @@ class Rows:
     item: Column
     keep: np.ndarray
     skipped: list[Skipped]
+    order: Column | None = None
     rating: np.ndarray | None = None
     quantity: np.ndarray | None = None
     spend: np.ndarray | None = None
@@ -54,6 +55,7 @@ def read_rows(table: Table, roles: Roles, choices: Choices, wide: bool) -> Rows:
         ids.read_ids(table.columns[roles.item], "item"),
     )
     rows = Rows(table, user, item, np.ones(len(table), bool), list(table.skipped))
+    rows.order = ids.read_ids(table.columns[roles.order], "order") if roles.order else None
     if len(table.starts) > 1:
         rows.drop("also in an earlier file", _copies(table, dated=bool(roles.date or roles.order)))
     for column, what in ((user, "customer"), (item, "product")):
@@ -148,7 +150,7 @@ def _set_spend(rows: Rows, price: np.ndarray | None, total: np.ndarray | None) -
     if total is not None:
         rows.note_gaps(np.isnan(total), "no price, and so no spend")
         # A return may carry its minus on the quantity, on the money or on both.
-        rows.spend = np.nan_to_num(np.where(units < 0, -np.abs(total), total))
+        rows.spend = np.nan_to_num(np.where(units < 0, -np.abs(total), total)).round(6) + 0.0  # never -0.0
 
 
 def _keep_period(rows: Rows, choices: Choices) -> None:

@@ -17,7 +17,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from data.choices import Choices
 from data.errors import DataError
-from data.exports import is_export
+from data.outputs import is_output
 from data.reading import limits, typed
 from data.reading.delimited import Opener, read_delimited
 from data.reading.table import Table, tidy
@@ -78,7 +78,7 @@ def _in_folder(folder: Path) -> list[Source]:
     files = {}
     for path in (path for depth in ("*", "*/*", "*/*/*") for path in folder.glob(depth)):
         name = path.relative_to(folder).as_posix()
-        if path.is_file() and not (CLUTTER.search(name) or is_export(path)):
+        if path.is_file() and not (CLUTTER.search(name) or is_output(path)):
             files[name] = partial(_on_disk, path, name)
             limits.FILES.check(len(files), folder.name)
     return _gather(files)

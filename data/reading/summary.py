@@ -22,7 +22,9 @@ def as_json(dataset: Dataset) -> dict[str, Any]:
     else:
         facts["quantity"] = round(float(pairs["value"].to_numpy().sum(dtype=np.float64)), 3)
     if "spend" in pairs:
-        facts["spend"] = round(float(pairs["spend"].sum()), 2)
+        lines = dataset.interactions
+        facts["spend"] = round(float(lines["spend"].sum()), 2)
+        facts["spend_off_map"] = round(float(lines["spend"][lines["user"] >= len(dataset.users)].sum()), 2)
     for side, table in (("user", dataset.users), ("item", dataset.items)):
         facts[f"{side}_attributes"] = [heading for heading in table if heading not in LABELS]
     return facts | dataset.summary
@@ -50,7 +52,12 @@ def findings(facts: dict[str, Any]) -> list[str]:
     else:
         lines = ["Purchases or other events, with no ratings: every pair is a like."]
     if "spend" in facts:
-        lines.append(f"Spend comes to {facts['spend']:,.2f}.")
+        lines.append(f"Spend comes to {facts['spend']:,.2f}, net of returns.")
+    if off_map := facts.get("spend_off_map"):
+        lines.append(
+            f"Customers who kept no product are not on the map. Their lines come to {off_map:,.2f}, and those of the "
+            f"rest to {facts['spend'] - off_map:,.2f}."
+        )
     if facts.get("dates"):
         lines.append("Dates run from {} to {}.".format(*facts["dates"]))
     lines += [
@@ -73,7 +80,7 @@ def accounts(facts: dict[str, Any]) -> list[str]:
         return []
     return [
         f"{facts['rows_read']:,} {'cells' if facts['wide'] else 'rows'} read from {', '.join(facts['tables'])}: "
-        f"{facts['rows_merged']:,} merged into repeated pairs, {facts['rows_skipped']:,} skipped."
+        f"{facts['rows_merged']:,} repeat or return a pair, {facts['rows_skipped']:,} skipped."
     ]
 
 

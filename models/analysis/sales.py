@@ -21,13 +21,13 @@ class Sales:
 
 @per_run
 def ledger(run: Run, side: Side) -> pd.DataFrame:
-    """A row for each user or item, with `revenue` and `last` where the pairs have spend and dates."""
-    pairs, count = run.dataset.pairs, len(getattr(run.dataset, side))
-    row, table = pairs[side.removesuffix("s")].to_numpy(), pd.DataFrame(index=range(count))
-    if "spend" in pairs:
-        table["revenue"] = np.bincount(row, pairs["spend"].fillna(0), count)
+    """A row for each user or item. `revenue` is the net of all its lines, and `last` is the date of its last pair."""
+    lines, pairs, count = run.dataset.interactions, run.dataset.pairs, len(getattr(run.dataset, side))
+    column, table = side.removesuffix("s"), pd.DataFrame(index=range(count))
+    if "spend" in lines:
+        table["revenue"] = np.bincount(lines[column], lines["spend"].fillna(0), count)[:count]
     if "last" in pairs:
-        table["last"] = pairs["last"].groupby(row).max()
+        table["last"] = pairs["last"].groupby(pairs[column].to_numpy()).max()
     return table
 
 

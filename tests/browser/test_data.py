@@ -69,7 +69,7 @@ def test_a_data_set_is_renamed_replaced_after_questions_and_deleted(page, server
     expect(preview.get_by_role("button", name="Confirm")).to_be_disabled()
     preview.get_by_role("button", name="Discard").click()
     expect(details).to_be_visible()
-    assert [entry.facts["users"] for entry in store.datasets()] == [1200]
+    assert [entry.current.facts["users"] for entry in store.datasets()] == [1200]
 
     grid = [[f"u{user}", *((user + item) % 2 * ((user + item) % 5 + 1) for item in range(6))] for user in range(20)]
     upload(page, "Replace with newer files", {"survey.csv": delimited([["Who", *"ABCDEF"], *grid]).encode()})
@@ -80,7 +80,7 @@ def test_a_data_set_is_renamed_replaced_after_questions_and_deleted(page, server
     expect(preview).to_contain_text("A rating of 3 or more")
     preview.get_by_role("button", name="Confirm").click()
     expect(page.locator("#showing")).to_contain_text("60 ratings")
-    assert [(each.facts["name"], each.facts["like"]) for each in store.datasets()] == [("Spring", 3)]
+    assert [(each.name, each.current.facts["like"]) for each in store.datasets()] == [("Spring", 3)]
 
     page.get_by_role("tab", name="Data").click()
     expect(details).to_contain_text("survey.csv")

@@ -98,4 +98,4 @@ def test_an_editor_uploads_and_renames_through_the_proxy(server, shop):
     editor.show_data()
     editor.change({"data-new-name": {"value": "Renamed"}})
     editor.press("data-new-name-save")
-    assert Store(server.home).datasets()[0].facts["name"] == "Renamed"
+    assert Store(server.home).datasets()[0].name == "Renamed"

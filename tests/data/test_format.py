@@ -13,8 +13,6 @@ from data.store import Store
 from models.embeddings import rules
 from models.embeddings.embedding import Embedding
 from models.neighbours.lists import Neighbours
-from models.settings import Settings
-from models.workflows import open_run
 
 DATASET, RUN = "9b1008056c336fd3", "afe0e0554cab1399"
 
@@ -27,11 +25,6 @@ def store(tmp_path):
 @pytest.fixture
 def run(store):
     return store.run(RUN)
-
-
-def test_the_same_data_and_settings_find_the_stored_run(store):
-    assert store.dataset(DATASET).key == DATASET
-    assert open_run(store, DATASET, Settings(hidden=50)).key == RUN
 
 
 def test_every_artifact_opens_with_its_content(run):

@@ -55,7 +55,7 @@ def test_a_finished_artifact_is_never_overwritten(run):
 
 def test_renaming_keeps_the_data_set_and_its_runs(store, run, dataset):
     store.rename_dataset(dataset.key, "../<b>x</b>")
-    assert store.run(run.key).dataset.name == Store().datasets()[0].facts["name"] == "../<b>x</b>"
+    assert store.run(run.key).dataset.name == Store().datasets()[0].name == "../<b>x</b>"
 
 
 def test_deleting_a_data_set_removes_its_runs_and_nothing_else(store, run, dataset):
@@ -114,7 +114,7 @@ def test_a_damaged_run_leaves_the_others_alone_and_can_be_begun_again(store, run
 
 
 def test_importing_again_mends_a_damaged_data_set(store, run, dataset):
-    flip_a_byte(store.home / "datasets" / dataset.key / "pairs.parquet")
+    flip_a_byte(store.home / "datasets" / dataset.key / "interactions.parquet")
     with pytest.raises(Damaged):
         Store().run(run.key)
     store.save_dataset(dataset)
@@ -152,7 +152,7 @@ def test_leftovers_are_cleared_once_their_process_has_ended(store):
         assert Path(theirs, "half").exists()
         other.kill()
     Store()
-    assert {path.stem for path in (store.home / "scratch").iterdir()} == {store.scratch.name, "notes"}
+    assert {path.stem for path in (store.home / "scratch").iterdir()} == {"notes"}
 
 
 def test_the_store_is_closed_to_other_users(tmp_path):

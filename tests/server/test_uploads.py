@@ -103,4 +103,4 @@ def test_a_failed_replacement_leaves_the_old_data_set(client, store, shop):
     upload, _ = send(client, b"%PDF-1.7")
     with pytest.raises(DataError, match="is a PDF"):
         preview.accept(Services(store), {"id": upload, "replaces": old}, {}, "New")
-    assert [(entry.key, entry.facts["name"]) for entry in store.datasets()] == [(old, shop.dataset.name)]
+    assert [(entry.id, entry.name) for entry in store.datasets()] == [(old, shop.dataset.name)]

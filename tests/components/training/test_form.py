@@ -20,14 +20,14 @@ def test_settings_out_of_range_are_refused(seed, hidden, dgn):
 
 
 def test_a_run_is_described_by_what_differs_from_the_defaults(run, store):
-    dataset = store.dataset_facts(run.dataset.key)
+    dataset = store.version_facts(run.dataset.key)
     assert describe(run.settings, dataset) == "Default settings"
     assert describe(run.settings | {"like": 4.5, "seed": 2}, dataset) == "Likes from 4.5, seed 2"
 
 
 def test_a_run_of_a_newer_format_is_listed_as_such_beside_the_others(services, run):
     newer = services.jobs.train(run.dataset.key, Settings(seed=1))
-    (services.store.home / "runs" / newer / "manifest.json").write_text('{"format": 2}')
+    (services.store.home / "runs" / newer / "manifest.json").write_text('{"format": 3}')
     found = {entry.key: condition(services, entry) for entry in services.store.runs()}
     assert found[run.key] == ("Ready", None)
     assert "Upgrade Tastemap" in found[newer][1]

@@ -31,8 +31,8 @@ def test_quantities_add_up_and_returns_subtract(read):
 def test_the_summary_accounts_for_every_row(read):
     dataset = read(ORDERS)
     facts = summary.as_json(dataset)
-    assert [facts[name] for name in ("rows_read", "interactions", "rows_merged", "rows_skipped")] == [10, 4, 2, 4]
-    assert skipped(dataset) == {"no customer": [9, 10], "returned, or a quantity of zero": [5, 6]}
+    assert [facts[name] for name in ("rows_read", "interactions", "rows_merged", "rows_skipped")] == [10, 4, 4, 2]
+    assert skipped(dataset) == {"no customer": [9, 10]}
     assert "2 skipped: no customer (table.csv, lines 9, 10)" in summary.as_text(dataset)
 
 
