@@ -1,31 +1,30 @@
 """Builds the dashboard and serves it. `python app.py` takes the same options as `tastemap`."""
 
 import gc
+import mimetypes
 import signal
-import socket
-import threading
-import webbrowser
 from dataclasses import replace
 from pathlib import Path
 
-import waitress
 from dash import Dash
 
 from components import cache_warming, shell
 from data.choices import Choices
-from data.reading import limits
 from data.store import Store
-from server import access, faults, logs, opening, uploads
+from server import access, faults, keys, listening, logs, opening, uploads
 from server.address import Address
 from server.services import Services
 
 ASSETS = Path(__file__).resolve().parent / "assets"
 ICON = "favicon.svg"
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(services: Services, address: Address | None = None) -> Dash:
     """Its jobs wait until `services.jobs.start()`."""
     address = address or Address()
+    for ending, kind in MEDIA_TYPES.items():  # Windows takes them from its registry, where other programs change them
+        mimetypes.add_type(kind, ending)
     app = Dash(
         __name__,
         title="Tastemap",
@@ -70,26 +69,13 @@ def serve(
             app = create_app(services, address)
             gc.freeze()  # else each full collection walks every imported module, and holds up a click
             services.jobs.start()
-            print(f"Tastemap is at {address.link}  (Ctrl+C stops it)", flush=True)
+            gate = access.gate_of(app.server)
+            print(f"Tastemap is at {keys.link(address.link, gate.key)}  (Ctrl+C stops it)", flush=True)
             if browser:
-                threading.Thread(target=webbrowser.open, args=(address.link,), daemon=True).start()
-            _answer_requests(app, listener, address)
+                keys.open_browser(address.link, gate.key, store)
+            listening.answer_requests(app.server, gate, listener, address)
         finally:
             services.jobs.stop()
-
-
-def _answer_requests(app: Dash, listener: socket.socket, address: Address) -> None:
-    proxy = {"trusted_proxy": "127.0.0.1", "trusted_proxy_headers": {"x-forwarded-for"}} if address.url else {}
-    waitress.serve(
-        app.server,
-        sockets=[listener],
-        threads=8,
-        connection_limit=500,  # a browser keeps six open
-        max_request_body_size=limits.SIZE.most + 1,
-        url_prefix=address.prefix.rstrip("/"),
-        url_scheme=address.scheme,
-        **proxy,
-    )
 
 
 if __name__ == "__main__":

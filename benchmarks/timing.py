@@ -19,7 +19,7 @@ from data.dataset import Dataset
 from data.runs import Run
 from data.store import Store
 from models.artifacts import FOLLOW_UP
-from tests.serving import ROOT, Server, environment
+from tests.serving import COOKIE, ROOT, Server, environment
 from tests.tab import Tab
 
 MAP_SHOWN = "#map .overlay .label"
@@ -72,6 +72,7 @@ def browser_page() -> Iterator[Page]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.context.add_cookies([COOKIE])
         page.set_default_timeout(1000 * PATIENCE / 6)
         yield page
 

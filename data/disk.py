@@ -3,19 +3,25 @@
 import atexit
 import json
 import os
+import random
 import re
 import secrets
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from data.errors import StoreError, explain
+
+BUSY_FOR = 5.0  # seconds that another process may keep a file from us
+
+T = TypeVar("T")
 
 _scratches: dict[tuple[Path, int], Path] = {}
 
@@ -52,7 +58,7 @@ def clear_leftovers(parent: Path) -> None:
         guard = folder.with_suffix(".lock")
         if is_key(folder.name) and not is_held(guard):
             shutil.rmtree(folder, ignore_errors=True)
-            guard.unlink(missing_ok=True)
+            discard(guard)
 
 
 def is_key(name: object) -> bool:
@@ -70,6 +76,49 @@ def aside(scratch: Path) -> Iterator[Path]:
         raise StoreError(explain(error)) from error
 
 
+def read(path: Path) -> bytes:
+    """For a file that may be replaced at this moment."""
+    return _when_free(path.read_bytes)
+
+
+def replace(new: Path, path: Path) -> None:
+    _when_free(lambda: new.replace(path))
+
+
+def rename(folder: Path, place: Path) -> None:
+    _when_free(lambda: folder.rename(place))
+
+
+def unlink(path: Path) -> None:
+    """It may be gone already."""
+    _when_free(lambda: path.unlink(missing_ok=True))
+
+
+def discard(path: Path) -> None:
+    """For tidying up: a file that is in use is left for the next time."""
+    with suppress(FileNotFoundError, PermissionError):
+        path.unlink()
+
+
+def _when_free(action: Callable[[], T]) -> T:
+    """
+    Windows refuses to move or delete an open file or a folder that holds one, and to open a file while it is moved.
+    Our own readers, virus scanners and indexers all let go soon.
+    """
+    deadline = time.monotonic() + BUSY_FOR
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(random.uniform(0.001, 0.02))
+    return action()
+
+
+def probe(folder: Path) -> None:
+    """Raises the OSError that writing here would meet, as on a full disk."""
+    with tempfile.TemporaryFile(dir=folder) as file:
+        file.write(os.urandom(1 << 16))  # too much to fit beside a file's name, and nothing to compress
+
+
 def replace_json(path: Path, content: Any, *, scratch: Path, durable: bool = True) -> None:
     with aside(scratch) as folder:
         new = folder / path.name
@@ -77,13 +126,13 @@ def replace_json(path: Path, content: Any, *, scratch: Path, durable: bool = Tru
         new.write_text(json.dumps(content))
         if durable:
             flush(new)
-        new.replace(path)
+        replace(new, path)
 
 
 def remove(folder: Path, *, scratch: Path) -> None:
     """It leaves its place in one step that needs no free space, and is emptied afterwards."""
     doomed = scratch / secrets.token_hex(8)
-    folder.rename(doomed)
+    rename(folder, doomed)
     flush(folder.parent)
     shutil.rmtree(doomed, ignore_errors=True)
 

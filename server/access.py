@@ -1,17 +1,20 @@
 """The checks that every request passes before any route or callback sees it."""
 
-import secrets
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, abort, request
+from flask import Flask, Response, abort, after_this_request, g, render_template, request
+from flask.typing import ResponseReturnValue
 
-from data import disk
 from data.errors import SetupError
+from data.reading import limits
 from data.store import Store
+from server import keys, login
 from server.accounts import Accounts
 from server.address import Address
 
-LARGEST_POST = 64 << 20  # bytes. Callbacks are read into memory; files are streamed, with PUT.
+OPEN = ("health", "login.page")
+SMALL_BODY = 16 << 10  # bytes: all that is taken from an unknown sender, and plenty for signing in
+LARGEST_POST = 64 << 20  # Callbacks are read into memory; files are streamed, with PUT.
 HEADERS = {
     # Dash needs inline scripts, and Plotly compiles its WebGL calls. No other site is ever contacted.
     "Content-Security-Policy": (
@@ -33,18 +36,59 @@ def require_login_if_shared(store: Store, address: Address) -> None:
         )
 
 
+class Gate:
+    """Who is let in: those with a login where there are logins, and otherwise whoever has the key."""
+
+    def __init__(self, store: Store, address: Address) -> None:
+        require_login_if_shared(store, address)
+        self._accounts = Accounts(store)
+        self._key = None if self._accounts.all() else keys.kept(keys.path(store.home), store)
+
+    @property
+    def key(self) -> str | None:
+        """None from the first login on. It does not come back while the server runs, even if every login goes."""
+        if self._key and self._accounts.all():
+            self._key = None
+        return self._key
+
+    def check(self) -> ResponseReturnValue | None:
+        if request.endpoint in OPEN:
+            return None
+        key = self.key
+        if not self._admits(key):
+            if request.path not in ("/", "/logout"):
+                abort(401, "Open the address that Tastemap printed." if key else "Sign in first.")
+            return (render_template("key.html"), 401) if key else login.go_to("login")
+        if request.path != "/":
+            return None
+        if key:
+            after_this_request(lambda response: keys.remember(key, response))
+        return login.go_to("") if keys.PARAMETER in request.args else None
+
+    def largest_body(self) -> int:
+        """In bytes, going by the request's headers alone."""
+        if not self._admits(self.key):
+            return SMALL_BODY
+        may_upload = g.account is None or g.account.role == "editor"
+        return limits.SIZE.most if request.method == "PUT" and may_upload else LARGEST_POST
+
+    def _admits(self, key: str | None) -> bool:
+        g.account = None if key else login.signed_in()
+        return keys.is_shown(key) if key else g.account is not None
+
+
 def protect(server: Flask, store: Store, address: Address) -> None:
-    require_login_if_shared(store, address)
-    server.secret_key = _secret(store)
+    gate = server.extensions["gate"] = Gate(store, address)
+    server.secret_key = keys.kept(store.home / "server" / "secret.json", store)  # so a restart signs nobody out
     names = address.names()
     server.before_request(lambda: _refuse_foreign(names, address))
-    server.before_request(_limit_size)
+    server.before_request(gate.check)
     server.after_request(_add_headers)
-    accounts = Accounts(store)
-    if accounts.all():
-        from server import login  # slow to import, and most servers have no logins
+    login.register(server, store, address, is_needed=lambda: gate.key is None)
 
-        login.register(server, accounts, address)
+
+def gate_of(server: Flask) -> Gate:
+    return server.extensions["gate"]
 
 
 def _refuse_foreign(names: set[str], address: Address) -> None:
@@ -56,21 +100,8 @@ def _refuse_foreign(names: set[str], address: Address) -> None:
         abort(403, "Tastemap does not answer to pages of other sites.")
 
 
-def _limit_size() -> None:
-    if request.method == "POST":
-        request.max_content_length = LARGEST_POST
-
-
 def _add_headers(response: Response) -> Response:
     response.headers.update(HEADERS)
     # Only scripts and styles have an ETag. Customer data is never left in a cache.
     response.headers.setdefault("Cache-Control", "no-cache" if "ETag" in response.headers else "no-store")
     return response
-
-
-def _secret(store: Store) -> str:
-    """It signs cookies, and is kept so that a restart signs nobody out."""
-    path = store.home / "server" / "secret.json"
-    if not path.exists():
-        disk.replace_json(path, secrets.token_hex(32), scratch=store.scratch)
-    return path.read_text()

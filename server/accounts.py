@@ -11,6 +11,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 from data import disk
 from data.errors import SetupError
 from data.store import Store
+from server import keys
 
 ROLES = ("viewer", "editor")
 SHORTEST_PASSWORD = 10
@@ -28,11 +29,11 @@ class Accounts:
 
     def __init__(self, store: Store) -> None:
         self._path = store.home / "server" / "logins.json"
-        self._scratch = store.scratch
+        self._store = store
 
     def all(self) -> dict[str, Account]:
         try:
-            return {fields["name"]: Account(**fields) for fields in json.loads(self._path.read_bytes())}
+            return {fields["name"]: Account(**fields) for fields in json.loads(disk.read(self._path))}
         except FileNotFoundError:
             return {}
         except (ValueError, TypeError, KeyError) as error:
@@ -48,6 +49,7 @@ class Accounts:
             raise SetupError(f"Choose a password of at least {SHORTEST_PASSWORD} characters.")
         with self._changing() as accounts:
             accounts[name.casefold()] = Account(name.casefold(), role, generate_password_hash(password))
+        disk.unlink(keys.path(self._store.home))  # whoever had the key stays out, even if the logins are removed
 
     def remove(self, name: str) -> None:
         with self._changing() as accounts:
@@ -66,4 +68,4 @@ class Accounts:
         with disk.lock(self._path.with_suffix(".lock")):
             accounts = self.all()
             yield accounts
-            disk.replace_json(self._path, [asdict(account) for account in accounts.values()], scratch=self._scratch)
+            disk.replace_json(self._path, list(map(asdict, accounts.values())), scratch=self._store.scratch)

@@ -1,20 +1,23 @@
-"""Signing in and out. Once there are logins, nothing but this page and the health check is served without one."""
+"""Signing in and out."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlencode
 
-from flask import Blueprint, Flask, abort, g, redirect, render_template, request, session
+from flask import Blueprint, Flask, redirect, render_template, request, session
 from flask.typing import ResponseReturnValue
-from flask_limiter import Limiter, RateLimitExceeded
-from flask_limiter.util import get_remote_address
 from flask_login import LoginManager, UserMixin, current_user, login_user
 
-from data.store import key_of
+from data.store import Store, key_of
+from server import keys
 from server.accounts import Account, Accounts
 from server.address import Address
+from server.sessions import LIFETIME, Sessions
 
-OPEN = ("health", "login.page")
 FAILURES_PER_NAME = "10 per 15 minutes"
 FAILURES_PER_ADDRESS = "30 per 15 minutes"
 
@@ -24,77 +27,90 @@ log = logging.getLogger(__name__)
 @dataclass
 class Viewer(UserMixin):
     account: Account
-
-    def get_id(self) -> str:
-        """It changes with the password, which signs the name out everywhere."""
-        return key_of(self.account.name, self.account.hash)
+    id: str  # the session's token
 
 
-def register(server: Flask, accounts: Accounts, address: Address) -> None:
+class Failures:
+    """Counts failed sign-ins for the request's name and address. Its library is slow to import, and seldom needed."""
+
+    def are_too_many(self) -> bool:
+        return not all(self._limiter.test(*count) for count in self._counts())
+
+    def add(self) -> None:
+        for count in self._counts():
+            self._limiter.hit(*count)
+
+    @cached_property
+    def _limiter(self) -> Any:
+        from limits import storage, strategies
+
+        return strategies.FixedWindowRateLimiter(storage.MemoryStorage())
+
+    def _counts(self) -> list[tuple[Any, str]]:
+        from limits import parse
+
+        return [(parse(FAILURES_PER_NAME), key_of(_name())), (parse(FAILURES_PER_ADDRESS), str(request.remote_addr))]
+
+
+def register(server: Flask, store: Store, address: Address, is_needed: Callable[[], bool]) -> None:
     server.config.update(
-        SESSION_COOKIE_NAME="tastemap",
+        SESSION_COOKIE_NAME=keys.cookie_name(str(server.secret_key)),
         SESSION_COOKIE_PATH=address.prefix,
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=address.scheme == "https",
-        PERMANENT_SESSION_LIFETIME=timedelta(days=7),
+        PERMANENT_SESSION_LIFETIME=timedelta(seconds=LIFETIME),
     )
-    LoginManager(server).user_loader(lambda id: _find(accounts, id))
-    server.before_request(_require_login)
-    server.register_blueprint(_routes(accounts, Limiter(get_remote_address, app=server, storage_uri="memory://")))
-
-
-def _find(accounts: Accounts, id: str) -> Viewer | None:
-    return next((viewer for viewer in map(Viewer, accounts.all().values()) if viewer.get_id() == id), None)
-
-
-def _require_login() -> ResponseReturnValue | None:
-    if request.endpoint in OPEN:
-        return None
-    if current_user.is_authenticated:
-        g.account = current_user.account
-        return None
-    if request.path in ("/", "/logout"):
-        return _go_to("login")
-    abort(401, "Sign in first.")
-
-
-def _routes(accounts: Accounts, limiter: Limiter) -> Blueprint:
+    accounts, sessions, failures = Accounts(store), Sessions(store), Failures()
     routes = Blueprint("login", __name__, template_folder="templates")
-    failures = {"methods": ["POST"], "deduct_when": lambda response: response.status_code == 401}
+
+    @LoginManager(server).user_loader
+    def find(token: str) -> Viewer | None:
+        account = sessions.account(token)
+        return Viewer(account, token) if account else None
 
     @routes.route("/login", methods=["GET", "POST"])
-    @limiter.limit(FAILURES_PER_ADDRESS, **failures)  # type: ignore[arg-type]
-    @limiter.limit(FAILURES_PER_NAME, key_func=lambda: key_of(_name()), **failures)  # type: ignore[arg-type]
     def page() -> ResponseReturnValue:
-        return _sign_in(accounts) if request.method == "POST" else render_template("login.html")
+        if not is_needed():
+            return go_to("")
+        return _sign_in(accounts, sessions, failures) if request.method == "POST" else render_template("login.html")
 
     @routes.post("/logout")
     def logout() -> ResponseReturnValue:
-        session.clear()
-        return _go_to("login")
+        _sign_out(sessions)
+        return go_to("login")
 
-    @routes.errorhandler(RateLimitExceeded)
-    def too_many(_: Exception) -> ResponseReturnValue:
+    server.register_blueprint(routes)
+
+
+def signed_in() -> Account | None:
+    return current_user.account if current_user.is_authenticated else None
+
+
+def go_to(page: str) -> ResponseReturnValue:
+    """The query goes along, less any key, so a shared link opens its view after signing in."""
+    query = urlencode([field for field in request.args.items(multi=True) if field[0] != keys.PARAMETER], safe=":,")
+    return redirect(f"{request.script_root}/{page}{'?' if query else ''}{query}", 303)
+
+
+def _sign_in(accounts: Accounts, sessions: Sessions, failures: Failures) -> ResponseReturnValue:
+    if failures.are_too_many():
         return render_template("login.html", problem="Too many attempts. Try again in 15 minutes."), 429
-
-    return routes
-
-
-def _sign_in(accounts: Accounts) -> ResponseReturnValue:
     account = accounts.check(_name(), request.form.get("password", ""))
     if account is None:
+        failures.add()
         log.warning("A sign-in from %s failed", request.remote_addr)
         return render_template("login.html", name=_name(), problem="That name and password do not match."), 401
-    login_user(Viewer(account))
+    _sign_out(sessions)
+    login_user(Viewer(account, sessions.begin(account)))
     log.info("%s signed in from %s", account.name, request.remote_addr)
-    return _go_to("")
+    return go_to("")
+
+
+def _sign_out(sessions: Sessions) -> None:
+    if current_user.is_authenticated:
+        sessions.end(current_user.account, current_user.id)
+    session.clear()
 
 
 def _name() -> str:
     return request.form.get("name", "").strip().casefold()
-
-
-def _go_to(page: str) -> ResponseReturnValue:
-    """The query goes along, so a shared link opens its view after signing in."""
-    query = request.query_string.decode("latin-1")
-    return redirect(f"{request.script_root}/{page}{'?' if query else ''}{query}", 303)

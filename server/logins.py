@@ -9,17 +9,16 @@ from server.accounts import Accounts
 
 
 def add(name: str, role: str) -> None:
-    accounts = Accounts(Store())
-    first = not accounts.all()
-    accounts.add(name, _ask_password(), role)
+    Accounts(Store()).add(name, _ask_password(), role)
     print(f"{name} can now sign in as {'an' if role == 'editor' else 'a'} {role}.")
-    if first:
-        print("If Tastemap is running, restart it: only then does it ask for a login.")
 
 
 def remove(name: str) -> None:
-    Accounts(Store()).remove(name)
+    accounts = Accounts(Store())
+    accounts.remove(name)
     print(f"{name} is signed out and can no longer sign in.")
+    if not accounts.all():
+        print("That was the last login. Nobody gets in until you add one, or restart Tastemap for this machine alone.")
 
 
 def show() -> None:

@@ -31,7 +31,7 @@ class Services:
         return g.get("account") if has_request_context() else None
 
     def can_edit(self) -> bool:
-        """Where there are no logins, the server listens on loopback only and whoever reaches it may edit."""
+        """Where there are no logins, whoever has the key may edit."""
         account = self.account()
         return account is None or account.role == "editor"
 

@@ -72,8 +72,12 @@ def services(store):
 def client(services):
     """Flask's test client on the whole app."""
     from app import create_app
+    from server.access import gate_of
 
-    return create_app(services).server.test_client()
+    server = create_app(services).server
+    client = server.test_client()
+    client.get("/", query_string={"key": gate_of(server).key})
+    return client
 
 
 @pytest.fixture

@@ -1,7 +1,9 @@
 """Real Tastemap processes on loopback, for tests and benchmarks."""
 
+import json
 import os
 import re
+import secrets
 import socket
 import subprocess
 import sys
@@ -12,8 +14,14 @@ from urllib.parse import urlsplit
 
 import psutil
 
+from server import keys
+
 ROOT = Path(__file__).resolve().parents[1]
 PATIENCE = 180  # seconds; a wait ends as soon as its condition holds
+
+KEY = secrets.token_hex(24)
+"""The key of every `Server`. The browsers and tabs of tests start with `COOKIE`, as if they had been given it."""
+COOKIE = {"name": keys.cookie_name(KEY), "value": KEY, "domain": "127.0.0.1", "path": "/"}
 
 
 def wait_for(condition, what="a condition"):
@@ -90,15 +98,19 @@ class Command:
 
 
 class Server(Command):
-    """The dashboard on a free port, ready to answer at `url`, which ends in a slash."""
+    """The dashboard on a free port, ready to answer at `url`, which ends in a slash. `link` is what it printed."""
 
-    def __init__(self, home, *arguments, port=0, **settings):
+    def __init__(self, home, *arguments, port=0, key=KEY, **settings):
+        if key:
+            keys.path(home).parent.mkdir(parents=True, exist_ok=True)
+            keys.path(home).write_text(json.dumps(key))
         super().__init__(home, *arguments, "--port", port, "--no-browser", **settings)
         try:
-            self.url = wait_for(self._announced, "the server to start")[1]
+            self.link = wait_for(self._announced, "the server to start")[1]
         except BaseException:
             self.kill()
             raise
+        self.url = self.link.partition("?")[0]
         self.port = port or urlsplit(self.url).port
 
     def _announced(self):

@@ -5,6 +5,7 @@ import json
 import requests
 
 from components.data.adding import OPENED
+from tests.serving import COOKIE
 
 ALL = ["ALL"]
 
@@ -111,9 +112,11 @@ class Tab:
         return response.json() if response.content else {}
 
 
-def new_session():
+def new_session(*, with_key=True):
     session = requests.Session()
     session.trust_env = False  # no proxy of the machine's stands between us and loopback
+    if with_key:
+        session.cookies.set(**COOKIE)
     return session
 
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.serving import PATIENCE, Server
+from tests.serving import COOKIE, PATIENCE, Server
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 TIMEOUT = 1000 * PATIENCE / 2
@@ -47,8 +47,10 @@ def new_page(browser, problems):
     """Each call gives another viewer, with cookies of their own. Keywords are those of a Playwright context."""
     contexts = []
 
-    def open_page(**options):
-        contexts.append(browser.new_context(viewport={"width": 1366, "height": 768}, **options))
+    def open_page(*, with_key=True, **options):
+        contexts.append(browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options))
+        if with_key:
+            contexts[-1].add_cookies([COOKIE])
         contexts[-1].set_default_timeout(TIMEOUT)
         page = contexts[-1].new_page()
         page.on("console", lambda message: problems.append(message.text) if message.type == "error" else None)
@@ -76,4 +78,4 @@ def pytest_runtest_call(item):
 
 def is_outside(url):
     parts = urlsplit(url)
-    return parts.scheme not in ("data", "blob") and parts.hostname not in ("127.0.0.1", "localhost")
+    return parts.scheme not in ("data", "blob", "file") and parts.hostname not in ("127.0.0.1", "localhost")

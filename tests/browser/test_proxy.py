@@ -52,7 +52,7 @@ def server(copy_home, tmp_path_factory):
 
 
 def signed_in(server, role):
-    session = new_session()
+    session = new_session(with_key=False)
     session.verify = str(server.home.with_name("tastemap.crt"))
     session.post(f"{server.url}login", data={"name": role, "password": PASSWORD}).raise_for_status()
     (cookie,) = session.cookies

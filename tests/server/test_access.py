@@ -1,13 +1,21 @@
 import io
+import mimetypes
+import os
 import re
+import socket
+import threading
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
 from app import create_app
 from data.errors import SetupError
-from server import logins
+from server import access, keys, logins, sessions
 from server.accounts import Accounts
 from server.address import Address
+from tests.serving import COOKIE
+from tests.tab import new_session
 
 PASSWORD = "correct horse battery"
 
@@ -21,7 +29,27 @@ def accounts(store):
 
 @pytest.fixture
 def guarded(accounts, services):
-    return create_app(services).server.test_client()
+    return start(services)
+
+
+def start(services, cookie=None):
+    """A browser at a server that has just started."""
+    client = create_app(services).server.test_client()
+    if cookie:
+        client.set_cookie(*cookie)
+    return client
+
+
+def key_at(client):
+    return access.gate_of(client.application).key
+
+
+def cookie_from(response):
+    return response.headers["Set-Cookie"].partition(";")[0].split("=", 1)
+
+
+def is_let_in(client):
+    return {200: True, 401: False}[client.get("/_dash-layout").status_code]
 
 
 def sign_in(client, name="vera", password=PASSWORD, query="", **options):
@@ -56,14 +84,103 @@ def test_a_shared_address_needs_a_login_first(services, address):
         create_app(services, address)
 
 
-def test_nothing_but_signing_in_and_health_is_open(guarded):
-    opened = set()
-    for rule in guarded.application.url_map.iter_rules():
+@pytest.mark.parametrize("names", [[], ["vera"]])
+def test_nothing_but_signing_in_and_health_is_open(services, names):
+    for name in names:
+        Accounts(services.store).add(name, PASSWORD, "editor")
+    stranger, opened = start(services), set()
+    for rule in stranger.application.url_map.iter_rules():
         for method in rule.methods:
-            response = guarded.open(re.sub("<[^>]*>", "x", rule.rule), method=method)
+            response = stranger.open(re.sub("<[^>]*>", "x", rule.rule), method=method, query_string="key=é")
             if response.status_code != 401 and response.location != "/login":
                 opened.add(rule.rule)
     assert opened == {"/health", "/login"}
+
+
+def test_the_key_opens_a_view_leaves_the_address_and_outlasts_a_restart(services):
+    browser = start(services)
+    assert b"where Tastemap was started" in browser.get("/?item=3").data
+    key = key_at(browser)
+    response = browser.get(f"/?run=a&key={key}&colour=users:Age")
+    assert response.location == "/?run=a&colour=users:Age"
+    assert {"HttpOnly", "SameSite=Lax", "Max-Age=34560000"} <= set(response.headers["Set-Cookie"].split("; "))
+    assert key not in browser.get("/").text
+    assert is_let_in(start(services, cookie_from(response)))
+    assert keys.path(services.store.home).stat().st_mode & 0o077 == 0
+
+
+def test_the_browser_is_opened_without_the_key_in_its_arguments(store, monkeypatch):
+    given, opened = [], threading.Event()
+    monkeypatch.setattr("webbrowser.open", lambda target: given.append(target) or opened.set())
+    keys.open_browser("http://127.0.0.1:1/", "sesame", store)
+    assert opened.wait(30)
+    file = Path(urlsplit(given[0]).path)
+    assert "sesame" not in given[0]
+    assert "url=http://127.0.0.1:1/?key=sesame" in file.read_text()
+    assert file.stat().st_mode & 0o077 == 0
+
+
+def test_a_first_login_shuts_out_the_key_and_removing_it_opens_nothing(services):
+    browser, accounts = start(services), Accounts(services.store)
+    cookie = cookie_from(browser.get(f"/?key={key_at(browser)}"))
+    accounts.add("vera", PASSWORD, "viewer")
+    assert not is_let_in(browser)
+    sign_in(browser)
+    assert is_let_in(browser)
+    accounts.remove("vera")
+    assert not any(map(is_let_in, (browser, start(services), start(services, cookie))))
+
+
+def test_a_session_outlasts_a_restart_but_not_signing_out(guarded, services):
+    elsewhere = start(services)
+    sign_in(elsewhere)
+    cookie = cookie_from(sign_in(guarded))
+    copy = start(services, cookie)
+    assert is_let_in(copy)
+    guarded.post("/logout")
+    assert [is_let_in(each) for each in (copy, start(services, cookie), elsewhere)] == [False, False, True]
+
+
+def test_a_session_runs_out(guarded, store):
+    sign_in(guarded)
+    (file,) = (store.home / "server").glob("*.session")
+    os.utime(file, (0, file.stat().st_mtime - sessions.LIFETIME))
+    assert not is_let_in(guarded)
+    sign_in(guarded)
+    assert not file.exists()
+
+
+def test_a_large_body_is_taken_only_from_a_sender_who_may_send_it(serve, home, store):
+    server = serve(home)
+
+    def answer(method, cookie, framing, body=b""):
+        head = f"{method} /uploads/x HTTP/1.1\r\nHost: localhost\r\nCookie: {cookie}\r\n{framing}\r\n\r\n"
+        with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
+            connection.sendall(head.encode() + body)
+            return int(connection.recv(100).split()[1])
+
+    def offer(method, cookie, size):
+        return answer(method, cookie, f"Expect: 100-continue\r\nContent-Length: {size}")
+
+    owner = f"{COOKIE['name']}={COOKIE['value']}"
+    assert [offer("PUT", owner, 10**9), offer("POST", owner, 10**9), offer("PUT", "a=b", 20_000)] == [100, 413, 413]
+    assert answer("PUT", "a=b", "Content-Length: 1000000000") == 413
+    assert answer("POST", "a=b", "Transfer-Encoding: chunked", b"ffffff\r\n" + bytes(access.SMALL_BODY)) == 413
+    for role, status in {"viewer": 413, "editor": 100}.items():
+        Accounts(store).add(role, PASSWORD, role)
+        session = new_session(with_key=False)
+        session.post(f"{server.url}login", data={"name": role, "password": PASSWORD})
+        cookie = "=".join(session.cookies.items()[0])
+        assert [offer("POST", cookie, 10**6), offer("PUT", cookie, 10**9)] == [100, status]
+
+
+def test_scripts_keep_their_type_whatever_the_system_says(services):
+    for ending in (".js", ".css"):
+        mimetypes.add_type("text/plain", ending)
+    browser = start(services)
+    page = browser.get(f"/?key={key_at(browser)}", follow_redirects=True).text
+    kinds = {browser.head(path).mimetype for path in re.findall(r'(?:src|href)="(/[^"]+)"', page)}
+    assert kinds == {"text/javascript", "text/css", "image/svg+xml"}
 
 
 def test_a_link_survives_signing_in_and_signing_out_ends_access(guarded):
