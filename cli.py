@@ -100,6 +100,29 @@ def report(args: Arguments) -> None:
     print(f"Wrote {args.out}")
 
 
+def list_(_: Arguments) -> None:
+    """list the stored data sets"""
+    from data.store import Store
+    from models import workflows
+
+    table = workflows.inventory(Store())
+    print(table.to_string(index=False) if len(table) else "No data set is stored. Add one with: tastemap PATH")
+
+
+def delete(args: Arguments) -> None:
+    """delete a stored data set, with all its versions and maps"""
+    from data.store import Store
+    from models import workflows
+
+    store = Store()
+    entry = store.dataset_named(args.name)
+    contents = workflows.contents(store, entry)
+    if sys.stdin.isatty() and not args.yes and input(f"Delete {contents}? [y/N] ").strip().lower() not in ("y", "yes"):
+        sys.exit("tastemap: Nothing was deleted.")
+    store.delete_dataset(entry.id)
+    print(f"Deleted {contents}.")
+
+
 def login(args: Arguments) -> None:
     """add, remove or list the logins of a team's server"""
     from server import logins
@@ -128,7 +151,7 @@ def _parser() -> tuple[Parser, list[str]]:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="tastemap")
 
     def add(command: Callable[[Arguments], None], *shared: Callable[[Parser], None]) -> Callable[..., Any]:
-        own = commands.add_parser(command.__name__, help=command.__doc__, description=command.__doc__)
+        own = commands.add_parser(command.__name__.rstrip("_"), help=command.__doc__, description=command.__doc__)
         own.set_defaults(command=command)
         for add_options in shared:
             add_options(own)
@@ -152,6 +175,10 @@ def _parser() -> tuple[Parser, list[str]]:
 
     add(evaluate, _path, _training_options, _reading_options)("--out", type=Path, required=True, metavar="DIR")
     add(report, _path, _training_options, _reading_options)("--out", type=Path, required=True, metavar="FILE.html")
+    add(list_)
+    option = add(delete)
+    option("name", metavar="NAME", help="its name or id, as `tastemap list` shows them")
+    option("--yes", action="store_true", help="do not ask, even on a terminal")
     add(login, _login_actions)
     add(worker)
     return parser, list(commands.choices)

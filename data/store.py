@@ -97,8 +97,24 @@ class Store:
     def dataset_of(self, version: str) -> DatasetEntry:
         return _found([entry for entry in self.datasets() if any(each.key == version for each in entry.versions)])
 
+    def dataset_named(self, name: str) -> DatasetEntry:
+        """By its id, or by its name if no other has the same."""
+        entries = self.datasets()
+        found = [entry for entry in entries if entry.id == name] or [entry for entry in entries if entry.name == name]
+        if len(found) > 1:
+            raise StoreError(f"Several data sets are called “{name}”. Give an id: {', '.join(e.id for e in found)}.")
+        if not found:
+            raise NotFound(f"No stored data set is called “{name}”. `tastemap list` shows them.")
+        return found[0]
+
     def has_version(self, key: str) -> bool:
         return disk.is_key(key) and (self.home / VERSIONS / key).is_dir()
+
+    def size(self, entry: DatasetEntry) -> int:
+        """The bytes that its versions and their runs take."""
+        places = [self.home / VERSIONS / version.key for version in entry.versions]
+        places += [self.home / RUNS / run.key for run in self.runs_of(entry)]
+        return sum(path.stat().st_size for place in places for path in place.rglob("*") if path.is_file())
 
     def version_facts(self, key: str) -> dict[str, Any]:
         return _facts(self._folder(VERSIONS, key))
@@ -143,6 +159,10 @@ class Store:
     def runs(self, version: str | None = None) -> list[Entry]:
         """Newest first."""
         return [entry for entry in self._entries(RUNS) if version in (None, entry.facts.get("version"))]
+
+    def runs_of(self, entry: DatasetEntry) -> list[Entry]:
+        keys = {version.key for version in entry.versions}
+        return [run for run in self.runs() if run.facts.get("version") in keys]
 
     def has_run(self, key: str, *artifacts: str) -> bool:
         """Whether it is stored with these artifacts. Nothing is read."""

@@ -126,8 +126,25 @@ def newest_run(store: Store, version: str | None = None) -> str | None:
 
 def contents(store: Store, entry: DatasetEntry) -> str:
     """What deleting the data set would remove."""
-    maps = sum(len(store.runs(version.key)) for version in entry.versions)
-    return f"“{entry.name}”, with its {count(len(entry.versions), 'version')} and {count(maps, 'map')}"
+    held = count(len(entry.versions), "version"), count(len(store.runs_of(entry)), "map")
+    return f"“{entry.name}”, with its {' and '.join(held)}"
+
+
+def inventory(store: Store) -> pd.DataFrame:
+    """A row of text for each data set, as its current version is."""
+    rows = [
+        {
+            "name": entry.name,
+            "id": entry.id,
+            **{name: f"{entry.current.facts.get(name, 0):,}" for name in ("users", "items")},
+            "dates": " to ".join(entry.current.facts.get("period") or ["none"]),
+            "versions": len(entry.versions),
+            "maps": len(store.runs_of(entry)),
+            "MB": f"{store.size(entry) / 1e6:,.1f}",
+        }
+        for entry in store.datasets()
+    ]
+    return pd.DataFrame(rows)
 
 
 def _twin(store: Store, dataset: Dataset) -> DatasetEntry | None:

@@ -1,13 +1,17 @@
+import errno
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import cli
+from data import disk
 from data.reading import read_dataset
+from data.store import Store
 from models import workflows
 from tests.serving import ROOT
 
@@ -95,3 +99,38 @@ def test_help_loads_no_heavy_library():
     )
     assert "train" in loaded.stdout
     assert "numpy" not in loaded.stderr
+
+
+def test_data_that_is_already_stored_says_so_and_keeps_its_name(exported, monkeypatch, capsys):
+    monkeypatch.setenv("TASTEMAP_HOME", str(exported / "home"))
+    cli.main(["train", str(exported / "ratings.csv"), "--name", "Another"])
+    assert "already stored, as “ratings”" in capsys.readouterr().err
+    assert [entry.name for entry in Store().datasets()] == ["ratings"]
+
+
+def test_a_data_set_is_listed_and_deleted_by_name_even_on_a_full_disk(store, shop, monkeypatch, capsys):
+    other = store.save_dataset(replace(shop.dataset, name="Other", like=3.0))
+
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(disk, "own_scratch", full)
+    cli.main(["list"])
+    listed = capsys.readouterr().out.splitlines()
+    assert listed[1].split()[:4] == ["Other", other, "1,200", "240"] and shop.dataset.name in listed[2]
+    with pytest.raises(SystemExit, match="No stored data set is called “Demo”"):
+        cli.main(["delete", "Demo"])
+    cli.main(["delete", shop.dataset.name])
+    assert "with its 1 version and 1 map" in capsys.readouterr().out
+    assert ([entry.id for entry in store.datasets()], store.runs()) == ([other], [])
+
+
+def test_delete_asks_on_a_terminal_and_never_guesses_between_namesakes(store, shop, monkeypatch):
+    other = store.save_dataset(replace(shop.dataset, like=3.0))
+    with pytest.raises(SystemExit, match=f"Give an id: {other}"):
+        cli.main(["delete", shop.dataset.name])
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    monkeypatch.setattr("builtins.input", lambda _: "")
+    with pytest.raises(SystemExit, match="Nothing was deleted"):
+        cli.main(["delete", other])
+    assert len(store.datasets()) == 2
