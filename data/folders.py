@@ -35,7 +35,7 @@ def write(folder: Path, artifact: Artifact, *, scratch: Path) -> None:
         new = aside / folder.name
         _fill(new, artifact)
         try:
-            new.rename(folder)
+            disk.rename(new, folder)
         except FileNotFoundError as error:
             raise NotFound(GONE) from error
         except OSError:
@@ -55,7 +55,7 @@ def read(folder: Path) -> Artifact:
 
 def read_manifest(folder: Path) -> dict[str, Any]:
     try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
+        manifest = json.loads(disk.read(folder / MANIFEST))
         if manifest["format"] > FORMAT:
             raise NewerFormat("A newer version of Tastemap wrote this. Upgrade Tastemap to open it.")
         if manifest.pop("checksum") != _manifest_checksum(manifest):

@@ -43,7 +43,7 @@ class OutputFile:
     def write(self, content: bytes) -> None:
         self.check()
         with _staged(self.path.parent, self.path.name, {self.path.name: content}, self.private) as staged:
-            (staged / self.path.name).replace(self.path)
+            disk.replace(staged / self.path.name, self.path)
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,9 @@ class OutputFolder:
             written = {name: [folders.checksum(staged / name)] for name in files}
             self._sign({name: earlier.get(name, []) + written.get(name, []) for name in earlier | written}, staged)
             for name in earlier.keys() - files.keys():
-                (self.path / name).unlink()
+                disk.unlink(self.path / name)
             for name in files:
-                (staged / name).replace(self.path / name)
+                disk.replace(staged / name, self.path / name)
             self._sign(written, staged)
 
     def _earlier(self) -> dict[str, list[int]]:
@@ -110,7 +110,7 @@ def _listed(path: Path) -> bool:
 
 def _receipt(folder: Path) -> Receipt:
     with suppress(OSError, ValueError, TypeError, AttributeError):
-        kinds = json.loads((folder / RECEIPT).read_bytes())
+        kinds = json.loads(disk.read(folder / RECEIPT))
         return {kind: {name: list(sums) for name, sums in files.items()} for kind, files in kinds.items()}
     return {}
 
@@ -147,5 +147,7 @@ def _staged(folder: Path, name: str, files: Mapping[str, bytes], private: bool) 
             (staged / each).write_bytes(content)
             disk.flush(staged / each)
         yield staged
+    except PermissionError as error:
+        raise DataError(f"Cannot write in {folder}. If the earlier output is open in a program, close it.") from error
     finally:
         shutil.rmtree(staged, ignore_errors=True)

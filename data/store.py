@@ -138,7 +138,7 @@ class Store:
 
     def delete_dataset(self, id: str) -> None:
         entry = self.dataset_entry(id)
-        (self.home / RECORDS / f"{entry.id}.json").unlink(missing_ok=True)
+        disk.unlink(self.home / RECORDS / f"{entry.id}.json")
         for version in reversed(entry.versions):
             self.delete_version(version.key)
 
@@ -205,7 +205,7 @@ class Store:
     def _record(self, id: str) -> dict[str, Any]:
         """Without a readable one, a data set has the name that it was stored under, and its newest version."""
         with suppress(FileNotFoundError, ValueError, TypeError):
-            return dict(json.loads((self.home / RECORDS / f"{id}.json").read_bytes()))
+            return dict(json.loads(disk.read(self.home / RECORDS / f"{id}.json")))
         return {}
 
     def _amend(self, entry: DatasetEntry, **changes: Any) -> None:

@@ -4,9 +4,11 @@ import ast
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from tests.serving import ROOT, environment
+from tests.tab import Tab
 
 PAGE = {"dash", "dash_mantine_components"}
 ABOVE = {"app", "cli", "components", "server"}
@@ -51,3 +53,19 @@ def test_plots_and_offline_pages_load_no_dash(tmp_path):
     files = [path for place in ("figures", "reports") for path in (ROOT / "components" / place).glob("*.py")]
     modules = [".".join(path.relative_to(ROOT).with_suffix("").parts) for path in files]
     assert not loaded_by(f"import cli, models.workflows, {', '.join(modules)}", tmp_path) & {*PAGE, "server", "flask"}
+
+
+def test_browsing_never_loads_tensorflow(serve, home, run):
+    server = serve(home)
+    tab = Tab(server.url).open()
+    for selection in (
+        {"kind": "item", "row": 0},
+        {"kind": "user", "row": 0},
+        {"kind": "group", "group": {"segment": 0}},
+    ):
+        tab.set(selection={"versus": None} | selection)
+    tab.set(dims=3, view="compare")
+    tab.show_data()
+    assert run.dataset.name in tab.text("data-details") and not tab.errors
+    libraries = " ".join(each.path for each in psutil.Process(server.process.pid).memory_maps())
+    assert "numpy" in libraries and "tensorflow" not in libraries

@@ -64,7 +64,7 @@ def test_revenue_is_the_net_of_all_of_a_customers_lines(run):
 
 
 def test_what_was_sent_back_is_no_like_but_has_been_had(run):
-    ann, pot = 0, list(run.dataset.items["id"]).index("pot")
+    ann, pot = list(run.dataset.users["id"]).index("ann"), list(run.dataset.items["id"]).index("pot")
     assert ("ann", "pot") not in pairs(run.dataset)
     assert (run.ratings.likes[ann, pot], run.had[ann, pot], run.had.nnz) == (0, 1, len(run.ratings) + 1)
 
@@ -72,7 +72,7 @@ def test_what_was_sent_back_is_no_like_but_has_been_had(run):
 def test_pairs_follow_from_any_period_alone(run):
     january, june = run.dataset.pairs_between(until="2024-02-01"), run.dataset.pairs_between("2024-06-01")
     assert (list(january["value"]), list(january["spend"])) == ([2, 1, 1], [10, 20, 20])
-    assert (list(june["value"]), june["last"].min()) == ([3, 1, 1], pd.Timestamp("2024-06-10"))
+    assert (sorted(june["value"]), june["last"].min()) == ([1, 1, 3], pd.Timestamp("2024-06-10"))
     assert run.dataset.pairs_between("2030-01-01").empty
 
 
