@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from data.choices import Choices
 from data.errors import DataError, TastemapError, explain
+from models.registry import MODELS, NETWORKS, SIZES
 
 if TYPE_CHECKING:
     from data.runs import Run
@@ -168,8 +169,8 @@ def _parser() -> tuple[Parser, list[str]]:
     option("--json", action="store_true", help="print JSON")
 
     option = add(train, _path, _training_options, _reading_options)
-    option("--model", choices=("taste", "deepmf", "published", "ncf"), default="taste", help="default: taste")
-    option("--dims", type=int, choices=(2, 3, 5, 10), default=2, help="default: 2; 5 and 10 are for accuracy runs")
+    option("--model", choices=MODELS, default="taste", help="default: taste")
+    option("--dims", type=int, choices=SIZES, default=2, help="default: 2; 5 and 10 are for accuracy runs")
     option("--export", type=Path, metavar="DIR", help="write positions and neighbours here as CSV")
     option("--predict", type=Path, metavar="PAIRS.csv", help="also predict its pairs, in columns user,item")
 
@@ -199,7 +200,7 @@ def _training_options(parser: Parser) -> None:
     option = parser.add_argument_group("training").add_argument
     option("--seed", type=_whole(0, 2**31 - 1), default=0, metavar="N", help="default: 0")
     option("--hidden", type=_whole(10, 1000), default=200, metavar="N", help="the classifier's units; default: 200")
-    option("--dgn", choices=("default", "published"), default="default", help="which neighbour lists to make")
+    option("--dgn", choices=NETWORKS, default="default", help="which neighbour lists to make")
 
 
 def _login_actions(parser: Parser) -> None:

@@ -50,7 +50,7 @@ def trained(store: Store, name: str, path: Path) -> list[Run]:
     return runs
 
 
-def mean_figures(runs: list[Run], model: str, size: int = 2) -> pd.Series:
+def mean_metrics(runs: list[Run], model: str, size: int = 2) -> pd.Series:
     return pd.DataFrame(run.read(metrics_name(model, size)).facts for run in runs).mean()
 
 
@@ -72,22 +72,22 @@ def slashed(numbers: Iterable[float]) -> str:
 
 def accuracy_rows(name: str, runs: list[Run]) -> Iterable[list[object]]:
     found = {"Paper": PAPERS_MAE[name]} if name in PAPERS_MAE else {}
-    found |= {MODELS[m]: tuple(mean_figures(runs, m, size)["mae"] for size in SIZES) for m in ("published", "deepmf")}
+    found |= {MODELS[m]: tuple(mean_metrics(runs, m, size)["mae"] for size in SIZES) for m in ("published", "deepmf")}
     for source, errors in found.items():
         yield [name, source, *(f"{error:.4f}" for error in errors), f"{2 - errors[0] / errors[-1]:.1%}"]
 
 
 def unpacking_rows(name: str, runs: list[Run]) -> Iterable[list[object]]:
-    pair = [mean_figures(runs, model) for model in ("published", "deepmf")]
+    pair = [mean_metrics(runs, model) for model in ("published", "deepmf")]
     found = {"Paper": PAPERS_UNPACKING[name]} if name in PAPERS_UNPACKING else {}
     found["Ours"] = tuple(each[f"unpacking_{side}"] for side in ("users", "items") for each in pair)
-    for source, figures in found.items():
-        yield [name, source, *(f"{slashed(two)} ({two[0] / two[1] - 1:+.0%})" for two in (figures[:2], figures[2:]))]
+    for source, metrics in found.items():
+        yield [name, source, *(f"{slashed(two)} ({two[0] / two[1] - 1:+.0%})" for two in (metrics[:2], metrics[2:]))]
 
 
 def model_rows(name: str, runs: list[Run]) -> Iterable[list[object]]:
     for model, title in MODELS.items():
-        yield [name, title, *(f"{value:.3f}" for value in mean_figures(runs, model)[list(AT_SIZE_2)])]
+        yield [name, title, *(f"{value:.3f}" for value in mean_metrics(runs, model)[list(AT_SIZE_2)])]
 
 
 def method_rows(name: str, runs: list[Run]) -> Iterable[list[object]]:

@@ -15,25 +15,26 @@ from scipy.spatial import KDTree
 from benchmarks import peers
 from data.dataset import Dataset
 from data.reading import read_dataset
+from data.splits import RandomSplit
 from models.context import Fitter
-from models.embeddings import offsets, rules
+from models.embeddings import biases
 from models.embeddings.embedding import Embedding
 from models.evaluation import error, spread
 from models.evaluation.ranking import TOP, Ranking
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
 from models.settings import Settings
 
-Figures = dict[str, float | None]
+Metrics = dict[str, float | None]
 
 
 class Judge:
     def __init__(self, dataset: Dataset, seed: int) -> None:
-        self.train, self.held = dataset.ratings().split(seed)
+        self.train, self.held = RandomSplit(seed).of(dataset.ratings())
         self.ranking = Ranking(self.train, self.held)
         self.known = self.ranking.established
         self.genres = dataset.items["Genres"].map(set).to_numpy() if "Genres" in dataset.items else None
 
-    def map(self, embedding: Embedding) -> Figures:
+    def map(self, embedding: Embedding) -> Metrics:
         users, items = embedding.users, embedding.items
         near = self.ranking.of_distance(embedding)
         swapped = self.ranking.of_distance(replace(embedding, users=np.random.default_rng(0).permutation(users)))
@@ -46,13 +47,13 @@ class Judge:
             "Legible items": spread.legibility(items, np.vstack([users, items])),
         }
 
-    def errors(self, predicted: np.ndarray) -> Figures:
+    def errors(self, predicted: np.ndarray) -> Metrics:
         if self.held.events:
             return {}
         predicted = predicted.clip(self.train.value.min(), self.train.value.max())
         return {"MAE": error.mae(predicted, self.held.value), "RMSE": error.rmse(predicted, self.held.value)}
 
-    def lists(self, lists: Neighbours) -> Figures:
+    def lists(self, lists: Neighbours) -> Metrics:
         ten = lists.index[self.known, :TOP]
         item, other = self.known.repeat(TOP)[ten.ravel() >= 0], ten[ten >= 0]
         later, ever = self.held.fans[item], (self.train.fans + self.held.fans)[other]
@@ -73,17 +74,15 @@ class Judge:
 
 
 def measure(dataset: Dataset, seed: int, dims: int) -> pd.DataFrame:
-    """A row for each figure, and a column for us and for the peer that is strongest at such figures."""
+    """A row for each metric, and a column for us and for the peer that is strongest at such metrics."""
     judge = Judge(dataset, seed)
     train, held = judge.train, judge.held
     fitter = Fitter(train, Settings(seed=seed), dataset.items["id"])
     ours = fitter.embedding("taste", dims)
     users, items, _ = peers.als_umap(train.likes)
-    plain = offsets.fit(train, train.value)
+    plain = biases.fit(train, train.value, biases.BiasesConfig())
     columns = {
-        "ours": judge.map(ours)
-        | judge.errors(rules.predict(ours, held.user, held.item))
-        | judge.lists(fitter.neighbours()),
+        "ours": judge.map(ours) | judge.errors(ours.predict(held.user, held.item)) | judge.lists(fitter.neighbours()),
         "peer": judge.map(Embedding("peer", users, items, 0 * users, 0 * items))
         | judge.errors(plain.user[held.user] + plain.item[held.item])
         | judge.lists(peers.ease(train.likes)),
@@ -106,7 +105,7 @@ def main() -> None:
     cells = {}
     for dataset in map(read_dataset, args.paths):
         mean = sum(measure(dataset, seed, args.dims) for seed in range(args.seeds)) / args.seeds
-        cells[dataset.name] = {figure: f"{row.ours:.3f} / {row.peer:.3f}" for figure, row in mean.iterrows()}
+        cells[dataset.name] = {metric: f"{row.ours:.3f} / {row.peer:.3f}" for metric, row in mean.iterrows()}
     print_table("Ours / peer", pd.DataFrame(cells).fillna(""))
 
 

@@ -35,12 +35,12 @@ def row(path: Path) -> str:
         for ratings, seed in ((whole, 0), (whole, 1), (older, 2))
     )
     items, users = older.item_likes >= ESTABLISHED, older.user_likes > 0
-    figures = [
+    metrics = [
         agreement(getattr(first, side)[rows], getattr(other, side)[rows])
         for other in (reseeded, earlier)
         for side, rows in (("items", items), ("users", users))
     ]
-    return f"| {dataset.name} | " + " | ".join(f"{figure:.2f}" for figure in figures) + " |"
+    return f"| {dataset.name} | " + " | ".join(f"{metric:.2f}" for metric in metrics) + " |"
 
 
 if __name__ == "__main__":

@@ -1,9 +1,40 @@
-"""The names of a run's artifacts, and the order in which they are wanted."""
+"""What a run can hold: each artifact's name, needs, version and builder. Importing this imports no builder."""
+
+import pkgutil
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from models.registry import METHODS, MODELS, SIZES
+
+if TYPE_CHECKING:
+    from data.folders import Artifact
+    from models.context import FitContext
+    from models.progress import Tick
+
+Builder = Callable[["FitContext", "Tick"], "Artifact"]
 
 NEIGHBOURS = "neighbours"
 USER_NEIGHBOURS = "user-neighbours"
 SEGMENTS = "segments"
 RECOMMENDATIONS = "recommendations"
+BASELINES = "baselines"
+HIDDEN_UNITS = "hidden-units"
+METHOD_LISTS = "method-lists"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    stage: str  # in plain words
+    function: str  # where the builder is, below `models`
+    needs: tuple[str, ...] = ()  # the artifacts that it reads
+    version: int = 1  # raise it when the builder comes to give another result. Models have versions of their own
+    options: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def builder(self) -> Builder:
+        return partial(pkgutil.resolve_name(f"models.{self.function}"), **self.options)
 
 
 def map_name(model: str, dims: int | str) -> str:
@@ -14,17 +45,56 @@ def metrics_name(model: str, dims: int) -> str:
     return f"metrics-{model}-{dims}"
 
 
+def _of_model(model: str, dims: int) -> dict[str, Recipe]:
+    entry, options = MODELS[model], {"model": model, "dims": dims}
+    needs, what = (NEIGHBOURS,) if entry.on_neighbours else (), f"{entry.spoken} in {dims}D"
+    return {
+        map_name(model, dims): Recipe(f"Drawing {what}", "builders:embedding", needs, options=options),
+        metrics_name(model, dims): Recipe(f"Testing {what}", "evaluation.map_studies:metrics", options=options),
+    }
+
+
+RECIPES = {
+    NEIGHBOURS: Recipe("Finding similar items", "builders:neighbours"),
+    USER_NEIGHBOURS: Recipe("Finding similar users", "builders:user_neighbours"),
+    SEGMENTS: Recipe("Naming the regions", "analysis.segments:build", needs=(map_name("taste", 2),)),
+    RECOMMENDATIONS: Recipe("Testing the recommendations", "evaluation.neighbour_studies:recommendations"),
+    BASELINES: Recipe("Testing the neighbours against the baselines", "evaluation.neighbour_studies:baselines"),
+    HIDDEN_UNITS: Recipe("Testing networks of several sizes", "evaluation.neighbour_studies:hidden_units"),
+    METHOD_LISTS: Recipe("Listing similar items by every method", "evaluation.neighbour_studies:method_lists"),
+    **{name: recipe for model in MODELS for dims in SIZES for name, recipe in _of_model(model, dims).items()},
+}
+
 FIRST = (NEIGHBOURS, map_name("taste", 2), SEGMENTS)
 """What Explore needs before it shows anything."""
 
-FOLLOW_UP = (
-    map_name("taste", 3),
-    map_name("deepmf", 2),
-    metrics_name("taste", 2),
-    metrics_name("deepmf", 2),
-    RECOMMENDATIONS,
-    map_name("deepmf", 3),
-    metrics_name("taste", 3),
-    metrics_name("deepmf", 3),
-)
-"""What 3D and Compare need. It follows without being asked for."""
+
+def follow_up(events: bool) -> tuple[str, ...]:
+    """What 3D and Compare need, in the order in which it is wanted. It follows without being asked for."""
+    extra = [] if events else ["published"]
+
+    def both(models: list[str], dims: int) -> list[str]:
+        return [name(model, dims) for model in models for name in (map_name, metrics_name)]
+
+    flat = map_name("deepmf", 2), metrics_name("taste", 2), metrics_name("deepmf", 2), *both(extra, 2)
+    deep = map_name("deepmf", 3), metrics_name("taste", 3), metrics_name("deepmf", 3), *both(extra, 3)
+    return map_name("taste", 3), *flat, RECOMMENDATIONS, *deep
+
+
+FOLLOW_UP = follow_up(events=True)
+"""The part that all data has."""
+
+
+def with_needs(names: Iterable[str]) -> list[str]:
+    """These artifacts once each, every one after those that it needs."""
+    found: list[str] = []
+    for name in names:
+        found += [*with_needs(RECIPES[name].needs if name in RECIPES else ()), name]
+    return list(dict.fromkeys(found))
+
+
+def method_version() -> dict[str, int]:
+    """Every version that has been raised. A new model or artifact changes no result, so it does not change this."""
+    tables: dict[str, dict[str, Any]] = {"artifact": RECIPES, "model": MODELS, "method": METHODS}
+    versions = {f"{kind} {name}": each.version for kind, table in tables.items() for name, each in table.items()}
+    return {name: version for name, version in versions.items() if version > 1}

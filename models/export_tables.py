@@ -10,8 +10,7 @@ import pyarrow.csv
 from data.formulas import defused, defused_ids
 from data.runs import Run
 from models import artifacts
-from models.embeddings import rules
-from models.embeddings.embedding import Embedding
+from models.embeddings.embedding import ITEM_BIAS, USER_BIAS, Embedding
 from models.neighbours.lists import Neighbours
 
 
@@ -36,7 +35,7 @@ def _predictions(run: Run, embedding: Embedding, pairs: pd.DataFrame) -> pd.Data
     """In the order of `pairs`, and empty where an id is not in the data set."""
     users = pd.Index(run.dataset.users["id"]).get_indexer(pd.Index(pairs["user"]))
     items = pd.Index(run.dataset.items["id"]).get_indexer(pd.Index(pairs["item"]))
-    predictions = np.where((users >= 0) & (items >= 0), rules.predict(embedding, users, items), np.nan)
+    predictions = np.where((users >= 0) & (items >= 0), embedding.predict(users, items), np.nan)
     ids = {side: defused_ids(pairs[side].astype("str")) for side in ("user", "item")}
     return pd.DataFrame(ids | {"prediction": predictions})
 
@@ -48,8 +47,8 @@ def _points(run: Run, embedding: Embedding, side: str) -> pd.DataFrame:
     table = pd.DataFrame({"id": defused_ids(labels["id"])} | dict(zip(axes, points.T, strict=True)))
     if spread.any():
         table[[f"{axis}_spread" for axis in axes]] = spread
-    if f"{side}_offset" in embedding.weights:
-        table["offset"] = embedding.weights[f"{side}_offset"]
+    if (bias := USER_BIAS if side == "user" else ITEM_BIAS) in embedding.weights:
+        table["offset"] = embedding.weights[bias]
     return table.assign(likes=getattr(run.ratings, f"{side}_likes"), name=defused(labels["name"]))
 
 

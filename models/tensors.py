@@ -1,28 +1,61 @@
-"""The one place that imports TensorFlow, and the compiled training loop that models share."""
+"""The one place that imports TensorFlow, on first use, and the compiled training loop that models share."""
 
 import os
 import sys
+import threading
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from models.progress import Tick, silent
 
-# TensorFlow reads these while it is imported.
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
-# Compiling takes longer than training on all but large data. XLA's older emitters compile a third faster.
-os.environ.setdefault("XLA_FLAGS", "--xla_backend_extra_options=xla_cpu_disable_new_fusion_emitters=true")
+START_UP = {
+    "TF_CPP_MIN_LOG_LEVEL": "3",
+    "TF_ENABLE_ONEDNN_OPTS": "0",
+    # Compiling takes longer than training on all but large data. XLA's older emitters compile a third faster.
+    "XLA_FLAGS": "--xla_backend_extra_options=xla_cpu_disable_new_fusion_emitters=true",
+}
+_loading = threading.Lock()
 
-# TensorFlow imports Keras if it can, which adds half as much again to the wait. Nothing here uses Keras.
-_hidden = sys.modules.setdefault("keras", None) is None  # type: ignore[arg-type]
-import tensorflow as tf  # noqa: E402
 
-if _hidden:
-    del sys.modules["keras"]
-tf.get_logger().setLevel("ERROR")
-tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})  # XLA would do its work again
+def load() -> Any:
+    """TensorFlow, with its compiler started. The environment and `sys.modules["keras"]` are left as they were."""
+    with _loading:
+        return _load()
+
+
+@cache
+def _load() -> Any:
+    lent = {name: value for name, value in START_UP.items() if name not in os.environ}
+    os.environ.update(lent)
+    # TensorFlow imports Keras if it can, which adds half as much again to the wait. Nothing here uses Keras.
+    hidden = sys.modules.setdefault("keras", None) is None  # type: ignore[arg-type]
+    try:
+        import tensorflow
+
+        tensorflow.get_logger().setLevel("ERROR")
+        tensorflow.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})  # XLA repeats its work
+        tensorflow.function(tensorflow.square, jit_compile=True, autograph=False)(tensorflow.ones(1))  # reads XLA_FLAGS
+    finally:
+        if hidden:
+            del sys.modules["keras"]
+        for name in lent:
+            del os.environ[name]
+    return tensorflow
+
+
+class _OnFirstUse:
+    """Stands for TensorFlow, so that a model's config and its predictions can be imported without it."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # tools that inspect a module's names must not set it off
+            raise AttributeError(name)
+        return getattr(load(), name)
+
+
+tf: Any = _OnFirstUse()
 
 Arrays = dict[str, np.ndarray]
 Tensors = dict[str, Any]
@@ -124,8 +157,8 @@ def _adam(state: Any, gradients: Tensors, step: Any, rate: Any) -> Any:
     weights, means, squares = (dict(part) for part in state)
     size = rate * tf.sqrt(1 - MEMORY**step) / (1 - MOMENTUM**step)
     for name in weights:
-        slope = tf.convert_to_tensor(gradients[name])
-        means[name] = MOMENTUM * means[name] + (1 - MOMENTUM) * slope
-        squares[name] = MEMORY * squares[name] + (1 - MEMORY) * tf.square(slope)
+        gradient = tf.convert_to_tensor(gradients[name])
+        means[name] = MOMENTUM * means[name] + (1 - MOMENTUM) * gradient
+        squares[name] = MEMORY * squares[name] + (1 - MEMORY) * tf.square(gradient)
         weights[name] -= size * means[name] / (tf.sqrt(squares[name]) + 1e-9)
     return weights, means, squares

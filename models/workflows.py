@@ -1,7 +1,7 @@
 """Import, train and export, once, for the page and the command line. Only training imports TensorFlow."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -86,7 +86,8 @@ def open_run(store: Store, version: str, settings: Settings) -> Run:
     ratings = store.dataset(version).ratings(settings.like)
     if not ratings.liked.any():
         raise DataError(f"No rating reaches {ratings.like:g}, so nothing is liked. Choose a lower threshold.")
-    return store.open_run(version, asdict(replace(settings, like=float(ratings.like))))
+    settings = replace(settings, like=float(ratings.like))
+    return store.open_run(version, settings.manifest(), [settings.changed(), artifacts.method_version()])
 
 
 def train(store: Store, run: Run, names: Sequence[str], report: Report = silent) -> None:

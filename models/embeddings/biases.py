@@ -6,9 +6,12 @@ import numpy as np
 
 from data.ratings import Ratings
 from models.blocks import CELLS
+from models.config import Config, Count, Positive
 
-ROUNDS = 3
-HUBER = 1.6  # in standard deviations: a rating that is farther off counts for less, so that a few do not drag
+
+class BiasesConfig(Config):
+    rounds: Count = 3
+    huber: Positive = 1.6  # in standard deviations: a rating that is farther off counts for less
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,19 +23,19 @@ class Biases:
     left: np.ndarray
 
 
-def fit(ratings: Ratings, target: np.ndarray) -> Biases:
+def fit(ratings: Ratings, target: np.ndarray, config: BiasesConfig) -> Biases:
     """For `target ≈ user + item`. Biases with little evidence shrink as far as the data's noise asks."""
-    mean, limit = float(target.mean(dtype=float)), HUBER * ratings.unit
+    mean, limit = float(target.mean(dtype=float)), config.huber * ratings.unit
     left = (target - mean).astype(np.float32, copy=False)
     user, item = np.zeros(ratings.shape[0]), np.zeros(ratings.shape[1])
     sides = (ratings.item, item), (ratings.user, user)
-    shrinks = [_noise_ratio(rows, left, len(offset)) for rows, offset in sides]
-    for _ in range(ROUNDS):
+    shrinks = [_noise_ratio(rows, left, len(bias)) for rows, bias in sides]
+    for _ in range(config.rounds):
         weight = limit / np.maximum(np.abs(left), limit)
-        for (rows, offset), shrink in zip(sides, shrinks, strict=True):
-            step = _sums(rows, weight * left, len(offset)) - shrink * offset
-            step /= _sums(rows, weight, len(offset)) + shrink
-            offset += step
+        for (rows, bias), shrink in zip(sides, shrinks, strict=True):
+            step = _sums(rows, weight * left, len(bias)) - shrink * bias
+            step /= _sums(rows, weight, len(bias)) + shrink
+            bias += step
             left -= step.astype(np.float32)[rows]
     return Biases(user + mean, item, left)
 

@@ -11,7 +11,11 @@ from models.progress import Tick, silent
 from models.tensors import Tensors, tf
 
 
-def fit(ratings: Ratings, *, dims: int, seed: int, tick: Tick = silent) -> Embedding:
+class DeepMFConfig(pairs.PairsConfig):
+    """It has only the shared recipe."""
+
+
+def fit(ratings: Ratings, config: DeepMFConfig, *, dims: int, seed: int, tick: Tick = silent) -> Embedding:
     unit = pairs.unit_of(ratings)
     target = ratings.value / unit
     start = pairs.tables(ratings, dims, np.random.default_rng(seed))
@@ -19,8 +23,12 @@ def fit(ratings: Ratings, *, dims: int, seed: int, tick: Tick = silent) -> Embed
     mean = target.mean(dtype=np.float64)
     start["users"][:, 0] += np.sqrt(abs(mean))
     start["items"][:, 0] += np.sqrt(abs(mean)) * np.sign(mean)
-    weights = pairs.train(_dot, start, ratings, target, seed=seed, tick=tick)
+    weights = pairs.train(_dot, start, ratings, target, config, seed=seed, tick=tick)
     return pairs.embedding("deepmf", ratings, weights["users"] * np.sqrt(unit), weights["items"] * np.sqrt(unit))
+
+
+def score(embedding: Embedding, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+    return np.einsum("pd,pd->p", embedding.users[users], embedding.items[items])
 
 
 def _dot(weights: Tensors, users: Any, items: Any, key: Any) -> Any:

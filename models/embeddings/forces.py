@@ -19,10 +19,10 @@ def closeness(points: Any, partners: Any) -> Any:
 def crowding(points: Any, landmarks: Any) -> Any:
     """
     Each point's mean closeness to a few landmarks, which stand for all points. Only the points are moved by it, and
-    their slope is written out as one matrix product, which is quicker than the one that TensorFlow derives.
+    their gradient is written out as one matrix product, which is quicker than the one that TensorFlow derives.
     """
     held, landmarks = tf.stop_gradient(points), tf.stop_gradient(landmarks)
     near = closeness(held, landmarks[None])
     sums = tf.matmul(tf.square(near), tf.concat([landmarks, tf.ones_like(landmarks[:, :1])], 1))
-    slope = 2 * (sums[:, :-1] - held * sums[:, -1:])
-    return (tf.reduce_sum(near, 1) + tf.reduce_sum((points - held) * slope, 1)) / landmarks.shape[0]
+    gradient = 2 * (sums[:, :-1] - held * sums[:, -1:])
+    return (tf.reduce_sum(near, 1) + tf.reduce_sum((points - held) * gradient, 1)) / landmarks.shape[0]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from data.ratings import Ratings
+from models.config import Config, Count, Positive
 from models.embeddings.embedding import Embedding
 from models.progress import Tick
 from models.tensors import Arrays, Tensors, minimise, tf
@@ -13,13 +14,18 @@ from models.tensors import Arrays, Tensors, minimise, tf
 Score = Callable[[Tensors, Any, Any, Any], Any]
 """From the weights, user rows, item rows and a random key to one score for each pair."""
 
-PASSES = 20
-BATCHES_A_PASS = 100
-SMALLEST_BATCH, LARGEST_BATCH = 64, 32_768
-FEWEST_STEPS, MOST_STEPS = 400, 2_000
-NEGATIVES = 4
-LOWEST_RATE, RATE = 0.003, 0.02
-AMPLE = 15  # ratings for each fitted number, from which the full rate does not overfit
+
+class PairsConfig(Config):
+    passes: Count = 20
+    batches_a_pass: Count = 100
+    smallest_batch: Count = 64
+    largest_batch: Count = 32_768
+    fewest_steps: Count = 400
+    most_steps: Count = 2_000
+    negatives: Count = 4
+    rate: Positive = 0.02
+    lowest_rate: Positive = 0.003
+    ample: Positive = 15.0  # ratings for each fitted number, from which the full rate does not overfit
 
 
 def tables(ratings: Ratings, dims: int, rng: np.random.Generator) -> Arrays:
@@ -42,31 +48,39 @@ def embedding(model: str, ratings: Ratings, users: np.ndarray, items: np.ndarray
     return Embedding(model, users, items, np.zeros_like(users), np.zeros_like(items), arrays)
 
 
-def train(score: Score, start: Arrays, ratings: Ratings, target: np.ndarray, *, seed: int, tick: Tick) -> Arrays:
+def train(
+    score: Score, start: Arrays, ratings: Ratings, target: np.ndarray, config: PairsConfig, *, seed: int, tick: Tick
+) -> Arrays:
     """Scores are fitted to `target` by squared error. An event is instead told apart from items drawn at random."""
 
     def squared_error(weights: Tensors, batch: Tensors, key: Any) -> Any:
         return tf.reduce_mean(tf.square(score(weights, batch["user"], batch["item"], key) - batch["target"]))
 
     def sampled_softmax(weights: Tensors, batch: Tensors, key: Any) -> Any:
-        drawn = tf.random.stateless_uniform([NEGATIVES * size], key, 0, ratings.shape[1], tf.int32)
-        users, items = tf.tile(batch["user"], [1 + NEGATIVES]), tf.concat([batch["item"], drawn], 0)
-        scores = tf.reshape(score(weights, users, items, key), [1 + NEGATIVES, size])
+        drawn = tf.random.stateless_uniform([config.negatives * size], key, 0, ratings.shape[1], tf.int32)
+        users, items = tf.tile(batch["user"], [1 + config.negatives]), tf.concat([batch["item"], drawn], 0)
+        scores = tf.reshape(score(weights, users, items, key), [1 + config.negatives, size])
         return tf.reduce_mean(tf.reduce_logsumexp(scores, 0) - scores[0])
 
-    size, steps = _schedule(len(ratings))
+    size, steps = _schedule(len(ratings), config)
     rows = {"user": ratings.user, "item": ratings.item, "target": target.astype(np.float32)}
     loss = sampled_softmax if ratings.events else squared_error
-    return minimise(loss, start, rows, batch=size, steps=steps, rate=_rate(ratings, start), seed=seed, tick=tick)
+    return minimise(
+        loss, start, rows, batch=size, steps=steps, rate=_rate(ratings, start, config), seed=seed, tick=tick
+    )
 
 
-def _schedule(pairs: int) -> tuple[int, int]:
+def _schedule(pairs: int, config: PairsConfig) -> tuple[int, int]:
     """The batch size and the number of steps: the paper's 20 passes, but more for tiny data and fewer for huge."""
-    size = min(pairs, int(np.clip(pairs // BATCHES_A_PASS, SMALLEST_BATCH, LARGEST_BATCH)))
-    return size, int(np.clip(PASSES * pairs // size, FEWEST_STEPS, MOST_STEPS))
+    size = min(pairs, int(np.clip(pairs // config.batches_a_pass, config.smallest_batch, config.largest_batch)))
+    return size, int(np.clip(config.passes * pairs // size, config.fewest_steps, config.most_steps))
 
 
-def _rate(ratings: Ratings, start: Arrays) -> float:
+def _rate(ratings: Ratings, start: Arrays, config: PairsConfig) -> float:
     """The papers' models have no penalty, so a lower rate is what stops them from memorising thin ratings."""
     evidence = len(ratings) / (start["users"].size + start["items"].size)
-    return RATE if ratings.events else float(np.clip(RATE * evidence / AMPLE, LOWEST_RATE, RATE))
+    return (
+        config.rate
+        if ratings.events
+        else float(np.clip(config.rate * evidence / config.ample, config.lowest_rate, config.rate))
+    )

@@ -12,22 +12,28 @@ from models.embeddings.embedding import Embedding
 from models.progress import Tick, silent
 from models.tensors import Arrays, Tensors, tf
 
-LOG_SPREAD = -2.0  # at the start
+
+class PublishedConfig(pairs.PairsConfig):
+    log_spread: float = -2.0  # at the start
 
 
-def fit(ratings: Ratings, *, dims: int, seed: int, tick: Tick = silent) -> Embedding:
+def fit(ratings: Ratings, config: PublishedConfig, *, dims: int, seed: int, tick: Tick = silent) -> Embedding:
     if ratings.events:
         raise TrainingError("The published model needs ratings, and this data has only events. Use the taste map.")
     unit, origin = pairs.unit_of(ratings), _origin(ratings)
     target = (ratings.value - origin) / unit
     start = pairs.tables(ratings, dims, np.random.default_rng(seed))
     apart = np.eye(dims)[0] * target.mean(dtype=np.float64)
-    start |= _heads("users", -apart / 2) | _heads("items", apart / 2)
-    weights = pairs.train(_distance, start, ratings, target, seed=seed, tick=tick)
+    start |= _heads("users", -apart / 2, config.log_spread) | _heads("items", apart / 2, config.log_spread)
+    weights = pairs.train(_distance, start, ratings, target, config, seed=seed, tick=tick)
     users, user_spread = (unit * part.numpy() for part in _gaussian(weights, "users", tf.constant(weights["users"])))
     items, item_spread = (unit * part.numpy() for part in _gaussian(weights, "items", tf.constant(weights["items"])))
     points = pairs.embedding("published", ratings, users, items, origin=[origin])
     return replace(points, user_spread=user_spread, item_spread=item_spread)
+
+
+def score(embedding: Embedding, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(embedding.users[users] - embedding.items[items], axis=1) + embedding.weights["origin"]
 
 
 def _origin(ratings: Ratings) -> float:
@@ -36,14 +42,14 @@ def _origin(ratings: Ratings) -> float:
     return 0.0 if 0 < lowest <= 4 * unit else lowest - unit
 
 
-def _heads(side: str, centre: np.ndarray) -> Arrays:
+def _heads(side: str, centre: np.ndarray, log_spread: float) -> Arrays:
     """Two linear layers that start by putting the embeddings around `centre`, all with one spread."""
     dims = len(centre)
     return {
         f"{side}_mean_kernel": np.eye(dims),
         f"{side}_mean_bias": centre,
         f"{side}_spread_kernel": np.zeros((dims, dims)),
-        f"{side}_spread_bias": np.full(dims, LOG_SPREAD),
+        f"{side}_spread_bias": np.full(dims, log_spread),
     }
 
 

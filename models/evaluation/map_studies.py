@@ -5,7 +5,6 @@ import numpy as np
 from data.folders import Artifact
 from data.ratings import Ratings
 from models.context import FitContext
-from models.embeddings import rules
 from models.embeddings.embedding import Embedding
 from models.evaluation import error, spread
 from models.evaluation.ranking import Ranking
@@ -27,7 +26,7 @@ def metrics(context: FitContext, tick: Tick, *, model: str, dims: int) -> Artifa
 def _errors(embedding: Embedding, held: Ratings) -> dict[str, float | None]:
     if held.events or not len(held):
         return {"mae": None, "rmse": None}
-    predicted = rules.predict(embedding, held.user, held.item)
+    predicted = embedding.predict(held.user, held.item)
     return {"mae": error.mae(predicted, held.value), "rmse": error.rmse(predicted, held.value)}
 
 

@@ -1,32 +1,20 @@
 """The artifacts that hold the evidence on the Compare view, and the models and methods that they cover."""
 
-from models.artifacts import RECOMMENDATIONS, metrics_name
+from models import registry
+from models.artifacts import BASELINES, HIDDEN_UNITS, RECOMMENDATIONS, metrics_name
+from models.artifacts import METHOD_LISTS as METHOD_LISTS
+from models.registry import SIZES
 
-BASELINES = "baselines"
-HIDDEN_UNITS = "hidden-units"
-METHOD_LISTS = "method-lists"
-
-SIZES = (2, 3, 5, 10)
 UNITS = (50, 100, 150, 200, 250, 300)
 
-MODELS = {"taste": "Taste map", "published": "Published model", "deepmf": "DeepMF", "ncf": "NCF"}
-SPOKEN = MODELS | {"taste": "the taste map", "published": "the published model"}  # within a sentence
-DRAWN = ["taste", "published", "deepmf"]  # NCF's users and items share no space
-METHODS = {
-    "default": "DGN, default",
-    "published": "DGN, as published",
-    "msd": "MSD",
-    "jaccard": "Jaccard",
-    "jmsd": "JMSD",
-    "cosine": "Cosine",
-    "euclidean": "Euclidean",
-    "best-sellers": "Best-sellers",
-}
+MODELS = {name: model.title for name, model in registry.MODELS.items()}
+SPOKEN = {name: model.spoken for name, model in registry.MODELS.items()}
+DRAWN = [name for name, model in registry.MODELS.items() if model.drawn]
+METHODS = {name: method.title for name, method in registry.METHODS.items()}
 
 
 def models_for(events: bool) -> list[str]:
-    """The published model's distances are ratings, so it has nothing to learn from events."""
-    return [model for model in MODELS if not (events and model == "published")]
+    return [name for name, model in registry.MODELS.items() if model.events or not events]
 
 
 def metrics_of(events: bool, *sizes: int) -> list[str]:

@@ -10,10 +10,10 @@ from models.context import FitContext, Fitter
 from models.evaluation.names import UNITS
 from models.evaluation.quality import NU, Quality
 from models.evaluation.ranking import Ranking
-from models.neighbours import knn
 from models.neighbours.lists import Neighbours
 from models.neighbours.similarity import Rows, lists_of
 from models.progress import Tick, span
+from models.registry import METHODS, NETWORKS
 
 Methods = dict[str, tuple[Rows, Neighbours]]
 """Each method's similarities, and the lists that it makes of them."""
@@ -53,12 +53,12 @@ def method_lists(context: FitContext, tick: Tick) -> Artifact:
     methods = _networks(context.whole, span(tick, 0, 0.75)) | _classics(context.whole, span(tick, 0.75, 1))
     arrays: dict[str, np.ndarray] = {}
     for method, (_, lists) in methods.items():
-        arrays |= {f"{method}-index": lists.index, f"{method}-strength": lists.strength}
+        arrays |= lists.arrays(f"{method}-")
     return Artifact(arrays=arrays)
 
 
 def stored_lists(artifact: Artifact, method: str) -> Neighbours:
-    return Neighbours(artifact.arrays[f"{method}-index"], artifact.arrays[f"{method}-strength"])
+    return Neighbours.from_artifact(artifact, f"{method}-")
 
 
 class _Tests:
@@ -81,13 +81,13 @@ class _Tests:
 
 
 def _networks(fitter: Fitter, tick: Tick) -> Methods:
-    default, published = fitter.similarity(span(tick, 0, 0.2)), fitter.published_similarity(span(tick, 0.2, 0.9))
-    return {
-        "default": (default.rows, default.lists()),
-        "published": (published.rows, published.lists(span(tick, 0.9, 1))),
-    }
+    found = {}
+    for place, name in enumerate(NETWORKS):
+        network = fitter.similarity(name, span(tick, place / len(NETWORKS), (place + 1) / len(NETWORKS)))
+        found[name] = network.rows, network.lists()
+    return found
 
 
 def _classics(fitter: Fitter, tick: Tick) -> Methods:
-    rows = {name: method.rows for name, method in knn.fit(fitter.ratings).items()}
+    rows = {name: fitter.similarity(name).rows for name in METHODS if name not in NETWORKS}
     return {name: (rows[name], lists) for name, lists in lists_of(rows, fitter.ratings.item_likes, tick).items()}

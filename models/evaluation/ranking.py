@@ -6,7 +6,6 @@ import numpy as np
 
 from data.ratings import ESTABLISHED, Ratings
 from models.blocks import blocks
-from models.embeddings import rules
 from models.embeddings.embedding import Embedding
 from models.evaluation.sampling import at_most
 from models.neighbours.lists import Neighbours, best
@@ -50,7 +49,7 @@ class Ranking:
         items = self.established
 
         def predicted(users: np.ndarray) -> np.ndarray:
-            return rules.score(embedding, users.repeat(len(items)), np.tile(items, len(users))).reshape(len(users), -1)
+            return embedding.score(users.repeat(len(items)), np.tile(items, len(users))).reshape(len(users), -1)
 
         return self.ndcg(predicted, items)
 

@@ -1,22 +1,30 @@
 """The network that names likes removed from a profile."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
 from models import ragged
+from models.config import Config, Count, Positive, Weight
 from models.neighbours.colikes import Colikes
 from models.progress import Tick
 from models.tensors import Tensors, minimise, tf
 
-RIDGE = 8.0  # a pattern of this strength is trusted by half
-DIRECT = 0.65  # the linear path's weight, against that of the weakest pattern in the hidden layer
-STEEPNESS, GAIN = 0.2, 2.0  # the scales of the hidden layer's input and output
-SHOWN, REMOVED, RIVALS = 32, 8, 512  # per sample: the likes shown, the likes removed, the items they must outscore
-BATCH, RATE, FEWEST_STEPS = 256, 0.009, 64
+
+class ClassifierConfig(Config):
+    ridge: Positive = 8.0  # a pattern of this strength is trusted by half
+    direct: Weight = 0.65  # the linear path's weight, against that of the weakest pattern in the hidden layer
+    steepness: Positive = 0.2  # the scale of the hidden layer's input
+    gain: Positive = 2.0  # and of its output
+    shown: Count = 32  # the likes that a sample shows
+    removed: Count = 8  # the likes that it removes
+    rivals: Count = 512  # the items that those must outscore
+    batch: Count = 256
+    rate: Weight = 0.009
+    fewest_steps: Count = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,59 +58,62 @@ class Classifier:
         return scaled.T.tocsr(), scaled[:, self.inputs], tf.constant(self.colikes.axes[self.inputs])
 
 
-def train(colikes: Colikes, inputs: np.ndarray, *, seed: int, tick: Tick) -> Classifier:
+def train(colikes: Colikes, inputs: np.ndarray, config: ClassifierConfig, *, seed: int, tick: Tick) -> Classifier:
     """Starts from the ridge regression of each item on the others, which has a closed form in the co-likes' axes."""
-    start = colikes.axes * np.sqrt(colikes.strengths / (colikes.strengths + RIDGE))
+    start = colikes.axes * np.sqrt(colikes.strengths / (colikes.strengths + config.ridge))
     unit = float(np.sqrt(np.mean(start**2)))
     hidden = start.shape[1]
     rows = ragged.shuffled(colikes.profiles, seed)
     popularity = colikes.profiles.sum(axis=0)
-    users = np.repeat(np.arange(len(rows["size"])), np.ceil(np.sqrt(rows["size"] / REMOVED)).astype(int))
-    steps = int(np.clip(len(users) // BATCH, FEWEST_STEPS, 5 * FEWEST_STEPS))
+    users = np.repeat(np.arange(len(rows["size"])), np.ceil(np.sqrt(rows["size"] / config.removed)).astype(int))
+    steps = int(np.clip(len(users) // config.batch, config.fewest_steps, 5 * config.fewest_steps))
     rng = np.random.default_rng(seed)
-    users = np.resize(rng.permutation(users), steps * BATCH)
+    users = np.resize(rng.permutation(users), steps * config.batch)
     samples = {
         "start": rows["start"][users],
         "size": rows["size"][users],
         "turn": rng.integers(2**30, size=(len(users), 1), dtype=np.int32),
-        "rivals": rng.choice(rows["column"], (len(users), RIVALS // BATCH)),
+        "rivals": rng.choice(rows["column"], (len(users), -(-config.rivals // config.batch))),
     }
     weights = minimise(
-        _loss,
-        {"in": start / unit, "out": start / unit, "gain": np.zeros(hidden), "offset": np.zeros(len(start))},
+        partial(_loss, config),
+        {"in": start / unit, "out": start / unit, "gain": np.zeros(hidden), "bias": np.zeros(len(start))},
         samples,
         fixed={
             "column": rows["column"],
             "value": rows["value"],
             "damping": colikes.damping[:, None] / np.average(colikes.damping, weights=popularity),
         },
-        batch=BATCH,
+        batch=config.batch,
         steps=steps,
-        rate=RATE,
+        rate=config.rate,
         seed=seed,
         tick=tick,
     )
-    gain = np.exp(weights["gain"]) * GAIN / hidden
-    direct_gain = DIRECT / (RIDGE + colikes.strengths[-1]) * gain.mean() / unit**2
-    encoder, decoder = weights["in"][inputs] * STEEPNESS, weights["out"] * gain / STEEPNESS
+    gain = np.exp(weights["gain"]) * config.gain / hidden
+    direct_gain = config.direct / (config.ridge + colikes.strengths[-1]) * gain.mean() / unit**2
+    encoder, decoder = weights["in"][inputs] * config.steepness, weights["out"] * gain / config.steepness
     return Classifier(colikes, inputs, encoder, decoder, float(direct_gain))
 
 
-def _loss(weights: Tensors, batch: Tensors, _: Any) -> Any:
+def _loss(config: ClassifierConfig, weights: Tensors, batch: Tensors, _: Any) -> Any:
     """Cross-entropy of each removed like against rivals drawn by popularity, so that being a hit earns nothing."""
-    items, values, real = ragged.window(batch, SHOWN + REMOVED, batch["turn"])
-    removed = tf.cast(tf.range(SHOWN + REMOVED) < tf.minimum(REMOVED, (batch["size"][:, None] + 3) // 4), tf.float32)
-    shown, wanted = values * real * (1 - removed), (values * removed)[:, :REMOVED]
+    items, values, real = ragged.window(batch, config.shown + config.removed, batch["turn"])
+    removed = tf.cast(
+        tf.range(config.shown + config.removed) < tf.minimum(config.removed, (batch["size"][:, None] + 3) // 4),
+        tf.float32,
+    )
+    shown, wanted = values * real * (1 - removed), (values * removed)[:, : config.removed]
     shown *= tf.math.rsqrt(tf.reduce_sum(shown, 1, keepdims=True) + 1e-6)
 
     def of(name: str, rows: Any) -> Any:
         return tf.gather(weights[name], rows) * tf.gather(batch["damping"], rows)
 
-    hidden = tf.tanh(STEEPNESS * tf.einsum("bi,bih->bh", shown, of("in", items)))
-    hidden *= tf.exp(weights["gain"]) * GAIN / STEEPNESS / hidden.shape[1]
-    targets = items[:, :REMOVED]
+    hidden = tf.tanh(config.steepness * tf.einsum("bi,bih->bh", shown, of("in", items)))
+    hidden *= tf.exp(weights["gain"]) * config.gain / config.steepness / hidden.shape[1]
+    targets = items[:, : config.removed]
     rivals = tf.reshape(batch["rivals"], [-1])
-    right = tf.einsum("bh,bih->bi", hidden, of("out", targets)) + tf.gather(weights["offset"], targets)
-    wrong = tf.matmul(hidden, of("out", rivals), transpose_b=True) + tf.gather(weights["offset"], rivals)
+    right = tf.einsum("bh,bih->bi", hidden, of("out", targets)) + tf.gather(weights["bias"], targets)
+    wrong = tf.matmul(hidden, of("out", rivals), transpose_b=True) + tf.gather(weights["bias"], rivals)
     negative_log_likelihood = tf.nn.softplus(tf.reduce_logsumexp(wrong, 1, keepdims=True) - right)
     return tf.reduce_sum(wanted * negative_log_likelihood) / tf.reduce_sum(wanted)

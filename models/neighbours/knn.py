@@ -2,11 +2,18 @@
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
+from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from data.ratings import Ratings
+from models.config import Config
 from models.neighbours.similarity import Similarity
+
+
+class KNNConfig(Config):
+    measure: Literal["msd", "jaccard", "jmsd", "cosine", "euclidean", "best_sellers"]
 
 
 class Columns:
@@ -71,25 +78,13 @@ class Block:
         return (self.columns.powers[own][self.items] @ self.columns.by_user[other]).toarray()
 
 
-MEASURES: dict[str, Callable[[Block], np.ndarray]] = {
-    "msd": Block.msd,
-    "jaccard": Block.jaccard,
-    "jmsd": Block.jmsd,
-    "cosine": Block.cosine,
-    "euclidean": Block.euclidean,
-    "best-sellers": Block.best_sellers,
-}
+_shared: WeakKeyDictionary[Ratings, Callable[[tuple[int, ...]], Block]] = WeakKeyDictionary()
 
 
-def fit(ratings: Ratings) -> dict[str, Similarity]:
-    """Every baseline by name. When they are asked for the same rows one after another, the sums are made once."""
-    columns = Columns(ratings)
-
-    @lru_cache(1)
-    def block(items: tuple[int, ...]) -> Block:
-        return Block(columns, np.array(items))
-
-    def similarity(measure: Callable[[Block], np.ndarray]) -> Similarity:
-        return Similarity(lambda items: measure(block(tuple(items))), ratings.item_likes)
-
-    return {name: similarity(measure) for name, measure in MEASURES.items()}
+def fit(ratings: Ratings, config: KNNConfig, **_: object) -> Similarity:
+    """When several measures of the same ratings are asked for the same rows one after another, they share the sums."""
+    if ratings not in _shared:
+        columns = Columns(ratings)
+        _shared[ratings] = lru_cache(1)(lambda items: Block(columns, np.array(items)))
+    block = _shared[ratings]
+    return Similarity(lambda items: getattr(block(tuple(items)), config.measure)(), ratings.item_likes)

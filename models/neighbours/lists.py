@@ -27,12 +27,16 @@ class Neighbours:
         row, place = np.nonzero(self.index >= 0)
         return sp.csr_array((self.strength[row, place], (row, self.index[row, place])), (len(self.index),) * 2)
 
+    def arrays(self, prefix: str = "") -> dict[str, np.ndarray]:
+        """Under a prefix, several sets of lists fit in one artifact."""
+        return {f"{prefix}index": self.index, f"{prefix}strength": self.strength}
+
     def to_artifact(self) -> Artifact:
-        return Artifact(arrays={"index": self.index, "strength": self.strength})
+        return Artifact(arrays=self.arrays())
 
     @classmethod
-    def from_artifact(cls, artifact: Artifact) -> "Neighbours":
-        return cls(artifact.arrays["index"], artifact.arrays["strength"])
+    def from_artifact(cls, artifact: Artifact, prefix: str = "") -> "Neighbours":
+        return cls(artifact.arrays[f"{prefix}index"], artifact.arrays[f"{prefix}strength"])
 
 
 def best(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

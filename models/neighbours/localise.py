@@ -2,14 +2,17 @@
 
 import numpy as np
 
+from models.config import Config, Count, Positive
 from models.neighbours.classifier import Classifier
 from models.tensors import tf
 
-STEPS = 5
-LENGTH = 1.0  # the most that the whole walk can move a typical hidden unit; farther, the telling units saturate
+
+class LocaliseConfig(Config):
+    steps: Count = 5
+    length: Positive = 1.0  # the most that the walk can move a typical hidden unit; farther, the telling units saturate
 
 
-def localise(classifier: Classifier, items: np.ndarray) -> np.ndarray:
+def localise(classifier: Classifier, items: np.ndarray, config: LocaliseConfig) -> np.ndarray:
     """
     (items, inputs): where normalised gradient ascent on each item's score leads from the empty profile.
 
@@ -21,14 +24,14 @@ def localise(classifier: Classifier, items: np.ndarray) -> np.ndarray:
     gram, crossed = tf.matmul(encoder, encoder, transpose_a=True).numpy(), tf.matmul(direct, encoder).numpy()
     direct_square = np.einsum("ji,ji->j", direct, direct)[:, None]
     hidden, along_encoder, along_direct = np.zeros_like(decoder), np.zeros_like(decoder), np.zeros_like(direct_square)
-    step = LENGTH / STEPS / float(np.sqrt(gram.diagonal().mean()))
-    for _ in range(STEPS):
-        slope = decoder * (1 - np.tanh(hidden) ** 2)
-        moved = tf.matmul(slope, gram).numpy() + crossed
-        square = (slope * (moved + crossed)).sum(axis=1, keepdims=True) + direct_square
+    step = config.length / config.steps / float(np.sqrt(gram.diagonal().mean()))
+    for _ in range(config.steps):
+        gradient = decoder * (1 - np.tanh(hidden) ** 2)
+        moved = tf.matmul(gradient, gram).numpy() + crossed
+        square = (gradient * (moved + crossed)).sum(axis=1, keepdims=True) + direct_square
         stride = step / np.sqrt(square.clip(1e-20))
         hidden += stride * moved
-        along_encoder += stride * slope
+        along_encoder += stride * gradient
         along_direct += stride
     direct *= along_direct
     direct += tf.matmul(along_encoder, encoder, transpose_b=True).numpy()

@@ -10,7 +10,6 @@ from components.compare.studies import STUDIES
 from components.explore import panel
 from components.figures.map import map_figure
 from data.store import Store
-from models.embeddings import rules
 from models.embeddings.embedding import Embedding
 from models.neighbours.lists import Neighbours
 
@@ -38,7 +37,7 @@ def test_every_artifact_opens_with_its_content(run):
 def test_each_map_is_drawn_and_predicts(run, name):
     embedding, ratings = Embedding.from_artifact(run.read(name)), run.ratings
     assert map_figure(run, embedding)["data"]
-    error = abs(rules.predict(embedding, ratings.user, ratings.item) - ratings.value).mean()
+    error = abs(embedding.predict(ratings.user, ratings.item) - ratings.value).mean()
     assert error < abs(ratings.value.mean() - ratings.value).mean()
 
 

@@ -6,17 +6,20 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from data import folders
 from data.errors import TastemapError
+from data.splits import RandomSplit
+from models.config import SettingsError
 from models.context import Fitter
-from models.embeddings import rules
+from models.embeddings.embedding import Embedding
 from models.evaluation.error import mae
-from models.evaluation.names import METHODS, MODELS, models_for
-from models.neighbours import dgn, knn, published
-from models.neighbours.lists import FEWEST_LIKES
+from models.evaluation.names import models_for
+from models.neighbours.lists import FEWEST_LIKES, Neighbours
+from models.registry import METHODS, MODELS
 from models.settings import Settings
 from tests.planted import ITEM_TASTE, ITEMS, USER_TASTE, USERS, as_events, from_rows, with_tastes
 
-TRAIN, HELD = with_tastes().split(0)
+TRAIN, HELD = RandomSplit(0).of(with_tastes())
 EIGHT_TASTES = with_tastes(8, users=400)
 DEGENERATE = {
     "one rating": from_rows([[5]]),
@@ -29,9 +32,7 @@ def fit_map(model, ratings, seed=0, dims=2):
 
 
 def fit_method(method, ratings, seed=0):
-    if method in knn.MEASURES:
-        return knn.fit(ratings)[method]
-    return {"default": dgn, "published": published}[method].fit(ratings, hidden=32, seed=seed)
+    return Fitter(ratings, Settings(hidden=32, seed=seed)).similarity(method)
 
 
 planted_map = cache(lambda model: fit_map(model, TRAIN))
@@ -52,14 +53,34 @@ def refusal_or(fit, *arguments):
         return None
 
 
+def stored(fitted, folder):
+    folders.write(folder / "fitted", fitted.to_artifact(), scratch=folder)
+    return folders.read(folder / "fitted")
+
+
+@pytest.mark.parametrize("entry", [*MODELS.values(), *METHODS.values()], ids=lambda entry: entry.title)
+def test_a_config_is_frozen_and_checked_and_survives_json(entry):
+    config = entry.default()
+    assert entry.config_class.model_validate_json(config.model_dump_json()) == config
+    for name in [*entry.config_class.model_fields, "typo"]:
+        with pytest.raises(SettingsError, match="cannot be 'nonsense'"):
+            entry.config_class(**entry.preset | {name: "nonsense"})
+        with pytest.raises(ValueError, match="frozen"):
+            setattr(config, name, 1)
+
+
 @pytest.mark.parametrize("model", MODELS)
 class TestMaps:
+    def test_it_predicts_the_same_once_stored(self, model, tmp_path):
+        again = Embedding.from_artifact(stored(planted_map(model), tmp_path))
+        assert np.array_equal(again.predict(HELD.user, HELD.item), planted_map(model).predict(HELD.user, HELD.item))
+
     def test_planted_tastes_are_recovered(self, model):
         embedding = planted_map(model)
         assert agreement(embedding.users, USER_TASTE) > 0.95
         assert agreement(embedding.items, ITEM_TASTE) > 0.95
         guessing = mae(TRAIN.value.mean(), HELD.value)
-        assert mae(rules.predict(embedding, HELD.user, HELD.item), HELD.value) < 0.85 * guessing
+        assert mae(embedding.predict(HELD.user, HELD.item), HELD.value) < 0.85 * guessing
 
     def test_every_point_has_a_place_and_a_spread(self, model):
         embedding = planted_map(model)
@@ -69,7 +90,7 @@ class TestMaps:
         assert (embedding.user_spread >= 0).all() and (embedding.item_spread >= 0).all()
 
     def test_predictions_are_unrounded_and_within_the_scale(self, model):
-        predicted = rules.predict(planted_map(model), HELD.user, HELD.item)
+        predicted = planted_map(model).predict(HELD.user, HELD.item)
         assert predicted.min() >= 1 and predicted.max() <= 5
         assert (predicted != predicted.round(1)).mean() > 0.8
 
@@ -78,12 +99,10 @@ class TestMaps:
         assert all(np.array_equal(first[name], again[name]) for name in first)
 
     def test_a_wide_scale_below_zero_is_learnt_with_another_seed_and_size(self, model):
-        train, held = with_tastes(low=-100, high=20).split(0)
+        train, held = RandomSplit(0).of(with_tastes(low=-100, high=20))
         embedding = fit_map(model, train, seed=1, dims=5)
         assert embedding.items.shape == (ITEMS, 5)
-        assert mae(rules.predict(embedding, held.user, held.item), held.value) < 0.85 * mae(
-            train.value.mean(), held.value
-        )
+        assert mae(embedding.predict(held.user, held.item), held.value) < 0.85 * mae(train.value.mean(), held.value)
 
     def test_events_are_ranked_or_refused(self, model):
         events = as_events(TRAIN)
@@ -92,19 +111,23 @@ class TestMaps:
         if embedding is not None:
             users, items = np.nonzero(events.seen.toarray() == 0)
             scores = np.full(events.shape, -np.inf)
-            scores[users, items] = rules.predict(embedding, users, items)
+            scores[users, items] = embedding.predict(users, items)
             assert (ITEM_TASTE[scores.argmax(1)] == USER_TASTE).mean() > 0.9
 
     @pytest.mark.parametrize("case", DEGENERATE)
     def test_degenerate_data_works_or_is_refused(self, model, case):
         ratings = DEGENERATE[case]
         if (embedding := refusal_or(fit_map, model, ratings)) is not None:
-            predicted = rules.predict(embedding, ratings.user, ratings.item)
+            predicted = embedding.predict(ratings.user, ratings.item)
             assert np.abs(predicted - ratings.value).max() <= np.ptp(ratings.value)
 
 
 @pytest.mark.parametrize("method", METHODS)
 class TestNeighbours:
+    def test_lists_are_the_same_once_stored(self, method, tmp_path):
+        lists = planted_method(method).lists()
+        assert (Neighbours.from_artifact(stored(lists, tmp_path)).matrix() != lists.matrix()).nnz == 0
+
     def test_planted_tastes_are_recovered_by_all_but_the_best_sellers(self, method):
         nearest = planted_method(method).lists().index[:, :3]
         share = (nearest % 8 == np.arange(ITEMS)[:, None] % 8).mean()

@@ -16,7 +16,7 @@ class Sabotage:
         self.settings = {
             "PYTHONPATH": os.pathsep.join(map(str, (ROOT / "tests" / "sabotage", ROOT))),
             "SABOTAGE": str(self._file),
-            "SABOTAGE_PARTS": str(run.folder),
+            "SABOTAGE_RUN": str(run.folder),
         }
 
     def order(self, text):

@@ -43,7 +43,7 @@ def obey(name, real, context, tick):
             time.sleep(3600)
         case "fill the disk":
             fail_next_flush()
-    return folders.read(Path(os.environ["SABOTAGE_PARTS"]) / name)
+    return folders.read(Path(os.environ["SABOTAGE_RUN"]) / name)
 
 
 def fail_next_flush():
@@ -69,7 +69,7 @@ def install():
     pipeline.warm_up = lambda: None
 
 
-if {"server.jobs.process", "worker"} & set(sys.orig_argv):
+if {"server.jobs.process", "worker", "--billiard-fork"} & set(sys.orig_argv):
     if order() == "crash at start":
         os.kill(os.getpid(), signal.SIGKILL)
     install()

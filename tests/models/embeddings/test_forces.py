@@ -4,7 +4,7 @@ from models.embeddings.forces import closeness, crowding
 from models.tensors import tf
 
 
-def test_the_written_out_slope_of_crowding_is_the_derived_one():
+def test_the_written_out_gradient_of_crowding_is_the_derived_one():
     rng = np.random.default_rng(0)
     points, landmarks = (tf.constant(rng.normal(size=(count, 3)), tf.float32) for count in (7, 5))
     with tf.GradientTape(persistent=True) as tape:

@@ -2,19 +2,22 @@ import numpy as np
 import pytest
 
 from data.reading import read_dataset
-from models.embeddings import deepmf, published, rules
+from data.splits import RandomSplit
+from models.context import Fitter
+from models.embeddings import published
 from models.evaluation.error import mae
 from models.evaluation.spread import unpacking
+from models.settings import Settings
 from tests.planted import ITEM_TASTE, USER_TASTE, with_tastes
 
 
 def test_the_distance_is_the_rating_so_favourites_lie_farthest():
     ratings = with_tastes()
-    embedding = published.fit(ratings, dims=2, seed=0)
+    embedding = published.fit(ratings, published.PublishedConfig(), dims=2, seed=0)
     distances = np.linalg.norm(embedding.users[ratings.user] - embedding.items[ratings.item], axis=1)
     own = USER_TASTE[ratings.user] == ITEM_TASTE[ratings.item]
 
-    assert rules.predict(embedding, ratings.user, ratings.item) == pytest.approx(distances.clip(1, 5))
+    assert embedding.predict(ratings.user, ratings.item) == pytest.approx(distances.clip(1, 5))
     assert distances[own].mean() == pytest.approx(4.5, abs=0.2)
     assert distances[~own].mean() == pytest.approx(1.5, abs=0.2)
     assert (embedding.user_spread > 0).all()
@@ -22,10 +25,10 @@ def test_the_distance_is_the_rating_so_favourites_lie_farthest():
 
 @pytest.mark.parametrize(("name", "papers"), [("ml-100k", 0.7355), ("ml-1m", 0.6927)])
 def test_it_is_as_accurate_as_in_the_paper_and_more_unpacked_than_deepmf(real_data, name, papers):
-    train, held = read_dataset(real_data / name).ratings().split(0)
-    ours, baseline = (model.fit(train, dims=2, seed=0) for model in (published, deepmf))
+    train, held = RandomSplit(0).of(read_dataset(real_data / name).ratings())
+    ours, baseline = (Fitter(train, Settings()).embedding(model, 2) for model in ("published", "deepmf"))
 
     for embedding in (ours, baseline):
-        assert mae(rules.predict(embedding, held.user, held.item), held.value) <= papers + 0.01
+        assert mae(embedding.predict(held.user, held.item), held.value) <= papers + 0.01
     assert unpacking(ours.users) > unpacking(baseline.users)
     assert unpacking(ours.items) > unpacking(baseline.items)

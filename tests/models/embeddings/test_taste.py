@@ -7,9 +7,10 @@ from scipy.stats import spearmanr
 
 from benchmarks.stability import agreement
 from data import demo
+from data.splits import RandomSplit
 from models.artifacts import map_name
 from models.context import Fitter
-from models.embeddings import biases, rules
+from models.embeddings import biases
 from models.embeddings.embedding import Embedding
 from models.evaluation.error import rmse
 from models.settings import Settings
@@ -22,7 +23,7 @@ def embedding(run, request):
 
 @pytest.fixture(scope="module")
 def held_out(shop):
-    train, held = shop.dataset.ratings().split(0)
+    train, held = RandomSplit(0).of(shop.dataset.ratings())
     return train, held, Fitter(train, Settings(seed=1), shop.dataset.items["id"]).embedding("taste", 2)
 
 
@@ -37,11 +38,11 @@ def test_near_means_liked_for_ratings_that_it_never_saw(held_out):
     assert np.corrcoef(distance, held.value)[0, 1] < -0.3
 
 
-def test_distance_predicts_better_than_offsets_alone(held_out):
+def test_distance_predicts_better_than_biases_alone(held_out):
     train, held, embedding = held_out
-    plain = biases.fit(train, train.value)
+    plain = biases.fit(train, train.value, biases.BiasesConfig())
     alone = rmse(plain.user[held.user] + plain.item[held.item], held.value)
-    assert rmse(rules.predict(embedding, held.user, held.item), held.value) < 0.95 * alone
+    assert rmse(embedding.predict(held.user, held.item), held.value) < 0.95 * alone
 
 
 @pytest.mark.parametrize("side", ["user", "item"])

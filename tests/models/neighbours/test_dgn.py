@@ -14,7 +14,7 @@ def fitted():
     """Two opposed tastes. Item 0 keeps two likes."""
     ratings, losses = with_tastes(), []
     ratings = ratings.where((ratings.item != 0) | (np.cumsum(ratings.liked & (ratings.item == 0)) <= 2))
-    return dgn.fit(ratings, hidden=16, tick=lambda _, loss: losses.append(loss)), losses
+    return dgn.fit(ratings, dgn.DGNConfig(), hidden=16, tick=lambda _, loss: losses.append(loss)), losses
 
 
 def test_the_classifier_learns(fitted):
@@ -23,15 +23,15 @@ def test_the_classifier_learns(fitted):
 
 
 def test_batched_localisation_is_plain_gradient_ascent_on_one_item(fitted):
-    network, item = fitted[0].network, 5
+    network, item, walk = fitted[0].network, 5, localise.LocaliseConfig()
     direct, profile = network.direct(np.array([item]))[0], tf.Variable(np.zeros(len(network.inputs), np.float32))
-    stride = localise.LENGTH / localise.STEPS / np.sqrt(np.square(network.encoder).sum(axis=0).mean())
-    for _ in range(localise.STEPS):
+    stride = walk.length / walk.steps / np.sqrt(np.square(network.encoder).sum(axis=0).mean())
+    for _ in range(walk.steps):
         with tf.GradientTape() as tape:
             hidden = tf.tanh(tf.tensordot(profile, network.encoder, 1))
             score = tf.tensordot(hidden, network.decoder[item], 1) + tf.tensordot(profile, direct, 1)
         profile.assign_add(stride * tf.math.l2_normalize(tape.gradient(score, profile)))
-    np.testing.assert_allclose(localise.localise(network, np.arange(8))[item], profile.numpy(), atol=1e-5)
+    np.testing.assert_allclose(localise.localise(network, np.arange(8), walk)[item], profile.numpy(), atol=1e-5)
 
 
 def test_opposites_are_not_neighbours(fitted):

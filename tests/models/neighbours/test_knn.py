@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from models.neighbours import knn
+from models.context import Fitter
+from models.settings import Settings
 from tests.planted import from_rows
 
 RATINGS = from_rows(
@@ -24,12 +25,12 @@ WORKED_OUT = {
 }
 
 
-@pytest.mark.parametrize("name", knn.MEASURES)
+@pytest.mark.parametrize("name", WORKED_OUT)
 def test_values_worked_out_on_a_small_matrix(name):
-    assert knn.fit(RATINGS)[name].rows(np.array([2, 0]))[1, 1:] == pytest.approx(WORKED_OUT[name])
+    assert Fitter(RATINGS, Settings()).similarity(name).rows(np.array([2, 0]))[1, 1:] == pytest.approx(WORKED_OUT[name])
 
 
 def test_a_rating_of_zero_is_a_rating():
-    methods = knn.fit(from_rows([[0, 0], [-2, 2], [2, None]], like=1))
-    assert methods["jaccard"].rows(np.array([0]))[0, 1] == pytest.approx(2 / 3)
-    assert methods["msd"].rows(np.array([0]))[0, 1] == pytest.approx(0.5)
+    fitter = Fitter(from_rows([[0, 0], [-2, 2], [2, None]], like=1), Settings())
+    assert fitter.similarity("jaccard").rows(np.array([0]))[0, 1] == pytest.approx(2 / 3)
+    assert fitter.similarity("msd").rows(np.array([0]))[0, 1] == pytest.approx(0.5)

@@ -5,6 +5,7 @@ from models.neighbours import published, published_classifier
 from models.tensors import tf
 from tests.planted import ITEMS, from_rows, with_tastes
 
+CONFIG = published.PublishedDGNConfig()
 # The likes of section 3.2 of the paper, among some ratings that are too low to count.
 EXAMPLE = from_rows(
     [
@@ -30,9 +31,11 @@ def inputs_and_answers(ratings):
     """What the network is fed, seen through a first layer that passes its input on."""
     items = ratings.shape[1]
     batch = published_classifier.samples(ratings.likes, np.random.default_rng(0))
-    profiles = published_classifier.profiles(batch | {"likes": ratings.likes.indices}, ratings.user_likes.max(), items)
+    whole = published_classifier.binary_inputs(
+        batch | {"likes": ratings.likes.indices}, ratings.user_likes.max(), items
+    )
     identity = {"into": tf.eye(items), "bias": tf.zeros(items)}
-    inputs = published_classifier.first_layer(identity, profiles, batch["removed"].clip(0)).numpy()
+    inputs = published_classifier.first_layer(identity, whole, batch["removed"].clip(0)).numpy()
     real = batch["removed"] >= 0
     return sorted(
         ("".join(f"{x:.0f}" for x in row), item + 1)
@@ -65,35 +68,34 @@ def plain_descent(weights, item):
             h = tf.nn.softmax(tf.nn.relu(x @ into + bias) @ out.T + out_bias)
             cost = (1 - h[0, item]) ** 2 / 2
         gradient = tape.gradient(cost, x)
-        x.assign_sub(published.STRIDE * gradient / tf.norm(gradient))
+        x.assign_sub(CONFIG.stride * gradient / tf.norm(gradient))
     return x.numpy()[0]
 
 
 def test_batched_localisation_equals_a_plain_descent_for_one_item():
     weights = random_network()
-    found = published.localise(weights, np.arange(12)) @ weights["into"].T
+    found = published.localise(weights, np.arange(12), CONFIG) @ weights["into"].T
     for item in (0, 5, 11):
         assert found[item] == pytest.approx(plain_descent(weights, item), abs=1e-4)
 
 
 def test_localisation_goes_on_when_the_network_is_already_sure():
     weights = random_network()
-    doubtful = published.localise(weights, np.arange(12))
+    doubtful = published.localise(weights, np.arange(12), CONFIG)
     weights["out_bias"][3] += 500
-    assert published.localise(weights, np.arange(12))[3] == pytest.approx(doubtful[3], abs=1e-5)
+    assert published.localise(weights, np.arange(12), CONFIG)[3] == pytest.approx(doubtful[3], abs=1e-5)
 
 
 def test_similarity_is_the_standardised_absolute_input(monkeypatch):
     weights = random_network()
     monkeypatch.setattr(published_classifier, "train", lambda *_, **__: weights)
-    signed = (published.localise(weights, np.arange(12)) @ weights["into"].T)[0, 1:]
-    similarity = published.fit(from_rows([[5] * 12]), hidden=7, seed=0).rows(np.array([0]))[0, 1:]
+    signed = (published.localise(weights, np.arange(12), CONFIG) @ weights["into"].T)[0, 1:]
+    similarity = published.fit(from_rows([[5] * 12]), CONFIG, hidden=7, seed=0).rows(np.array([0]))[0, 1:]
     assert signed.min() < 0
     assert similarity == pytest.approx((abs(signed) - abs(signed).mean()) / abs(signed).std(), abs=1e-4)
 
 
-def test_a_large_catalogue_is_learnt_from_sampled_rivals(monkeypatch):
-    monkeypatch.setattr(published_classifier, "RIVALS", 24)
-    monkeypatch.setattr(published, "MOST_RIVALS", 40)
-    nearest = published.fit(with_tastes(8, users=400), hidden=32, seed=0).lists().index[:, :3]
+def test_a_large_catalogue_is_learnt_from_sampled_rivals():
+    config = published.PublishedDGNConfig(training={"rivals": 24}, most_rivals=40)
+    nearest = published.fit(with_tastes(8, users=400), config, hidden=32, seed=0).lists().index[:, :3]
     assert (nearest % 8 == np.arange(ITEMS)[:, None] % 8).mean() > 0.8

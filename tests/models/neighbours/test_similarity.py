@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from data.ratings import Ratings
+from data.splits import RandomSplit
 from models import blocks
 from models.evaluation.quality import Quality
 from models.evaluation.ranking import Ranking
@@ -28,8 +29,8 @@ def test_baselines_and_measures_hold_no_dense_matrix(monkeypatch):
     monkeypatch.setattr(blocks, "CELLS", 2**17)
     side = 4000
     user, item = np.divmod(np.random.default_rng(0).choice(side**2, 4 * side, replace=False), side)
-    train, held = Ratings(user, item, np.ones(len(user), np.float32), (side, side), 1, True).split(0)
-    method = knn.fit(train)["jmsd"]
+    train, held = RandomSplit(0).of(Ratings(user, item, np.ones(len(user), np.float32), (side, side), 1, True))
+    method = knn.fit(train, knn.KNNConfig(measure="jmsd"))
 
     tracemalloc.start()
     Ranking(train, held).of_lists(method.lists())

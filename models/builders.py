@@ -1,0 +1,20 @@
+"""The artifacts that are a fitted model, as it stands."""
+
+from data.folders import Artifact
+from models.context import FitContext, Fitter
+from models.progress import Tick, span
+
+
+def embedding(context: FitContext, tick: Tick, *, model: str, dims: int) -> Artifact:
+    return context.whole.embedding(model, dims, tick).to_artifact()
+
+
+def neighbours(context: FitContext, tick: Tick) -> Artifact:
+    """The lists that are shown, and under `nearest` those that the maps are drawn from."""
+    share = 1.0 if context.settings.dgn == "default" else 0.1
+    nearest = context.whole.nearest(span(tick, 0, share))
+    return Artifact(arrays=context.whole.shown_neighbours(span(tick, share, 1)).arrays() | nearest.arrays("nearest-"))
+
+
+def user_neighbours(context: FitContext, tick: Tick) -> Artifact:
+    return Fitter(context.run.ratings.transposed(), context.settings).neighbours(tick).to_artifact()
