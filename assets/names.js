@@ -9,7 +9,7 @@
   const famous = new WeakMap();
 
   const item = (row) => ({ selection: { kind: "item", row } });
-  const short = (name) => [abridge(tastemap.unescape(name))];
+  const oneLine = (name) => [tastemap.unescape(name)];
 
   // A region's name, on two lines of about equal length if it is long.
   function wrap(name) {
@@ -17,14 +17,6 @@
     if (name.length <= 18 || !breaks.length) return [name];
     const at = breaks.sort((a, b) => Math.abs(a - name.length / 2) - Math.abs(b - name.length / 2))[0];
     return [name.slice(0, at), name.slice(at + 1)];
-  }
-
-  // An item's name without what follows in brackets, with its article in front, and not all in capitals.
-  function abridge(name) {
-    const bare = name.replace(/\s*\(.*\)$/, "").replace(/^(.+), (The|An?)$/, "$2 $1") || name;
-    const shouts = bare.includes(" ") && bare === bare.toUpperCase();
-    const letters = [...(shouts ? bare[0] + bare.slice(1).toLowerCase() : bare)];
-    return letters.length <= 34 ? letters.join("") : `${letters.slice(0, 32).join("").trim()}…`;
   }
 
   // The first few names of each group are always written, on a leader line if need be.
@@ -35,11 +27,11 @@
     if (focus) {
       labels.avoid(project(focus.at), 8);
       const bold = { kind: "focus", size: 14, weight: 700, colour: darker(selected), spots: "anywhere", clearance: 12 };
-      labels.write(short(focus.name), project(focus.at), bold);
+      labels.write(oneLine(focus.label), project(focus.at), bold);
     }
     for (const { names, at, rows, colour } of named) {
       names.slice(0, MOST_MARKED).forEach((name, i) => {
-        labels.write(short(name), project(at[i]), {
+        labels.write(oneLine(name), project(at[i]), {
           ...style,
           colour: darker(colour, 0.55),
           spots: i < 10 ? "anywhere" : "around",
@@ -68,8 +60,8 @@
   function byFame(traces) {
     if (!famous.has(traces)) {
       const items = traces.filter((trace) => trace.meta?.side === "items" && trace.visible === true);
-      const all = items.flatMap(({ x, y, z, text, customdata, marker }) =>
-        text.map((name, i) => ({
+      const all = items.flatMap(({ x, y, z, meta, customdata, marker }) =>
+        meta.labels.map((name, i) => ({
           name,
           row: customdata[i],
           size: marker.size[i],
@@ -96,7 +88,7 @@
       if (!(x > left && x < right && y > top && y < bottom)) continue;
       if (named.length >= room || !--tries) break;
       if (named.some((other) => Math.hypot(x - other.at[0], y - other.at[1]) < ELBOW_ROOM)) continue;
-      if (labels.write(short(name), [x, y], { ...style, clearance: size / 2 + 1, sets: item(row) }))
+      if (labels.write(oneLine(name), [x, y], { ...style, clearance: size / 2 + 1, sets: item(row) }))
         named.push({ at: [x, y], size });
     }
     return named;

@@ -153,7 +153,7 @@
     const legend = key(marks, labels, project);
     tastemap.name.selection(marks, labels, project, SELECTED);
     tastemap.name.regions(meta.regions, labels, project, dimmed);
-    const named = meta.labels && !dimmed ? tastemap.name.items(traces, labels, project) : [];
+    const named = dimmed ? [] : tastemap.name.items(traces, labels, project);
     const rings = named.map(({ at, size }) => dots([at], "items", size / 2 + 0.6, "none", 1, INK));
 
     const layer = layerOf(gd);

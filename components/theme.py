@@ -1,24 +1,15 @@
-"""The look that all views share: colours, the frame of a plot, and small pieces of page."""
+"""The look that all views share: Mantine's theme, and small pieces of page."""
 
 import json
-from html import escape as escape_html
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, Arial, sans-serif'
-INK = "#1d2433"
-MUTED = "#5f6b7c"
-LINE = "#e4e7ec"
-GREY = "#b9c0cc"
-ACCENT = "#3b5bdb"
-CONTRAST = "#d55e00"
-
-# From the colour-blind-safe schemes of Okabe and Ito and of Paul Tol, less what is too pale for a dot on white.
-PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#332288", "#d55e00", "#56b4e9", "#882255", "#999933", "#44aa99")
-RAMP = ("#f0b429", "#7dbb4c", "#1fa187", "#2c728e", "#414487", "#440154")
+from components.figures.style import ACCENT, FONT, INK, MUTED  # noqa: F401
+from data.words import clipped as shorten  # noqa: F401
+from data.words import count  # noqa: F401
 
 MANTINE: Any = {
     "fontFamily": FONT,
@@ -29,41 +20,6 @@ MANTINE: Any = {
     "black": INK,
     "cursorType": "pointer",
 }
-
-_AXIS = {"gridcolor": LINE, "linecolor": LINE, "zeroline": False, "automargin": True, "title": {"standoff": 8}}
-TEMPLATE = {
-    "layout": {
-        "font": {"family": FONT, "size": 12, "color": INK},
-        "title": {"x": 0, "xref": "container", "pad": {"l": 12}, "font": {"size": 15, "weight": 600}},
-        "colorway": list(PALETTE),
-        "paper_bgcolor": "white",
-        "plot_bgcolor": "white",
-        "margin": {"l": 12, "r": 12, "t": 40, "b": 12},
-        "hoverlabel": {"bgcolor": "white", "bordercolor": LINE, "font": {"family": FONT, "color": INK}},
-        "legend": {"itemsizing": "constant"},
-        "xaxis": _AXIS,
-        "yaxis": _AXIS,
-    }
-}
-
-
-def escape(text: object) -> str:
-    """Plotly reads tags and %{…} in titles, legends, ticks and hover text, so users' text passes through here."""
-    return escape_html(str(text), quote=False).replace("%{", "%&#123;")
-
-
-def shorten(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip(" ,") + "…"
-
-
-def channels(colour: str) -> list[int]:
-    """The red, green and blue of a colour written as #rrggbb."""
-    return list(bytes.fromhex(colour[1:]))
-
-
-def count(number: int, noun: str) -> str:
-    """Such as "1 user" and "1,200 users"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def explained(label: Any, explanation: str) -> Component:

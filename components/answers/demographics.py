@@ -7,8 +7,8 @@ from dash import Dash, Input, Output, State, html
 from dash.development.base_component import Component
 
 from components import ids, theme
-from components.answers import small_maps
-from components.figures.plot import plot
+from components.figures import small_maps
+from components.plots import plot
 from data.runs import Run
 from models.analysis import contrasts, differences, groups, segments, significance
 from models.analysis.attributes import attributes

@@ -6,14 +6,16 @@ from dash.development.base_component import Component
 
 from components import theme
 from components.answers import pieces
+from components.figures import style
 from data.runs import Run
+from data.words import percent
 from models.analysis import groups
 from models.analysis.differences import Finding
 
 Colours = tuple[str, str]
 Labelled = tuple[str, Finding]
-AGAINST_REST = (theme.ACCENT, theme.GREY)
-AGAINST_GROUP = (theme.ACCENT, theme.CONTRAST)
+AGAINST_REST = (style.ACCENT, style.GREY)
+AGAINST_GROUP = (style.ACCENT, style.CONTRAST)
 
 REAL = (
     "Only gaps that chance does not explain are listed, clearest first, so a handful of users cannot top a list. "
@@ -41,7 +43,7 @@ def typical(found: dict[str, list[Finding]]) -> list[Component]:
     """The first group's commonest label in each column, whether or not it sets them apart."""
     commonest = {title: max(findings, key=lambda each: each.counts[0]) for title, findings in found.items()}
     words = [
-        f"{groups.phrase(title, each.label)} ({pieces.percent(each.shares[0])})"
+        f"{groups.phrase(title, each.label)} ({percent(each.shares[0])})"
         for title, each in commonest.items()
         if each.counts[0] and title == groups.column(title)
     ]

@@ -9,6 +9,7 @@ from components import tables, theme
 from components.answers import filters, findings, pieces
 from components.answers.findings import AGAINST_GROUP, AGAINST_REST, Colours
 from data.runs import Run
+from data.words import count, percent
 from models.analysis import contrasts, differences, groups, recommend
 from models.analysis.contrasts import Contrast
 from models.analysis.groups import Group
@@ -22,16 +23,16 @@ HOW = (
 
 def panel(run: Run, selection: dict[str, Any]) -> list[Component]:
     group, versus = selection["group"], selection.get("versus")
-    contrast, names = contrasts.of(run, group, versus), _names(run, group, versus)
+    contrast, names = contrasts.of(run, group, versus), groups.names(run, group, versus)
     fields = [filters.field(run, "versus", versus, "Compare with", "Everyone else")]
     if "outline" not in group:
         fields.insert(0, filters.field(run, "group", group, "Group", "Everyone"))
-    head = [pieces.title(f"{names[0]} against {names[1]}" if versus else names[0]), *fields]
+    head = [pieces.title(groups.title(run, group, versus)), *fields]
     if not contrast.sizes[0]:
         advice = "Draw the outline around some of the round dots." if "outline" in group else "Remove a filter."
         return [*head, theme.empty("No users here", advice)]
     colours = AGAINST_GROUP if versus else AGAINST_REST
-    size = _sides(run, contrast, names) if versus else _figures(run, contrast, 0)
+    size = _sides(run, contrast, names) if versus else _metrics(run, contrast, 0)
     export = tables.buttons("members", "Export users")
     if obstacle := _obstacle(contrast):
         return [*head, size, export, theme.note(obstacle)]
@@ -45,7 +46,7 @@ def panel(run: Run, selection: dict[str, Any]) -> list[Component]:
 
 def sheet(run: Run, selection: dict[str, Any]) -> list[Component]:
     group, versus = selection["group"], selection.get("versus")
-    contrast, names = contrasts.of(run, group, versus), _names(run, group, versus)
+    contrast, names = contrasts.of(run, group, versus), groups.names(run, group, versus)
     colours = AGAINST_GROUP if versus else AGAINST_REST
     tastes = [
         _taste(run, contrast, side, f"Liked more by: {names[side]}", colours, 4, contrasts.LISTED) for side in (0, 1)
@@ -55,19 +56,15 @@ def sheet(run: Run, selection: dict[str, Any]) -> list[Component]:
     return [html.Div(top, className="actions"), html.Div([who, *tastes], className="columns")]
 
 
-def _names(run: Run, group: Group, versus: Group | None) -> tuple[str, str]:
-    return groups.name(run, group), groups.name(run, versus) if versus else "Everyone else"
-
-
-def _figures(run: Run, contrast: Contrast, side: int) -> Component:
+def _metrics(run: Run, contrast: Contrast, side: int) -> Component:
     size = contrast.sizes[side]
-    users = {f"users, {pieces.percent(size / len(run.dataset.users))} of all": f"{size:,}"}
-    return pieces.figures(users | pieces.money(run, contrast.sales[side], size))
+    users = {f"users, {percent(size / len(run.dataset.users))} of all": f"{size:,}"}
+    return pieces.metrics(users | pieces.money(run, contrast.sales[side], size))
 
 
 def _sides(run: Run, contrast: Contrast, names: tuple[str, str]) -> Component:
     return html.Div(
-        [html.Div([html.B(names[side]), _figures(run, contrast, side)]) for side in (0, 1)], className="sides"
+        [html.Div([html.B(names[side]), _metrics(run, contrast, side)]) for side in (0, 1)], className="sides"
     )
 
 
@@ -86,7 +83,7 @@ def _verdict(contrast: Contrast) -> list[Component]:
         notes.append(html.P(text, className="verdict"))
     if contrast.shared:
         where = "the smaller one only" if contrast.shared in contrast.sizes else "neither"
-        notes.append(theme.note(f"In both groups: {theme.count(contrast.shared, 'user')}, counted below in {where}."))
+        notes.append(theme.note(f"In both groups: {count(contrast.shared, 'user')}, counted below in {where}."))
     return notes
 
 
@@ -99,7 +96,7 @@ def _who(contrast: Contrast, colours: Colours, most: int) -> list[Component]:
 
 def _offers(run: Run, group: Group) -> Component:
     offered = zip(*recommend.for_group(run, groups.members(run, group), OFFERS), strict=True)
-    entries = [pieces.row(pieces.link(run, "item", item), f"new to {pieces.percent(share)}") for item, share in offered]
+    entries = [pieces.row(pieces.link(run, "item", item), f"new to {percent(share)}") for item, share in offered]
     found = pieces.rows(entries) if entries else theme.note("Their likes lead to nothing new. Try a larger group.")
     return theme.section(theme.explained("What to offer them", HOW), found)
 

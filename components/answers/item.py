@@ -8,7 +8,8 @@ from components import tables, theme
 from components.answers import findings, pieces
 from components.answers.findings import AGAINST_REST
 from data.runs import Run
-from models.analysis import differences, recommend, sales, segments
+from data.words import amount, count, day, percent
+from models.analysis import differences, listings, recommend, sales, segments
 from models.analysis.cache import per_run
 
 STEPS = 10  # the most bars in the chart of ratings
@@ -26,16 +27,16 @@ def sections(run: Run, item: int) -> list[Component]:
 def _record(run: Run, item: int, fans: int) -> list[Component]:
     values = run.ratings.value[recommend.pairs_of(run, item)]
     if run.ratings.events:
-        found = {"users have had it": f"{fans:,}", "of all users": pieces.percent(fans / len(run.dataset.users))}
+        found = {"users have had it": f"{fans:,}", "of all users": percent(fans / len(run.dataset.users))}
     else:
         found = {"ratings": f"{len(values):,}", "mean rating": f"{values.mean():.2f}"}
-        found[f"like it ({run.ratings.like:g} or more)"] = pieces.percent(fans / len(values))
+        found[f"like it ({run.ratings.like:g} or more)"] = percent(fans / len(values))
     sold = sales.of(run, "items", np.array([item]))
     if sold.revenue is not None:
-        found["revenue"] = pieces.amount(sold.revenue)
+        found["revenue"] = amount(sold.revenue)
     if sold.last is not None:
-        found[pieces.last_label(run)] = pieces.day(sold.last)
-    return [pieces.figures(found), *([] if run.ratings.events else [_chart(run, values)])]
+        found[listings.last_label(run)] = day(sold.last)
+    return [pieces.metrics(found), *([] if run.ratings.events else [_chart(run, values)])]
 
 
 def _chart(run: Run, values: np.ndarray) -> Component:
@@ -45,10 +46,10 @@ def _chart(run: Run, values: np.ndarray) -> Component:
         html.Span(
             f"{step:.3g}",
             className="liked" if step >= run.ratings.like else "",
-            style={"--height": round(count / counts.max(), 3)},
-            **pieces.data(count=f"{count:,}"),
+            style={"--height": round(given / counts.max(), 3)},
+            **pieces.data(count=f"{given:,}"),
         )
-        for step, count in zip(steps, counts, strict=True)
+        for step, given in zip(steps, counts, strict=True)
     ]
     return html.Div(columns, className="ratings", title="How many users gave each rating")
 
@@ -65,7 +66,7 @@ def _steps(run: Run) -> np.ndarray:
 def _fans(run: Run, fans: np.ndarray) -> Component:
     heading = findings.heading("Who its fans are")
     if len(fans) < differences.FEWEST:
-        return theme.section(heading, theme.note(f"With {theme.count(len(fans), 'fan')}, it is too early to say."))
+        return theme.section(heading, theme.note(f"With {count(len(fans), 'fan')}, it is too early to say."))
     inside = np.zeros(len(run.dataset.users), bool)
     inside[fans] = True
     traits = differences.traits(run, inside, ~inside)
@@ -86,7 +87,7 @@ def _by_segment(run: Run, fans: np.ndarray) -> Component:
     shares = counts / found.sizes
     return pieces.rows(
         [
-            pieces.row(pieces.segment_link(run, at), f"{pieces.percent(shares[at])} ({counts[at]:,})")
+            pieces.row(pieces.segment_link(run, at), f"{percent(shares[at])} ({counts[at]:,})")
             for at in np.argsort(-shares, kind="stable")[:3]
             if counts[at]
         ]
@@ -99,13 +100,13 @@ def _audience(run: Run, item: int) -> Component:
     if not len(users):
         advice = "Nobody yet: too few users like it to tell, or all who might have had it already. Try a similar item."
         return theme.section(heading, theme.note(advice))
-    size = {"likeliest to like it": theme.count(len(users), "user")}
+    size = {"likeliest to like it": count(len(users), "user")}
     money = pieces.money(run, sales.of(run, "users", users), len(users))
     first = [pieces.link(run, "user", user) for user in users[:4]]
     return theme.section(
         heading,
-        pieces.figures(size | money),
-        *([theme.note("These are their figures so far, over all items.")] if money else []),
+        pieces.metrics(size | money),
+        *([theme.note("These are their totals so far, over all items.")] if money else []),
         html.P(["Users first in line:", *first], className="inline"),
         tables.buttons("audience", "Export audience"),
     )

@@ -8,7 +8,8 @@ from dash.development.base_component import Component
 from components import tables, theme
 from components.answers import filters, pieces
 from data.runs import Run
-from models.analysis import contrasts, differences, sales, segments
+from data.words import amount, count, day, percent
+from models.analysis import contrasts, differences, listings, sales, segments
 from models.analysis.contrasts import Contrast
 
 ORDINARY = "Much like everyone else"
@@ -17,17 +18,13 @@ ORDINARY = "Much like everyone else"
 def panel(run: Run) -> list[Component]:
     found = segments.of(run)
     shares = found.sizes / len(found.users)
-    entries = [
-        pieces.row(pieces.segment_link(run, segment), pieces.percent(share)) for segment, share in enumerate(shares)
-    ]
+    entries = [pieces.row(pieces.segment_link(run, segment), percent(share)) for segment, share in enumerate(shares)]
     opens = [theme.setter("Table of segments", "button", sheet="segments")]
     if differences.demographics(run):
         opens.append(theme.setter("Demographics", "button", sheet="demographics"))
     return [
         pieces.title("Who are your users?"),
-        theme.note(
-            f"{theme.count(len(found.users), 'user')} in {theme.count(len(shares), 'taste segment')}. Pick one."
-        ),
+        theme.note(f"{count(len(found.users), 'user')} in {count(len(shares), 'taste segment')}. Pick one."),
         pieces.rows(entries),
         html.Div(opens, className="actions"),
         theme.section(
@@ -53,16 +50,16 @@ def _cells(run: Run, segment: int, contrast: Contrast) -> dict[str, Any]:
     size, sold = contrast.sizes[0], contrast.sales[0]
     cells = {
         "Segment": pieces.segment_link(run, segment),
-        "Users": _two(f"{size:,}", pieces.percent(size / sum(contrast.sizes))),
+        "Users": _two(f"{size:,}", percent(size / sum(contrast.sizes))),
     }
     if sold.revenue is not None:
-        cells["Revenue"] = _two(pieces.amount(sold.revenue), f"{pieces.amount(sold.revenue / size)} per user")
+        cells["Revenue"] = _two(amount(sold.revenue), f"{amount(sold.revenue / size)} per user")
     if "last" in sales.ledger(run, "users"):
-        cells[f"Median {pieces.last_label(run)}"] = pieces.day(sold.last) if sold.last else ""
+        cells[f"Median {listings.last_label(run)}"] = day(sold.last) if sold.last else ""
     if contrast.traits:
-        cells["Who is in it"] = "\n".join(pieces.trait(*mark) for mark in contrast.marks[:3]) or html.Small(ORDINARY)
+        cells["Who is in it"] = "\n".join(contrasts.trait(*mark) for mark in contrast.marks[:3]) or html.Small(ORDINARY)
     liked = [pieces.link(run, "item", each.row) for each in contrast.favourites[0][:3]]
-    lead = [html.B(pieces.kinds(contrast))] if pieces.kinds(contrast) else []
+    lead = [html.B(", ".join(contrast.preferred[:3]))] if contrast.preferred else []
     return cells | {
         "What it likes more than others do": html.Div(lead + liked or "Nothing stands out", className="likes")
     }

@@ -3,50 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
 from components import theme
 from components.figures.colours import region_colour
 from data.runs import Run
-from models.analysis import groups, segments
-from models.analysis.contrasts import Contrast
+from data.words import amount, day, percent
+from models.analysis import listings, segments
 from models.analysis.differences import Finding
 from models.analysis.groups import Group
 from models.analysis.sales import Sales
 
 SHEET = "sheet"  # the Store that names the wide sheet that is open
-
-
-def percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
-
-
-def amount(number: float) -> str:
-    """Files do not say which currency they are in."""
-    if abs(number) >= 1e8:
-        return f"{number / 1e6:,.0f}M"
-    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:,.2f}"
-
-
-def day(date: pd.Timestamp) -> str:
-    return f"{date.day} {date:%b %Y}"
-
-
-def last_label(run: Run) -> str:
-    bought = run.dataset.kind == "events" or "spend" in run.dataset.pairs
-    return "last purchase" if bought else "last rating"
-
-
-def trait(title: str, finding: Finding) -> str:
-    """Such as "62% Female (others 28%)"."""
-    ours, theirs = map(percent, finding.shares)
-    return f"{ours} {groups.phrase(title, finding.label)} (others {theirs})"
-
-
-def kinds(contrast: Contrast) -> str:
-    return ", ".join([each.label for each in contrast.kinds if each.more][:3])
 
 
 def selecting(group: Group, versus: Group | None = None) -> dict[str, Any]:
@@ -72,19 +41,19 @@ def swatch(colour: str) -> Component:
     return html.Span(className="swatch", style={"background": colour})
 
 
-def figures(values: dict[str, str]) -> Component:
+def metrics(values: dict[str, str]) -> Component:
     """Headline numbers, each over its label."""
-    return html.Div([html.Span(value, **data(label=label)) for label, value in values.items()], className="figures")
+    return html.Div([html.Span(value, **data(label=label)) for label, value in values.items()], className="metrics")
 
 
 def money(run: Run, sales: Sales, users: int) -> dict[str, str]:
-    """The figures of a group's sales, as far as the data has them."""
+    """The metrics of a group's sales, as far as the data has them."""
     found = {}
     if sales.revenue is not None and users:
         found["revenue" if sales.share is None else f"revenue, {percent(sales.share)} of all"] = amount(sales.revenue)
         found["revenue per user"] = amount(sales.revenue / users)
     if sales.last is not None:
-        found[f"median {last_label(run)}"] = day(sales.last)
+        found[f"median {listings.last_label(run)}"] = day(sales.last)
     return found
 
 

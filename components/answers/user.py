@@ -12,7 +12,8 @@ from components import ids, tables, theme, training
 from components.answers import pieces
 from data.dataset import LABELS
 from data.runs import Run
-from models.analysis import recommend, sales, segments
+from data.words import amount, count, day, percent
+from models.analysis import listings, recommend, sales, segments
 from models.analysis.recommend import Offer
 from models.artifacts import USER_NEIGHBOURS
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
@@ -20,7 +21,6 @@ from server.services import Services
 
 OFFERS, LIKES, SIMILAR = 5, 6, 5
 UNASKED = 20_000  # with more users, finding similar ones is a long job, and waits for a click
-SURENESS = ("A guess", "Fairly sure", "Confident")
 HOW = (
     "Items they have not had, ranked by how strongly their likes lead to each (DGN neighbours). How sure we are "
     "rises with the number of likes that agree, and with how many other users made the same step. "
@@ -38,7 +38,7 @@ def panel(run: Run, user: int) -> list[Component]:
     return [
         pieces.title(f"User {name}" if name == table["id"].iat[user] else name),
         html.P([pieces.segment_link(run, segments.of(run).users[user]), _facts(table.iloc[user])], className="about"),
-        _figures(run, user),
+        _metrics(run, user),
         theme.section(theme.explained("What to offer them", HOW), *_offers(run, user)),
         theme.section("What they like", *_likes(run, user)),
         theme.section("Similar users", *similar),
@@ -79,13 +79,6 @@ def _ask(services: Services, run: Run, trigger: str | None) -> tuple[str, bool]:
     return "Working them out, once for all users. They will appear here.", False
 
 
-def because(run: Run, offer: Offer, named: int = recommend.REASONS) -> str:
-    """The likes that lead to an offer, such as "Alien; Brazil and 4 more"."""
-    names = run.dataset.items["name"].iloc[offer.reasons[:named]]
-    more = offer.support - len(names)
-    return "; ".join(names) + (f" and {more:,} more" if more else "")
-
-
 def _facts(user: pd.Series) -> str:
     known = [(title, value) for title, value in user.drop(LABELS).items() if np.size(value) and np.all(pd.notna(value))]
     return " · ".join(f"{title}: {_plain(value)}" for title, value in known[:8])
@@ -93,22 +86,22 @@ def _facts(user: pd.Series) -> str:
 
 def _plain(value: Any) -> str:
     if isinstance(value, pd.Timestamp):
-        return pieces.day(value)
+        return day(value)
     if isinstance(value, float | np.floating):
         return np.format_float_positional(value, precision=2, trim="-")
     return value if isinstance(value, str) else ", ".join(map(str, np.atleast_1d(value)))
 
 
-def _figures(run: Run, user: int) -> Component:
+def _metrics(run: Run, user: int) -> Component:
     found = {"likes": f"{run.ratings.user_likes[user]:,}"}
     if not run.ratings.events:
         found["ratings"] = f"{len(recommend.row_of(run.ratings.seen, user)):,}"
     sold = sales.of(run, "users", np.array([user]))
     if sold.revenue is not None:
-        found["revenue"] = pieces.amount(sold.revenue)
+        found["revenue"] = amount(sold.revenue)
     if sold.last is not None:
-        found[pieces.last_label(run)] = pieces.day(sold.last)
-    return pieces.figures(found)
+        found[listings.last_label(run)] = day(sold.last)
+    return pieces.metrics(found)
 
 
 def _offers(run: Run, user: int) -> list[Component]:
@@ -123,12 +116,12 @@ def _offers(run: Run, user: int) -> list[Component]:
 
 def _offer(run: Run, offer: Offer) -> Component:
     whose = "the first one's" if offer.support > 1 else "its"
-    followed = f"Of {whose} {offer.fans:,} fans, {pieces.percent(offer.shared / offer.fans)} like this."
+    followed = f"Of {whose} {offer.fans:,} fans, {percent(offer.shared / offer.fans)} like this."
     return html.Li(
         [
-            html.Span(SURENESS[offer.sureness], className=f"sure sure-{offer.sureness}"),
+            html.Span(recommend.SURENESS[offer.sureness], className=f"sure sure-{offer.sureness}"),
             pieces.link(run, "item", offer.item),
-            html.Small(f"Because they like {because(run, offer, 2)}. {followed}"),
+            html.Small(f"Because they like {recommend.because(run, offer, 2)}. {followed}"),
         ]
     )
 
@@ -150,6 +143,4 @@ def _similar(run: Run, user: int) -> Component:
     liked = recommend.row_of(run.ratings.likes, user)
     shared = run.ratings.likes[others][:, liked].sum(1)
     pairs = zip(others, shared.astype(int), strict=True)
-    return pieces.rows(
-        [pieces.row(pieces.link(run, "user", row), f"{theme.count(n, 'like')} shared") for row, n in pairs]
-    )
+    return pieces.rows([pieces.row(pieces.link(run, "user", row), f"{count(n, 'like')} shared") for row, n in pairs])

@@ -8,10 +8,11 @@ import numpy as np
 from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
-from components import ids, tables
+from components import ids
 from components.answers import cache_warming, demographics, exports, filters, group, item, user
 from components.answers import overview as segments_view
 from components.answers.pieces import SHEET
+from data import spreadsheets
 from data.runs import Run
 from models.analysis import groups, recommend
 from server.services import Services
@@ -56,7 +57,7 @@ def actions() -> list[Component]:
         dmc.MenuItem("Save a report to share", id="report"),
         *(
             dmc.MenuItem(f"Coordinates as {text}", id=f"coordinates-{kind}")
-            for kind, (text, _) in tables.FORMATS.items()
+            for kind, (text, _) in spreadsheets.FORMATS.items()
         ),
     ]
 
@@ -95,10 +96,10 @@ def register(app: Dash, services: Services) -> None:
     def save_report(clicks: int | None, key: str | None) -> Any:
         if not (clicks and key):
             return no_update
-        from components import reports  # kept out of the start-up
+        from components.reports import report  # kept out of the start-up
 
         run = services.run(key)
-        return dcc.send_string(reports.page(run), tables.file_name(f"report {run.dataset.name}", "html"))
+        return dcc.send_string(report.page(run), spreadsheets.file_name(f"report {run.dataset.name}", "html"))
 
 
 def _sheet(run: Run, sheet: str, selection: dict[str, Any]) -> tuple[str, list[Component]]:

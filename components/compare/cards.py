@@ -7,24 +7,26 @@ import pandas as pd
 from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
-from components import tables, theme
+from components import tables, theme, wording
 from components.compare import stores
-from components.compare.findings import Column, Findings, Study, Table
 from components.compare.stores import Progress
-from components.figures.plot import Figure, export_buttons, plot
+from components.figures.base import Figure
+from components.plots import export_buttons, plot
+from components.reports.evidence.study import Field, Outcome, Scoreboard, Study
 from data.errors import NotFound
+from data.words import Words, words_for
 from server.services import Services
 
 FEW_LINES = 4  # more need room for their legend
 
 
-def card(title: str, *children: Any, id: str) -> Component:
+def card(title: Any, *children: Any, id: str) -> Component:
     return dmc.Paper([html.H2(title), *children], id=id, withBorder=True, p="md", className="compare-card")
 
 
 def layout(study: Study) -> Component:
     name = f"compare-{study.name}"
-    return card(study.title, html.Div(id=f"{name}-body"), dcc.Store(id=f"{name}-shown"), id=name)
+    return card(wording.text(study.title), html.Div(id=f"{name}-body"), dcc.Store(id=f"{name}-shown"), id=name)
 
 
 def register(app: Dash, services: Services, study: Study) -> None:
@@ -45,9 +47,9 @@ def register(app: Dash, services: Services, study: Study) -> None:
         standing = stores.standing(state, artifacts)
         if standing == shown:
             return no_update
-        found = study.find(run, dims)
-        offer = stores.offer(state, artifacts, study.purpose, begun=found is not None)
-        return [found and _findings(name, found), offer], standing
+        found, words = study.find(run, dims), words_for(run.dataset.kind)
+        offer = stores.offer(state, artifacts, words.fill(study.purpose), begun=found is not None)
+        return [found and _outcome(name, found, words), offer], standing
 
     def export(state: Progress) -> tuple[str, pd.DataFrame]:
         run = services.run(state["run"])
@@ -58,12 +60,12 @@ def register(app: Dash, services: Services, study: Study) -> None:
     tables.register(app, name, export, State(stores.STATE, "data"))
 
 
-def grid(table: Table) -> Component:
+def grid(table: Scoreboard) -> Component:
     """The table on the page, with the best of each column in bold."""
-    upper = [_heading(group) for group in table.groups()]
-    lower = [html.Th(column.title, className=_kind(column)) for column in table.columns if column.group]
+    upper = [_heading(family) for family in table.families()]
+    lower = [html.Th(column.title, className=_kind(column)) for column in table.fields if column.family]
     head = html.Thead([html.Tr(upper), html.Tr(lower)])
-    body = html.Tbody([html.Tr(list(map(_cell, table.columns, row))) for row in table.cells()])
+    body = html.Tbody([html.Tr(list(map(_cell, table.fields, row))) for row in table.cells()])
     return html.Div(html.Table([head, body]), className="compare-table")
 
 
@@ -71,10 +73,10 @@ def footer(name: str, note: str) -> Component:
     return html.Div([theme.note(note), tables.buttons(name)], className="compare-footer")
 
 
-def _findings(name: str, found: Findings) -> Component:
+def _outcome(name: str, found: Outcome, words: Words) -> Component:
     crowded = any(len(chart["data"]) > FEW_LINES for chart in found.charts.values())
     drawn = [_chart(f"{name}-{key}", chart, crowded) for key, chart in found.charts.items()]
-    table = html.Div([grid(found.table), footer(name, found.note)])
+    table = html.Div([grid(found.table.shown(words)), footer(name, found.note)])
     summary = html.P(found.summary, className="compare-summary")
     if len(drawn) == 1:
         return html.Div([summary, html.Div([*drawn, table], className="compare-row")])
@@ -86,19 +88,19 @@ def _chart(id: str, chart: Figure, crowded: bool) -> Component:
     return html.Div([heading, plot(id, chart, height=380 if crowded else 300, buttons=False)])
 
 
-def _heading(group: list[Column]) -> Component:
-    first = group[0]
-    title = first.group or first.title
+def _heading(family: list[Field]) -> Component:
+    first = family[0]
+    title = first.family or first.title
     label = theme.explained(title, first.help) if first.help else title
-    if first.group:
-        return html.Th(label, colSpan=len(group), className="group")
+    if first.family:
+        return html.Th(label, colSpan=len(family), className="group")
     return html.Th(label, rowSpan=2, className=_kind(first))
 
 
-def _cell(column: Column, cell: tuple[str, bool]) -> Component:
+def _cell(column: Field, cell: tuple[str, bool]) -> Component:
     text, best = cell
     return html.Td(text, className=f"{_kind(column)} best" if best else _kind(column))
 
 
-def _kind(column: Column) -> str:
+def _kind(column: Field) -> str:
     return "number" if column.spec else "text"

@@ -11,9 +11,9 @@ from components import ids, tables, theme
 from components.compare import cards, stores
 from components.compare.stores import Progress
 from data.runs import Run
+from models.analysis import similar
 from models.analysis.search import search
 from models.evaluation.names import METHOD_LISTS, METHODS
-from models.evaluation.neighbour_studies import stored_lists
 from models.neighbours.lists import FEWEST_LIKES, LISTED
 from server.services import Services
 
@@ -41,17 +41,6 @@ def layout() -> Component:
 def chosen_item(run: Run, selection: dict[str, Any] | None) -> int:
     """The selected item, or else the most liked."""
     return selection["row"] if selection and selection["kind"] == "item" else int(run.ratings.item_likes.argmax())
-
-
-def listing(run: Run, item: int, methods: list[str]) -> pd.DataFrame:
-    """A row for each place in each method's list, indexed by the neighbour's row."""
-    found = []
-    for method in methods:
-        rows, strengths = stored_lists(run.read(METHOD_LISTS), method).of(item)
-        named = run.dataset.items.iloc[rows][["id", "name"]].set_axis(rows)
-        figures = {"rank": range(1, len(rows) + 1), "similarity": strengths, "likes": run.ratings.item_likes[rows]}
-        found.append(named.assign(method=METHODS[method], **figures))
-    return pd.concat(found)[["method", "rank", "id", "name", "similarity", "likes"]]
 
 
 def register(app: Dash, services: Services) -> None:
@@ -84,7 +73,7 @@ def register(app: Dash, services: Services) -> None:
     def export(state: Progress, picked: Any, methods: list[str]) -> tuple[str, pd.DataFrame]:
         run = services.run(state["run"])
         item = chosen_item(run, picked[ids.SELECTION])
-        return f"Similar to {run.dataset.items['name'].iat[item]} by method", listing(run, item, methods)
+        return f"Similar to {run.dataset.items['name'].iat[item]} by method", similar.by_method(run, item, methods)
 
     tables.register(app, NAME, export, *[State(*source) for source in given])
 
@@ -93,7 +82,7 @@ def _columns(run: Run, item: int, methods: list[str]) -> Any:
     name = run.dataset.items["name"].iat[item]
     if run.ratings.item_likes[item] < FEWEST_LIKES:
         return theme.empty(f"{name} has fewer than {FEWEST_LIKES} likes", "Any list would be noise. Find another item.")
-    columns = [_column(METHODS[method], listing(run, item, [method]).head(SHOWN)) for method in methods]
+    columns = [_column(METHODS[method], similar.by_method(run, item, [method]).head(SHOWN)) for method in methods]
     heading = html.P(["Similar to ", html.B(name)], className="compare-summary")
     return [heading, html.Div(columns, className="compare-lists"), cards.footer(NAME, NOTE)]
 

@@ -7,14 +7,15 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_u
 from dash.development.base_component import Component
 
 from components import ids, theme
-from components.compare import map_studies, stores
+from components.compare import stores
 from components.compare.headlines import headlines
 from components.compare.stores import Progress
 from components.controls import bind
 from components.explore.lighting import marks
 from components.figures import colours
+from components.figures.base import Figure, blank
 from components.figures.map import map_figure
-from components.figures.plot import Figure, blank, export_buttons, plot
+from components.plots import export_buttons, plot
 from data.runs import Run
 from models.artifacts import map_name, metrics_name
 from models.embeddings.embedding import Embedding
@@ -59,7 +60,7 @@ def _pane(name: str, model: str) -> Component:
             html.Div([choice, export_buttons(f"{name}-map")], className="spread"),
             html.Div(layers, className="compare-map"),
             html.P(id=f"{name}-reading", className="note"),
-            html.Div(id=f"{name}-figures", className="compare-figures"),
+            html.Div(id=f"{name}-metrics", className="compare-metrics"),
             dcc.Store(id=f"{name}-drawn"),
             dcc.Store(id=f"{name}-marks"),
         ],
@@ -80,7 +81,7 @@ def _register_choice(app: Dash, services: Services, name: str) -> None:
     @app.callback(
         Output(f"{name}-model", "data"),
         Output(f"{name}-model", "value"),
-        Output(f"{name}-figures", "children"),
+        Output(f"{name}-metrics", "children"),
         Input(stores.STATE, "data"),
         Input(f"{name}-model", "value"),
         prevent_initial_call=True,
@@ -91,7 +92,7 @@ def _register_choice(app: Dash, services: Services, name: str) -> None:
         run = services.run(state["run"])
         events = run.ratings.events
         model = asked if asked in models_for(events) else PANES[name]
-        shown = headlines(map_studies.figures(run, state["dims"]), model, events)
+        shown = headlines(run, model, state["dims"])
         return _choices(events), no_update if model == asked else model, shown
 
 

@@ -6,13 +6,17 @@ from dash import Dash, Input, Output, html, no_update
 from dash.development.base_component import Component
 
 from components import ids, theme
-from components.compare import cards, lists, map_studies, maps, stores
+from components.compare import cards, lists, maps, stores
 from components.compare.stores import Progress
-from components.compare.studies import STUDIES
-from components.compare.verdict import Verdict, verdict
+from components.reports.evidence import STUDIES
+from data.words import words_for
+from models.evaluation import metrics
+from models.evaluation.verdict import Verdict, verdict
 from server.services import Services
 
-UNTESTED = Verdict(None, "Which map to trust?", "The answer appears here once the maps have been tested, below.")
+UNTESTED = Verdict(
+    False, "How far to trust the taste map?", "The answer appears here once the maps have been tested, below."
+)
 
 
 def layout() -> Component:
@@ -38,9 +42,10 @@ def register(app: Dash, services: Services) -> None:
     def judge(state: Progress | None) -> Any:
         if not state:
             return no_update
-        return _banner(verdict(map_studies.figures(services.run(state["run"]), state["dims"])) or UNTESTED)
+        run = services.run(state["run"])
+        return _banner(verdict(metrics.of_models(run, state["dims"]), words_for(run.dataset.kind)) or UNTESTED)
 
 
 def _banner(found: Verdict) -> Component:
-    kind = "trusted" if found.trusted == "taste" else "doubtful"
+    kind = "trusted" if found.trusted else "doubtful"
     return html.Div([html.H2(found.sentence), html.P(found.details)], className=f"compare-verdict {kind}")

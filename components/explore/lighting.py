@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from components import theme
 from components.answers import view as answers
+from components.figures import style
 from components.figures.graph import FURTHER, PALE
 from components.figures.marks import focus, lines, lit
 from data.runs import Run
+from data.words import clipped
 from models.analysis import similar
 from models.analysis.groups import name
 from models.embeddings.embedding import Embedding
@@ -38,7 +39,7 @@ def _item(run: Run, embedding: Embedding, row: int, nu: float | None, grow: bool
     onward = [(branch, twig) for branch, twigs in tree.items() for twig in twigs]
     twigs = np.array([twig for _, twig in onward if twig not in rows], int)
     groups = [
-        lit(run, embedding, "items", rows, theme.ACCENT, "Similar items", named=True),
+        lit(run, embedding, "items", rows, style.ACCENT, "Similar items", named=True),
         lit(run, embedding, "items", twigs, FURTHER, "Similar to those", named=True),
     ]
     return groups, [(row, other) for other in rows] + onward
@@ -49,12 +50,12 @@ def _people(run: Run, embedding: Embedding, selection: dict[str, Any]) -> tuple[
     if selection["kind"] == "user":
         return [
             lit(run, embedding, "items", found["items"], FURTHER, "Recommended", named=True),
-            lit(run, embedding, "items", found["reasons"], theme.ACCENT, "Likes that lead to them", named=True),
+            lit(run, embedding, "items", found["reasons"], style.ACCENT, "Likes that lead to them", named=True),
             lit(run, embedding, "items", np.setdiff1d(found["liked"], found["reasons"]), PALE, "Other likes"),
         ], found["links"]
-    roles = (("users", selection["group"], theme.ACCENT), ("versus", selection.get("versus"), theme.CONTRAST))
+    roles = (("users", selection["group"], style.ACCENT), ("versus", selection.get("versus"), style.CONTRAST))
     return [
-        lit(run, embedding, "users", found[role], colour, theme.shorten(name(run, group), 50))
+        lit(run, embedding, "users", found[role], colour, clipped(name(run, group), 50))
         for role, group, colour in roles
         if group
     ], []

@@ -5,12 +5,12 @@ from typing import Any
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
-from components import ids, theme
+from components import ids, theme, wording
 from components.explore.lighting import marks
 from components.explore.readiness import DRAWABLE, MESSAGE
 from components.figures import sampling
 from components.figures.map import READINGS, map_figure
-from components.figures.plot import plot
+from components.plots import plot
 from data.runs import Run
 from models.artifacts import map_name
 from models.embeddings.embedding import Embedding
@@ -37,7 +37,7 @@ def layout() -> Component:
     frame = html.Div(
         [graph, tools, html.Div(id="map-shown", role="status")], id="map-frame", tabIndex=0, role="group", **described
     )
-    reading = [html.Span(READINGS["taste"]), theme.explained("How to read it", HOW_TO_READ)]
+    reading = [wording.text(READINGS["taste"]), theme.explained("How to read it", HOW_TO_READ)]
     message = html.Div(theme.empty("Opening the map", "", busy=True), id=MESSAGE)
     stores = [dcc.Store(id="map-drawn"), dcc.Store(id="map-marks")]
     return html.Div([frame, html.Div(reading, className="reading"), message, *stores], className="map")

@@ -8,12 +8,13 @@ from dash import Dash, Input, Output, State, html, no_update
 from dash.development.base_component import Component
 
 from components import ids, tables, theme
-from components.answers.exports import listing
 from components.controls import bind
 from components.figures import graph
-from components.figures.plot import export_buttons, plot
+from components.plots import export_buttons, plot
 from data.runs import Run
+from data.words import count
 from models.analysis import similar
+from models.analysis.listings import listing
 from models.neighbours.lists import FEWEST_LIKES
 from server.services import Services
 
@@ -47,7 +48,7 @@ def why_none(run: Run, row: int) -> Component | None:
     likes = run.ratings.item_likes[row]
     if likes >= FEWEST_LIKES:
         return theme.empty("No similar items", "Its fans have no other likes in common. Try a better-known item.")
-    advice = f"It has {theme.count(likes, 'like')}. With fewer than {FEWEST_LIKES}, a list would be chance."
+    advice = f"It has {count(likes, 'like')}. With fewer than {FEWEST_LIKES}, a list would be chance."
     return theme.empty("Too few likes to tell what is similar", f"{advice} Try a better-known item.")
 
 
@@ -91,8 +92,8 @@ def register(app: Dash, services: Services) -> None:
         names, found, decimals = run.dataset.items["name"], similar.table(run, row, nu), similar.decimals(run)
         figure = graph.tree(names, row, similar.further(run, row, nu)) if grow else graph.star(names, row, found)
         threshold = similar.nu_range(run)[0] if nu is None else nu
-        count = f"{len(found)} of {len(similar.passing(run, row, None)[0])} at {threshold:.{decimals}f} or more"
-        return figure, ranked(found, decimals), count, None
+        shown = f"{len(found)} of {len(similar.passing(run, row, None)[0])} at {threshold:.{decimals}f} or more"
+        return figure, ranked(found, decimals), shown, None
 
     def export(key: str, selection: dict[str, Any], nu: float | None) -> tuple[str, pd.DataFrame]:
         run = services.run(key)

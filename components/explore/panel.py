@@ -11,6 +11,7 @@ from components import ids, theme
 from components.answers import view as answers
 from components.explore import neighbours
 from data.runs import Run
+from data.words import count
 from models.analysis.attributes import attributes
 from server.services import Services
 
@@ -63,7 +64,7 @@ def register(app: Dash, services: Services) -> None:
 
 def _item_heading(run: Run, row: int) -> list[Component]:
     items = run.dataset.items
-    facts = [theme.count(run.ratings.item_likes[row], "like")]
+    facts = [count(run.ratings.item_likes[row], "like")]
     for attribute in attributes(run, "items").values():
         if not (attribute.activity or attribute.ordered):
             facts += [attribute.labels[place] for place in np.flatnonzero(attribute.counts(np.array([row])))]

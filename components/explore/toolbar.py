@@ -6,12 +6,13 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from components import ids, theme
+from components import ids
 from components.answers import view as answers
 from components.controls import bind
 from components.figures import colours
-from components.figures.plot import export_buttons
+from components.plots import export_buttons
 from data.runs import Run
+from data.words import count
 from models.analysis.attributes import Side, evidence
 from models.analysis.search import search
 from server.services import Services
@@ -58,7 +59,7 @@ def matches(run: Run, query: str) -> list[dict[str, Any]]:
     for side, limit in FOUND.items():
         names, likes = getattr(run.dataset, side)["name"], evidence(run, side)
         found = [
-            {"value": f"{side[:-1]}:{row}", "label": f"{names.iat[row]} · {theme.count(likes[row], 'like')}"}
+            {"value": f"{side[:-1]}:{row}", "label": f"{names.iat[row]} · {count(likes[row], 'like')}"}
             for row in search(run, side, query, limit)
         ]
         groups += [{"group": side.capitalize(), "items": found}] if found else []

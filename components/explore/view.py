@@ -3,7 +3,7 @@
 from dash import Dash, dcc, html
 from dash.development.base_component import Component
 
-from components import ids
+from components import ids, wording
 from components.explore import map, panel, readiness, toolbar
 from server.services import Services
 
@@ -15,5 +15,5 @@ def layout() -> Component:
 
 
 def register(app: Dash, services: Services) -> None:
-    for part in (readiness, toolbar, map, panel):
+    for part in (readiness, toolbar, map, panel, wording):
         part.register(app, services)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from components import theme
+from components.figures import style
 from data.runs import Run
 from models.analysis import segments
 from models.analysis.attributes import Attribute, Side, attributes
@@ -18,20 +18,20 @@ MOST_COLOURS = 8
 MOST_SHADES = 16
 LAYERS = 12
 
-PLAIN = {"users": "#667285", "items": theme.PALETTE[0]}
+PLAIN = {"users": "#667285", "items": style.PALETTE[0]}
 BACKDROP = "#cdd3dc"
 
 
 @dataclass(frozen=True)
-class Group:
-    """Points of one side that share a colour. Later groups are drawn on top."""
+class Layer:
+    """Points of one side that share a colour. Later layers are drawn on top."""
 
     side: Side
     name: str
     colour: str
     rows: np.ndarray
     listed: bool = True  # in the legend
-    label: str | None = None  # the attribute's label, where the group is exactly that
+    label: str | None = None  # the attribute's label, where the layer is exactly that
 
 
 def options(run: Run) -> list[Any]:
@@ -39,7 +39,7 @@ def options(run: Run) -> list[Any]:
     found: list[Any] = [{"value": REGIONS, "label": "Taste regions"}, {"value": NONE, "label": "Users and items"}]
     for side in SIDES:
         choices = [{"value": f"{side}:{title}", "label": title} for title in attributes(run, side)]
-        found.append({"group": f"Colour {side} by", "items": choices})
+        found.append({"layer": f"Colour {side} by", "items": choices})
     return found
 
 
@@ -53,11 +53,11 @@ def chosen(run: Run, colour: str | None) -> tuple[Side, Attribute] | None:
 
 
 def region_colour(segment: int) -> str:
-    return theme.PALETTE[segment % len(theme.PALETTE)]
+    return style.PALETTE[segment % len(style.PALETTE)]
 
 
-def paint(run: Run, colour: str | None, highlight: str | None = None) -> list[Group]:
-    """Every point, in exactly one group."""
+def paint(run: Run, colour: str | None, highlight: str | None = None) -> list[Layer]:
+    """Every point, in exactly one layer."""
     if found := chosen(run, colour):
         side, attribute = found
         other = _everyone(run, "items" if side == "users" else "users", BACKDROP)
@@ -65,33 +65,33 @@ def paint(run: Run, colour: str | None, highlight: str | None = None) -> list[Gr
             return [other, *_highlighted(side, attribute, highlight)]
         return [other, *_by_label(side, attribute)]
     if colour == NONE or not run.has(SEGMENTS):
-        return [_everyone(run, "users", theme.PALETTE[1]), _everyone(run, "items", PLAIN["items"])]
+        return [_everyone(run, "users", style.PALETTE[1]), _everyone(run, "items", PLAIN["items"])]
     return [_everyone(run, "users", PLAIN["users"]), *_by_region(run)]
 
 
-def _everyone(run: Run, side: Side, colour: str) -> Group:
-    return Group(side, side.capitalize(), colour, np.arange(len(getattr(run.dataset, side))))
+def _everyone(run: Run, side: Side, colour: str) -> Layer:
+    return Layer(side, side.capitalize(), colour, np.arange(len(getattr(run.dataset, side))))
 
 
-def _by_region(run: Run) -> list[Group]:
+def _by_region(run: Run) -> list[Layer]:
     found = segments.of(run)
     regions = [
-        Group("items", name, region_colour(place), np.flatnonzero(found.items == place), listed=False)
+        Layer("items", name, region_colour(place), np.flatnonzero(found.items == place), listed=False)
         for place, name in enumerate(found.names)
     ]
-    unplaced = Group("items", "In no region", theme.GREY, np.flatnonzero(found.items < 0), listed=False)
-    key = Group("items", "Items, by region", PLAIN["items"], np.empty(0, int))
+    unplaced = Layer("items", "In no region", style.GREY, np.flatnonzero(found.items < 0), listed=False)
+    key = Layer("items", "Items, by region", PLAIN["items"], np.empty(0, int))
     return [key, unplaced, *regions]
 
 
-def _highlighted(side: Side, attribute: Attribute, label: str) -> list[Group]:
+def _highlighted(side: Side, attribute: Attribute, label: str) -> list[Layer]:
     return [
-        Group(side, f"Other {side}", theme.GREY, np.flatnonzero(~attribute.mask([label]))),
-        Group(side, label, theme.CONTRAST, attribute.rows(label), label=label),
+        Layer(side, f"Other {side}", style.GREY, np.flatnonzero(~attribute.mask([label]))),
+        Layer(side, label, style.CONTRAST, attribute.rows(label), label=label),
     ]
 
 
-def _by_label(side: Side, attribute: Attribute) -> list[Group]:
+def _by_label(side: Side, attribute: Attribute) -> list[Layer]:
     """The largest few labels and "Other". A row with several takes its rarest, which says the most about it."""
     count = len(attribute.labels)
     fits = count <= (MOST_SHADES if attribute.ordered else MOST_COLOURS + 1)
@@ -99,26 +99,26 @@ def _by_label(side: Side, attribute: Attribute) -> list[Group]:
     code = np.where(attribute.member.sum(0) > 0, -1, -2)
     for place in shown:
         code[attribute.rows(attribute.labels[place])] = place
-    colours = _ramp(len(shown)) if attribute.ordered and count > 2 else theme.PALETTE
+    colours = _ramp(len(shown)) if attribute.ordered and count > 2 else style.PALETTE
     rest = [
-        Group(side, f"Other ({count - len(shown):,} more)", theme.GREY, np.flatnonzero(code == -1)),
-        Group(side, "Unknown", theme.LINE, np.flatnonzero(code == -2)),
+        Layer(side, f"Other ({count - len(shown):,} more)", style.GREY, np.flatnonzero(code == -1)),
+        Layer(side, "Unknown", style.LINE, np.flatnonzero(code == -2)),
     ]
     named = [
-        Group(side, attribute.labels[place], colour, np.flatnonzero(code == place), label=attribute.labels[place])
+        Layer(side, attribute.labels[place], colour, np.flatnonzero(code == place), label=attribute.labels[place])
         for place, colour in zip(shown, colours, strict=False)
     ]
-    return [group for group in rest if len(group.rows)] + _interleaved(named)
+    return [layer for layer in rest if len(layer.rows)] + _interleaved(named)
 
 
-def _interleaved(groups: list[Group]) -> list[Group]:
-    """Drawn whole, the last group would hide the others in a crowd and seem the largest."""
-    turns = max(1, LAYERS // len(groups))
-    return [replace(group, rows=group.rows[turn::turns], listed=turn == 0) for turn in range(turns) for group in groups]
+def _interleaved(layers: list[Layer]) -> list[Layer]:
+    """Drawn whole, the last layer would hide the others in a crowd and seem the largest."""
+    turns = max(1, LAYERS // len(layers))
+    return [replace(layer, rows=layer.rows[turn::turns], listed=turn == 0) for turn in range(turns) for layer in layers]
 
 
 def _ramp(count: int) -> list[str]:
-    stops = np.array([theme.channels(colour) for colour in theme.RAMP])
+    stops = np.array([style.channels(colour) for colour in style.RAMP])
     steps = np.linspace(0, len(stops) - 1, count)
     channels = np.column_stack([np.interp(steps, np.arange(len(stops)), channel) for channel in stops.T])
     return ["#" + bytes(colour.tolist()).hex() for colour in channels.round().astype(int)]

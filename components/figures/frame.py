@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from components import theme
+from components.figures import style
+from data.words import clipped
 
 CAMERA = [0.2, -0.85, 1.35, 0, 0, -0.05, 0, 0, 1]  # eye, centre and up: from above, to resemble the 2D map
 LONG_LEGEND = 5
@@ -14,7 +15,7 @@ LEGEND_WIDTH = 170  # pixels kept clear for a long legend
 def legend(heading: str, entries: int, inset: bool) -> dict[str, Any]:
     corner = {"xref": "container", "x": 0.008, "xanchor": "left", "y": 0.99, "yanchor": "top", "bgcolor": "#ffffffb0"}
     below = {"orientation": "h", "x": 0, "y": 0, "yanchor": "top"}
-    title = {"text": theme.escape(theme.shorten(heading, 40)), "side": "top", "font": {"weight": 600, "size": 12}}
+    title = {"text": style.escape(clipped(heading, 40)), "side": "top", "font": {"weight": 600, "size": 12}}
     left = LEGEND_WIDTH if inset and entries >= LONG_LEGEND else 0
     return {
         "legend": {"title": title, "itemclick": False, "itemdoubleclick": False, **(corner if inset else below)},
@@ -41,7 +42,7 @@ def space(points: np.ndarray, zoom: list[float] | None) -> dict[str, Any]:
     sides = (high - low) / np.max((high - low) / [1.45, 1.45, 1.0])
     bare = {"title": {"text": ""}, "showticklabels": False, "showspikes": False, "zeroline": False}
     axes = {
-        f"{name}axis": bare | {"gridcolor": theme.LINE, "range": [float(start), float(end)]}
+        f"{name}axis": bare | {"gridcolor": style.LINE, "range": [float(start), float(end)]}
         for name, start, end in zip("xyz", low, high, strict=True)
     }
     camera = dict(zip(("eye", "center", "up"), map(_vector, np.reshape(zoom or CAMERA, (3, 3))), strict=True))

@@ -1,17 +1,17 @@
 """An item and its neighbours as a labelled graph."""
 
-import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from components import theme
-from components.figures.plot import Figure, figure
+from components.figures import style
+from components.figures.base import Figure, figure
+from data.words import short_title
 
 LABELLED = 20
 NAME_LENGTH = 25
-FURTHER = theme.PALETTE[2]
+FURTHER = style.PALETTE[2]
 PALE = "#93a3e8"
 
 
@@ -23,13 +23,13 @@ def star(names: pd.Series, row: int, neighbours: pd.DataFrame) -> Figure:
     notes = [f"Strength {each.strength:g} · {each.both:,} liked both" for each in neighbours.itertuples()]
     sides = ["middle left" if x < 0 else "middle right" for x in named_at[:, 0]]
     traces = [
-        _edges([((0, 0), at) for at in weaker_at], 0.6, theme.LINE),
+        _edges([((0, 0), at) for at in weaker_at], 0.6, style.LINE),
         *(
             _edges([((0, 0), at)], 0.4 + 2.6 * weight**2, "#aebaf0")
             for at, weight in zip(named_at, weights, strict=True)
         ),
-        _nodes(names, [row], [(0, 0)], "Selected", theme.CONTRAST, 17),
-        _nodes(names, named["row"], named_at, "Similar", theme.ACCENT, 9, sides, notes[:LABELLED]),
+        _nodes(names, [row], [(0, 0)], "Selected", style.CONTRAST, 17),
+        _nodes(names, named["row"], named_at, "Similar", style.ACCENT, 9, sides, notes[:LABELLED]),
         _nodes(names, weaker["row"], weaker_at, "Less similar", PALE, 6, None, notes[LABELLED:]),
     ]
     return _framed(traces, f"Items similar to {names.iat[row]}", "A thicker line is a stronger likeness.")
@@ -48,20 +48,11 @@ def tree(names: pd.Series, row: int, branches: dict[int, list[int]]) -> Figure:
     traces = [
         _edges([(root, stem) for stem in middle], 1.2, "#d0d7f7"),
         _edges([(stem, at) for _, stem, at in twigs], 1, "#b5e0d4"),
-        _nodes(names, [row], [root], "Selected", theme.CONTRAST, 17),
-        _nodes(names, list(branches), middle, "Similar", theme.ACCENT, 10, "middle left"),
+        _nodes(names, [row], [root], "Selected", style.CONTRAST, 17),
+        _nodes(names, list(branches), middle, "Similar", style.ACCENT, 10, "middle left"),
         _nodes(names, [t[0] for t in twigs], [t[2] for t in twigs], "Similar to those", FURTHER, 7, "middle right"),
     ]
     return _framed(traces, f"Two steps from {names.iat[row]}", "Its most similar items, and theirs.")
-
-
-def labels(names: list[str]) -> list[str]:
-    """Short names without brackets or a trailing article. Those that would look alike keep their ends instead."""
-    names = [name.capitalize() if name.isupper() and " " in name else name for name in names]  # capitals are wide
-    bare = [re.sub(r"(, (The|An?))?(\s*\(.*\))?$", "", name, count=1) or name for name in names]
-    starts = [theme.shorten(name, NAME_LENGTH) for name in bare]
-    ends = [name if len(name) <= NAME_LENGTH else f"…{name[1 - NAME_LENGTH :]}" for name in names]
-    return [start if starts.count(start) == 1 else end for start, end in zip(starts, ends, strict=True)]
 
 
 def _flanks(count: int) -> np.ndarray:
@@ -98,10 +89,10 @@ def _nodes(
         "x": [float(place[0]) for place in at],
         "y": [float(place[1]) for place in at],
         "customdata": rows.tolist(),
-        "text": [theme.escape(label) for label in labels(full)],
+        "text": [style.escape(short_title(name, NAME_LENGTH)) for name in full],
         "textposition": side or "top center",
         "textfont": {"size": 10.5},
-        "hovertext": [f"<b>{theme.escape(name)}</b><br>{note}" for name, note in zip(full, notes, strict=True)],
+        "hovertext": [f"<b>{style.escape(name)}</b><br>{note}" for name, note in zip(full, notes, strict=True)],
         "hoverinfo": "text",
         "cliponaxis": False,
         "marker": {"color": colour, "size": size, "symbol": "diamond"},
@@ -117,7 +108,7 @@ def _framed(traces: list[dict[str, Any]], title: str, caption: str) -> Figure:
         yaxis={"visible": False, "range": [-1.14, 1.14], "fixedrange": True},
         margin={"l": 0, "r": 0, "t": 0, "b": 22, "autoexpand": False},
         legend={"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0.02, "yanchor": "top"}
-        | {"font": {"size": 10.5, "color": theme.MUTED}, "itemclick": False, "itemdoubleclick": False}
+        | {"font": {"size": 10.5, "color": style.MUTED}, "itemclick": False, "itemdoubleclick": False}
         | {"bgcolor": "rgba(0,0,0,0)", "itemsizing": "trace"},
         hovermode="closest",
         hoverdistance=120,

@@ -4,19 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from components import theme
+from components.figures import style
 from data.runs import Run
+from data.words import short_title, words_for
 from models.analysis.attributes import Side
 from models.embeddings.embedding import Embedding
 
 MOST_LIT = 1200
 
 
-def names(run: Run, side: Side, rows: np.ndarray) -> list[str]:
+def names(run: Run, side: Side, rows: np.ndarray, *, short: bool = False) -> list[str]:
     """Escaped for Plotly. A bare id says which kind of point it is."""
-    table, kind = getattr(run.dataset, side), side.removesuffix("s").capitalize()
+    table, kind = getattr(run.dataset, side), getattr(words_for(run.dataset.kind), side[:-1]).capitalize()
     pairs = zip(*(table[column].array.take(rows).tolist() for column in ("name", "id")), strict=True)
-    return [theme.escape(f"{kind} {name}" if name == id and name.isdigit() else name) for name, id in pairs]
+    found = (f"{kind} {name}" if name == id and name.isdigit() else name for name, id in pairs)
+    return [style.escape(short_title(name) if short else name) for name in found]
 
 
 def focus(run: Run, embedding: Embedding, selection: dict[str, Any] | None) -> dict[str, Any] | None:
@@ -24,9 +26,11 @@ def focus(run: Run, embedding: Embedding, selection: dict[str, Any] | None) -> d
     if not selection or selection.get("kind") not in ("user", "item"):
         return None
     kind, row = selection["kind"], selection["row"]
+    side: Side = "users" if kind == "user" else "items"
     return {
-        "side": f"{kind}s",
-        "name": names(run, "users" if kind == "user" else "items", np.array([row]))[0],
+        "side": side,
+        "name": names(run, side, np.array([row]))[0],
+        "label": names(run, side, np.array([row]), short=True)[0],
         "at": getattr(embedding, f"{kind}s")[row].tolist(),
         "spread": getattr(embedding, f"{kind}_spread")[row].tolist(),
     }
@@ -45,7 +49,7 @@ def lit(
         "key": key,
         "rows": rows.tolist(),
         "at": getattr(embedding, side)[rows].astype(float).round(4).tolist(),
-        "names": names(run, side, rows) if named else [],
+        "names": names(run, side, rows, short=True) if named else [],
     }
 
 

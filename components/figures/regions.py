@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from plotly.utils import image_array_to_data_uri
 
-from components import theme
+from components.figures import style
 from components.figures.colours import region_colour
 from data.runs import Run
 from models.analysis import segments
@@ -17,24 +17,28 @@ BLUR = 3.2  # cells
 DEEPEST = 0.24  # the wash's greatest opacity
 
 
-def names(run: Run, embedding: Embedding, *, coloured: bool) -> list[dict[str, Any]]:
+def names(
+    titles: dict[int, str], embedding: Embedding, of_users: np.ndarray, of_items: np.ndarray, *, coloured: bool
+) -> list[dict[str, Any]]:
     """
+    `of_users` and `of_items` give the points' regions.
+
     `at` is a region's most central item. `top` is its upper edge, for when the name would hide a small region, and
     `clear` says that no other region lies just above.
     """
-    found, named = segments.of(run), []
-    reach = np.ptp(embedding.items) / 12
-    for place, name in enumerate(found.names):
-        items = embedding.items[found.items == place]
+    named = []
+    for place, name in titles.items():
+        items = embedding.items[of_items == place]
         if len(items):
             middle = items[np.abs(items - np.median(items, axis=0)).sum(axis=1).argmin()].tolist()
-            heights = np.r_[items[:, -1], embedding.users[found.users == place, -1]]
+            heights = np.r_[items[:, -1], embedding.users[of_users == place, -1]]
             top = [*middle[:-1], float(np.quantile(heights, 0.985))]
-            colour = region_colour(place) if coloured else theme.INK
+            colour = region_colour(place) if coloured else style.INK
+            reach = np.ptp(embedding.items) / 12
             above = (np.abs(embedding.items - top) < reach).all(axis=1) & (embedding.items[:, -1] > top[-1])
-            clear = not (above & (found.items >= 0) & (found.items != place)).any()
+            clear = not (above & (of_items >= 0) & (of_items != place)).any()
             where = {"at": middle, "top": top, "clear": clear}
-            named.append({"name": theme.escape(name), "colour": colour, "segment": place, **where})
+            named.append({"name": style.escape(name), "colour": colour, "segment": place, **where})
     return named
 
 
@@ -47,7 +51,7 @@ def wash(run: Run) -> dict[str, Any]:
     corner = (points.min(axis=0) + points.max(axis=0) - side) / 2
     density = _blurred(((points - corner) / side * CELLS).astype(int), region, len(found.names))
     total = density.sum(axis=0)
-    inks = np.array([theme.channels(region_colour(place)) for place in range(len(density))])
+    inks = np.array([style.channels(region_colour(place)) for place in range(len(density))])
     colour = np.einsum("ryx,rc->yxc", density, inks) / np.maximum(total, 1e-30)[..., None]
     opacity = 255 * DEEPEST * np.tanh(total / np.quantile(total[total > total.max() / 50], 0.6))
     pixels = np.dstack([colour, opacity])[::-1].round().astype(np.uint8)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from data.runs import Run
+from data.words import percent
 from models.analysis import differences, groups, sales, segments
 from models.analysis.cache import per_run
 from models.analysis.differences import Finding
@@ -32,6 +33,17 @@ class Contrast:
         for title, finding in sorted(found, key=lambda pair: pair[1].log_p):
             clearest.setdefault(groups.column(title), (title, finding))
         return list(clearest.values())
+
+    @property
+    def preferred(self) -> list[str]:
+        """The kinds of item that take a larger share of the first group's likes, largest gap first."""
+        return [each.label for each in self.kinds if each.more]
+
+
+def trait(title: str, finding: Finding) -> str:
+    """Such as "62% Female (others 28%)"."""
+    ours, theirs = map(percent, finding.shares)
+    return f"{ours} {groups.phrase(title, finding.label)} (others {theirs})"
 
 
 def of(run: Run, group: Group, versus: Group | None = None) -> Contrast:

@@ -49,8 +49,21 @@ def name(run: Run, group: Group) -> str:
     if "segment" in group:
         return dict(enumerate(segments.of(run).names)).get(group["segment"], "Unknown segment")
     if "outline" in group:
-        return "Your selection"
-    return ", ".join(phrase(title, " or ".join(labels)) for title, labels in filters(group).items()) or "Everyone"
+        return "Your lasso"
+    chosen = (f"{column(title)}: {' or '.join(labels)}" for title, labels in filters(group).items())
+    return ", ".join(chosen) or "Everyone"
+
+
+def names(run: Run, group: Group, versus: Group | None) -> tuple[str, str]:
+    """What to call two groups that are compared, so that they can be told apart."""
+    if versus and "outline" in group and "outline" in versus:
+        return "First lasso", "Second lasso"
+    return name(run, group), name(run, versus) if versus else "Everyone else"
+
+
+def title(run: Run, group: Group, versus: Group | None) -> str:
+    first, second = names(run, group, versus)
+    return f"{first} against {second}" if versus else first
 
 
 def phrase(title: str, label: str) -> str:

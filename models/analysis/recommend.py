@@ -14,6 +14,7 @@ from models.artifacts import NEIGHBOURS
 from models.neighbours.lists import Neighbours
 
 REASONS = 3
+SURENESS = ("A guess", "Fairly sure", "Confident")
 AGREEING, FOLLOWING = (4, 10), (0.15, 0.3)  # what the second and the third level of sureness take
 GROUP_SAMPLE, SHORTLIST = 1000, 30
 AUDIENCE_SHARE, SMALL_AUDIENCE = 0.1, 50
@@ -59,6 +60,13 @@ def offers(run: Run, user: int, most: int) -> list[Offer]:
         shared = int(np.isin(fans, row_of(run.ratings.fans, item), kind="table").sum())
         found.append(Offer(int(item), float(scores[item]), reasons, int(np.count_nonzero(parts)), shared, len(fans)))
     return found
+
+
+def because(run: Run, offer: Offer, named: int = REASONS) -> str:
+    """The likes that lead to an offer, such as "Alien; Brazil and 4 more"."""
+    names = run.dataset.items["name"].iloc[offer.reasons[:named]]
+    more = offer.support - len(names)
+    return "; ".join(names) + (f" and {more:,} more" if more else "")
 
 
 def for_group(run: Run, users: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:

@@ -22,15 +22,15 @@ class _Index:
 
 def search(run: Run, side: Side, query: str, limit: int = 8) -> list[int]:
     """Rows whose name and id hold all the query's words: exact matches, then whole words, then the most liked."""
-    folded = _fold(pd.Series([query], dtype="str")).iat[0]
-    words = folded.split()[:MOST_WORDS]
+    wanted = folded(pd.Series([query], dtype="str")).iat[0]
+    words = wanted.split()[:MOST_WORDS]
     if not words:
         return []
     index = _index(run, side)
     text = index.text
     for word in sorted(words, key=len, reverse=True):
         text = text[text.str.contains(word, regex=False)]
-    exact = text[text.str.endswith(f" {folded} ")].index[:RANKED]
+    exact = text[text.str.endswith(f" {wanted} ")].index[:RANKED]
     text = text.loc[text.index[:RANKED].union(exact)]
     if text.empty:
         return []
@@ -47,10 +47,11 @@ def _index(run: Run, side: Side) -> _Index:
     rows = np.argsort(-evidence(run, side), kind="stable")
     table = getattr(run.dataset, side).iloc[rows].reset_index(drop=True)
     text = table["name"].where(table["name"] == table["id"], table["name"] + " " + table["id"])
-    return _Index(rows, " " + _fold(text) + " ")
+    return _Index(rows, " " + folded(text) + " ")
 
 
-def _fold(text: pd.Series) -> pd.Series:
+def folded(text: pd.Series) -> pd.Series:
+    """In lower case, without accents and apostrophes, and with spaces for other punctuation."""
     text = text.astype("str").str.normalize("NFKD").str.lower().str.replace("[\u0300-\u036f'’]", "", regex=True)
     for letter, plain in UNDIVIDED.items():
         text = text.str.replace(letter, plain, regex=False)
@@ -59,5 +60,5 @@ def _fold(text: pd.Series) -> pd.Series:
 
 def _title(names: pd.Series) -> pd.Series:
     """A name without what follows in brackets, and without its article, whether in front or behind."""
-    bare = _fold(names.str.replace(r"\s*\(.*\)$", "", regex=True))
+    bare = folded(names.str.replace(r"\s*\(.*\)$", "", regex=True))
     return bare.str.replace(r"^(the|an?) | (the|an?)$", "", regex=True)

@@ -6,6 +6,8 @@ import pandas as pd
 from data.runs import Run
 from models.analysis.cache import per_run
 from models.artifacts import NEIGHBOURS
+from models.evaluation.names import METHOD_LISTS, METHODS
+from models.evaluation.neighbour_studies import stored_lists
 from models.neighbours.lists import Neighbours
 
 BRANCHES, TWIGS = 6, 3
@@ -26,6 +28,17 @@ def table(run: Run, row: int, nu: float | None) -> pd.DataFrame:
     both = fans[rows] @ fans[[row]].toarray()[0]
     names = run.dataset.items["name"].array.take(rows)
     return pd.DataFrame({"row": rows, "name": names, "strength": strength, "both": both.astype(int)})
+
+
+def by_method(run: Run, item: int, methods: list[str]) -> pd.DataFrame:
+    """A row for each place in each method's list, indexed by the neighbour's row."""
+    found = []
+    for method in methods:
+        rows, strengths = stored_lists(run.read(METHOD_LISTS), method).of(item)
+        named = run.dataset.items.iloc[rows][["id", "name"]].set_axis(rows)
+        scores = {"rank": range(1, len(rows) + 1), "similarity": strengths, "likes": run.ratings.item_likes[rows]}
+        found.append(named.assign(method=METHODS[method], **scores))
+    return pd.concat(found)[["method", "rank", "id", "name", "similarity", "likes"]]
 
 
 def further(run: Run, row: int, nu: float | None) -> dict[int, list[int]]:

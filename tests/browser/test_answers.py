@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from models.analysis import recommend, segments
+from models.analysis import disclosure, recommend, segments
 from tests.browser.exploring import choose, export, inspect_png, open_map, until_address
 
 
@@ -21,7 +21,7 @@ def add_filter(page, field, option):
     box.fill(option)
     expect(page.locator("[role=option][data-combobox-selected]")).to_have_text(option)
     box.press("Enter")
-    expect(title(page)).to_contain_text(option)
+    expect(title(page)).to_contain_text(option.removeprefix("Age "))
     page.keyboard.press("Escape")
 
 
@@ -77,14 +77,17 @@ def test_two_viewers_compare_groups_and_a_click_after_filtering_finds_its_item(n
     add_filter(page, "Group", "Age 18–24")
     add_filter(page, "Compare with", "Male")
     add_filter(page, "Compare with", "Age 40 and over")
-    expect(title(page)).to_have_text("Female, Age 18–24 against Male, Age 40 and over")
+    expect(title(page)).to_have_text("Gender: Female, Age: 18–24 against Gender: Male, Age: 40 and over")
     women, men = (users["Gender"] == "Female") & (users["Age"] < 25), (users["Gender"] == "Male") & (users["Age"] >= 40)
-    expect(page.locator("#panel .sides .figures > :first-child")).to_have_text([str(women.sum()), str(men.sum())])
+    expect(page.locator("#panel .sides .metrics > :first-child")).to_have_text([str(women.sum()), str(men.sum())])
 
     page.get_by_role("button", name="Side by side").click()
     expect(page.locator(".columns > .section").first).to_contain_text("Skincare")
     expect(page.locator(".columns > .section").last).to_contain_text("Tools")
-    assert set(table(page, "Export differences")["group"]) == {"Female, Age 18–24", "Male, Age 40 and over"}
+    assert set(table(page, "Export differences")["group"]) == {
+        "Gender: Female, Age: 18–24",
+        "Gender: Male, Age: 40 and over",
+    }
     favourite = page.locator(".columns .link").first
     name = favourite.inner_text()
     favourite.click()
@@ -93,7 +96,7 @@ def test_two_viewers_compare_groups_and_a_click_after_filtering_finds_its_item(n
     page.go_back()
     expect(title(page)).to_contain_text("against")
 
-    expect(title(other)).to_have_text("Male")
+    expect(title(other)).to_have_text("Gender: Male")
     assert len(table(other, "Export users")) == (users["Gender"] == "Male").sum()
 
 
@@ -130,7 +133,7 @@ def test_how_do_i_show_my_team(new_page, shared_server, run, tmp_path):
     expect(reader.locator("tbody th")).to_have_text(segments.of(run).names)
     expect(reader.locator("#map .overlay .label").first).to_be_visible()
     item = int(np.argmax(run.ratings.item_likes))
-    neighbours = names[run.read("neighbours").arrays["index"][item, :10]].tolist()
+    neighbours = names[disclosure.neighbours(run, item)[:10]].tolist()
     reader.locator("#search").fill(names[item].upper())
     reader.locator("#list button").first.click()
     expect(reader.locator("#list button")).to_have_text(neighbours)

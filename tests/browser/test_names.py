@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from components import reports
+from components.reports import report
 from data.store import Store
 from models import pipeline
 from models.artifacts import SEGMENTS
@@ -61,7 +61,7 @@ def test_names_stay_text(serve, trapped_run, page, tmp_path):
     show(view="data")
     check("#data-details")
 
-    reports.write(trapped_run, tmp_path / "report.html")
+    (tmp_path / "report.html").write_text(report.page(trapped_run), encoding="utf-8")
     page.route("http://localhost/report.html", lambda route: route.fulfill(path=tmp_path / "report.html"))
     page.goto("http://localhost/report.html")
     check(".overlay .label")

@@ -8,11 +8,14 @@ import pandas as pd
 import pytest
 from plotly.io.json import to_json_plotly
 
-from components import reports, tables
-from components.answers import demographics, exports, group, overview, small_maps, view
+from components.answers import demographics, exports, group, overview, view
 from components.answers.pieces import selecting
-from models.analysis import groups, recommend, segments
+from components.figures import small_maps
+from components.reports import report
+from data import spreadsheets
+from models.analysis import groups, listings, recommend, segments
 from models.analysis.attributes import attributes
+from models.embeddings.embedding import Embedding
 from tests import handmade
 
 WOMEN, MEN = ({"filters": {"Gender": [gender]}} for gender in ("Female", "Male"))
@@ -80,18 +83,18 @@ def test_small_maps_shade_each_group_where_it_lives(tmp_path):
 
 def test_exports_have_the_original_ids_and_every_member(run):
     users = run.dataset.users
-    table = exports.members(run, selecting(WOMEN, MEN))[1]
+    table = listings.members(run, WOMEN, MEN)
     assert table["id"].tolist() == [*users["id"][groups.mask(run, WOMEN)], *users["id"][groups.mask(run, MEN)]]
-    assert (table["group"] == table["Gender"]).all()
+    assert (table["group"] == "Gender: " + table["Gender"].astype(str)).all()
     assert table["revenue"].sum() == pytest.approx(run.dataset.pairs["spend"].sum())
 
 
 @pytest.mark.parametrize("dims", [2, 3])
 def test_coordinates_are_those_of_the_map(run, dims):
-    table = pd.read_csv(io.BytesIO(tables.csv(exports.coordinates(run, dims)[1])))
-    arrays = run.read(f"map-taste-{dims}").arrays
+    embedding = Embedding.from_artifact(run.read(f"map-taste-{dims}"))
+    table = pd.read_csv(io.BytesIO(spreadsheets.csv(listings.coordinates(run, embedding))))
     assert table["id"].tolist() == [*run.dataset.users["id"], *run.dataset.items["id"]]
-    assert table[list("xyz"[:dims])].to_numpy() == pytest.approx(np.r_[arrays["users"], arrays["items"]], abs=1e-4)
+    assert table[list("xyz"[:dims])].to_numpy() == pytest.approx(np.r_[embedding.users, embedding.items], abs=1e-4)
 
 
 def bare(home):
@@ -111,10 +114,9 @@ def test_every_panel_and_export_copes_with_odd_data(tmp_path, make):
     panels = [view.overview(run), overview.sheet(run), demographics.sheet(run), group.sheet(run, both)]
     panels += [view.user_panel(run, 1), view.item_sections(run, 1), view.group_panel(run, both)]
     assert not re.search(r"\b(nan|NaT|inf)\b", text(panels))
-    assert "Taste segments" in reports.page(run)
-    wanted = [(exports.members, both), (exports.differences, both), (exports.segment_table, None)]
-    wanted += [(exports.audience, item), (exports.fans, item), (exports.offers, user), (exports.likes, user)]
-    for export, selection in wanted:
-        table = export(run, selection)[1]
-        assert len(pd.read_csv(io.BytesIO(tables.csv(table)))) == len(table)
-        assert tables.xlsx(table).startswith(b"PK")
+    assert "Taste segments" in report.page(run)
+    selections = {"group": both, "user": user, "item": item}
+    made = [exports.of_selection(name, run, selections[kind])[1] for name, (kind, _) in exports.OF_SELECTION.items()]
+    for table in (listings.of_segments(run), *made):
+        assert len(pd.read_csv(io.BytesIO(spreadsheets.csv(table)))) == len(table)
+        assert spreadsheets.xlsx(table).startswith(b"PK")

@@ -6,11 +6,12 @@ from plotly.utils import PlotlyJSONEncoder
 
 from components.compare import cards, lists
 from components.compare.headlines import headlines
-from components.compare.map_studies import ALL_MODELS, BY_SIZE, RECOMMENDING, figures
-from components.compare.neighbour_studies import AGAINST_BASELINES, BY_UNITS
-from components.compare.studies import STUDIES
+from components.reports.evidence import STUDIES
+from components.reports.evidence.maps import ALL_MODELS, BY_SIZE, RECOMMENDING
+from components.reports.evidence.neighbours import AGAINST_BASELINES, BY_UNITS
 from data.folders import Artifact
 from data.ratings import Ratings
+from models.analysis import similar
 from models.artifacts import RECOMMENDATIONS, metrics_name
 from models.context import FitContext
 from models.evaluation import names
@@ -26,11 +27,19 @@ def rewritten(run, tmp_path, artifacts):
     return other
 
 
-def test_the_table_gives_the_gain_in_unpacking_over_deepmf(run):
-    table = ALL_MODELS.find(run, 2).table.export().set_index("Model")
+def test_only_the_published_model_is_set_against_deepmf_on_unpacking(run, tmp_path):
     taste, deepmf = (run.read(metrics_name(model, 2)).facts for model in ("taste", "deepmf"))
-    gain = taste["unpacking_users"] / deepmf["unpacking_users"] - 1
-    assert table.at["Taste map", "Unpacking: Users, vs DeepMF"] == pytest.approx(gain)
+    facts = {
+        "taste": taste,
+        "deepmf": deepmf,
+        "published": deepmf | {"unpacking_users": 1.5 * deepmf["unpacking_users"]},
+    }
+    tested = rewritten(run, tmp_path, {metrics_name(model, 2): Artifact(facts=each) for model, each in facts.items()})
+    table = ALL_MODELS.find(tested, 2).table.export().set_index("Model")
+    assert table["Unpacking: Users, vs DeepMF"].dropna().to_dict() == {"Published model": pytest.approx(0.5)}
+    assert table.loc["Taste map"].filter(like="Unpacking").isna().all()
+    assert "+50% vs DeepMF" in str(headlines(tested, "published", 2))
+    assert "Unpacking" not in str(headlines(tested, "taste", 2))
     assert table.at["DeepMF", "Error: MAE"] == deepmf["mae"]
     assert table.at["Taste map", "Near means liked: How often"] > 0.7
 
@@ -48,6 +57,7 @@ def test_accuracy_kept_is_worked_out_as_in_the_papers_table(run, tmp_path):
     artifacts = {metrics_name("published", size): Artifact(facts=facts | {"mae": mae}) for size, mae in errors.items()}
     found = BY_SIZE.find(rewritten(run, tmp_path, artifacts), 2)
     assert found.table.frame["kept"].tolist() == pytest.approx([0.9815], abs=5e-5)
+    assert found.charts["accuracy"]["layout"]["meta"]["title"].startswith("Error by")
     assert found.charts["accuracy"]["data"][0]["y"] == list(errors.values())
 
 
@@ -73,16 +83,16 @@ def test_both_networks_are_tested_at_each_size(evaluated):
     assert [trace["name"] for trace in found.charts["published"]["data"]] == ["ν = 0", "ν = 1", "ν = 2", "ν = 3"]
 
 
-def test_sampled_figures_are_labelled_on_the_page_and_in_exported_charts(evaluated, tmp_path):
+def test_sampled_metrics_are_labelled_on_the_page_and_in_exported_charts(evaluated, tmp_path):
     artifact = evaluated.read(names.BASELINES)
     sampled = replace(artifact, facts=artifact.facts | {"q_items": 20, "judged_users": 100})
     found = AGAINST_BASELINES.find(rewritten(evaluated, tmp_path, {names.BASELINES: sampled}), 2)
     for text in (found.note, found.charts["q-user"]["layout"]["meta"]["caption"]):
-        assert "random sample: 20 of 64 items" in text
+        assert "random sample: 20 of 64 products" in text
         assert "random sample: 100 of the" in text
 
 
-def test_with_nothing_held_out_figures_are_missing_rather_than_wrong(run, tmp_path, monkeypatch):
+def test_with_nothing_held_out_metrics_are_missing_rather_than_wrong(run, tmp_path, monkeypatch):
     monkeypatch.setattr(Ratings, "split", lambda self, seed: (self, self.where(self.value < 0)))
     artifact = measure(FitContext(run), silent, model="deepmf", dims=2)
     artifacts = {metrics_name("deepmf", size): artifact for size in names.SIZES}
@@ -92,13 +102,13 @@ def test_with_nothing_held_out_figures_are_missing_rather_than_wrong(run, tmp_pa
     assert artifact.facts["mae"] is None and artifact.facts["near_is_liked"] is None
     assert "No like was held out" in ALL_MODELS.find(thin, 2).note
     shown = [cards.grid(found.table) for study in STUDIES if (found := study.find(thin, 2))]
-    text = json.dumps([shown, headlines(figures(thin, 2), "deepmf", False)], cls=PlotlyJSONEncoder)
+    text = json.dumps([shown, headlines(thin, "deepmf", 2)], cls=PlotlyJSONEncoder)
     assert len(shown) == 3 and "nan" not in text
 
 
 def test_an_items_lists_by_several_methods(evaluated):
     item = lists.chosen_item(evaluated, {"kind": "user", "row": 3})
-    table = lists.listing(evaluated, item, ["cosine", "best-sellers"])
+    table = similar.by_method(evaluated, item, ["cosine", "best-sellers"])
     sellers = table[table["method"] == "Best-sellers"]
     assert sellers["likes"].tolist() == sorted(evaluated.ratings.item_likes, reverse=True)[1:51]
     assert sellers["rank"].tolist() == list(range(1, 51))

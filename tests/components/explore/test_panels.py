@@ -39,14 +39,6 @@ def test_the_graph_keeps_the_item_alone_when_no_neighbour_passes(run):
         assert [row for trace in figure["data"] for row in trace.get("customdata", [])] == [7]
 
 
-def test_labels_in_the_graph_are_short_and_tell_a_series_apart():
-    series = [f"The Very Long Name of a Series, Part {number}" for number in (1, 2)]
-    assert graph.labels(["Godfather, The (1972)", "RED LUNCH BOX", "(500)", "Heat (1995)", "Heat (1972)", *series]) == [
-        *("Godfather", "Red lunch box", "(500)", "Heat (1995)", "Heat (1972)"),
-        *("…Name of a Series, Part 1", "…Name of a Series, Part 2"),
-    ]
-
-
 def test_a_missing_map_says_whether_to_wait_or_to_train(services, run):
     assert readiness.obstacle(services, run.key, []) is None
     shutil.rmtree(services.run(run.key).folder / SEGMENTS)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from components import tables
+from data import spreadsheets
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "  =1+1", "\t=1", "{=1+1}", '=HYPERLINK("x","y")']
 FRAGILE = ["007", "1234567890123456789", "123456789012", "1E5", "1.50", "1-2", "3/4", "SEPT2", "1 Mar", "TRUE", "12:30"]
@@ -23,11 +23,11 @@ seeded = settings(derandomize=True, deadline=None, max_examples=60, database=Non
 
 
 def csv_cells(table):
-    return list(csv.reader(io.StringIO(tables.csv(table).decode("utf-8-sig"), newline="")))
+    return list(csv.reader(io.StringIO(spreadsheets.csv(table).decode("utf-8-sig"), newline="")))
 
 
 def sheets(table):
-    book = CalamineWorkbook.from_filelike(io.BytesIO(tables.xlsx(table)))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(spreadsheets.xlsx(table)))
     return [book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names]
 
 
@@ -58,7 +58,7 @@ def test_a_csv_guards_only_what_a_spreadsheet_would_change(texts, form):
 
 
 def test_a_csv_is_marked_as_utf_8():
-    assert tables.csv(pd.DataFrame({"name": ["é"]})) == b"\xef\xbb\xbfname\r\n\xc3\xa9\r\n"
+    assert spreadsheets.csv(pd.DataFrame({"name": ["é"]})) == b"\xef\xbb\xbfname\r\n\xc3\xa9\r\n"
 
 
 def test_dates_stay_dates_and_missing_values_stay_empty():
@@ -73,7 +73,7 @@ def test_an_empty_table_keeps_its_headings():
 
 
 def test_rows_beyond_a_sheet_go_on_to_the_next(monkeypatch):
-    monkeypatch.setattr(tables, "SHEET_ROWS", 2)
+    monkeypatch.setattr(spreadsheets, "SHEET_ROWS", 2)
     assert sheets(pd.DataFrame({"id": list("abc")})) == [[["id"], ["a"], ["b"]], [["id"], ["c"]]]
 
 
@@ -81,4 +81,4 @@ def test_rows_beyond_a_sheet_go_on_to_the_next(monkeypatch):
     ("title", "name"), [("../x <b>y</b>", "x-b-y-b.csv"), ("Fans Amélie", "fans-amélie.csv"), ("=+", "tastemap.csv")]
 )
 def test_a_file_name_holds_only_words(title, name):
-    assert tables.file_name(title, "csv") == name
+    assert spreadsheets.file_name(title, "csv") == name

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from components import theme
-from components.figures.plot import Figure, figure, packed
+from components.figures import style
+from components.figures.base import Figure, figure, packed
 from data.runs import Run
+from data.words import clipped, count
 from models.analysis import density, segments
 from models.analysis.attributes import Attribute
 
@@ -16,8 +17,8 @@ WIDTH, TALLEST, HEADING = 1060, 360, 34  # pixels: of all columns, of one map, a
 DOTS = 400  # on each map
 BLUR = {False: 0.025, True: 0.045}  # of the map's width, by whether the shading is a ratio, which is noisier
 DENSITY = [[0, "#ffffff"], [0.12, "#e3edf8"], [0.5, "#7fb2dd"], [1, "#0b4f8a"]]
-BACKDROP = [[0, "#ffffff"], [1, theme.MUTED]]  # for everyone, where blue means rarer
-LIFT = [[0, "#0072b2"], [0.5, "#ffffff"], [1, theme.CONTRAST]]
+BACKDROP = [[0, "#ffffff"], [1, style.MUTED]]  # for everyone, where blue means rarer
+LIFT = [[0, "#0072b2"], [0.5, "#ffffff"], [1, style.CONTRAST]]
 READINGS = {
     False: "Darker is where more of the group lies.",
     True: "Orange is where the group is commoner than overall, blue where it is rarer. Faint patches can be chance.",
@@ -77,12 +78,12 @@ def _shading(shade: np.ndarray, scale: str) -> dict[str, Any]:
 
 def _dots(points: np.ndarray) -> dict[str, Any]:
     x, y = np.random.default_rng(0).choice(points, min(DOTS, len(points)), replace=False).T
-    marker = {"size": 2.2, "color": theme.INK, "opacity": 0.3}
+    marker = {"size": 2.2, "color": style.INK, "opacity": 0.3}
     return {"type": "scatter", "mode": "markers", "x": packed(x), "y": packed(y), "marker": marker}
 
 
 def _heading(label: str, users: int, number: str) -> dict[str, Any]:
-    text = f"<b>{theme.escape(theme.shorten(label, 24))}</b>  {theme.count(users, 'user')}"
+    text = f"<b>{style.escape(clipped(label, 24))}</b>  {count(users, 'user')}"
     place = {"xref": f"x{number} domain", "yref": f"y{number} domain", "x": 0, "y": 1}
     return {"text": text, "showarrow": False, "xanchor": "left", "yanchor": "bottom", **place}
 
@@ -91,26 +92,26 @@ def _segment_names(run: Run, points: np.ndarray) -> list[dict[str, Any]]:
     """On the first map, as a key to the others. Each takes the nearest free line, and points to its place."""
     found, notes, taken = segments.of(run), [], np.empty((0, 2))
     lines = np.arange(points[:, 1].min(), points[:, 1].max() + 0.01, 0.06)
-    style = {"font": {"size": 10}, "bgcolor": "rgba(255,255,255,0.7)", "borderpad": 0}
-    arrow = {"axref": "x", "ayref": "y", "arrowhead": 0, "arrowwidth": 0.7, "arrowcolor": theme.MUTED}
+    look = {"font": {"size": 10}, "bgcolor": "rgba(255,255,255,0.7)", "borderpad": 0}
+    arrow = {"axref": "x", "ayref": "y", "arrowhead": 0, "arrowwidth": 0.7, "arrowcolor": style.MUTED}
     for segment, name in enumerate(found.names):
         x, y = np.median(points[found.users == segment], axis=0).tolist()
         spots = np.c_[np.full(len(lines), np.clip(x, 0.27, 0.73)), lines]
         covers = (np.abs(spots[:, None] - taken) < (0.46, 0.05)).all(2).any(1)
         ax, ay = spots[np.argmin(np.abs(lines - y) + covers)].tolist()
         taken = np.vstack([taken, (ax, ay)])
-        notes.append({"text": theme.escape(name), "x": x, "y": y, "ax": ax, "ay": ay, **style, **arrow})
+        notes.append({"text": style.escape(name), "x": x, "y": y, "ax": ax, "ay": ay, **look, **arrow})
     return notes
 
 
-def _frames(points: np.ndarray, count: int) -> tuple[dict[str, Any], int]:
-    """The axes of `count` maps in rows, each cropped to the points, and their height in pixels."""
-    columns = min(count, COLUMNS)
-    lines = -(-count // columns)
+def _frames(points: np.ndarray, maps: int) -> tuple[dict[str, Any], int]:
+    """The axes of `maps` maps in rows, each cropped to the points, and their height in pixels."""
+    columns = min(maps, COLUMNS)
+    lines = -(-maps // columns)
     low, high = (points.min(0) - density.MARGIN).clip(0).tolist(), (points.max(0) + density.MARGIN).clip(0, 1).tolist()
     height = min(WIDTH / columns * (high[1] - low[1]) / (high[0] - low[0]), TALLEST) + HEADING
     axes = {}
-    for place in range(count):
+    for place in range(maps):
         (line, column), number = divmod(place, columns), _number(place)
         across = {"domain": [column / columns, (column + 0.96) / columns], "range": [low[0], high[0]]}
         up = {"domain": [1 - (line + 1 - HEADING / height) / lines, 1 - line / lines], "range": [low[1], high[1]]}

@@ -4,12 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from components import theme
-from components.figures.plot import Figure, figure
+from components.figures import style
+from components.figures.base import Figure, figure
+from models.evaluation.metrics import RECOMMENDED
 from models.evaluation.names import METHODS, MODELS
 
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star")
-RECOMMENDED = "Tastemap's recommendations"
 _PLACES = {title: place for titles in (MODELS, METHODS) for place, title in enumerate(titles.values())}
 _LEGEND = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "itemsizing": "trace"}
 _MARGIN = {"l": 12, "r": 12, "t": 12, "b": 12}
@@ -62,15 +62,15 @@ def bars(values: pd.Series, *, title: str, caption: str, x: str) -> Figure:
 
 
 def _titled(text: str) -> dict[str, Any]:
-    return {"text": text, "font": {"size": 12, "color": theme.MUTED}}
+    return {"text": text, "font": {"size": 12, "color": style.MUTED}}
 
 
 def _colour(name: str, otherwise: int) -> str:
-    return theme.MUTED if name == METHODS["best-sellers"] else theme.PALETTE[_PLACES.get(name, otherwise)]
+    return style.MUTED if name == METHODS["best-sellers"] else style.PALETTE[_PLACES.get(name, otherwise)]
 
 
 def _bar_colour(name: str) -> str:
-    return _colour(name, 0) if name in (*_PLACES, RECOMMENDED) else theme.GREY
+    return _colour(name, 0) if name in (*_PLACES, RECOMMENDED) else style.GREY
 
 
 def _numbers(values: pd.Series) -> list[Any]:

@@ -1,0 +1,83 @@
+"""`tastemap evaluate`: the verdict, tables and charts of the Compare view, as files that open offline."""
+
+from dataclasses import dataclass, field, replace
+
+from plotly.offline import get_plotlyjs
+
+from components.figures import style
+from components.figures.base import CONFIG, Figure
+from components.reports import pages
+from components.reports.evidence import ALL_MODELS, STUDIES
+from components.reports.evidence.study import Scoreboard
+from components.reports.shared_map import shared_map
+from data import spreadsheets
+from data.runs import Run
+from data.words import words_for
+from models.artifacts import map_name
+from models.embeddings.embedding import Embedding
+from models.evaluation import metrics, names
+from models.evaluation.verdict import verdict
+
+TOOLBAR = {"displayModeBar": True, "displaylogo": False, "modeBarButtons": [["toImage"]]}
+PICTURE = {"toImageButtonOptions": {"width": 800, "height": 500, "scale": 4}}
+
+
+@dataclass(frozen=True, eq=False)
+class _Section:
+    heading: str = ""
+    summary: str = ""
+    charts: dict[str, Figure] = field(default_factory=dict)
+    table: Scoreboard | None = None
+    note: str = ""
+
+
+def artifacts(run: Run) -> list[str]:
+    """What the run must have for `files`."""
+    return [*(map_name(model, 2) for model in _drawn(run)), *names.everything(run.ratings.events)]
+
+
+def files(run: Run) -> dict[str, bytes]:
+    """By name: `index.html` with everything, each table as CSV, and each chart as a page with their `plotly.js`."""
+    words, made, sections = words_for(run.dataset.kind), {}, [_opening(run)]
+    studies = [(study, 2) for study in STUDIES]
+    studies.insert(1, (replace(ALL_MODELS, name="models-3d", title="The same in 3D"), 3))
+    for study, dims in studies:
+        if found := study.find(run, dims):
+            made[f"{study.name}.csv"] = spreadsheets.csv(found.table.export())
+            charts = {f"{study.name}-{key}": chart for key, chart in found.charts.items()}
+            sections.append(
+                _Section(words.fill(study.title), found.summary, charts, found.table.shown(words), found.note)
+            )
+    for name, chart in (pair for section in sections for pair in section.charts.items()):
+        made[f"{name}.html"] = _page(
+            chart["layout"]["meta"]["title"], [_Section(charts={name: chart})], plotly_beside=True
+        )
+    title = f"Evaluation of {run.dataset.name}{' (generated data)' * run.dataset.generated}"
+    return made | {"plotly.js": get_plotlyjs().encode(), "index.html": _page(title, sections, plotly_beside=False)}
+
+
+def _drawn(run: Run) -> list[str]:
+    return [model for model in names.models_for(run.ratings.events) if model in names.DRAWN]
+
+
+def _opening(run: Run) -> _Section:
+    maps = {
+        f"map-{model}": shared_map(run, Embedding.from_artifact(run.read(map_name(model, 2))), names.MODELS[model])
+        for model in _drawn(run)
+    }
+    found = verdict(metrics.of_models(run, 2), words_for(run.dataset.kind))
+    return _Section(found.sentence, found.details, maps) if found else _Section(charts=maps)
+
+
+def _page(title: str, sections: list[_Section], *, plotly_beside: bool) -> bytes:
+    charts = {name: _titled(chart) for section in sections for name, chart in section.charts.items()}
+    data = {"charts": charts, "config": CONFIG | TOOLBAR | PICTURE}
+    return pages.render(
+        "evaluation.html", title=title, plotly_beside=plotly_beside, sections=sections, data=data
+    ).encode()
+
+
+def _titled(chart: Figure) -> Figure:
+    layout = chart["layout"]
+    titled = {"title": {"text": style.escape(layout["meta"]["title"])}, "margin": layout["margin"] | {"t": 44}}
+    return chart | {"layout": layout | titled}

@@ -1,0 +1,120 @@
+"""The evidence about the maps and the recommendations: Tables 2 and 3 of the embeddings paper, and more."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from components.figures import charts
+from components.reports.evidence.study import Field, Outcome, Scoreboard, Study, judged
+from data.runs import Run
+from data.words import Words, words_for
+from models.artifacts import RECOMMENDATIONS
+from models.evaluation import metrics, names
+from models.evaluation.names import MODELS, SIZES, SPOKEN
+
+HELD_OUT = "Each model was fitted again with a fifth of the data hidden, and these metrics are of that fit."
+NDCG = "NDCG@10: how high the hidden {pairs} come among ten {items} that the {user} has not had. 1 is perfect."
+NEAR = (
+    "How often a hidden {pair} lies nearer to its {user} than a similarly popular {item} that they never had. "
+    "Chance is 50%. "
+    "Nearest ten is the NDCG@10 of hidden {pairs} among the {items} nearest to each {user}: 1 is perfect."
+)
+ERROR = "How far predictions are from hidden ratings: on average (MAE), and with large misses counting more (RMSE)."
+UNPACKING = (
+    "The paper's measure of spread: the mean distance of the points from their centre. The paper sets the published "
+    "model against DeepMF. It grows with a map's scale, which for the taste map is arbitrary, so that has none."
+)
+APART = "The share of points that get a cell of their own on a fine grid. Enlarging a map does not change it."
+
+MODEL = Field("model", "Model")
+NEARNESS = [
+    Field("near_is_liked", "How often", ".0%", "max", "Near means {liked}", NEAR),
+    Field("nearest_ten", "Nearest ten", ".3f", "max", "Near means {liked}"),
+]
+ERRORS = [Field("mae", "MAE", ".4f", "min", "Error", ERROR), Field("rmse", "RMSE", ".4f", "min", "Error")]
+RANKING = Field("ranking", "Held-out ranking", ".3f", "max", help=NDCG)
+SPREADS = [
+    Field("unpacking_users", "{Users}", ".2f", None, "Unpacking", UNPACKING),
+    Field("gain_users", "{Users}, vs DeepMF", "+.0%", None, "Unpacking"),
+    Field("unpacking_items", "{Items}", ".2f", None, "Unpacking"),
+    Field("gain_items", "{Items}, vs DeepMF", "+.0%", None, "Unpacking"),
+    Field("legible_users", "{Users}", ".0%", "max", "Kept apart (scale-free)", APART),
+    Field("legible_items", "{Items}", ".0%", "max", "Kept apart (scale-free)"),
+]
+
+
+def _models(run: Run, dims: int) -> Outcome | None:
+    frame, words = metrics.of_models(run, dims), words_for(run.dataset.kind)
+    if frame.empty:
+        return None
+    accuracy = [RANKING] if run.ratings.events else ERRORS
+    farther = " On the published model's map, farther means rated higher." if "published" in frame.index else ""
+    note = f"In {dims} dimensions. {HELD_OUT} {judged(frame.iloc[0], words)}{farther}"
+    return Outcome("", Scoreboard(frame, [MODEL, *NEARNESS, *accuracy, *SPREADS]), note)
+
+
+def _recommendations(run: Run, dims: int) -> Outcome | None:
+    if not run.has(RECOMMENDATIONS):
+        return None
+    ranking, words = metrics.of_recommending(run, dims), words_for(run.dataset.kind)
+    how = f"Recommendations add up the strengths in the neighbour lists of what a {words.user} {words.liked}."
+    note = f"{how} {judged(run.read(RECOMMENDATIONS).facts, words)}"
+    title = f"How well each way finds hidden {words.pairs}"
+    chart = charts.bars(ranking, title=title, caption=f"{words.fill(NDCG)} {note}", x="NDCG@10")
+    table = Scoreboard(
+        ranking.rename_axis("model").reset_index(), [replace(MODEL, title="Way of recommending"), RANKING]
+    )
+    return Outcome(_standing(ranking.dropna(), words), table, note, {"ranking": chart})
+
+
+def _standing(ranking: pd.Series, words: Words) -> str:
+    ours = metrics.RECOMMENDED
+    if ours not in ranking:
+        return ""
+    others = ranking.drop(ours)
+    outcome = f"find hidden {words.pairs} best" if ranking[ours] > others.max() else "are not the best on this data"
+    return f"{ours} {outcome}: {ranking[ours]:.3f}, against {others.max():.3f} for “{others.idxmax()}”."
+
+
+def _sizes(run: Run, _dims: int) -> Outcome | None:
+    if (table := metrics.by_size(run)) is None:
+        return None
+    events = run.ratings.events
+    metric, label, help = (RANKING, "Held-out ranking", NDCG) if events else (ERRORS[0], "Error (MAE)", ERROR)
+    fields = [
+        MODEL,
+        *[replace(metric, key=str(size), title=f"Size {size}", family=label, help=help) for size in SIZES],
+        Field("kept", "Accuracy kept at size 2", ".1%", help="100%, less how much worse size 2 is than size 10."),
+    ]
+    shares = [f"{share:.1%} for {SPOKEN[str(model)]}" for model, share in table["kept"].dropna().items()]
+    summary = f"Accuracy at size 2 as a share of that at size 10: {', '.join(shares)}." if shares else ""
+    note = f"Over 100% means that size 2 is the more accurate. {HELD_OUT}"
+    if events:
+        note += f" {judged(metrics.of_models(run, 2).iloc[0], words_for(run.dataset.kind))}"
+    series = table.drop(columns="kept").rename(index=MODELS, columns=int).T
+    title = "Ranking by embedding size (higher is better)" if events else "Error by embedding size (lower is better)"
+    chart = charts.lines(series, title=title, caption=HELD_OUT, x="Embedding size", y=label)
+    return Outcome(summary, Scoreboard(table.assign(model=table.index.map(MODELS)), fields), note, {"accuracy": chart})
+
+
+ALL_MODELS = Study(
+    "models",
+    "All models, metric by metric",
+    "Tests every model on data that it never saw, and adds it to the table.",
+    lambda run, dims: names.metrics_of(run.ratings.events, dims),
+    _models,
+)
+RECOMMENDING = Study(
+    "recommendations",
+    "How good are the recommendations?",
+    "Hides a fifth of the {pairs}, and counts how many come back among each {user}'s first ten.",
+    lambda run, dims: [RECOMMENDATIONS, *names.metrics_of(run.ratings.events, dims)],
+    _recommendations,
+)
+BY_SIZE = Study(
+    "sizes",
+    "How much accuracy does a drawable map cost?",
+    "Fits every model with embeddings of size 2, 3, 5 and 10, as in Table 2 of the embeddings paper.",
+    lambda run, dims: names.metrics_of(run.ratings.events, *SIZES),
+    _sizes,
+)

@@ -1,0 +1,127 @@
+"""The tables that can be taken away, with the ids and names of the original files."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from data.dataset import LABELS
+from data.runs import Run
+from models.analysis import contrasts, groups, recommend, sales, segments
+from models.analysis.attributes import Side, evidence
+from models.analysis.groups import Group
+from models.embeddings.embedding import Embedding
+
+MOST_OFFERS = 50
+
+
+def last_label(run: Run) -> str:
+    bought = run.dataset.kind == "events" or "spend" in run.dataset.pairs
+    return "last purchase" if bought else "last rating"
+
+
+def listing(run: Run, side: Side, rows: np.ndarray, sold: pd.DataFrame | None = None, **first: Any) -> pd.DataFrame:
+    """
+    These users or items: id, name, the `first` columns, what the map and the sales say, then their attributes.
+    `sold` has a row for each, and stands in for their totals over the whole data set.
+    """
+    table, found = getattr(run.dataset, side).iloc[rows].reset_index(drop=True), segments.of(run)
+    sold = (sales.ledger(run, side).iloc[rows] if sold is None else sold).reset_index(drop=True).round({"revenue": 2})
+    ours = table[LABELS].assign(
+        **first,
+        segment=pd.Categorical.from_codes(getattr(found, side)[rows], found.names),
+        likes=evidence(run, side)[rows],
+    )
+    known = table.drop(columns=LABELS).apply(_flat)
+    return ours.join(sold.rename(columns={"last": last_label(run)})).join(known, rsuffix=" (in your file)")
+
+
+def members(run: Run, group: Group, versus: Group | None = None) -> pd.DataFrame:
+    named = zip((group, versus), groups.names(run, group, versus), strict=True)
+    parts = [listing(run, "users", groups.members(run, each), group=name) for each, name in named if each]
+    return pd.concat(parts, ignore_index=True)
+
+
+def differences(run: Run, group: Group, versus: Group | None = None) -> pd.DataFrame:
+    contrast, names = contrasts.of(run, group, versus), groups.names(run, group, versus)
+    about = {
+        **contrast.traits,
+        "Share of likes": contrast.kinds,
+        "Item": [*contrast.favourites[0], *contrast.favourites[1]],
+    }
+    rows = [
+        {
+            "about": title,
+            "what": each.label,
+            "item id": run.dataset.items["id"].iat[each.row] if each.row >= 0 else None,
+            "group": names[side],
+            "users": None if found is contrast.kinds else each.counts[side],
+            "out of": each.totals[side],
+            "share": round(each.shares[side], 4),
+        }
+        for title, found in about.items()
+        for each in found
+        for side in (0, 1)
+        if each.real
+    ]
+    columns = ["about", "what", "item id", "group", "users", "out of", "share"]
+    return pd.DataFrame(rows, columns=columns).astype({"users": "Int64"})
+
+
+def of_segments(run: Run) -> pd.DataFrame:
+    rows = [
+        {
+            "segment": name,
+            "users": contrast.sizes[0],
+            "revenue": contrast.sales[0].revenue,
+            f"median {last_label(run)}": contrast.sales[0].last,
+            "who is in it": "; ".join(contrasts.trait(*mark) for mark in contrast.marks) or None,
+            "kinds it prefers": ", ".join(contrast.preferred[:3]) or None,
+            "items it prefers": "; ".join(each.label for each in contrast.favourites[0]) or None,
+        }
+        for name, contrast in zip(segments.of(run).names, contrasts.of_segments(run), strict=True)
+    ]
+    return pd.DataFrame(rows).dropna(axis=1, how="all").round({"revenue": 2})
+
+
+def audience(run: Run, item: int) -> pd.DataFrame:
+    users, scores = recommend.audience(run, item)
+    return listing(run, "users", users, rank=np.arange(len(users)) + 1, score=scores.astype(float).round(3))
+
+
+def fans(run: Run, item: int) -> pd.DataFrame:
+    return listing(run, "users", recommend.row_of(run.ratings.fans, item))
+
+
+def offers(run: Run, user: int) -> pd.DataFrame:
+    """They have had none of these items, so no sales are given."""
+    found = recommend.offers(run, user, MOST_OFFERS)
+    columns = {
+        "score": [round(each.score, 3) for each in found],
+        "how sure": [recommend.SURENESS[each.sureness] for each in found],
+        "because they like": [recommend.because(run, each) for each in found],
+    }
+    return listing(run, "items", np.array([each.item for each in found], int), pd.DataFrame(), **columns)
+
+
+def likes(run: Run, user: int) -> pd.DataFrame:
+    """With the user's own revenue and last date for each item."""
+    liked = recommend.likes(run, user)
+    value = {"quantity" if run.ratings.events else "rating": liked["value"].to_numpy(float).round(4)}
+    own = liked.filter(["spend", "last"]).rename(columns={"spend": "revenue"})
+    return listing(run, "items", liked["item"].to_numpy(), own, **value)
+
+
+def coordinates(run: Run, embedding: Embedding) -> pd.DataFrame:
+    parts = []
+    for side in ("users", "items"):
+        points = getattr(embedding, side).astype(float).round(5)
+        axes: dict[str, Any] = dict(zip("xyz", points.T, strict=False))
+        table = listing(run, side, np.arange(len(points)), kind=side.removesuffix("s"), **axes)
+        parts.append(table[[*LABELS, "kind", *axes, "segment", "likes"]])
+    return pd.concat(parts, ignore_index=True)
+
+
+def _flat(column: pd.Series) -> pd.Series:
+    """A list becomes one cell, and whole numbers lose their decimal point."""
+    return column.map(", ".join, na_action="ignore") if column.dtype == object else column.convert_dtypes()
