@@ -83,21 +83,22 @@ def train(args: Arguments) -> None:
 
 def evaluate(args: Arguments) -> None:
     """write the Compare view's tables and charts to a folder"""
-    from components.compare import evaluate
+    from components.reports import evaluation
 
-    run = _trained(args, lambda _: [])
-    with _progress_bar() as report:
-        evaluate.write(run, args.out, report)
+    run = _trained(args, evaluation.artifacts)
+    args.out.mkdir(parents=True, exist_ok=True)
+    for name, content in evaluation.files(run).items():
+        (args.out / name).write_bytes(content)
     print(f"Wrote {args.out}")
 
 
 def report(args: Arguments) -> None:
     """write the map, its segments and its neighbours as one HTML file"""
-    from components.reports import write
+    from components.reports.report import page
     from models import artifacts
 
     run = _trained(args, lambda _: artifacts.FIRST)
-    write(run, args.out)
+    args.out.write_text(page(run), encoding="utf-8")
     print(f"Wrote {args.out}")
 
 

@@ -11,9 +11,10 @@ from components.answers import view as answers
 from components.controls import bind
 from components.figures import colours
 from components.plots import export_buttons
+from data.dataset import SIDES, Side
 from data.runs import Run
 from data.words import count
-from models.analysis.attributes import Side, evidence
+from models.analysis.attributes import evidence
 from models.analysis.search import search
 from server.services import Services
 
@@ -22,7 +23,7 @@ OTHER_SIDES = "['users', 'items'].filter(side => !value.includes(side))"
 
 
 def layout() -> Component:
-    chips = [dmc.Chip(side.capitalize(), value=side, variant="light", radius="md") for side in colours.SIDES]
+    chips = [dmc.Chip(side.capitalize(), value=side, variant="light", radius="md") for side in SIDES]
     menu = [dmc.MenuTarget(dmc.Button("More", id="more", variant="default")), dmc.MenuDropdown(answers.actions())]
     controls = [
         _select(
@@ -45,7 +46,7 @@ def layout() -> Component:
         ),
         _select("highlight-one", "Highlight one", searchable=True, clearable=True, limit=100),
         html.Div(className="spacer"),
-        dmc.Group(dmc.ChipGroup(chips, id="sides", multiple=True, value=list(colours.SIDES)), gap=6, wrap="nowrap"),
+        dmc.Group(dmc.ChipGroup(chips, id="sides", multiple=True, value=list(SIDES)), gap=6, wrap="nowrap"),
         dmc.SegmentedControl(id="dimensions", data=["2D", "3D"], value="2D"),
         export_buttons(ids.MAP),
         dmc.Menu(menu, position="bottom-end", shadow="md", keepMounted=True),

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from components.figures import style
+from data.dataset import SIDES, Side
 from data.runs import Run
 from models.analysis import segments
-from models.analysis.attributes import Attribute, Side, attributes
+from models.analysis.attributes import Attribute, attributes
 from models.artifacts import SEGMENTS
 
 REGIONS = "regions"
 NONE = "none"
-SIDES: tuple[Side, Side] = ("users", "items")
 MOST_COLOURS = 8
 MOST_SHADES = 16
 LAYERS = 12
@@ -39,7 +39,7 @@ def options(run: Run) -> list[Any]:
     found: list[Any] = [{"value": REGIONS, "label": "Taste regions"}, {"value": NONE, "label": "Users and items"}]
     for side in SIDES:
         choices = [{"value": f"{side}:{title}", "label": title} for title in attributes(run, side)]
-        found.append({"layer": f"Colour {side} by", "items": choices})
+        found.append({"group": f"Colour {side} by", "items": choices})
     return found
 
 

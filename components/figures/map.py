@@ -8,12 +8,13 @@ import numpy as np
 
 from components.figures import colours, frame, regions, sampling, style
 from components.figures.base import Figure, figure, packed
-from components.figures.colours import SIDES, Layer
+from components.figures.colours import Layer
 from components.figures.marks import focus, names
+from data.dataset import SIDES, Side
 from data.runs import Run
 from data.words import Words, clipped, words_for
 from models.analysis import segments
-from models.analysis.attributes import Side, evidence
+from models.analysis.attributes import evidence
 from models.analysis.cache import per_run
 from models.artifacts import SEGMENTS
 from models.embeddings.embedding import Embedding

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from components.figures import style
+from data.dataset import Side
 from data.runs import Run
 from data.words import short_title, words_for
-from models.analysis.attributes import Side
 from models.embeddings.embedding import Embedding
 
 MOST_LIT = 1200

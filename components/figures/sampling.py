@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from data.dataset import Side
 from data.runs import Run
-from models.analysis.attributes import Side, evidence
+from models.analysis.attributes import evidence
 from models.analysis.cache import per_run
 
 MOST_POINTS = 16_000

@@ -11,8 +11,8 @@ from components.figures.colours import region_colour
 from components.reports import pages
 from components.reports.shared_map import shared_map
 from data.runs import Run
-from data.words import amount, count, day, percent, short_title, words_for
-from models.analysis import disclosure, listings, search, segments
+from data.words import count, day, percent, short_title, words_for
+from models.analysis import disclosure, listings, sales, search, segments
 from models.analysis.disclosure import Summary
 
 NEIGHBOURS_LISTED = 10
@@ -32,6 +32,7 @@ def page(run: Run) -> str:
         counts=f"{count(users, words.user)} and {count(len(places), words.item)}",
         segments=[_segment(run, each, users, places) for each in summaries],
         last_label=listings.last_label(run),
+        scope=sales.scope(run),
         fewest=disclosure.FEWEST_PEOPLE,
         data=_items(run, places) | {"figure": shared_map(run, segments.flat_map(run), title, summaries)},
     )
@@ -46,7 +47,7 @@ def _segment(run: Run, summary: Summary, everyone: int, places: dict[int, int]) 
         "users": f"{summary.users:,}",
         "share": percent(summary.users / everyone),
         "described": summary.users >= disclosure.SMALLEST_DESCRIBED,
-        "revenue": summary.revenue and amount(summary.revenue, run.dataset.summary.get("currency")),
+        "revenue": summary.revenue and sales.money(run, summary.revenue),
         "last": summary.last and day(summary.last),
         "who": summary.traits[:3],
         "kinds": ", ".join(summary.kinds[:3]),

@@ -5,17 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from data.dataset import LABELS
+from data.dataset import LABELS, Side
 from data.runs import Run
 from models.analysis.cache import per_run
-
-Side = Literal["users", "items"]
 
 BANDS = 5
 AGE_EDGES = (18, 25, 35, 45, 55)

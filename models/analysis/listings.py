@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from data.dataset import LABELS
+from data.dataset import LABELS, Side
 from data.runs import Run
 from models.analysis import contrasts, groups, recommend, sales, segments
-from models.analysis.attributes import Side, evidence
+from models.analysis.attributes import evidence
 from models.analysis.groups import Group
 from models.embeddings.embedding import Embedding
 
@@ -33,7 +33,7 @@ def listing(run: Run, side: Side, rows: np.ndarray, sold: pd.DataFrame | None = 
         likes=evidence(run, side)[rows],
     )
     known = table.drop(columns=LABELS).apply(_flat)
-    return ours.join(sold.rename(columns={"last": last_label(run)})).join(known, rsuffix=" (in your file)")
+    return ours.join(sold.rename(columns={"last": last_label(run)})).join(known, suffixes=("", " (in your file)"))
 
 
 def members(run: Run, group: Group, versus: Group | None = None) -> pd.DataFrame:

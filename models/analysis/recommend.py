@@ -51,7 +51,7 @@ def offers(run: Run, user: int, most: int) -> list[Offer]:
     liked = row_of(run.ratings.likes, user)
     leads = _strengths(run)[liked]
     scores = leads.sum(0)
-    scores[row_of(run.ratings.seen, user)] = 0
+    scores[row_of(run.had, user)] = 0
     items = _best(scores, most)
     found = []
     for item, parts in zip(items, leads[:, items].toarray().T, strict=True):
@@ -76,7 +76,7 @@ def for_group(run: Run, users: np.ndarray, most: int) -> tuple[np.ndarray, np.nd
     """
     if len(users) > GROUP_SAMPLE:
         users = np.random.default_rng(0).choice(users, GROUP_SAMPLE, replace=False)
-    likes, seen, strengths = run.ratings.likes[users], run.ratings.seen[users], _strengths(run)
+    likes, seen, strengths = run.ratings.likes[users], run.had[users], _strengths(run)
     untried = 1 - seen.sum(0) / len(users)
     shortlist = _best((likes.sum(0) @ strengths) * untried, SHORTLIST)
     scores = (likes @ _leading(run)[shortlist].T).toarray() * (1 - seen[:, shortlist].toarray())
@@ -91,7 +91,7 @@ def audience(run: Run, item: int) -> tuple[np.ndarray, np.ndarray]:
     The item's own list counts as well as the lists that it is on, since a niche item may be on none.
     """
     scores = run.ratings.likes @ _leading(run)[[item]].maximum(_strengths(run)[[item]]).toarray()[0]
-    scores[run.ratings.user[pairs_of(run, item)]] = 0
+    scores[row_of(_had_by(run), item)] = 0
     users = _best(scores, max(SMALL_AUDIENCE, int(AUDIENCE_SHARE * len(scores))))
     return users, scores[users]
 
@@ -117,6 +117,12 @@ def _strengths(run: Run) -> sp.csr_array:
 def _leading(run: Run) -> sp.csr_array:
     """`_strengths`, quick to read by the item that is led to."""
     return _strengths(run).T.tocsr()
+
+
+@per_run
+def _had_by(run: Run) -> sp.csr_array:
+    """`run.had`, quick to read by item."""
+    return run.had.T.tocsr()
 
 
 def _best(scores: np.ndarray, most: int) -> np.ndarray:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from data.dataset import Side
 from data.runs import Run
-from models.analysis.attributes import Side
+from data.words import amount
 from models.analysis.cache import per_run
 
 
@@ -40,3 +41,22 @@ def of(run: Run, side: Side, rows: np.ndarray) -> Sales:
     if "last" in whole and len(dates := whole["last"].iloc[rows].dropna()):
         last = dates.median()
     return Sales(revenue, share, last)
+
+
+def money(run: Run, number: float) -> str:
+    return amount(number, run.dataset.summary.get("currency"))
+
+
+def period(run: Run) -> str:
+    """Such as "Dec 2010 to Dec 2011", and empty where the data has no dates."""
+    return " to ".join(dict.fromkeys(f"{time:%b %Y}" for time in run.dataset.period or ()))
+
+
+def scope(run: Run) -> str:
+    """What the sums of money cover, in a sentence or two. Empty where there are none."""
+    if "revenue" not in ledger(run, "users"):
+        return ""
+    when = f"for {period(run)}" if period(run) else "for all of the data, which has no dates"
+    if run.dataset.lacks_history:
+        return f"Revenue is {when}. It was stored without some refunds, so may be too high: import the files again."
+    return f"Revenue is {when}, net of returns."

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from data.dataset import Side
 from data.runs import Run
-from models.analysis.attributes import Side, evidence
+from models.analysis.attributes import evidence
 from models.analysis.cache import per_run
 
 MOST_WORDS = 12

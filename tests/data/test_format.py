@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from components.compare.studies import STUDIES
 
 from components import reports
-from components.compare.studies import STUDIES
 from components.explore import panel
 from components.figures.map import map_figure
 from data.store import Store

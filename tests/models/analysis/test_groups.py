@@ -10,7 +10,7 @@ def test_filters_are_any_label_of_every_attribute(run):
     users = run.dataset.users
     expected = np.flatnonzero((users["Gender"] == "Female") & (users["Age"] < 35))
     assert groups.members(run, YOUNG_WOMEN).tolist() == expected.tolist()
-    assert groups.name(run, YOUNG_WOMEN) == "Female, Age 18–24 or 25–34"
+    assert groups.name(run, YOUNG_WOMEN) == "Gender: Female, Age: 18–24 or 25–34"
 
 
 def test_a_segment_can_be_a_filter(run):

@@ -1,4 +1,7 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from models.analysis import recommend
@@ -32,6 +35,14 @@ def test_a_groups_offers_count_only_those_who_have_not_had_them(small):
 def test_an_audience_is_ranked_and_has_not_had_the_item(small):
     users, scores = recommend.audience(small, 2)
     assert (users.tolist(), scores.tolist()) == ([0, 4], [3, 1])
+
+
+def test_what_was_bought_and_sent_back_is_not_offered_again(small):
+    returned = pd.DataFrame({"user": np.int32([0, 0]), "item": np.int32([2, 2]), "quantity": [4.0, -4.0]})
+    lines = pd.concat([small.dataset.interactions, returned], ignore_index=True)
+    run = replace(small, dataset=replace(small.dataset, interactions=lines))
+    assert recommend.audience(run, 2)[0].tolist() == [4]
+    assert [each.item for each in recommend.offers(run, 0, 5)] == recommend.for_group(run, [0], 5)[0].tolist() == [3]
 
 
 @pytest.mark.parametrize(
