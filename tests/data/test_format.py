@@ -4,11 +4,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from components.compare.studies import STUDIES
 
-from components import reports
 from components.explore import panel
 from components.figures.map import map_figure
+from components.reports import report
+from components.reports.evidence import STUDIES
 from data.store import Store
 from models.embeddings.embedding import Embedding
 from models.neighbours.lists import Neighbours
@@ -41,9 +41,8 @@ def test_each_map_is_drawn_and_predicts(run, name):
     assert error < abs(ratings.value.mean() - ratings.value).mean()
 
 
-def test_the_panels_the_studies_and_the_report_read_it(run, tmp_path):
+def test_the_panels_the_studies_and_the_report_read_it(run):
     assert "Garden & Plants" in str(panel.body(run, None))
     assert run.dataset.users["name"][0] in str(panel.body(run, {"kind": "user", "row": 0}))
     assert sum(study.find(run, 2) is not None for study in STUDIES) >= 4
-    reports.write(run, tmp_path / "report.html")
-    assert (tmp_path / "report.html").stat().st_size
+    assert "Garden &amp; Plants" in report.page(run)

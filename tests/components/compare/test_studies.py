@@ -10,7 +10,7 @@ from components.reports.evidence import STUDIES
 from components.reports.evidence.maps import ALL_MODELS, BY_SIZE, RECOMMENDING
 from components.reports.evidence.neighbours import AGAINST_BASELINES, BY_UNITS
 from data.folders import Artifact
-from data.ratings import Ratings
+from data.splits import RandomSplit
 from models.analysis import similar
 from models.artifacts import RECOMMENDATIONS, metrics_name
 from models.context import FitContext
@@ -92,9 +92,8 @@ def test_sampled_metrics_are_labelled_on_the_page_and_in_exported_charts(evaluat
         assert "random sample: 100 of the" in text
 
 
-def test_with_nothing_held_out_metrics_are_missing_rather_than_wrong(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(Ratings, "split", lambda self, seed: (self, self.where(self.value < 0)))
-    artifact = measure(FitContext(run), silent, model="deepmf", dims=2)
+def test_with_nothing_held_out_metrics_are_missing_rather_than_wrong(run, tmp_path):
+    artifact = measure(FitContext(run, RandomSplit(share=0)), silent, model="deepmf", dims=2)
     artifacts = {metrics_name("deepmf", size): artifact for size in names.SIZES}
     artifacts[RECOMMENDATIONS] = Artifact(facts=artifact.facts | {"best_sellers": None})
     thin = rewritten(run, tmp_path, artifacts)

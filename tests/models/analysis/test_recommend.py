@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from data.splits import RandomSplit
 from models.analysis import recommend
 from tests import handmade
 
@@ -53,7 +54,7 @@ def test_sureness_needs_agreeing_likes_and_many_users(support, shared, fans, lev
 
 
 def test_surer_offers_are_more_often_liked_in_held_out_data(shop, tmp_path):
-    train, held = shop.dataset.ratings().split(0)
+    train, held = RandomSplit(0).of(shop.dataset.ratings())
     likes = train.likes.toarray()
     cosine = likes.T @ likes / np.sqrt(np.outer(train.item_likes, train.item_likes) + 1)
     run = handmade.stored(tmp_path, handmade.dataset(likes), similarity=cosine * (cosine > 0.15) - np.eye(len(cosine)))
