@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from models.progress import Report, Step
     from models.workflows import Import
 
-PATH_HELP = "a ratings or orders file, or a folder or zip of tables"
+FILES_HELP = "a ratings or orders file, or a folder or zip of tables"
+PATH_HELP = f"{FILES_HELP}, or the name of a stored data set"
+REDRAW_HELP = "draw a map that updates have carried on anew"
 Arguments = argparse.Namespace
 Parser = argparse.ArgumentParser
 
@@ -57,8 +59,13 @@ def serve(args: Arguments) -> None:
 def inspect(args: Arguments) -> None:
     """say how the files are read, without training"""
     from data.reading import read_dataset, summary
+    from data.store import Store
+    from models import workflows
 
-    dataset = read_dataset(args.path, _choices(args))
+    if workflows.names_stored_data(args.path):
+        dataset = Store().dataset(workflows.stored_version(Store(), args.path, _choices(args)))
+    else:
+        dataset = read_dataset(args.path, _choices(args))
     print(json.dumps(summary.as_json(dataset), indent=2) if args.json else summary.as_text(dataset))
 
 
@@ -79,6 +86,21 @@ def train(args: Arguments) -> None:
         print(f"Exported to {args.export}")
         if pairs is not None and unknown:
             print(f"{unknown:,} of {len(pairs):,} pairs have no prediction: their user or item is not in the data.")
+
+
+def update(args: Arguments) -> None:
+    """add newer data to a stored data set, and place it on the same map"""
+    from data.store import Store
+    from models import artifacts, workflows
+
+    store = Store()
+    id = store.dataset_named(args.dataset).id
+    settings = workflows.last_settings(store, id)
+    version = _announced(workflows.import_files(store, args.path, _choices(args), adding_to=id))
+    run = workflows.open_run(store, version, settings, redraw=args.redraw)
+    with _progress_bar() as report:
+        workflows.train(store, run, artifacts.FIRST, report)
+    print(f"Stored as run {run.key}. Run `tastemap` to browse it.")
 
 
 def evaluate(args: Arguments) -> None:
@@ -177,6 +199,11 @@ def _parser() -> tuple[Parser, list[str]]:
 
     add(evaluate, _path, _training_options, _reading_options)("--out", type=Path, required=True, metavar="DIR")
     add(report, _path, _training_options, _reading_options)("--out", type=Path, required=True, metavar="FILE.html")
+    option = add(update, _reading_options)
+    option("dataset", metavar="NAME", help="the data set's name or id")
+    option("path", metavar="PATH", help=f"{FILES_HELP}: one month, or the whole history again")
+    option("--redraw", action="store_true", help=REDRAW_HELP)
+
     add(list_)
     option = add(delete)
     option("name", metavar="NAME", help="its name or id, as `tastemap list` shows them")
@@ -187,7 +214,7 @@ def _parser() -> tuple[Parser, list[str]]:
 
 
 def _path(parser: Parser) -> None:
-    parser.add_argument("path", type=Path, metavar="PATH", help=PATH_HELP)
+    parser.add_argument("path", metavar="PATH", help=PATH_HELP)
 
 
 def _reading_options(parser: Parser) -> None:
@@ -202,6 +229,7 @@ def _training_options(parser: Parser) -> None:
     option("--seed", type=_whole(0, 2**31 - 1), default=0, metavar="N", help="default: 0")
     option("--hidden", type=_whole(10, 1000), default=200, metavar="N", help="the classifier's units; default: 200")
     option("--dgn", choices=NETWORKS, default="default", help="which neighbour lists to make")
+    option("--redraw", action="store_true", help=REDRAW_HELP)
 
 
 def _login_actions(parser: Parser) -> None:
@@ -228,7 +256,11 @@ def _choices(args: Arguments) -> Choices:
 
 def _inputs(args: Arguments) -> list[Path]:
     """The files that the command was given to read."""
-    return [Path(each) for each in (args.path, args.users, args.items, getattr(args, "predict", None)) if each]
+    return [
+        Path(each)
+        for each in (args.path, args.users, args.items, getattr(args, "predict", None))
+        if each and "://" not in str(each)
+    ]
 
 
 def _trained(args: Arguments, wanted: Callable[["Run"], Sequence[str]]) -> "Run":
@@ -239,8 +271,12 @@ def _trained(args: Arguments, wanted: Callable[["Run"], Sequence[str]]) -> "Run"
 
     gc.set_threshold(100_000)  # collecting often slows the loading of libraries, and training makes few objects
     store = Store()
-    version = _announced(workflows.import_files(store, args.path, _choices(args)))
-    run = workflows.open_run(store, version, Settings(seed=args.seed, hidden=args.hidden, dgn=args.dgn))
+    if workflows.names_stored_data(args.path):
+        version = workflows.stored_version(store, args.path, _choices(args))
+    else:
+        version = _announced(workflows.import_files(store, args.path, _choices(args)))
+    settings = Settings(like=args.like, seed=args.seed, hidden=args.hidden, dgn=args.dgn)
+    run = workflows.open_run(store, version, settings, redraw=args.redraw)
     with _progress_bar() as report:
         workflows.train(store, run, wanted(run), report)
     return run

@@ -96,6 +96,11 @@ class Dataset:
         time = self.interactions.get("time")
         return None if time is None or pd.isna(first := time.min()) else (first, time.max())
 
+    @property
+    def dates(self) -> list[str] | None:
+        """The period's days, as manifests spell them."""
+        return [str(end.date()) for end in self.period] if self.period else None
+
     @cached_property
     def returned(self) -> sp.csr_array:
         """(users, items), 1 where the user has sent any of the item back."""

@@ -38,7 +38,14 @@ def artifact_names(run: Path) -> list[str]:
 
 @dataclass(eq=False)
 class Run:
-    """Artifacts are added one at a time and never change, so each is read from disk once."""
+    """
+    Artifacts are added one at a time and never change, so each is read from disk once.
+
+    `base()` gives the run that this one follows on from, while that is stored. If `carried`, its map is kept and only
+    what is new is placed. Otherwise the map is drawn anew, facing the same way and with its segments matched.
+
+    `segment_names` and `saved_groups` are what people have typed for the data set, each by its stable id.
+    """
 
     key: str
     folder: Path
@@ -46,6 +53,10 @@ class Run:
     dataset: Dataset
     settings: dict[str, Any]
     version: str = ""  # the key under which `dataset` is stored
+    base: Callable[[], "Run | None"] = lambda: None
+    carried: bool = False
+    segment_names: dict[str, str] = field(default_factory=dict)
+    saved_groups: dict[str, dict[str, Any]] = field(default_factory=dict)
     _loaded: dict[str, Artifact] = field(default_factory=dict, repr=False)
 
     @cached_property

@@ -8,7 +8,7 @@ import threading
 import time
 from collections import defaultdict
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from data.dataset import TABLES, Dataset
 from data.entries import DatasetEntry, Entry
 from data.errors import NotFound, StoreError, explain
 from data.folders import Artifact
+from data.records import Records, Topic
 from data.runs import Run, artifact_folder, artifact_names
 
 VERSIONS, RUNS, RECORDS = "datasets", "runs", "records"
@@ -44,6 +45,7 @@ class Store:
             ) from error
         with suppress(OSError):
             disk.clear_leftovers(self.home / "scratch")
+        self.records = Records(self.home / RECORDS, lambda: self.scratch)
         self._dataset = lru_cache(4)(self._read_dataset)
         self._run = lru_cache(4)(self._read_run)
         self._opening = threading.RLock()  # a page's callbacks arrive together, and must share one copy
@@ -59,7 +61,7 @@ class Store:
     def stamp(self) -> str:
         """Changes whenever a data set, a version or a run is added, renamed, chosen or deleted."""
         keys = [sorted(path.name for path in (self.home / shelf).iterdir()) for shelf in (VERSIONS, RUNS)]
-        return key_of(keys, {path.stem: self._record(path.stem) for path in (self.home / RECORDS).glob("*.json")})
+        return key_of(keys, self.records.stamp())
 
     # Data sets and their versions
 
@@ -71,7 +73,7 @@ class Store:
         """
         facts = {name: getattr(dataset, name) for name in (*DESCRIPTION, "fees")}
         facts |= {name: len(getattr(dataset, name)) for name in ("users", "items", "pairs")}
-        facts["period"] = dataset.period and [str(end.date()) for end in dataset.period]
+        facts["period"] = dataset.dates
         tables = {name: getattr(dataset, name) for name in TABLES}
         artifact = Artifact(tables=tables, facts=facts | self._place_for(dataset, into))
         folders.write(self.home / VERSIONS / dataset.key, artifact, scratch=self.scratch)
@@ -87,7 +89,9 @@ class Store:
         for version in self._entries(VERSIONS):
             grouped[version.facts.get("dataset", version.key)].append(version)
         return [
-            DatasetEntry(id, tuple(sorted(versions, key=lambda version: -version.number)), self._record(id))
+            DatasetEntry(
+                id, tuple(sorted(versions, key=lambda version: -version.number)), self.records.read(id, "dataset")
+            )
             for id, versions in grouped.items()
         ]
 
@@ -120,13 +124,18 @@ class Store:
         return _facts(self._folder(VERSIONS, key))
 
     def rename_dataset(self, id: str, name: str) -> None:
-        self._amend(self.dataset_entry(id), name=name)
+        self.records.amend(self.dataset_entry(id).id, "dataset", {"name": name})
         self._forget()
 
     def use_version(self, key: str) -> None:
         """Makes it the current one of its data set. Nothing is removed, so this can be undone in turn."""
         entry = self.dataset_of(key)
-        self._amend(entry, current=key, highest=entry.highest)
+        self.records.amend(entry.id, "dataset", {"current": key, "highest": entry.highest})
+
+    def label(self, version: str, topic: Topic, id: str, value: Any) -> None:
+        """Keeps a segment's name or a saved group for all versions of this one's data set. None removes it."""
+        self.records.amend(self.dataset_of(version).id, topic, {id: value})
+        self._run.cache_clear()  # and with each run goes all that was worked out under the old names
 
     def delete_version(self, key: str) -> None:
         """Its runs go first, so that none is ever left without its data."""
@@ -138,19 +147,34 @@ class Store:
 
     def delete_dataset(self, id: str) -> None:
         entry = self.dataset_entry(id)
-        disk.unlink(self.home / RECORDS / f"{entry.id}.json")
+        self.records.delete(entry.id)
         for version in reversed(entry.versions):
             self.delete_version(version.key)
 
     # Runs and their artifacts
 
-    def open_run(self, version: str, settings: dict[str, Any], identity: Any = None) -> Run:
-        """The version's run that has this `identity`, or else these settings. A new one begins with no artifacts."""
-        key = key_of(version, settings if identity is None else identity)
+    def open_run(
+        self,
+        version: str,
+        settings: dict[str, Any],
+        identity: Any = None,
+        *,
+        base: str | None = None,
+        carried: bool = False,
+    ) -> Run:
+        """
+        The version's run that has this `identity`, or else these settings. A new one begins with no artifacts, and
+        follows on from the run `base` as `Run` describes.
+        """
+        key = self.run_key(version, settings if identity is None else identity)
         if not self.has_run(key) or folders.is_damaged(self.home / RUNS / key):
             facts = {"version": self._folder(VERSIONS, version).name, "settings": settings, "created": time.time()}
+            facts |= {"base": base, "carried": carried} if base else {}
             folders.write(self.home / RUNS / key, Artifact(facts=facts), scratch=self.scratch)
         return self.run(key)
+
+    def run_key(self, version: str, identity: Any) -> str:
+        return key_of(version, identity)
 
     def run(self, key: str) -> Run:
         with self._opening:
@@ -202,18 +226,6 @@ class Store:
         id = secrets.token_hex(8) if taken else dataset.key
         return {"dataset": id, "number": 1, "name": dataset.name, "created": time.time()}
 
-    def _record(self, id: str) -> dict[str, Any]:
-        """Without a readable one, a data set has the name that it was stored under, and its newest version."""
-        with suppress(FileNotFoundError, ValueError, TypeError):
-            return dict(json.loads(disk.read(self.home / RECORDS / f"{id}.json")))
-        return {}
-
-    def _amend(self, entry: DatasetEntry, **changes: Any) -> None:
-        shelf, scratch = self.home / RECORDS, self.scratch
-        shelf.mkdir(mode=0o700, exist_ok=True)
-        with disk.lock(shelf / "records.lock"):
-            disk.replace_json(shelf / f"{entry.id}.json", self._record(entry.id) | changes, scratch=scratch)
-
     def _remove(self, folder: Path) -> None:
         disk.remove(folder, scratch=self.home / "scratch")
 
@@ -238,8 +250,25 @@ class Store:
 
     def _read_run(self, folder: Path) -> Run:
         facts = _facts(folder)
-        version = facts["version"]
-        return Run(folder.name, folder, lambda: self.scratch, self.dataset(version), facts["settings"], version)
+        version, id = facts["version"], self.dataset_of(facts["version"]).id
+        return Run(
+            folder.name,
+            folder,
+            lambda: self.scratch,
+            self.dataset(version),
+            facts["settings"],
+            version,
+            base=partial(self._base, facts.get("base", "")),
+            carried=facts.get("carried", False),
+            segment_names=self.records.read(id, "segments"),
+            saved_groups=self.records.read(id, "groups"),
+        )
+
+    def _base(self, key: str) -> Run | None:
+        try:
+            return self.run(key)
+        except StoreError:
+            return None
 
 
 def _facts(folder: Path) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from data.choices import NONE
 from data.dataset import LABELS, SIDES, Dataset, Side, assemble, stacked
 from data.words import day, words_for
 
-SAME_PAIRS = 0.95  # of both, where files are taken for those that a data set was first read from
+SAME_PAIRS = 0.95  # enough for the same files, since a later reader may set some rows aside
 STRANGERS = 0.5  # with fewer of the ids in common, the user is warned
 EXAMPLES = 3
 
@@ -18,14 +18,15 @@ EXAMPLES = 3
 def with_tables_of(earlier: Dataset, dataset: Dataset) -> Dataset:
     """With the earlier customer and product tables, where no new one came and none was refused."""
     choices = dataset.summary.get("choices", {})
-    kept = [side for side in _listed(earlier) if side not in _listed(dataset) and choices.get(side) != NONE]
+    kept = [side for side in listed(earlier) if side not in listed(dataset) and choices.get(side) != NONE]
     if not kept:
         return dataset
     tables, lines = {side: dataset.everyone(side) for side in SIDES}, dataset.interactions
     for side in kept:
         old, column = earlier.everyone(side), side.removesuffix("s")
         ignored = [name for name in choices.get("ignore", ()) if name not in LABELS]
-        tables[side], rows = _joined(old.drop(columns=ignored, errors="ignore"), tables[side])
+        new, tables[side] = tables[side], joined(old.drop(columns=ignored, errors="ignore"), tables[side])
+        rows = pd.Index(tables[side]["id"]).get_indexer(new["id"]).astype(np.int32)
         lines = lines.assign(**{column: rows[lines[column].to_numpy()]})
     facts = {name: getattr(dataset, name) for name in ("name", "kind", "like", "generated", "orders", "fees")}
     return replace(
@@ -33,13 +34,13 @@ def with_tables_of(earlier: Dataset, dataset: Dataset) -> Dataset:
     )
 
 
-def has_same_pairs(earlier: Dataset, dataset: Dataset) -> bool:
-    """Whether both were read from the same files, allowing for a reader that has since improved."""
+def share_kept(earlier: Dataset, dataset: Dataset) -> float:
+    """How many of the earlier pairs the data set has too, by their ids."""
     users, items = (pd.Index(getattr(dataset, side)["id"]).get_indexer(getattr(earlier, side)["id"]) for side in SIDES)
     user, item = users[earlier.pairs["user"]], items[earlier.pairs["item"]]
     known = (user >= 0) & (item >= 0)
     common = dataset.ratings().seen[user[known], item[known]].sum(dtype=float) if known.any() else 0
-    return bool(common >= SAME_PAIRS * max(len(earlier.pairs), len(dataset.pairs)))
+    return float(common / len(earlier.pairs))
 
 
 def differences(earlier: Dataset, dataset: Dataset) -> pd.DataFrame:
@@ -74,14 +75,14 @@ def _nouns(dataset: Dataset) -> dict[Side, str]:
     return {side: getattr(words_for(dataset.kind), side) for side in SIDES}
 
 
-def _listed(dataset: Dataset) -> list[Side]:
+def listed(dataset: Dataset) -> list[Side]:
     """The sides that have a table of their own."""
     described = [match["describes"] for match in dataset.summary.get("matches", ())]
     return [side for side in SIDES if side in (*described, *dataset.summary.get("kept_tables", ()))]
 
 
-def _joined(old: pd.DataFrame, new: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
-    """Everyone in either table, as the newer says where it says anything, and the place there of each row of `new`."""
+def joined(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """Everyone in either table, as the newer says where it says anything."""
     clashing = [name for name in old if name in new and old[name].dtype.name != new[name].dtype.name]
     both = stacked(old.drop(columns=clashing), new)
     both["name"] = both["name"].mask(both["name"] == both["id"])
@@ -89,7 +90,7 @@ def _joined(old: pd.DataFrame, new: pd.DataFrame) -> tuple[pd.DataFrame, np.ndar
     table["name"] = table["name"].fillna(table["id"])
     for name in table.columns[table.dtypes == "object"]:
         table[name] = [[] if value is None else list(value) for value in table[name]]
-    return table, pd.Index(table["id"]).get_indexer(new["id"]).astype(np.int32)
+    return table
 
 
 def _turnover(earlier: Dataset, dataset: Dataset, side: Side) -> str:

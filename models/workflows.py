@@ -1,23 +1,25 @@
 """Import, train and export, once, for the page and the command line. Only training imports TensorFlow."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from data import versions
+from data import updates, versions
 from data.choices import Choices
 from data.dataset import Dataset
 from data.entries import DatasetEntry, Entry
-from data.errors import DataError, StoreError
+from data.errors import DataError, NotFound, StoreError
 from data.outputs import EXPORT, EXPORT_MARKS, OutputFolder
 from data.runs import Run
 from data.store import Store
 from data.words import count
 from models import artifacts
 from models.progress import Report, silent
-from models.settings import Settings
+from models.settings import CHOICES, Settings
 
 
 @dataclass(frozen=True)
@@ -53,20 +55,24 @@ def already_stored(holder: DatasetEntry, version: str) -> str:
     return f"This data is already stored, as {place}. Nothing is added or renamed."
 
 
-def plan_import(store: Store, dataset: Dataset, *, into: str | None = None) -> Import:
-    """Changes nothing. `into` is the id of a data set whose files these replace."""
+def plan_import(store: Store, dataset: Dataset, *, into: str | None = None, adding: bool = False) -> Import:
+    """Changes nothing. `into` is the id of a data set whose files these replace, or which they are `adding` to."""
     target = store.dataset_entry(into) if into else None if store.has_version(dataset.key) else _twin(store, dataset)
     earlier = _readable(store, target.current) if target else None
-    if earlier:
+    if target and adding:
+        dataset = _updated(store.dataset(target.current.key), dataset, target.current.key)
+    elif earlier:
         dataset = versions.with_tables_of(earlier, dataset)
     return Import(dataset, target, earlier, store.dataset_of(dataset.key) if store.has_version(dataset.key) else None)
 
 
-def import_dataset(store: Store, dataset: Dataset, *, into: str | None = None, name: str | None = None) -> Import:
+def import_dataset(
+    store: Store, dataset: Dataset, *, into: str | None = None, adding: bool = False, name: str | None = None
+) -> Import:
     """Stores it, and removes nothing. A `name` is given to a new data set or version, never to what is stored."""
-    plan = plan_import(store, replace(dataset, name=name) if name else dataset, into=into)
+    plan = plan_import(store, replace(dataset, name=name) if name else dataset, into=into, adding=adding)
     store.save_dataset(plan.dataset, into=plan.into.id if plan.into else None)
-    if plan.into and plan.holder and plan.holder.id == plan.into.id:
+    if plan.into and plan.holder and plan.holder.id == plan.into.id and plan.into.current.key != plan.version:
         store.use_version(plan.version)
     if plan.into and not plan.holder and name not in (None, plan.into.name):
         store.rename_dataset(plan.into.id, str(name))
@@ -74,20 +80,57 @@ def import_dataset(store: Store, dataset: Dataset, *, into: str | None = None, n
     return plan
 
 
-def import_files(store: Store, path: Path, choices: Choices) -> Import:
+def import_files(store: Store, source: str | Path, choices: Choices, *, adding_to: str | None = None) -> Import:
+    """`adding_to` is the id of a data set that the files update. They are then read as its earlier ones were."""
     from data.reading import read_dataset  # slow to import, and most starts read nothing
 
-    dataset = read_dataset(path, choices)
-    return import_dataset(store, dataset, name=dataset.name if choices.name else None)
+    dataset = read_dataset(source, choices)
+    name = dataset.name if choices.name else None
+    return import_dataset(store, dataset, into=adding_to, adding=bool(adding_to), name=name)
 
 
-def open_run(store: Store, version: str, settings: Settings) -> Run:
-    """The version's run under these settings and today's methods, begun if there is none."""
-    ratings = store.dataset(version).ratings(settings.like)
+def names_stored_data(source: str | Path) -> bool:
+    """Whether a command's PATH can only be the name of a data set: a file of that name goes first."""
+    return "://" not in str(source) and not os.path.lexists(source)
+
+
+def stored_version(store: Store, name: str, choices: Choices) -> str:
+    """The current version of the data set that is named in place of a path."""
+    try:
+        version = store.dataset_named(name).current.key
+    except NotFound as error:
+        raise NotFound(f"There is no file, folder or stored data set called “{name}”. See `tastemap list`.") from error
+    if replace(choices, like=None) != Choices():
+        raise DataError(f"“{name}” has already been read, so flags for reading files do not apply. Leave them out.")
+    return version
+
+
+def last_settings(store: Store, id: str) -> Settings:
+    """Those of the data set's newest map, for its next version to carry on."""
+    runs = store.runs_of(store.dataset_entry(id))
+    run = next((run for run in runs if store.has_run(run.key, *artifacts.FIRST)), None)
+    return Settings.from_manifest(run.facts["settings"]) if run else Settings()
+
+
+def open_run(store: Store, version: str, settings: Settings, *, redraw: bool = False) -> Run:
+    """
+    The version's run under these settings and today's methods, begun if there is none.
+
+    A new one follows on from the data set's earlier map: after an update that map is carried on, until a `redraw`.
+    """
+    dataset = store.dataset(version)
+    ratings = dataset.ratings(settings.like)
     if not ratings.liked.any():
         raise DataError(f"No rating reaches {ratings.like:g}, so nothing is liked. Choose a lower threshold.")
-    settings = replace(settings, like=float(ratings.like))
-    return store.open_run(version, settings.manifest(), [settings.changed(), artifacts.method_version()])
+    chosen = replace(settings, like=None if ratings.like == dataset.like else float(ratings.like))
+    identity = [chosen.changed(), artifacts.method_version()]
+    manifest = replace(settings, like=float(ratings.like)).manifest()
+    first = store.run_key(version, identity)
+    is_carried = any(run.key == first and run.facts.get("carried") for run in store.runs(version))
+    if (redraw and is_carried) or store.has_run(store.run_key(version, [*identity, "redrawn"])):
+        return store.open_run(version, manifest, [*identity, "redrawn"], base=first)
+    base = None if store.has_run(first) else _earlier_run(store, version, manifest)
+    return store.open_run(version, manifest, identity, base=base, carried="update" in dataset.summary and not redraw)
 
 
 def train(store: Store, run: Run, names: Sequence[str], report: Report = silent) -> None:
@@ -148,14 +191,36 @@ def inventory(store: Store) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def _updated(earlier: Dataset, newer: Dataset, version: str) -> Dataset:
+    """Where no history was stored to add to, the whole of it will do instead."""
+    if not earlier.has_history and versions.share_kept(earlier, newer) >= versions.SAME_PAIRS:
+        return versions.with_tables_of(earlier, newer)
+    dataset = updates.appended(earlier, newer)
+    dataset.summary["update"]["of"] = version
+    return dataset
+
+
+def _earlier_run(store: Store, version: str, manifest: dict[str, Any]) -> str | None:
+    """The newest map with these choices, of the latest version before this one that has any."""
+    number = store.version_facts(version)["number"]
+    parent = store.dataset(version).summary.get("update", {}).get("of")
+    earlier = [each.key for each in store.dataset_of(version).versions if each.number < number]
+    for key in sorted(earlier, key=lambda key: key != parent):
+        for run in store.runs(key):
+            alike = all(run.facts["settings"][name] == manifest[name] for name in CHOICES)
+            if alike and store.has_run(run.key, *artifacts.FIRST):
+                return run.key
+    return None
+
+
 def _twin(store: Store, dataset: Dataset) -> DatasetEntry | None:
     """A data set that was stored from these same files, but without their history."""
     for entry in store.datasets():
         facts = entry.current.facts
         alike = all(facts.get(name) == getattr(dataset, name) for name in ("kind", "like", "generated"))
-        if alike and not facts["has_history"] and 0.9 < facts["pairs"] / len(dataset.pairs) < 1.1:
+        if alike and not facts["has_history"] and facts["pairs"] >= versions.SAME_PAIRS * len(dataset.pairs):
             earlier = _readable(store, entry.current)
-            if earlier and versions.has_same_pairs(earlier, dataset):
+            if earlier and versions.share_kept(earlier, dataset) >= versions.SAME_PAIRS:
                 return entry
     return None
 

@@ -126,7 +126,7 @@ def _rename_button(name: str) -> Component:
 
 
 def _delete_button(services: Services, entry: DatasetEntry) -> Component:
-    warning = f"This removes {workflows.contents(services.store, entry)} for good. Links to them stop working."
+    warning = f"This removes {workflows.contents(services.store, entry)}. It cannot be undone, and links stop working."
     return _asking("Delete data set", runs.confirmation(BUTTONS, entry.id, "data set", warning))
 
 

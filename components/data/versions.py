@@ -1,9 +1,9 @@
 """A data set's versions, to open, go back to or delete, and how newer files differ from the current one."""
 
-import time
 from typing import Any
 
 import dash_mantine_components as dmc
+import pandas as pd
 from dash import Dash, State, html, set_props
 from dash.development.base_component import Component
 
@@ -12,7 +12,7 @@ from components.data.summary import text_table
 from components.training import actions, runs
 from data import versions
 from data.entries import DatasetEntry, Entry
-from data.words import count, words_for
+from data.words import count, day, words_for
 from models import workflows
 from server.services import Services
 
@@ -58,7 +58,8 @@ def register(app: Dash, services: Services) -> None:
 def _row(services: Services, entry: DatasetEntry, version: Entry) -> Component:
     facts, is_current = version.facts, version is entry.current
     about = version.problem or " · ".join(_about(facts))
-    words = html.Div([html.Strong(f"Version {version.number}"), html.P(about)])
+    added = html.Small(f" added {day(pd.Timestamp.fromtimestamp(facts['created']))}") if facts else None
+    words = html.Div([html.Strong(f"Version {version.number}"), added, html.P(about)])
     buttons: list[Component] = [dmc.Badge("In use", color="teal", variant="light")] if is_current else []
     if not is_current and (run := workflows.newest_run(services.store, version.key)):
         buttons.append(theme.setter("Open map", "button", run=run, view="explore"))
@@ -75,8 +76,8 @@ def _row(services: Services, entry: DatasetEntry, version: Entry) -> Component:
 
 
 def _about(facts: dict[str, Any]) -> list[str]:
-    period = ["{} to {}".format(*facts["period"])] if facts["period"] else []
-    return [f"Added {time.strftime('%d %b %Y', time.localtime(facts['created']))}", *sizes(facts), *period]
+    period = [" to ".join(day(pd.Timestamp(end)) for end in facts["period"])] if facts["period"] else []
+    return [*sizes(facts), *period]
 
 
 def sizes(facts: dict[str, Any]) -> list[str]:

@@ -44,9 +44,7 @@ def register(app: Dash, services: Services) -> None:
     def show(_due: float, version: str | None) -> Component | None:
         # A run whose manifest cannot be read belongs to no known data set, so it is listed under each.
         entries = [entry for entry in services.store.runs() if entry.problem or entry.facts["version"] == version]
-        return (
-            theme.section("Maps of this data set", *(_row(services, entry) for entry in entries)) if entries else None
-        )
+        return theme.section("Maps", *(_row(services, entry) for entry in entries)) if entries else None
 
     @app.callback(actions.clicks(RUN_BUTTONS), State(ids.RUN, "data"), prevent_initial_call=True)
     def act(_clicks: list[int | None], shown: str | None) -> None:

@@ -6,9 +6,11 @@ import pytest
 
 from data import versions
 from data.choices import NONE, Choices
+from data.folders import Artifact
 from data.reading import read_dataset
 from data.store import Store
 from models import workflows
+from models.artifacts import FIRST
 from models.settings import Settings
 from tests.tables import by_id, pairs
 
@@ -136,3 +138,38 @@ def test_the_stamp_changes_with_every_change_and_only_then(store, read, first):
         change()
         stamps += [store.stamp(), store.stamp()]
     assert len(set(stamps)) == 5
+
+
+def finish(run):
+    for name in FIRST:
+        run.write(name, Artifact())
+    return run
+
+
+def test_an_update_carries_the_map_on_until_it_is_redrawn(store, read, first):
+    old = finish(workflows.open_run(store, first.id, Settings(seed=3)))
+    version = workflows.import_dataset(store, read(JUNE), into=first.id, adding=True).version
+    settings = workflows.last_settings(store, first.id)
+    carried = finish(workflows.open_run(store, version, settings))
+    assert (carried.carried, carried.base().key, len(carried.dataset.users)) == (True, old.key, 25)
+    assert workflows.import_dataset(store, read(JUNE), into=first.id, adding=True).holder.current.key == version
+    redrawn = workflows.open_run(store, version, settings, redraw=True)
+    assert (redrawn.carried, redrawn.base().key) == (False, carried.key)
+    assert workflows.open_run(store, version, settings).key == redrawn.key
+    assert workflows.open_run(store, version, Settings(seed=4)).base() is None
+    store.delete_version(first.id)
+    assert store.run(carried.key).base() is None
+
+
+def test_a_replacement_is_drawn_anew_but_follows_the_old_map(store, read, first):
+    old = finish(workflows.open_run(store, first.id, Settings()))
+    run = workflows.open_run(store, workflows.import_dataset(store, read(JUNE), into=first.id).version, Settings())
+    assert (run.carried, run.base().key) == (False, old.key)
+    assert workflows.open_run(store, run.version, Settings(), redraw=True).key == run.key
+
+
+def test_an_update_can_be_drawn_anew_at_once(store, read, first):
+    old = finish(workflows.open_run(store, first.id, Settings()))
+    version = workflows.import_dataset(store, read(JUNE), into=first.id, adding=True).version
+    run = workflows.open_run(store, version, Settings(), redraw=True)
+    assert (run.carried, run.base().key) == (False, old.key)
