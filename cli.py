@@ -106,21 +106,23 @@ def update(args: Arguments) -> None:
 def evaluate(args: Arguments) -> None:
     """write the Compare view's tables and charts to a folder"""
     from components.reports import evaluation
+    from data.outputs import OutputFolder
 
-    run = _trained(args, evaluation.artifacts)
-    args.out.mkdir(parents=True, exist_ok=True)
-    for name, content in evaluation.files(run).items():
-        (args.out / name).write_bytes(content)
+    folder = OutputFolder(args.out, "evaluation", inputs=_inputs(args))
+    folder.check(["index.html", *(f"{study.name}.csv" for study in evaluation.STUDIES)])
+    folder.write(evaluation.files(_trained(args, evaluation.artifacts)))
     print(f"Wrote {args.out}")
 
 
 def report(args: Arguments) -> None:
     """write the map, its segments and its neighbours as one HTML file"""
     from components.reports.report import page
+    from data.outputs import PAGE_MARK, OutputFile
     from models import artifacts
 
-    run = _trained(args, lambda _: artifacts.FIRST)
-    args.out.write_text(page(run), encoding="utf-8")
+    file = OutputFile(args.out, PAGE_MARK, inputs=_inputs(args))
+    file.check()
+    file.write(page(_trained(args, lambda _: artifacts.FIRST)).encode())
     print(f"Wrote {args.out}")
 
 

@@ -134,3 +134,38 @@ def test_delete_asks_on_a_terminal_and_never_guesses_between_namesakes(store, sh
     with pytest.raises(SystemExit, match="Nothing was deleted"):
         cli.main(["delete", other])
     assert len(store.datasets()) == 2
+
+
+@pytest.mark.parametrize(
+    ("command", "out", "harmed"),
+    [
+        ("report", "o.csv", "o.csv"),
+        ("report", "site/index.html", "index.html"),
+        ("evaluate", "site", "index.html"),
+        ("evaluate", "out", "neighbours.csv"),
+        ("evaluate", "o.csv", "o.csv"),
+    ],
+)
+def test_no_command_overwrites_what_is_not_its_own(exported, tmp_path, monkeypatch, command, out, harmed):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(exported / "out", "out")
+    shutil.copy(exported / "ratings.csv", "o.csv")
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/index.html").write_text("<h1>Ours</h1>")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    with pytest.raises(SystemExit, match=harmed):
+        cli.main([command, "o.csv", "--out", out])
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
+
+
+def test_a_stored_name_serves_as_the_path_and_a_new_export_leaves_no_stale_predictions(exported, home, shop, tmp_path):
+    out = shutil.copytree(exported / "out", tmp_path / "out")
+    cli.main(["train", shop.dataset.name, "--export", str(out)])
+    assert not (out / "predictions.csv").exists()
+    assert list(read(out / "items.csv").id) == list(shop.dataset.items["id"])
+    assert {path.stat().st_mode & 0o077 for path in out.glob("*.csv")} == {0}
+    for _ in range(2):
+        cli.main(["report", shop.dataset.name, "--out", str(out / "report.html")])
+    assert shop.dataset.items["name"][0] in (out / "report.html").read_text()
+    with pytest.raises(SystemExit, match="already been read"):
+        cli.main(["inspect", shop.dataset.name, "--since", "2024-01-01"])
