@@ -48,7 +48,7 @@ def create_app(services: Services, address: Address | None = None) -> Dash:
 
 
 def serve(
-    path: Path | None = None,
+    path: str | Path | None = None,
     *,
     choices: Choices | None = None,
     host: str = Address.host,

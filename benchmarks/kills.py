@@ -24,7 +24,7 @@ from data import demo, disk, folders
 from data.runs import Run
 from data.store import Store
 from models import pipeline
-from models.artifacts import FIRST, FOLLOW_UP
+from models.artifacts import FIRST, follow_up
 from models.settings import Settings
 from models.workflows import open_run
 from tests.sabotage.orders import Sabotage
@@ -84,7 +84,7 @@ def leftovers(home: Path) -> list[Path]:
 def survive(folder: Path, kills: int, seed: int) -> Counter[str]:
     source = Store(folder / "source")
     original = open_run(source, source.save_dataset(demo.shop(users=600, items=160).dataset), Settings())
-    pipeline.build(original, FIRST + FOLLOW_UP)
+    pipeline.build(original, FIRST + follow_up(events=False))
     sabotage, store, chance = Sabotage(folder, original), Store(folder / "home"), random.Random(seed)
     sabotage.order("copy")
     store.save_dataset(original.dataset)

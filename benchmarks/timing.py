@@ -18,7 +18,7 @@ from benchmarks.load import MIX, Viewer
 from data.dataset import Dataset
 from data.runs import Run
 from data.store import Store
-from models.artifacts import FOLLOW_UP
+from server.jobs.queue import JobQueue
 from tests.serving import COOKIE, ROOT, Server, environment
 from tests.tab import Tab
 
@@ -59,11 +59,12 @@ def process(home: Path, *words: object) -> tuple[float, float]:
 
 def wait_until_trained(home: Path) -> Run:
     store, deadline = Store(home), time.monotonic() + PATIENCE
-    while not store.has_run(store.runs()[0].key, *FOLLOW_UP):
+    key = store.runs()[0].key
+    while not store.has_run(key, *JobQueue(store).follow_up(key)):
         if time.monotonic() > deadline:
             raise SystemExit("Training did not finish.")
         time.sleep(0.5)
-    return store.run(store.runs()[0].key)
+    return store.run(key)
 
 
 @contextmanager

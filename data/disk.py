@@ -113,10 +113,14 @@ def _when_free(action: Callable[[], T]) -> T:
     return action()
 
 
-def probe(folder: Path) -> None:
-    """Raises the OSError that writing here would meet, as on a full disk."""
-    with tempfile.TemporaryFile(dir=folder) as file:
-        file.write(os.urandom(1 << 16))  # too much to fit beside a file's name, and nothing to compress
+def write_error(folder: Path) -> OSError | None:
+    """What writing a file here meets, as on a full disk."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            file.write(os.urandom(1 << 16))  # too much to fit beside a file's name, and nothing to compress
+    except OSError as error:
+        return error
+    return None
 
 
 def replace_json(path: Path, content: Any, *, scratch: Path, durable: bool = True) -> None:

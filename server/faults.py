@@ -1,12 +1,13 @@
 """What happens when a request fails: the cause goes to the log, and plain words go to the viewer."""
 
+import errno
 import logging
-import os
 
 from dash import set_props
 from flask import Flask
 from werkzeug.exceptions import HTTPException
 
+from data import disk
 from data.errors import Forbidden, NotFound, TastemapError, explain
 from data.store import Store
 
@@ -23,10 +24,14 @@ def register(server: Flask, store: Store) -> None:
 
 def on_callback_error(error: Exception) -> None:
     if isinstance(error, Forbidden):
-        raise error
+        raise error  # it becomes a 403, whose reason assets/connection.js shows
     _log(error)
-    message = explain(error)
-    notice = {"action": "show", "id": message, "message": message, "color": "red", "autoClose": 12_000}
+    notify(explain(error), colour="red")
+
+
+def notify(message: str, *, colour: str | None = None) -> None:
+    """For a callback: a passing notice in the corner of the page."""
+    notice = {"action": "show", "id": message, "message": message, "color": colour, "autoClose": 12_000}
     set_props(NOTICES, {"sendNotifications": [notice]})
 
 
@@ -47,6 +52,8 @@ def _log(error: Exception) -> None:
 
 def _health(store: Store) -> tuple[dict[str, str], int]:
     """Open to monitors without a login, so it tells nothing about the data."""
-    if os.access(store.scratch, os.W_OK):
+    error = disk.write_error(store.home / "scratch")
+    if error is None:
         return {"status": "ok"}, 200
-    return {"status": "the store cannot be written to"}, 503
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return {"status": "the disk is full" if is_full else "the store cannot be written to"}, 503

@@ -63,8 +63,8 @@ def open_browser(plain: str, key: str | None, store: Store) -> None:
     """Other accounts can list a browser's arguments, so it is given a private file that leads on to the address."""
     target = plain
     if key:
-        file, address = store.scratch / "open.html", escape(link(plain, key))
-        with suppress(OSError):  # the browser may remember the key, and else the page says where it is
+        with suppress(OSError, StoreError):  # the browser may remember the key, and else the page says where it is
+            file, address = store.scratch / "open.html", escape(link(plain, key))
             file.touch(mode=0o600)
             file.write_text(f'<meta http-equiv="refresh" content="0;url={address}"><a href="{address}">Tastemap</a>')
             target = file.as_uri()

@@ -4,13 +4,13 @@ import json
 import logging
 import sys
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import data
 from data import disk
 from data.choices import Choices
-from data.errors import StoreError
+from data.errors import StoreError, explain
 from data.store import key_of
 from models import workflows
 from models.settings import Settings
@@ -19,10 +19,27 @@ from server.services import Services
 log = logging.getLogger(__name__)
 
 
-def prepare(services: Services, path: Path | None, choices: Choices) -> None:
+def prepare(services: Services, source: str | Path | None, choices: Choices) -> None:
+    """On a full disk the server starts all the same, so that things can be deleted on its page."""
+    try:
+        _prepare(services, source, choices)
+    except (StoreError, OSError) as error:
+        if not disk.write_error(services.store.home / "scratch"):
+            raise
+        log.warning("Starting with what is already stored. %s", explain(error))
+
+
+def _prepare(services: Services, source: str | Path | None, choices: Choices) -> None:
     store, jobs = services.store, services.jobs
-    if path:
-        services.asked_for = jobs.train(_import(services, path, choices), Settings())
+    if source and workflows.names_stored_data(source):
+        version = workflows.stored_version(store, str(source), choices)
+        settings = workflows.last_settings(store, store.dataset_of(version).id)
+        services.asked_for = jobs.train(
+            version, settings if choices.like is None else replace(settings, like=choices.like)
+        )
+    elif source:
+        read = _import if "://" in str(source) else _import_if_changed  # a database does not tell when it has changed
+        services.asked_for = jobs.train(read(services, source, choices), Settings())
     elif not store.datasets():
         jobs.warm_up()
         from data.demo import shop
@@ -37,21 +54,26 @@ def prepare(services: Services, path: Path | None, choices: Choices) -> None:
             log.warning("Cannot open run %s: %s", key, error)
 
 
-def _import(services: Services, path: Path, choices: Choices) -> str:
+def _import_if_changed(services: Services, path: str | Path, choices: Choices) -> str:
     """The version's key. Files that have not changed since the last start are not read again."""
-    store, stamp = services.store, _stamp(path, choices)
+    store, stamp = services.store, _stamp(Path(path), choices)
     memo = store.home / "server" / "opened.json"
     with suppress(OSError, ValueError, KeyError, StoreError):
-        key = json.loads(memo.read_bytes())[stamp]
+        key = json.loads(disk.read(memo))[stamp]
         store.dataset(key)
         print(workflows.already_stored(store.dataset_of(key), key), file=sys.stderr)
         return key
+    key = _import(services, path, choices)
+    with suppress(StoreError):
+        disk.replace_json(memo, {stamp: key}, scratch=store.scratch, durable=False)
+    return key
+
+
+def _import(services: Services, source: str | Path, choices: Choices) -> str:
     services.jobs.warm_up()  # TensorFlow loads while the files are read
-    imported = workflows.import_files(store, path, choices)
+    imported = workflows.import_files(services.store, source, choices)
     if imported.message:
         print(imported.message, file=sys.stderr)
-    with suppress(StoreError):
-        disk.replace_json(memo, {stamp: imported.version}, scratch=store.scratch, durable=False)
     return imported.version
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from data import demo
 from data.store import Store
-from models.artifacts import FIRST, FOLLOW_UP
+from models.artifacts import FIRST, follow_up
 from models.settings import Settings
 from models.workflows import open_run
 from tests.sabotage.orders import Sabotage
@@ -34,7 +34,7 @@ def trained_home(shop, tmp_path_factory):
     from models import pipeline
 
     store = Store(tmp_path_factory.mktemp("trained"))
-    pipeline.build(open_run(store, store.save_dataset(shop.dataset), Settings()), FIRST + FOLLOW_UP)
+    pipeline.build(open_run(store, store.save_dataset(shop.dataset), Settings()), FIRST + follow_up(events=False))
     return store.home
 
 

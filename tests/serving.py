@@ -60,12 +60,14 @@ def environment(home, **settings):
 class Command:
     """`tastemap ARGUMENTS` on the store in `home`, running until the end of a `with` block."""
 
+    python = (sys.executable,)
+
     def __init__(self, home, *arguments, cwd=None, **settings):
         self.home = home
         self._output = home.with_name(f"output-{time.time_ns()}.txt")
         with self._output.open("w") as output:
             self.process = subprocess.Popen(
-                [sys.executable, ROOT / "cli.py", *map(str, arguments)],
+                [*self.python, ROOT / "cli.py", *map(str, arguments)],
                 env=environment(home, **settings),
                 cwd=cwd,
                 stdin=subprocess.DEVNULL,

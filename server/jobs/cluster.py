@@ -5,12 +5,10 @@ import secrets
 import socket
 from typing import Any
 
-from dash import CeleryManager, Dash
+from dash import CeleryManager
 
 from data.errors import SetupError
 from data.store import Store
-from server import logs
-from server.jobs import callback, work
 
 SETTING = "TASTEMAP_REDIS"
 
@@ -27,17 +25,18 @@ def run_worker() -> None:
     """Trains for the dashboard that has the same Redis and store, one job at a time, until it is stopped."""
     if not os.environ.get(SETTING):
         raise SetupError(f"Set {SETTING} to the address that the dashboard has, such as redis://localhost:6379/0.")
-    manager = ClusterManager(os.environ[SETTING])
-    from celery.signals import worker_process_init
-
+    _celery(os.environ[SETTING])  # which says if Celery is not installed
     home = Store().home
     os.environ["TASTEMAP_HOME"] = str(home)
     os.chdir(home / "server")  # Celery looks for modules in the current folder
-    name = f"worker-{socket.gethostname()}"
-    logs.keep(home, name)
-    callback.register(Dash(__name__), manager)
-    worker_process_init.connect(lambda **_: work.warm_up(), weak=False)
-    manager.handle.worker_main(["--quiet", "worker", "--concurrency=1", f"--hostname={secrets.token_hex(4)}@{name}"])
+    from server.jobs.celery_tasks import manager
+
+    name = f"{secrets.token_hex(4)}@{worker_name()}"
+    manager.handle.worker_main(["--quiet", "worker", "--concurrency=1", f"--hostname={name}"])
+
+
+def worker_name() -> str:
+    return f"worker-{socket.gethostname()}"
 
 
 def _celery(url: str) -> Any:
@@ -52,6 +51,7 @@ def _celery(url: str) -> Any:
         task_default_queue="tastemap",
         task_acks_late=True,  # with a prefetch of one, a busy worker leaves calls to the idle ones
         worker_prefetch_multiplier=1,
+        worker_pool_start_method="spawn",  # as on Windows and macOS, so that all systems take one path
         worker_proc_alive_timeout=300,  # a new process imports TensorFlow before it reports
         worker_hijack_root_logger=False,
         worker_redirect_stdouts=False,

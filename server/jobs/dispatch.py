@@ -6,12 +6,15 @@ import os
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from dash import Dash
 
+from data import disk
+from data.errors import StoreError
 from data.runs import checked
 from data.store import Store
-from models.artifacts import FIRST, FOLLOW_UP
+from models.artifacts import FIRST
 from models.settings import Settings
 from models.workflows import open_run
 from server.jobs import callback, cluster
@@ -21,6 +24,7 @@ from server.jobs.warm import WarmManager
 WARM_AFTER = 4.0  # seconds: the first page has the processors to itself
 LOOK_EVERY = 0.5
 CALL_AGAIN_AFTER = 30
+FAIL_AFTER = 2  # a stop or a shutdown may end the worker a moment before it ends the server
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +40,7 @@ class Jobs:
         self.manager = cluster.ClusterManager(redis) if redis else WarmManager(store.home)
         self._at_last_call: object = None
         self._at_last_death: list[Job] | None = None
+        self._abandoned_since: dict[tuple[str, float], float] = {}
         self._stopping = threading.Event()
         self._supervisor = threading.Thread(target=self._supervise, daemon=True)
 
@@ -59,9 +64,10 @@ class Jobs:
     def complete(self, run: str) -> None:
         """Queues what the run lacks, and what is damaged."""
         self._guard()
-        others = [name for name in self.store.damaged_artifacts(run) if name not in FIRST + FOLLOW_UP]
+        follow_up = self.queue.follow_up(run)
+        others = [name for name in self.store.damaged_artifacts(run) if name not in FIRST + follow_up]
         self.store.discard_damaged_artifacts(run)
-        self.submit(run, FOLLOW_UP if self.store.has_run(run, *FIRST) else FIRST)
+        self.submit(run, follow_up if self.store.has_run(run, *FIRST) else FIRST)
         if others:
             self.submit(run, others)
 
@@ -80,11 +86,14 @@ class Jobs:
         return min(found, key=lambda job: job.state == "failed", default=None)
 
     def warm_up(self) -> None:
-        if isinstance(self.manager, WarmManager):
+        if isinstance(self.manager, WarmManager) and self._has_room():
             self.manager.start()
 
     def start(self) -> None:
-        self.queue.tidy()
+        """What was running when the last server ended, however it ended, goes on."""
+        with suppress(StoreError, OSError):  # on a full disk such jobs show as failed, to be tried again
+            self.queue.tidy()
+            self.queue.resume()
         self._supervisor.start()
 
     def stop(self) -> None:
@@ -94,12 +103,15 @@ class Jobs:
             if self._supervisor.is_alive():
                 self._supervisor.join()
             self.manager.stop()
+            with suppress(StoreError, OSError):
+                self.queue.resume()  # for any other server on this store
 
     def _supervise(self) -> None:
         """Replaces a dead worker, and calls one for any job that no page has called for, or whose call was lost."""
         warm_at = time.monotonic() + WARM_AFTER
         while not self._stopping.is_set():
             try:
+                self._fail_abandoned()
                 self._replace_dead_worker()
                 self._call_worker()
                 if time.monotonic() > warm_at:
@@ -110,8 +122,20 @@ class Jobs:
                 self._stopping.wait(CALL_AGAIN_AFTER / 4)
             self._stopping.wait(LOOK_EVERY)
 
+    def _fail_abandoned(self) -> None:
+        """A job that loses its worker while the server goes on has really failed, and a restart must not hide that."""
+        now, before = time.monotonic(), self._abandoned_since
+        self._abandoned_since = {}
+        for job in self.queue.abandoned():
+            since = self._abandoned_since[job.id, job.asked] = before.get((job.id, job.asked), now)
+            if now - since >= FAIL_AFTER and self._has_room():
+                self.queue.update(job, state="failed", problem=LOST)
+
+    def _has_room(self) -> bool:
+        return disk.write_error(self.store.home / "scratch") is None
+
     def _replace_dead_worker(self) -> None:
-        if not (isinstance(self.manager, WarmManager) and self.manager.has_died):
+        if not (isinstance(self.manager, WarmManager) and self.manager.has_died and self._has_room()):
             return
         jobs = self.queue.jobs()
         if jobs != self._at_last_death:
@@ -128,5 +152,7 @@ class Jobs:
         states = {(job.id, job.asked): job.state for job in self.queue.jobs()}
         now = states, time.monotonic() // CALL_AGAIN_AFTER
         if now != self._at_last_call and "queued" in states.values():
+            if not self._has_room():
+                return
             self._wake_worker()
         self._at_last_call = now

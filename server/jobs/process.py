@@ -7,6 +7,9 @@ import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import TextIO
+
+import psutil
 
 NICENESS = 5
 
@@ -15,20 +18,30 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the server's to handle
     _give_way()
     calls: queue.SimpleQueue[str] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(calls,), daemon=True).start()
+    threading.Thread(target=_listen, args=(_take_input(), calls), daemon=True).start()
     _serve(calls)
 
 
 def _give_way() -> None:
     """To the server: for the processors, and on Linux for memory too."""
-    if hasattr(os, "nice"):
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
         os.nice(NICENESS)
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
 
 
-def _listen(calls: queue.SimpleQueue[str]) -> None:
-    for line in sys.stdin:
+def _take_input() -> TextIO:
+    """Moves the pipe off descriptor 0. On Windows, a library that loads while a thread reads there waits for ever."""
+    pipe = os.fdopen(os.dup(0), encoding="ascii")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return pipe
+
+
+def _listen(pipe: TextIO, calls: queue.SimpleQueue[str]) -> None:
+    for line in pipe:
         calls.put(line)
     os._exit(0)  # however the server ended, its jobs end with it
 

@@ -12,7 +12,7 @@ from filelock import BaseFileLock
 
 from data import disk
 from data.store import Store, key_of
-from models.artifacts import FIRST, FOLLOW_UP
+from models.artifacts import FIRST, follow_up
 
 LOST = "Training stopped unexpectedly. Its process was ended, or memory or disk space ran out."
 
@@ -40,7 +40,7 @@ class Job:
 
     @property
     def is_follow_up(self) -> bool:
-        return tuple(self.artifacts) == FOLLOW_UP
+        return tuple(self.artifacts) in (follow_up(events=True), follow_up(events=False))
 
     @property
     def rank(self) -> int:
@@ -68,6 +68,10 @@ class JobQueue:
             return replace(job, state="failed", problem=LOST) if again == job else again
         return job
 
+    def follow_up(self, run: str) -> tuple[str, ...]:
+        """The artifacts that follow this run's first map."""
+        return follow_up(events=self.store.version_facts(self.store.run_facts(run)["version"])["kind"] == "events")
+
     def add(self, run: str, artifacts: Sequence[str]) -> None:
         """Queues it, unless it is already queued, running or done."""
         job = Job(run, list(artifacts), time.time())
@@ -76,7 +80,7 @@ class JobQueue:
             if present and present.state != "failed":
                 return
             if self.store.has_run(run, *artifacts):
-                self._path(job.id).unlink(missing_ok=True)
+                disk.unlink(self._path(job.id))
             else:
                 self._write(job)
 
@@ -84,7 +88,7 @@ class JobQueue:
         """A worker that is running it notices, and stops."""
         with self._exclusive():
             if disk.is_key(id):
-                self._path(id).unlink(missing_ok=True)
+                disk.unlink(self._path(id))
 
     @contextmanager
     def claim(self) -> Iterator[Job | None]:
@@ -113,7 +117,17 @@ class JobQueue:
     def finish(self, job: Job) -> None:
         with self._exclusive():
             if self.is_current(job):
-                self._path(job.id).unlink()
+                disk.unlink(self._path(job.id))
+
+    def abandoned(self) -> list[Job]:
+        """The jobs that have lost their worker, where nobody has yet settled whether to resume or to fail them."""
+        lost = (self._read(job.id) for job in self.jobs() if job.problem == LOST)
+        return [job for job in lost if job and job.state == "running"]
+
+    def resume(self) -> None:
+        with self._exclusive():
+            for job in self.abandoned():
+                self._write(Job(job.run, job.artifacts, job.asked))
 
     def tidy(self) -> None:
         """Removes the locks of past jobs, and the jobs of deleted runs."""
@@ -121,7 +135,7 @@ class JobQueue:
             live = {name for job in self.jobs() for name in (job.id, job.run)}
             for path in self.folder.iterdir():
                 if disk.is_key(path.stem) and path.stem not in live and not disk.is_held(path):
-                    path.unlink(missing_ok=True)
+                    disk.discard(path)
 
     def _exclusive(self) -> BaseFileLock:
         return disk.lock(self.folder / "queue.lock")
@@ -139,7 +153,7 @@ class JobQueue:
         """A job whose run was deleted is gone with it, and so is one that a power cut left unreadable."""
         if disk.is_key(id):
             with suppress(FileNotFoundError, ValueError, TypeError):
-                job = Job(**json.loads(self._path(id).read_bytes()))
+                job = Job(**json.loads(disk.read(self._path(id))))
                 return job if self.store.has_run(job.run) else None
         return None
 

@@ -10,12 +10,13 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-import dill
 import diskcache
 from dash import DiskcacheManager
+from dash.background_callback.managers import BaseBackgroundCallbackManager
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -23,11 +24,18 @@ log = logging.getLogger(__name__)
 
 
 class WarmManager(DiskcacheManager):
+    """Its cache is opened at the first call, so that a server starts on a full disk."""
+
     def __init__(self, home: Path) -> None:
         self._home = home
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.RLock()
-        super().__init__(diskcache.Cache(home / "server" / "callbacks"))
+        self.expire = None
+        BaseBackgroundCallbackManager.__init__(self, cache_by=None)
+
+    @cached_property
+    def handle(self) -> diskcache.Cache:  # type: ignore[override]
+        return diskcache.Cache(self._home / "server" / "callbacks")
 
     @property
     def has_died(self) -> bool:
@@ -55,12 +63,17 @@ class WarmManager(DiskcacheManager):
                 self._process.communicate()
                 self._process = None
 
+    def make_job_fn(self, fn: Any, progress: Any, key: Any = None) -> Any:
+        return partial(super().make_job_fn, fn, progress, key)
+
     def call_job_fn(self, key: str, job_fn: Any, args: Any, context: Any) -> int:
-        call = job_fn, (key, self._make_progress_key(key), args, context, self.UNCACHED_RESULT_EXPIRE)
+        import dill  # importing it writes a temporary file
+
+        call = job_fn(), (key, self._make_progress_key(key), args, context, self.UNCACHED_RESULT_EXPIRE)
         with self._lock:
             process = self.start()
             assert process.stdin
-            with suppress(BrokenPipeError):  # it has just died, and the next one is woken for what is queued
+            with suppress(OSError):  # it has just died, and the next one is woken for what is queued
                 process.stdin.write(dill.dumps(call).hex().encode() + b"\n")
                 process.stdin.flush()
         return process.pid

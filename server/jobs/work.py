@@ -13,7 +13,6 @@ from dataclasses import replace
 from data.errors import explain
 from data.store import Store
 from models import pipeline
-from models.artifacts import FOLLOW_UP
 from models.progress import Step
 from server.jobs.queue import Job, JobQueue
 
@@ -61,7 +60,7 @@ def _run(queue: JobQueue, job: Job) -> None:
     try:
         pipeline.build(queue.store.run(job.run), job.artifacts, _Reporter(queue, job))
         if job.is_first_map and queue.is_current(job):
-            queue.add(job.run, FOLLOW_UP)
+            queue.add(job.run, queue.follow_up(job.run))
         queue.finish(job)
         time.sleep(PAGE_FIRST if job.is_first_map else 0)
     except Interrupted:

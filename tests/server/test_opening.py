@@ -7,11 +7,13 @@ from data import reading
 from data.choices import Choices
 from data.errors import SetupError
 from data.store import Store
-from models.artifacts import FIRST, FOLLOW_UP
+from models.artifacts import FIRST, follow_up
 from server import opening
 from server.address import Address
 from server.jobs.dispatch import Jobs
 from server.services import Services
+
+FOLLOW_UP = follow_up(events=False)
 
 
 @pytest.fixture
@@ -40,6 +42,11 @@ def test_the_first_start_trains_the_demo(start):
 def test_a_finished_run_is_reused(start, home, run):
     services = start()
     assert (services.opening, queued(services)) == (run.key, [])
+
+
+def test_a_stored_data_set_is_opened_by_its_name(start, home, run):
+    services = start(run.dataset.name)
+    assert (services.asked_for, queued(services)) == (run.key, [])
 
 
 def test_an_interrupted_run_is_finished(start, home, run):

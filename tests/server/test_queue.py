@@ -7,11 +7,13 @@ from data.errors import NotFound
 from data.folders import Artifact
 from data.store import Store
 from models import pipeline
-from models.artifacts import FIRST, FOLLOW_UP
+from models.artifacts import FIRST, follow_up
 from models.settings import Settings
-from server.jobs import work
+from server.jobs import dispatch, work
 from server.jobs.dispatch import Jobs
 from server.jobs.queue import LOST
+
+FOLLOW_UP = follow_up(events=False)
 
 
 @pytest.fixture
@@ -121,6 +123,18 @@ def test_a_job_whose_worker_let_go_is_failed_until_it_is_retried(jobs, train):
     assert jobs.find(run, FIRST[0]).problem == LOST
     jobs.retry(job.id)
     assert jobs.find(run, FIRST[0]).state == "queued"
+
+
+def test_a_restart_resumes_what_was_interrupted_but_not_what_had_failed(jobs, train, monkeypatch):
+    monkeypatch.setattr(dispatch, "FAIL_AFTER", 0)
+    failed, interrupted = train(1), train(2)
+    with jobs.queue.claim():
+        pass
+    jobs._fail_abandoned()
+    with jobs.queue.claim():
+        pass
+    jobs.queue.resume()
+    assert {job.run: job.state for job in jobs.queue.jobs()} == {failed: "failed", interrupted: "queued"}
 
 
 def test_two_workers_never_work_on_one_run(jobs, train):
