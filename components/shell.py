@@ -14,6 +14,7 @@ from components.data import view as data
 from components.explore import view as explore
 from components.link import VIEWS
 from data.errors import StoreError
+from data.words import count, words_for
 from server.services import Services
 
 
@@ -21,6 +22,7 @@ def layout() -> Component:
     views = {"explore": explore.layout(), "compare": compare.layout(), "data": data.layout()}
     page = [
         _header(),
+        training.strip(),
         *address.layout(),
         dcc.Store(id=ids.ARTIFACTS),
         html.Main([html.Div(html.Div(view), id=f"{name}-view", className="view") for name, view in views.items()]),
@@ -39,22 +41,22 @@ def register(app: Dash, services: Services) -> None:
         Input(ids.VIEW, "data"),
     )
 
-    @app.callback(Output("showing", "children"), Input(ids.RUN, "data"), Input(ids.VIEW, "data"))
-    def showing(key: str | None, _view: str) -> list[Any]:
+    @app.callback(Output("showing", "children"), [Input(id, "data") for id in (ids.RUN, ids.VIEW, training.CHANGED)])
+    def showing(key: str | None, *_: Any) -> list[Any]:
         return [*_dataset(services, key), *_account(services)]
 
 
 def _dataset(services: Services, key: str | None) -> list[Any]:
     try:
-        dataset = services.run(key).dataset if key else None
+        run = services.run(key or "")
+        dataset, name = run.dataset, services.store.dataset_of(run.version).name
     except StoreError:
-        dataset = None
-    if dataset is None:
         return []
-    pairs = theme.count(len(dataset.pairs), "rating" if dataset.kind == "ratings" else "like")
-    sizes = [theme.count(len(dataset.users), "user"), theme.count(len(dataset.items), "item"), pairs]
-    badge = dmc.Badge("Generated data", variant="light", color="gray") if dataset.generated else None
-    return [theme.setter(dataset.name, "dataset-name", view="data"), badge, html.Span(" · ".join(sizes))]
+    words = words_for(dataset.kind)
+    pairs = count(len(dataset.pairs), "rating" if dataset.kind == "ratings" else words.pair)
+    sizes = [count(len(dataset.users), words.user), count(len(dataset.items), words.item), pairs]
+    badge = dmc.Badge("Generated data", variant="light", color="gray", flex="none") if dataset.generated else None
+    return [theme.setter(name, "dataset-name", view="data"), badge, html.Span(" · ".join(sizes), className="sizes")]
 
 
 def _account(services: Services) -> list[Component]:

@@ -6,7 +6,7 @@ from dash import Dash, Input, Output, State, no_update
 from dash.development.base_component import Component
 
 from components import ids, theme
-from components.training import COMING
+from components.training import CHANGED, COMING, rows
 from data.errors import StoreError
 from models.artifacts import FIRST, map_name
 from server.services import Services
@@ -27,7 +27,9 @@ def obstacle(services: Services, key: str | None, coming: list[str] | None) -> C
     except StoreError as error:
         return theme.empty("This map cannot be opened", str(error), to_data)
     missing = [name for name in FIRST if not run.has(name)]
-    return _missing(f"The map of {run.dataset.name}", missing[-1], coming, to_data) if missing else None
+    if not missing:
+        return None
+    return _missing(services, key, f"The map of {rows.dataset_name(services, key)}", missing[-1], coming, to_data)
 
 
 def obstacle_in_3d(services: Services, key: str, coming: list[str] | None, webgl: bool) -> Component | None:
@@ -36,7 +38,7 @@ def obstacle_in_3d(services: Services, key: str, coming: list[str] | None, webgl
         return theme.empty("3D needs WebGL", "This browser has it turned off. The 2D map works without it.", to_plane)
     run = services.run(key)
     if not run.has(name):
-        return _missing("The 3D map", name, coming, to_plane)
+        return _missing(services, key, "The 3D map", name, coming, to_plane)
     try:
         run.read(name)
     except StoreError as error:
@@ -50,20 +52,27 @@ def register(app: Dash, services: Services) -> None:
         Output(DRAWABLE, "data"),
         Output("explore", "className"),
         Output(MESSAGE, "children"),
-        [Input(name, "data") for name in (ids.RUN, ids.DIMS, ids.WEBGL, COMING, ids.ARTIFACTS)],
+        [Input(name, "data") for name in (ids.RUN, ids.DIMS, ids.WEBGL, COMING, ids.ARTIFACTS, CHANGED)],
         [State(ids.READY, "data"), State(DRAWABLE, "data")],
     )
-    def check(key: str | None, dims: int, webgl: bool, coming: list[str] | None, _: Any, *before: Any) -> list[Any]:
+    def check(key: str | None, dims: int, webgl: bool, coming: list[str] | None, *rest: Any) -> list[Any]:
         message = obstacle(services, key, coming)
         ready = key if message is None else None
         if ready and dims == 3:
             message = obstacle_in_3d(services, ready, coming, webgl)
         now = ready, {"run": key, "dims": dims} if message is None else None
-        changes = [no_update if new == old else new for new, old in zip(now, before, strict=True)]
+        changes = [no_update if new == old else new for new, old in zip(now, rest[-2:], strict=True)]
         return [*changes, "" if ready else "waiting", message]
 
 
-def _missing(what: str, artifact: str, coming: list[str] | None, way_out: Component) -> Component:
+def _missing(
+    services: Services, key: str, what: str, artifact: str, coming: list[str] | None, way_out: Component
+) -> Component:
     if coming is None or artifact in coming:
         return theme.empty(f"{what} is on its way", "It appears here by itself when training gets there.", busy=True)
-    return theme.empty(f"{what} has not been trained", "Press Train on the Data view to make it.", way_out)
+    if not services.can_edit():
+        return theme.empty(f"{what} has not been trained", "Ask an editor to finish its training.", way_out)
+    finish = rows.button("finish", key, "Train this map", size="sm", variant="filled")
+    return theme.empty(
+        f"{what} has not been trained", "Training goes on from what is done, with the same settings.", finish
+    )

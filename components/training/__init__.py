@@ -2,15 +2,16 @@
 
 from dash import Dash
 
-from components.training import form, poll, progress, runs
+from components.training import form, poll, rows, runs
 from components.training.form import panel
-from components.training.poll import COMING, start, watch
+from components.training.poll import CHANGED, COMING, start, watch
 from components.training.poll import layout as status
+from components.training.trouble import layout as strip
 from server.services import Services
 
-__all__ = ["COMING", "panel", "register", "start", "status", "watch"]
+__all__ = ["CHANGED", "COMING", "panel", "register", "start", "status", "strip", "watch"]
 
 
 def register(app: Dash, services: Services) -> None:
-    for module in (form, poll, progress, runs):
+    for module in (form, poll, rows, runs):
         module.register(app, services)

@@ -1,14 +1,14 @@
-"""Keeps a page up to date with the jobs and its run's artifacts: quickly while a job runs, and seldom otherwise."""
+"""Keeps a page up to date with the jobs and the store: quickly while a job runs, and seldom otherwise."""
 
 import time
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, dcc, html, set_props
+from dash import Dash, Input, Output, State, ctx, dcc, html, set_props
 from dash.development.base_component import Component
 
 from components import ids
-from components.training import progress
+from components.training import progress, rows, trouble
 from data.errors import StoreError
 from data.store import key_of
 from models.settings import Settings
@@ -23,6 +23,9 @@ COMING = "coming"
 OUTLINE = "training-outline"
 """The Store that changes whenever any job is queued, starts or ends, or the page's run gains an artifact."""
 
+CHANGED = "data-changed"
+"""The Store that changes when this page or another adds, renames or deletes a data set or a run."""
+
 TIMER = "training-timer"
 SEEN = "training-seen"
 
@@ -31,7 +34,7 @@ LAST_STRETCH = 0.5  # of a first map. Asking often before then would only take p
 
 
 def layout() -> Component:
-    stores = [*(dcc.Store(id=id) for id in (COMING, OUTLINE, REQUEST)), dcc.Store(id=SEEN, data={})]
+    stores = [*(dcc.Store(id=id) for id in (COMING, OUTLINE, REQUEST, rows.ACTED)), dcc.Store(id=SEEN, data={})]
     timer = dcc.Interval(id=TIMER, interval=IDLE_PACE)
     return html.Div([progress.layout(), dmc.NotificationContainer(id=NOTICES, position="bottom-left"), timer, *stores])
 
@@ -50,25 +53,39 @@ def start(services: Services, dataset: str, settings: Settings) -> None:
 
 
 def register(app: Dash, services: Services) -> None:
+    app.clientside_callback(
+        "view => view === 'explore' && dash_clientside.no_update",
+        Output(progress.FOLD, "open"),
+        Input(ids.VIEW, "data"),
+        prevent_initial_call=True,
+    )
+
     @app.callback(
         Input(TIMER, "n_intervals"),
         Input(ids.RUN, "data"),
         Input(REQUEST, "data"),
-        Input(progress.ACTED, "data"),
+        Input(rows.ACTED, "data"),
+        Input(CHANGED, "data"),
+        State(ids.VIEW, "data"),
         State(ids.ARTIFACTS, "data"),
         State(COMING, "data"),
         State(SEEN, "data"),
         # Dash drops an answer once the next question is asked, so a slow server would never be heard.
         running=[(Output(TIMER, "disabled"), True, False)],
     )
-    def poll(_tick: int, run: str | None, _request: Any, _acted: Any, artifacts: Any, coming: Any, seen: Any) -> None:
+    def poll(_tick: int, run: str | None, *values: Any) -> None:
+        view, artifacts, coming, seen = values[-4:]
         jobs = services.jobs.queue.jobs()
         names, damaged = _artifacts(services, run, seen)
-        outline = key_of(run, names, damaged, [(job.id, job.state) for job in jobs])
-        now = {"outline": outline, "pace": _pace(jobs, run), "sound": [] if damaged else [run, names]}
+        stamp, waiting = services.store.stamp(), run if view == "explore" else None
+        outline = key_of(run, names, damaged, stamp, [(job.id, job.state) for job in jobs])
+        now = {"outline": outline, "stamp": stamp, "pace": _pace(jobs, run), "sound": [] if damaged else [run, names]}
+        if stamp != seen.get("stamp", stamp) and CHANGED not in ctx.triggered_prop_ids.values():
+            set_props(CHANGED, {"data": stamp})
         if outline != seen.get("outline"):
             set_props(OUTLINE, {"data": outline})
-            progress.outline(services, jobs, damaged=run if damaged else None)
+            set_props(trouble.STRIP, {"children": trouble.of(services, jobs, damaged=run if damaged else None)})
+            progress.outline(services, jobs, run=waiting)
         usable = {"run": run, "names": [name for name in names if name not in damaged]}
         if usable != artifacts:
             set_props(ids.ARTIFACTS, {"data": usable})

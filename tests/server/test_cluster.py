@@ -39,7 +39,7 @@ def test_two_workers_share_jobs_and_one_takes_over_from_the_other(redis, serve, 
         assert not server.children()
 
         workers[psutil.Process(second).ppid()].kill()
-        wait_for(lambda: tab.poll() or "stopped unexpectedly" in tab.text("training-list"), "the page to say so")
+        wait_for(lambda: tab.poll() or "stopped unexpectedly" in tab.text("training-trouble"), "the page to say so")
         jobs = {job.run: job for job in JobQueue(store).jobs()}
         assert jobs[other].state == "running"
 

@@ -6,11 +6,13 @@ import signal
 import pytest
 
 from data.store import Store
-from models.artifacts import FIRST, FOLLOW_UP
+from models.artifacts import FIRST, follow_up
 from server.jobs.queue import JobQueue
 from tests.sabotage.orders import Sabotage
 from tests.serving import Server, has_ended, is_listening, wait_for
 from tests.tab import Tab
+
+FOLLOW_UP = follow_up(events=False)
 
 
 @pytest.fixture(scope="module")
@@ -33,8 +35,8 @@ def tab(server):
     return Tab(server.url).open()
 
 
-def shown(tab, words):
-    return wait_for(lambda: tab.poll() or words in tab.text("training-list"), f"the page to say {words!r}")
+def shown(tab, words, where="training-trouble"):
+    return wait_for(lambda: tab.poll() or words in tab.text(where), f"the page to say {words!r}")
 
 
 def press(tab, act, home, run):
@@ -61,7 +63,8 @@ def test_a_fault_is_shown_and_logged_and_a_retry_succeeds(server, tab, sabotage,
     sabotage.order(fault)
     key = tab.train(seed)
     shown(tab, words)
-    assert "Try again" in tab.text("training-list")
+    assert "Try again" in tab.text("training-trouble")
+    assert run.dataset.name in tab.text("training-trouble")
     wait_for(lambda: cause in server.output, "the cause to be logged")
     store = Store(server.home)
     assert (store.artifacts(key), store.artifacts(run.key), store.damaged_artifacts(run.key)) == (
@@ -82,7 +85,7 @@ def test_the_same_job_runs_once_and_another_queues(server, tab, sabotage):
     wait_for(lambda: sabotage.begun(key))
     assert second.train(6) == key
     other = second.train(7)
-    shown(second, "Waiting")
+    shown(second, "Waiting", "training-list")
     assert not sabotage.begun(other)
     sabotage.order("copy")
     assert finish(second) == finish(tab) == {*FIRST, *FOLLOW_UP}
@@ -110,13 +113,18 @@ def test_a_worker_that_cannot_start_fails_the_job(server, tab, sabotage):
 
 
 @pytest.mark.parametrize("way", [signal.SIGTERM, signal.SIGKILL])
-def test_stopping_the_server_stops_its_jobs_and_frees_the_port(serve, home, run, tmp_path, way):
+def test_stopping_the_server_stops_its_jobs_and_the_next_start_resumes_them(serve, home, run, tmp_path, way):
     sabotage = Sabotage(tmp_path, run)
     server = serve(home, **sabotage.settings)
-    Tab(server.url).open().train(1)
+    key = Tab(server.url).open().train(1)
     ((pid, _),) = wait_for(sabotage.begun)
     os.kill(server.process.pid, way)
     server.process.wait()
     assert not is_listening(server.port)
     wait_for(lambda: has_ended(pid), "the worker to end")
     assert "Traceback" not in server.output
+
+    tab = Tab(serve(home, **sabotage.settings).url).open()
+    assert tab.props["run"]["data"] == run.key != key
+    assert tab.text("training-trouble") == "[]"
+    assert [(job.run, job.problem) for job in JobQueue(Store(home)).jobs()] == [(key, "")]
