@@ -1,7 +1,6 @@
-// Compare in the browser: a click on either map selects the point, and the selection is marked on both.
+// Compare in the browser: it follows the shell's stores only while it is shown.
 (() => {
   const tastemap = (window.tastemap ??= {});
-  const wanted = {};
 
   // The named stores' values as one object, if Compare is shown and they differ from what it last saw.
   tastemap.whileComparing = (names, ...values) => {
@@ -12,21 +11,7 @@
       : window.dash_clientside.no_update;
   };
 
-  addEventListener("DOMContentLoaded", () =>
-    tastemap.onPlot((gd) => {
-      const graph = gd.closest(".compare-map > [id]");
-      if (!graph) return;
-      tastemap.overlay.mark(gd, wanted[graph.id] ?? {});
-      tastemap.selectOnClick(gd);
-    }),
-  );
-
   (window.dash_clientside ??= {}).compare = {
-    mark(marks, id) {
-      wanted[id] = marks ?? {};
-      const gd = document.querySelector(`#${id} .js-plotly-plot`);
-      if (gd) tastemap.overlay.mark(gd, wanted[id]);
-    },
     found(row) {
       if (!row) return;
       tastemap.set({ selection: { kind: "item", row: Number(row) } });

@@ -12,12 +12,12 @@
     const data = gd.data.map((trace) => ({
       ...trace,
       type: trace.type === "scattergl" ? "scatter" : trace.type,
-      ...(trace.meta?.side && { marker: { ...trace.marker, opacity: trace.marker.opacity * (gd.faded?.points ?? 1) } }),
+      ...(gd.faded && { marker: { ...trace.marker, opacity: trace.marker.opacity * gd.faded.points } }),
     }));
     const layout = structuredClone(gd.layout);
     layout.images?.forEach((image) => (image.opacity = gd.faded?.wash));
     if (frame?.camera) layout.scene = { ...layout.scene, camera: frame.camera };
-    else if (layout.meta?.marks) {
+    else if (gd.faded) {
       Object.assign(layout.xaxis, { autorange: false, range: frame.ranges.slice(0, 2) });
       Object.assign(layout.yaxis, { autorange: false, range: frame.ranges.slice(2) });
     }
@@ -26,42 +26,28 @@
     return new DOMParser().parseFromString(legal(text), "image/svg+xml").documentElement;
   }
 
-  function paragraph(text, top, width, { size, weight, fill, family }) {
-    const lines = [];
-    for (const word of text.split(" ").filter(Boolean)) {
-      const fits =
-        lines.length && tastemap.textWidth(`${lines.at(-1)} ${word}`, `${weight} ${size}px ${family}`) <= width;
-      lines.push(fits ? `${lines.pop()} ${word}` : word);
-    }
-    const style = { x: PAD, fill, "font-size": size, "font-weight": weight, "font-family": family };
-    const nodes = lines.map((line, place) =>
-      tastemap.svg("text", { ...style, y: top + size * (1 + 1.3 * place) }, line),
-    );
-    return { nodes, bottom: top + (lines.length ? size * 1.3 * lines.length + 8 : 0) };
+  // What a plot gives to `compose`. The title names the selection only if it is in the picture.
+  async function pictureOf(gd) {
+    const { width, height, font } = gd._fullLayout;
+    const focus = gd.marks?.focus && tastemap.camera.inView(gd, gd.marks.focus.at) && tastemap.unescape(gd.marks.focus.name);
+    const title = [gd.layout.meta?.title, focus].filter(Boolean).join(": ");
+    const overlays = [...gd.querySelectorAll(".overlay")].map((layer) => layer.cloneNode(true));
+    const layers = [await plotted(gd, width, height), ...overlays];
+    return { layers, width, height, family: font.family, title, caption: gd.layout.meta?.caption ?? "" };
   }
 
-  const titleOf = ({ layout, marks }) =>
-    [layout.meta?.title, marks?.focus && tastemap.unescape(marks.focus.name)].filter(Boolean).join(": ");
-
-  async function compose(gd) {
-    const { width, height, font } = gd._fullLayout;
-    const caption = gd.layout.meta?.caption ?? "";
-    const heading = { size: width > 700 ? 20 : 14, weight: 650, fill: "#1d2433", family: font.family };
-    const above = paragraph(gd.layout.title?.text ? "" : titleOf(gd), PAD, width, heading);
-    const small = { size: width > 700 ? 12 : 10, weight: 400, fill: "#5f6b7c", family: font.family };
-    const below = paragraph(caption, above.bottom + height + 8, width, small);
-    const layers = [
-      await plotted(gd, width, height),
-      ...[...gd.querySelectorAll(".overlay")].map((layer) => layer.cloneNode(true)),
-    ];
-    const size = { width: width + 2 * PAD, height: Math.ceil(below.bottom + PAD / 2) };
+  function compose({ layers, width, height, family, title, caption }) {
+    const above = tastemap.block(title, { size: width > 700 ? 22 : 14, weight: 650, family }, width);
+    const below = tastemap.block(caption, { size: width > 700 ? 12 : 10, family }, width);
+    const top = PAD + above.height + 8;
+    const size = { width: width + 2 * PAD, height: Math.ceil(top + height + 8 + below.height + PAD) };
     return tastemap.svg(
       "svg",
-      { ...size, viewBox: `0 0 ${size.width} ${size.height}` },
+      { ...size, viewBox: `0 0 ${size.width} ${size.height}`, "font-family": family },
       tastemap.svg("rect", { ...size, fill: "white" }),
-      tastemap.svg("g", { transform: `translate(${PAD},${above.bottom})` }, ...layers),
-      ...above.nodes,
-      ...below.nodes,
+      tastemap.svg("g", { transform: `translate(${PAD},${top})` }, ...layers),
+      tastemap.write(above, PAD, PAD, { fill: "#1d2433" }),
+      tastemap.write(below, PAD, top + height + 8, { fill: "#5f6b7c" }),
     );
   }
 
@@ -78,11 +64,12 @@
     return new Promise((done) => canvas.toBlob(done));
   }
 
-  async function save(gd, kind) {
-    const picture = await compose(gd);
+  async function save(holder, kind) {
+    const parts = holder.picture?.() ?? (await pictureOf(holder.querySelector(".js-plotly-plot")));
+    const picture = compose(parts);
     const text = legal(new XMLSerializer().serializeToString(picture));
     const file = kind === "svg" ? new Blob([text], { type: "image/svg+xml" }) : await rasterise(text, picture);
-    const words = (titleOf(gd) || gd.layout.title?.text || "").match(/[\p{L}\p{N}]+/gu) ?? ["plot"];
+    const words = parts.title.match(/[\p{L}\p{N}]+/gu) ?? ["plot"];
     const download = `${words.join("-").toLowerCase().slice(0, 80)}.${kind}`;
     const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download });
     link.click();
@@ -91,11 +78,11 @@
 
   document.addEventListener("click", async (event) => {
     const button = event.target.closest("[data-export]");
-    const gd = button && document.getElementById(button.dataset.plot)?.querySelector(".js-plotly-plot");
-    if (!gd || button.ariaBusy) return;
+    const holder = button && document.getElementById(button.dataset.plot);
+    if (!holder?.querySelector("svg") || button.ariaBusy) return;
     button.ariaBusy = "true";
     try {
-      await save(gd, button.dataset.export);
+      await save(holder, button.dataset.export);
     } finally {
       button.ariaBusy = null;
     }

@@ -1,14 +1,16 @@
 // An SVG layer over each map, with its names and the selection. Redrawing it takes milliseconds, where redrawing the
-// points takes seconds without a graphics card. It needs labels.js, names.js and projection.js, but not Dash.
+// points takes seconds without a graphics card. It needs no Dash.
 (() => {
   const tastemap = (window.tastemap ??= {});
   const INK = "#1d2433";
   const SELECTED = "#d55e00";
   const DEVIATIONS = 2;
+  const FOCUS_RADIUS = 6.5;
+  const FEW = 100; // points, which are then marked larger and ringed
 
   const finite = ([x, y]) => Number.isFinite(x + y);
   const line = (points) =>
-    points.every(finite) ? `M${points.map((at) => at.map((v) => v.toFixed(1))).join("L")}` : "";
+    points.every(finite) ? `M${points.map(([x, y]) => `${x.toFixed(1)},${y.toFixed(1)}`).join("L")}` : "";
   const path = (d, style) => tastemap.svg("path", { d, fill: "none", ...style });
 
   function dots(points, side, radius, colour, edge = 1, stroke = "white") {
@@ -48,24 +50,40 @@
     return planes.map((axes) => path(line(ring(axes)), style));
   }
 
-  function shapes({ focus, groups = [], links = [], outlines = [] }, project) {
+  const isFew = (group) => group.at.length <= FEW && !group.labels.length;
+  const radiusOf = (group) => (isFew(group) ? 5 : group.at.length > 200 ? 2.6 : 3.8);
+
+  // A few points among thousands get a ring each. The first group is on top.
+  function lit(groups, project) {
+    const drawn = groups.toReversed().flatMap((group) => {
+      const [pixels, radius] = [group.at.map(project), radiusOf(group)];
+      const rings = isFew(group) && group.at.length <= 25 ? [dots(pixels, "users", 11, "none", 1.5, group.colour)] : [];
+      return [...rings, dots(pixels, group.side, radius, group.colour, radius / 1.6)];
+    });
+    return tastemap.svg("g", { class: "lit" }, ...drawn);
+  }
+
+  function shapes({ focus, groups = [], links = [], outlines = [] }, beacons, project) {
     const joined = (runs) => runs.map((run) => line(run.map(project))).join("");
-    const radius = (group) => (group.at.length > 200 ? 2.3 : 3.6);
+    const closed = outlines.map((run) => [...run, run[0]]);
     return [
-      path(joined(outlines.map((run) => [...run, run[0]])), {
-        class: "outline",
-        stroke: INK,
-        "stroke-dasharray": "5 4",
-      }),
+      path(joined(closed), { class: "outline", stroke: INK, "stroke-dasharray": "5 4" }),
       path(joined(links), { class: "links", stroke: "#3b5bdb", "stroke-opacity": links.length > 20 ? 0.28 : 0.6 }),
       ...(focus ? ellipse(focus, project) : []),
-      tastemap.svg(
-        "g",
-        { class: "lit" },
-        ...groups.map((g) => dots(g.at.map(project), g.side, radius(g), g.colour, radius(g) / 2)).reverse(),
-      ),
-      ...(focus ? [dots([project(focus.at)], focus.side, 6.5, SELECTED, 3)] : []),
+      lit([...groups, ...beacons], project),
+      ...(focus ? [dots([project(focus.at)], focus.side, FOCUS_RADIUS, SELECTED, 3)] : []),
     ];
+  }
+
+  // What picking.js may find on this layer.
+  function targets({ focus, groups = [] }, beacons, project) {
+    const marked = [...groups, ...beacons].flatMap((group) =>
+      group.rows.map((row, i) => {
+        const { side, names, key, at } = group;
+        return { side, row, name: names[i], note: key, pixel: project(at[i]), radius: radiusOf(group) };
+      }),
+    );
+    return focus ? [{ ...focus, note: "Selected", pixel: project(focus.at), radius: FOCUS_RADIUS }, ...marked] : marked;
   }
 
   function ringShows({ at, spread }, project) {
@@ -90,7 +108,7 @@
     if (!entries.length) return [];
     const [left, bottom] = [0, labels.box.bottom];
     const top = bottom - 14 - 20 * entries.length;
-    const width = 44 + Math.max(...entries.map((entry) => tastemap.textWidth(entry.key, `12px ${labels.family}`)));
+    const width = 44 + Math.max(...entries.map((entry) => tastemap.block(entry.key, { size: 12, family: labels.family }).width));
     labels.taken.push({ left, top, right: left + width + 8, bottom });
     return [
       tastemap.svg("rect", { x: left + 8, y: top, width, height: bottom - top - 6, fill: "white", opacity: 0.88 }),
@@ -104,7 +122,7 @@
   // What already covers the plot: its legend and any buttons.
   function covered(gd) {
     const origin = gd.getBoundingClientRect();
-    return [...(gd.closest("#map-frame") ?? gd).querySelectorAll(".legend, .map-tools, #map-shown:not(:empty)")].map(
+    return [...(gd.closest(".map-frame") ?? gd).querySelectorAll(".legend, .map-tools, #map-shown:not(:empty)")].map(
       (element) => {
         const { left, right, top, bottom } = element.getBoundingClientRect();
         return {
@@ -132,33 +150,37 @@
     return layer;
   }
 
-  // The points recede beneath a selection. The wash also recedes on zooming in, where it would be a flat colour.
+  // The points recede beneath a selection, and their legend with them. The wash also recedes on zooming in, where it would be a flat colour.
   function fade(gd, opacity, ranges) {
     const wash = gd.layout.images?.[0];
     const seen = wash && ranges ? Math.abs(ranges[3] - ranges[2]) / wash.sizey : 1;
     gd.faded = { points: opacity, wash: opacity * Math.min(1, 0.15 + 1.2 * seen) };
-    for (const layer of gd.querySelectorAll(".gl-container canvas, .scatterlayer")) layer.style.opacity = opacity;
+    const points = gd.querySelectorAll(".gl-container canvas, .scatterlayer, .legendpoints");
+    for (const layer of points) layer.style.opacity = opacity;
     for (const layer of gd.querySelectorAll(".imagelayer")) layer.style.opacity = gd.faded.wash;
   }
 
   function draw(gd) {
     const meta = gd.layout?.meta;
-    const frame = meta?.marks && tastemap.frame(gd);
+    const frame = meta?.regions && tastemap.frame(gd);
     if (!frame) return gd.querySelector(".overlay")?.remove();
-    const { width, height, box, project, dims, traces } = frame;
-    const marks = gd.marks && (gd.marks.dims ?? dims) === dims ? gd.marks : meta.marks;
+    const { width, height, box, project, dims, traces, solidity } = frame;
+    const marks = gd.marks && (gd.marks.dims ?? dims) === dims ? gd.marks : {};
     const dimmed = Boolean(marks.groups);
     const family = gd.layout.template.layout.font.family;
     const labels = new tastemap.Labels(box, family, covered(gd));
     const legend = key(marks, labels, project);
+    for (const { at } of [...meta.beacons, ...(marks.groups ?? []).filter(isFew)])
+      at.forEach((point) => labels.avoid(project(point), 6));
     tastemap.name.selection(marks, labels, project, SELECTED);
     tastemap.name.regions(meta.regions, labels, project, dimmed);
-    const named = dimmed ? [] : tastemap.name.items(traces, labels, project);
-    const rings = named.map(({ at, size }) => dots([at], "items", size / 2 + 0.6, "none", 1, INK));
+    const named = dimmed ? [] : tastemap.name.items(traces, labels, project, solidity);
+    const rings = named.map(({ pixel, radius, colour }) => dots([pixel], "items", radius, colour, 2, INK));
+    gd.targets = [...targets(marks, meta.beacons, project), ...named];
 
     const layer = layerOf(gd);
     Object.entries({ width, height, "font-family": family }).forEach((pair) => layer.setAttribute(...pair));
-    layer.replaceChildren(...rings, ...shapes(marks, project), labels.layer, ...legend);
+    layer.replaceChildren(...rings, ...shapes(marks, meta.beacons, project), labels.layer, ...legend);
     fade(gd, dimmed ? meta.dimmed : 1, frame.ranges);
   }
 
@@ -167,14 +189,14 @@
 
   function attach(gd) {
     const drawn = () => {
-      tastemap.onCameraMove(gd, () => draw(gd));
+      tastemap.watchCamera(gd);
       draw(gd);
       count(gd, "drawn");
     };
     if (gd.overlaid) return;
     gd.overlaid = true;
     gd.on("plotly_afterplot", drawn);
-    for (const moved of ["plotly_relayouting", "plotly_relayout"]) gd.on(moved, () => draw(gd));
+    for (const moved of ["plotly_relayouting", "plotly_relayout", "tastemap_camera"]) gd.on(moved, () => draw(gd));
     drawn();
   }
 

@@ -1,25 +1,67 @@
-// Turns a click on a plot into the selection. A point carries an item's row, or -1 less a user's row.
+// Which point of a map is under the pointer. One answer serves the hover and the click, in 2D and in 3D, and it is
+// what is drawn on top. Names are elements of their own, and take their own clicks.
 (() => {
   const tastemap = (window.tastemap ??= {});
   const STILL = 4; // pixels that the pointer may move in a click
+  const REACH = 8; // pixels within which a point that is missed still counts
 
-  function select(point) {
-    const code = point?.customdata;
-    if (!Number.isInteger(code)) return;
-    tastemap.set({ selection: code >= 0 ? { kind: "item", row: code } : { kind: "user", row: -1 - code } });
+  // How far outside its shape the pointer is, in pixels: negative inside. Items are diamonds.
+  const outside = (side, across, down, radius) =>
+    side === "items" ? (Math.abs(across) + Math.abs(down) - 1.3 * radius) / Math.SQRT2 : Math.hypot(across, down) - radius;
+
+  // The marks of overlay.js lie above all points. Where they overlap, the nearest is meant.
+  function pickMark(gd, x, y) {
+    const distance = ({ pixel }) => Math.hypot(pixel[0] - x, pixel[1] - y);
+    const hit = ({ side, pixel, radius }) => outside(side, pixel[0] - x, pixel[1] - y, radius) <= 1.5;
+    return (gd.targets ?? []).filter(hit).sort((a, b) => distance(a) - distance(b))[0];
   }
 
-  // In 3D, Plotly reports a click whenever a button is down over a point, so turning the map would select.
-  tastemap.selectOnClick = (gd) => {
-    const solid = () => tastemap.frame(gd)?.dims === 3;
-    let hovered, pressed;
-    gd.on("plotly_click", ({ points }) => solid() || select(points[0]));
-    gd.on("plotly_hover", ({ points }) => (hovered = points[0]));
-    gd.on("plotly_unhover", () => (hovered = null));
-    gd.addEventListener("pointerdown", ({ x, y }) => (pressed = { x, y, point: hovered }), true);
-    gd.addEventListener("click", ({ x, y, target }) => {
-      if (solid() && target.matches("canvas") && Math.hypot(x - pressed.x, y - pressed.y) < STILL)
-        select(pressed.point);
-    });
+  // Of the points that cover the pixel, the last drawn or in 3D the foremost. Else the nearest within reach.
+  function pickPoint({ traces, project, solidity }, x, y) {
+    let best = { miss: REACH, depth: Infinity };
+    for (const trace of traces.filter(({ meta, visible }) => meta?.side && visible === true)) {
+      const { side } = trace.meta;
+      for (let i = 0; i < trace.customdata.length; i++) {
+        const [across, down, depth = 0] = project([trace.x[i], trace.y[i], trace.z?.[i]]);
+        const radius = (solidity * (trace.marker.size[i] ?? trace.marker.size)) / 2;
+        const miss = Math.max(0, outside(side, across - x, down - y, radius));
+        if (miss < best.miss || (miss === best.miss && depth <= best.depth)) best = { miss, depth, trace, i };
+      }
+    }
+    const { trace, i } = best;
+    if (!trace) return null;
+    const code = trace.customdata[i];
+    return { side: trace.meta.side, row: code < 0 ? -1 - code : code, name: trace.text[i], note: trace.name };
+  }
+
+  function pick(gd, { target, clientX, clientY }) {
+    const frame = target.matches(".nsewdrag, canvas") && tastemap.frame(gd);
+    if (!frame) return null;
+    const { left, top } = gd.getBoundingClientRect();
+    return pickMark(gd, clientX - left, clientY - top) ?? pickPoint(frame, clientX - left, clientY - top);
+  }
+
+  function showTip(gd, point, { clientX, clientY }) {
+    document.querySelector(".map-tip")?.remove();
+    gd.classList.toggle("pointing", Boolean(point));
+    if (!point) return;
+    const part = (tag, text) => Object.assign(document.createElement(tag), { textContent: tastemap.unescape(text) });
+    const tip = document.body.appendChild(Object.assign(document.createElement("div"), { className: "map-tip" }));
+    tip.append(part("b", point.name), part("div", point.note));
+    tip.style.left = `${Math.max(0, Math.min(clientX + 14, innerWidth - tip.offsetWidth - 4))}px`;
+    tip.style.top = `${Math.min(clientY + 14, innerHeight - tip.offsetHeight - 4)}px`;
+  }
+
+  // Calls `picked` with the `side` and the `row` of each point that is clicked. A drag is no click.
+  tastemap.onPick = (gd, picked) => {
+    const press = (down) => {
+      const point = down.button === 0 && pick(gd, down);
+      const release = (up) => point && Math.hypot(up.x - down.x, up.y - down.y) < STILL && picked(point);
+      addEventListener("pointerup", release, { once: true, capture: true });
+      showTip(gd, null, down);
+    };
+    gd.addEventListener("pointerdown", press, true);
+    gd.addEventListener("pointermove", (event) => showTip(gd, !event.buttons && pick(gd, event), event));
+    for (const away of ["pointerleave", "wheel"]) gd.addEventListener(away, (event) => showTip(gd, null, event), true);
   };
 })();

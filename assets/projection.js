@@ -16,15 +16,17 @@
 
   function space(scene, size) {
     const { model, view, projection } = scene.glplot.cameraParams;
-    return (point) => {
-      const scaled = [...point.map((value, axis) => value * scene.dataScale[axis]), 1];
-      const [x, y, , depth] = times(projection, times(view, times(model, scaled)));
+    const columns = [0, 1, 2, 3].map((axis) => [0, 1, 2, 3].map((row) => (row === axis ? (scene.dataScale[axis] ?? 1) : 0)));
+    const [a, b, c, d] = columns.map((column) => times(projection, times(view, times(model, column))));
+    return ([x, y, z]) => {
+      const along = (row) => a[row] * x + b[row] * y + c[row] * z + d[row];
+      const depth = along(3);
       if (!(depth > 0)) return [NaN, NaN];
-      return [size.l + ((1 + x / depth) * size.w) / 2, size.t + ((1 - y / depth) * size.h) / 2];
+      return [size.l + ((1 + along(0) / depth) * size.w) / 2, size.t + ((1 - along(1) / depth) * size.h) / 2, depth];
     };
   }
 
-  // The plot's box in pixels, and `project` from coordinates to pixels. Null while nothing is drawn.
+  // The plot's box in pixels, and `project` from coordinates to pixels and, in 3D, depth. Null while nothing is drawn.
   tastemap.frame = (gd) => {
     const layout = gd._fullLayout;
     const scene = layout?.scene?._scene;
@@ -35,6 +37,7 @@
       height: layout.height,
       box: { left: l, top: t, right: l + w, bottom: t + h },
       dims: scene ? 3 : 2,
+      solidity: scene ? 1.5 : 1, // how much larger than its size a marker is drawn
       project: scene ? space(scene, layout._size) : plane(layout),
       ranges: scene ? null : [...layout.xaxis.range, ...layout.yaxis.range],
       camera: scene?.getCamera(),
@@ -42,8 +45,8 @@
     };
   };
 
-  // Plotly's events do not cover a camera that is still gliding, so each rendered frame is checked.
-  tastemap.onCameraMove = (gd, moved) => {
+  // Plotly's events cover neither a scroll in 3D nor a camera that is still gliding, so each rendered frame is checked.
+  tastemap.watchCamera = (gd) => {
     const plot = gd._fullLayout?.scene?._scene?.glplot;
     if (!plot || plot.onrender?.watched) return;
     const render = plot.onrender;
@@ -52,7 +55,7 @@
       render?.();
       const { model, view, projection } = plot.cameraParams;
       const now = [model, view, projection].join();
-      if (now !== last) moved();
+      if (now !== last) gd.emit("tastemap_camera");
       last = now;
     };
     plot.onrender.watched = true;

@@ -5,6 +5,8 @@
 
   tastemap.set = (stores) => {
     if ("colour" in stores) stores = { highlight: null, ...stores }; // a highlight belongs to one colouring
+    if ("selection" in stores) stores = { nu: null, ...stores }; // and a threshold to one item
+    document.dispatchEvent(new CustomEvent("tastemap-set", { detail: stores }));
     for (const [id, data] of Object.entries(stores)) window.dash_clientside.set_props(id, { data });
   };
 

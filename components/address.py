@@ -1,5 +1,6 @@
 """Keeps the shell's stores and the page's address in step, so that links, back and forward work."""
 
+from copy import deepcopy
 from dataclasses import asdict, fields, replace
 from typing import Any
 
@@ -10,9 +11,11 @@ from dash.development.base_component import Component
 from components import ids
 from components.figures import colours
 from components.link import Link, decode, encode
+from data.dataset import SIDES
 from data.errors import NotFound, StoreError
 from data.runs import Run
 from models.analysis import groups, segments
+from models.analysis.attributes import ACTIVITY_TITLES
 from models.artifacts import SEGMENTS
 from server.services import Services
 
@@ -38,6 +41,7 @@ def arrive(services: Services, query: str) -> tuple[Link, str | None]:
     except StoreError as error:
         problem = f"{GONE} Choose a data set below." if isinstance(error, NotFound) else str(error)
         return Link(view="data"), problem
+    link = _retitled(run, link)
     fitted = _fitted(run, link)
     return replace(fitted, run=key), None if whole and fitted == link else PARTLY
 
@@ -71,6 +75,17 @@ def _changes(old: Link, new: Link) -> list[Any]:
     return [no_update if getattr(old, name) == value else value for name, value in asdict(new).items()]
 
 
+def _retitled(run: Run, link: Link) -> Link:
+    """Older links call the counts of purchases by their titles for ratings."""
+    titles = {ACTIVITY_TITLES["ratings"][side]: ACTIVITY_TITLES[run.dataset.kind][side] for side in SIDES}
+    side, colon, title = link.colour.partition(":")
+    selection = deepcopy(link.selection)
+    for group in (selection.get(role) for role in ("group", "versus") if selection):
+        if group and "filters" in group:
+            group["filters"] = {titles.get(title, title): labels for title, labels in group["filters"].items()}
+    return replace(link, colour=side + colon + titles.get(title, title), selection=selection)
+
+
 def _fitted(run: Run, link: Link) -> Link:
     """The link, less whatever this run does not have."""
     found = colours.chosen(run, link.colour)
@@ -78,7 +93,10 @@ def _fitted(run: Run, link: Link) -> Link:
         link = replace(link, colour=colours.REGIONS)
     if not (found and link.highlight in found[1].labels):
         link = replace(link, highlight=None)
-    return link if _exists(run, link.selection) else replace(link, selection=None)
+    if not _exists(run, link.selection):
+        link = replace(link, selection=None)
+    lacks_groups = link.sheet == "comparison" and (link.selection or {}).get("kind") != "group"
+    return replace(link, sheet=None) if lacks_groups else link
 
 
 def _exists(run: Run, selection: dict[str, Any] | None) -> bool:

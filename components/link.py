@@ -7,6 +7,8 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 VIEWS = ("explore", "compare", "data")
+TABS = ("similar", "fans")
+SHEETS = ("segments", "demographics", "comparison")
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,14 @@ class Link:
     hidden: list[str] = field(default_factory=list)
     nu: float | None = None
     grow: bool = False
+    large: bool = False
     zoom: list[float] | None = None
+    tab: str = TABS[0]
+    sheet: str | None = None
+    period: str | None = None
+    grain: str | None = None
+    measure: str | None = None
+    between: list[str] | None = None
 
 
 def encode(link: Link) -> str:
@@ -80,10 +89,18 @@ def _text(value: Any) -> bool:
     return isinstance(value, str)
 
 
+def _between(value: Any) -> bool:
+    return _list(value, _text) and len(value) <= 2
+
+
 def _group(value: Any) -> bool:
     match value:
         case {"segment": segment}:
             return len(value) == 1 and _row(segment)
+        case {"saved": saved}:
+            return len(value) == 1 and _text(saved)
+        case {"moved": [_, _] as ends, "between": between}:
+            return len(value) == 2 and _list(ends, _row) and _between(between)
         case {"outline": [_, _, _, *_] as corners}:
             return len(value) == 1 and _list(corners, lambda corner: _list(corner, _number) and len(corner) == 2)
         case {"filters": dict(filters)}:
@@ -98,7 +115,7 @@ def _groups(value: Any) -> bool:
     return False
 
 
-_TEXT = ("view", "run", "colour", "highlight")
+_TEXT = ("view", "run", "colour", "highlight", "tab", "sheet", "period", "grain", "measure")
 _VALID: dict[str, Callable[[Any], bool]] = {
     "view": lambda value: value in VIEWS,
     "run": _text,
@@ -111,5 +128,12 @@ _VALID: dict[str, Callable[[Any], bool]] = {
     "hidden": lambda value: value in ([], ["users"], ["items"]),
     "nu": _number,
     "grow": lambda value: isinstance(value, bool),
+    "large": lambda value: isinstance(value, bool),
+    "tab": lambda value: value in TABS,
+    "sheet": lambda value: value in SHEETS,
+    "period": _text,
+    "grain": lambda value: value in ("month", "week"),
+    "measure": _text,
+    "between": _between,
     "zoom": lambda value: _list(value, _number) and len(value) in (4, 9),
 }

@@ -10,6 +10,8 @@ from dash.exceptions import PreventUpdate
 
 from data.spreadsheets import FORMATS, file_name
 
+CHANGED = "The selection has changed. Select it again, then export."
+
 
 def buttons(name: str, label: str = "") -> Component:
     """CSV and Excel buttons for the table that is registered under this name."""

@@ -22,7 +22,7 @@ MANTINE: Any = {
 }
 
 
-def explained(label: Any, explanation: str) -> Component:
+def explained(label: Any, explanation: Any) -> Component:
     """A term with a sentence of help, shown on hover and on keyboard focus."""
     term = html.Span(label, className="explained", tabIndex=0)
     events: Any = {"hover": True, "focus": True, "touch": True}

@@ -69,8 +69,13 @@ def clipped(text: str, length: int) -> str:
     return (whole_words if len(whole_words) > length / 2 else text[: length - 1]).rstrip(" ,:") + "…"
 
 
+def calm(title: str) -> str:
+    """Turns "RED LUNCH BOX" into "Red lunch box", which is narrower. A single word may be an abbreviation."""
+    return title.capitalize() if title.isupper() and " " in title else title
+
+
 @lru_cache(maxsize=2**16)
 def short_title(title: str, length: int = TITLE_LENGTH) -> str:
-    """Turns "Godfather, The (1972)" into "The Godfather", and "RED LUNCH BOX" into "Red lunch box"."""
+    """Turns "Godfather, The (1972)" into "The Godfather", and cuts what is still too long."""
     bare = re.sub(r"^(.+), (The|An?)$", r"\2 \1", re.sub(r" \(.*\)$", "", title.strip())) or title
-    return clipped(bare.capitalize() if bare.isupper() and " " in bare else bare, length)
+    return clipped(calm(bare), length)

@@ -3,29 +3,32 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, html
+from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from components import ids, theme
 from components.figures import small_maps
 from components.plots import plot
 from data.runs import Run
+from data.words import words_for
 from models.analysis import contrasts, differences, groups, segments, significance
 from models.analysis.attributes import attributes
 from server.services import Services
 
 EVEN = (
     "Passes each axis through the cumulative normal distribution, as in Figure 3 of the paper on variational "
-    "Euclidean embeddings. It opens up crowded parts, but distances no longer say what is liked."
+    "Euclidean embeddings. It opens up crowded parts, but distances can no longer be read."
 )
+AROUND = 170  # pixels of the window that the sheet's margins and the colour bar take
 SHADINGS: Any = [{"value": "density", "label": "Density"}, {"value": "lift", "label": "Compared with everyone"}]
 
 
-def sheet(run: Run) -> list[Component]:
-    titles = list(attributes(run, "users"))
+def sheet(run: Run, window: int = 1366) -> list[Component]:
+    """`window` is the width of the browser's, in pixels."""
+    titles, words = list(attributes(run, "users")), words_for(run.dataset.kind)
     if not titles:
-        return [theme.empty("Nothing is known about these users", "Add a table of users on the Data view.")]
-    named: dict[str, Any] = {"aria-label": "Split users by"}
+        return [theme.empty(f"Nothing is known about these {words.users}", "Add a table of them on the Data view.")]
+    named: dict[str, Any] = {"aria-label": f"Split {words.users} by"}
     controls = [
         dmc.Select(id="split-by", data=titles, value=titles[0], allowDeselect=False, size="xs", w=220, **named),
         dmc.SegmentedControl(id="shading", data=SHADINGS, value="density", size="xs"),
@@ -35,9 +38,12 @@ def sheet(run: Run) -> list[Component]:
     # Filled in here, because a first callback inside a sheet that is still opening does not always show.
     return [
         dmc.Group(controls),
+        dcc.Store(id="split-window", data=window),
         html.P(verdict(run, titles[0]), id="split-verdict", className="verdict"),
         html.Div(
-            _maps(run, titles[0], lift=False, even=False), id="split-maps", style={"minHeight": small_maps.TALLEST}
+            _maps(run, titles[0], window, lift=False, even=False),
+            id="split-maps",
+            style={"minHeight": small_maps.TALLEST},
         ),
     ]
 
@@ -45,7 +51,7 @@ def sheet(run: Run) -> list[Component]:
 def verdict(run: Run, title: str) -> str:
     """Whether the groups lie in different segments by more than chance."""
     if title not in differences.demographics(run):
-        return f"{title} comes from the same ratings as the map, so it is not tested for a difference."
+        return f"{title} comes from the same data as the map, so it is not tested for a difference."
     names = segments.of(run).names
     tests = len(names) * len(differences.demographics(run)[title].labels)
     found = [
@@ -55,7 +61,7 @@ def verdict(run: Run, title: str) -> str:
         if each.real and each.more and significance.real(each.log_p, tests)
     ]
     if not found:
-        return f"No real difference: {title} says nothing clear about which segment a user is in."
+        return f"No real difference: {title} says nothing clear about who is in which segment."
     return f"{title} goes with taste. Commoner than elsewhere: {'; '.join(text for _, text in sorted(found)[:3])}."
 
 
@@ -67,14 +73,15 @@ def register(app: Dash, services: Services) -> None:
         Input("shading", "value"),
         Input("evenly", "checked"),
         State(ids.RUN, "data"),
+        State("split-window", "data"),
         prevent_initial_call=True,
     )
-    def draw(title: str, shading: str, even: bool, key: str) -> tuple[Component, str]:
+    def draw(title: str, shading: str, even: bool, key: str, window: int) -> tuple[Component, str]:
         run = services.run(key)
-        return _maps(run, title, lift=shading == "lift", even=even), verdict(run, title)
+        return _maps(run, title, window, lift=shading == "lift", even=even), verdict(run, title)
 
 
-def _maps(run: Run, title: str, *, lift: bool, even: bool) -> Component:
-    figure = small_maps.small_maps(run, attributes(run, "users")[title], lift=lift, even=even)
+def _maps(run: Run, title: str, window: int, *, lift: bool, even: bool) -> Component:
+    figure = small_maps.small_maps(run, attributes(run, "users")[title], lift=lift, even=even, width=window - AROUND)
     maps = plot("small-maps", figure, height=figure["layout"]["meta"]["height"])
     return html.Div([maps, theme.note(figure["layout"]["meta"]["caption"])])

@@ -30,7 +30,7 @@ OF_SELECTION: dict[str, tuple[str, Any]] = {
 def of_selection(name: str, run: Run, selection: dict[str, Any] | None) -> Export:
     kind, make = OF_SELECTION[name]
     if not selection or selection["kind"] != kind:
-        raise NotFound("The selection has changed. Select it again, then export.")
+        raise NotFound(tables.CHANGED)
     if kind == "group":
         chosen = selection["group"], selection.get("versus")
         return f"{name} {groups.title(run, *chosen)}", make(run, *chosen)

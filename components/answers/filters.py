@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Dash, Input, State, ctx, set_props
+import pandas as pd
+from dash import ALL, MATCH, Dash, Input, Output, State, ctx, no_update, set_props
 from dash.development.base_component import Component
 
 from components import ids
@@ -13,9 +14,10 @@ from data.runs import Run
 from models.analysis import groups, segments
 from models.analysis.cache import per_run
 from models.analysis.groups import SEGMENT, Group
+from models.analysis.search import folded
 from server.services import Services
 
-MOST_LABELS = 200  # of one attribute
+MOST_LABELS = 200  # of one attribute at a time. Typing finds the others
 
 
 def field(run: Run, role: str, group: Group | None, label: str, placeholder: str) -> Component:
@@ -25,9 +27,10 @@ def field(run: Run, role: str, group: Group | None, label: str, placeholder: str
         id={"filter": role},
         label=label,
         placeholder="and…" if values else placeholder,
-        data=_options(run),
+        data=options(run, "", values),
         value=values,
         searchable=True,
+        searchValue="",
         filter={"function": "wordStarts"},
         selectFirstOptionOnChange=True,
         clearable=True,
@@ -39,7 +42,38 @@ def field(run: Run, role: str, group: Group | None, label: str, placeholder: str
     )
 
 
+def fits(group: Group) -> bool:
+    """Whether a field can show this group."""
+    return "segment" in group or "filters" in group
+
+
+def options(run: Run, query: str, values: list[str]) -> list[Any]:
+    """Each attribute's first labels, those that are chosen, and of very many also those that match what is typed."""
+    found, chosen = [], [json.loads(value) for value in values]
+    for title, attribute in sorted(groups.filterable(run).items(), key=lambda pair: pair[1].activity):
+        labels = attribute.labels[:MOST_LABELS] + [label for of, label in chosen if of == title]
+        if query and len(attribute.labels) > MOST_LABELS:
+            labels += [attribute.labels[at] for at in _matching(run, title, query)[:MOST_LABELS]]
+        entries = [
+            {"value": json.dumps([title, each]), "label": groups.phrase(title, each)} for each in dict.fromkeys(labels)
+        ]
+        found.append({"group": title, "items": entries})
+    return found
+
+
 def register(app: Dash, services: Services) -> None:
+    @app.callback(
+        Output({"filter": MATCH}, "data"),
+        Input({"filter": MATCH}, "searchValue"),
+        State({"filter": MATCH}, "value"),
+        State(ids.RUN, "data"),
+        prevent_initial_call=True,
+    )
+    def suggest(query: str | None, values: list[str] | None, key: str) -> Any:
+        run = services.run(key)
+        many = any(len(each.labels) > MOST_LABELS for each in groups.filterable(run).values())
+        return options(run, query, values or []) if query and many else no_update
+
     @app.callback(
         Input({"filter": ALL}, "value"), State(ids.RUN, "data"), State(ids.SELECTION, "data"), prevent_initial_call=True
     )
@@ -54,20 +88,17 @@ def register(app: Dash, services: Services) -> None:
             set_props(ids.SELECTION, {"data": pieces.selecting(*left) if left else None})
 
 
+def _matching(run: Run, title: str, query: str) -> pd.Index:
+    """The places of the labels in which each word of the query starts a word."""
+    texts = _searchable(run, title)
+    for word in folded(pd.Series([query])).iat[0].split():
+        texts = texts[texts.str.contains(f" {word}", regex=False)]
+    return texts.index
+
+
 @per_run
-def _options(run: Run) -> list[Any]:
-    """Demographics first: segments can be picked on the map too."""
-    ordered = sorted(groups.filterable(run).items(), key=lambda pair: pair[1].activity)
-    return [
-        {
-            "group": title,
-            "items": [
-                {"value": json.dumps([title, label]), "label": groups.phrase(title, label)}
-                for label in attribute.labels[:MOST_LABELS]
-            ],
-        }
-        for title, attribute in ordered
-    ]
+def _searchable(run: Run, title: str) -> pd.Series:
+    return " " + folded(pd.Series([groups.phrase(title, label) for label in groups.filterable(run)[title].labels]))
 
 
 def _values(run: Run, group: Group | None) -> list[str]:

@@ -8,7 +8,7 @@ from components import theme
 from components.answers import pieces
 from components.figures import style
 from data.runs import Run
-from data.words import percent
+from data.words import percent, words_for
 from models.analysis import groups
 from models.analysis.differences import Finding
 
@@ -18,8 +18,8 @@ AGAINST_REST = (style.ACCENT, style.GREY)
 AGAINST_GROUP = (style.ACCENT, style.CONTRAST)
 
 REAL = (
-    "Only gaps that chance does not explain are listed, clearest first, so a handful of users cannot top a list. "
-    "The test allows for how many things were compared. Numbers in brackets count users."
+    "Only gaps that chance does not explain are listed, clearest first, so a handful of people cannot top a list. "
+    "The test allows for how many things were compared. Numbers in brackets count people."
 )
 
 
@@ -56,7 +56,7 @@ def kinds(found: Sequence[Finding], colours: Colours) -> Component:
 
 def items(run: Run, found: Sequence[Finding], colours: Colours) -> Component:
     if not found:
-        return theme.note("No real difference for any single item.")
+        return theme.note(f"No real difference for any single {words_for(run.dataset.kind).item}.")
     return pieces.bars(found, [pieces.link(run, "item", each.row) for each in found], colours)
 
 

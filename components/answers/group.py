@@ -1,5 +1,6 @@
 """The panel of a group of users, and the wide sheet that sets two groups side by side."""
 
+import json
 from typing import Any
 
 from dash import html
@@ -9,56 +10,68 @@ from components import tables, theme
 from components.answers import filters, findings, pieces
 from components.answers.findings import AGAINST_GROUP, AGAINST_REST, Colours
 from data.runs import Run
-from data.words import count, percent
+from data.words import Words, count, percent, words_for
 from models.analysis import contrasts, differences, groups, recommend
 from models.analysis.contrasts import Contrast
 from models.analysis.groups import Group
 
 OFFERS = 5
 HOW = (
-    "The items that their likes lead to most strongly, counting only users who have not had them. "
-    f"For a group of over {recommend.GROUP_SAMPLE:,} users, worked out on a sample of that many."
+    "The {items} that their {pairs} lead to most strongly, counting only {users} who have not had them. "
+    f"For a group of over {recommend.GROUP_SAMPLE:,}, worked out on a sample of that many."
 )
 
 
 def panel(run: Run, selection: dict[str, Any]) -> list[Component]:
-    group, versus = selection["group"], selection.get("versus")
+    group, versus, words = selection["group"], selection.get("versus"), words_for(run.dataset.kind)
     contrast, names = contrasts.of(run, group, versus), groups.names(run, group, versus)
-    fields = [filters.field(run, "versus", versus, "Compare with", "Everyone else")]
-    if "outline" not in group:
-        fields.insert(0, filters.field(run, "group", group, "Group", "Everyone"))
-    head = [pieces.title(groups.title(run, group, versus)), *fields]
+    head = [pieces.title(groups.title(run, group, versus)), *_fields(run, group, versus)]
     if not contrast.sizes[0]:
         advice = "Draw the outline around some of the round dots." if "outline" in group else "Remove a filter."
-        return [*head, theme.empty("No users here", advice)]
+        return [*head, theme.empty(f"No {words.users} here", advice)]
     colours = AGAINST_GROUP if versus else AGAINST_REST
-    size = _sides(run, contrast, names) if versus else _metrics(run, contrast, 0)
-    export = tables.buttons("members", "Export users")
-    if obstacle := _obstacle(contrast):
-        return [*head, size, export, theme.note(obstacle)]
-    head += [size, html.Div([export, theme.setter("Side by side", "button", sheet="comparison")], className="actions")]
+    head += [_sides(run, contrast, names) if versus else _metrics(run, contrast, 0), *pieces.scope(run)]
+    export = tables.buttons("members", f"Export {words.users}")
+    if obstacle := _obstacle(contrast, words):
+        return [*head, export, theme.note(obstacle)]
+    head.append(html.Div([export, theme.setter("Side by side", "button", sheet="comparison")], className="actions"))
     if versus:
-        likes = [_taste(run, contrast, side, f"Liked more by: {names[side]}", colours, 3, 6) for side in (0, 1)]
+        likes = _tastes(run, contrast, names, colours, 3, 6)
     else:
-        likes = [_taste(run, contrast, 0, "What they like more than others do", colours, 3, 6), _offers(run, group)]
-    return [*head, *_verdict(contrast), pieces.key(*names, colours), *_who(contrast, colours, 4), *likes]
+        likes = [
+            _taste(run, contrast, 0, f"What they {words.like} more than others do", colours, 3, 6),
+            _offers(run, group),
+        ]
+    return [*head, *_verdict(contrast, words), pieces.key(*names, colours), *_who(contrast, colours, 4), *likes]
 
 
 def sheet(run: Run, selection: dict[str, Any]) -> list[Component]:
     group, versus = selection["group"], selection.get("versus")
     contrast, names = contrasts.of(run, group, versus), groups.names(run, group, versus)
     colours = AGAINST_GROUP if versus else AGAINST_REST
-    tastes = [
-        _taste(run, contrast, side, f"Liked more by: {names[side]}", colours, 4, contrasts.LISTED) for side in (0, 1)
-    ]
-    who = html.Div([_sides(run, contrast, names), *_verdict(contrast), *_who(contrast, colours, 10)])
+    tastes, verdict = (
+        _tastes(run, contrast, names, colours, 4, contrasts.LISTED),
+        _verdict(contrast, words_for(run.dataset.kind)),
+    )
+    who = html.Div([_sides(run, contrast, names), *pieces.scope(run), *verdict, *_who(contrast, colours, 10)])
     top = [pieces.key(*names, colours), tables.buttons("differences", "Export differences")]
     return [html.Div(top, className="actions"), html.Div([who, *tastes], className="columns")]
 
 
+def _fields(run: Run, group: Group, versus: Group | None) -> list[Component]:
+    """A group that is no set of filters has no field."""
+    own = [filters.field(run, "group", group, "Group", "Everyone")] if filters.fits(group) else []
+    other = filters.field(run, "versus", versus, "Compare with", groups.names(run, group, versus)[1])
+    against = pieces.data(set=json.dumps({"dims": 2}), **{"lasso-against": json.dumps(group)})
+    links: list[Component] = [html.Button("Compare with a lasso", className="link", **against)]
+    if versus:
+        links.append(theme.setter("With everyone else", selection=pieces.selecting(group)))
+    return [*own, other, html.P(links, className="inline")]
+
+
 def _metrics(run: Run, contrast: Contrast, side: int) -> Component:
     size = contrast.sizes[side]
-    users = {f"users, {percent(size / len(run.dataset.users))} of all": f"{size:,}"}
+    users = {f"{words_for(run.dataset.kind).users}, {percent(size / len(run.dataset.users))} of all": f"{size:,}"}
     return pieces.metrics(users | pieces.money(run, contrast.sales[side], size))
 
 
@@ -68,22 +81,24 @@ def _sides(run: Run, contrast: Contrast, names: tuple[str, str]) -> Component:
     )
 
 
-def _obstacle(contrast: Contrast) -> str | None:
+def _obstacle(contrast: Contrast, words: Words) -> str | None:
     if contrast.shared == contrast.sizes[0] == contrast.sizes[1]:
-        return "These are the same users. Change one of the groups."
+        return f"These are the same {words.users}. Change one of the groups."
     if min(contrast.sizes) < differences.FEWEST:
-        return f"Too few users to compare: each side needs {differences.FEWEST} or more. Change the selection."
+        return f"Too few {words.users} to compare: each side needs {differences.FEWEST} or more. Change the selection."
     return None
 
 
-def _verdict(contrast: Contrast) -> list[Component]:
+def _verdict(contrast: Contrast, words: Words) -> list[Component]:
     notes: list[Component] = []
     if not (contrast.kinds or any(contrast.favourites)):
-        text = "No real difference in what they like. Any gap is slight, or within what chance gives groups this size."
+        text = (
+            f"No real difference in what they {words.like}. Any gap is slight, or could be chance in groups this size."
+        )
         notes.append(html.P(text, className="verdict"))
     if contrast.shared:
         where = "the smaller one only" if contrast.shared in contrast.sizes else "neither"
-        notes.append(theme.note(f"In both groups: {count(contrast.shared, 'user')}, counted below in {where}."))
+        notes.append(theme.note(f"In both groups: {count(contrast.shared, words.user)}, counted below in {where}."))
     return notes
 
 
@@ -97,19 +112,27 @@ def _who(contrast: Contrast, colours: Colours, most: int) -> list[Component]:
 def _offers(run: Run, group: Group) -> Component:
     offered = zip(*recommend.for_group(run, groups.members(run, group), OFFERS), strict=True)
     entries = [pieces.row(pieces.link(run, "item", item), f"new to {percent(share)}") for item, share in offered]
-    found = pieces.rows(entries) if entries else theme.note("Their likes lead to nothing new. Try a larger group.")
-    return theme.section(theme.explained("What to offer them", HOW), found)
+    found = pieces.rows(entries) if entries else theme.note("Nothing new follows for them. Try a larger group.")
+    return theme.section(theme.explained("What to offer them", words_for(run.dataset.kind).fill(HOW)), found)
+
+
+def _tastes(
+    run: Run, contrast: Contrast, names: tuple[str, str], colours: Colours, kinds: int, items: int
+) -> list[Component]:
+    liked = words_for(run.dataset.kind).liked.capitalize()
+    return [_taste(run, contrast, side, f"{liked} more by {names[side]}", colours, kinds, items) for side in (0, 1)]
 
 
 def _taste(
     run: Run, contrast: Contrast, side: int, heading: str, colours: Colours, kinds: int, items: int
 ) -> Component:
+    words = words_for(run.dataset.kind)
     preferred = [each for each in contrast.kinds if each.more == (side == 0)][:kinds]
-    shares = [html.H5("Share of their likes"), findings.kinds(preferred, colours)] if preferred else []
+    shares = [html.H5(f"Share of their {words.pairs}"), findings.kinds(preferred, colours)] if preferred else []
     favourites = contrast.favourites[side][:items]
     return theme.section(
         findings.heading(heading),
         *shares,
-        *([html.H5("Share of users who like it")] if favourites else []),
+        *([html.H5(f"Share who {words.liked} it")] if favourites else []),
         findings.items(run, favourites, colours),
     )

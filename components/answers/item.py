@@ -8,14 +8,14 @@ from components import tables, theme
 from components.answers import findings, pieces
 from components.answers.findings import AGAINST_REST
 from data.runs import Run
-from data.words import amount, count, day, percent
+from data.words import count, day, percent, words_for
 from models.analysis import differences, listings, recommend, sales, segments
 from models.analysis.cache import per_run
 
 STEPS = 10  # the most bars in the chart of ratings
 AUDIENCE = (
-    "Users who have not had this item, ranked by how strongly the items they like lead to it. "
-    "The best tenth of all users at most; the export is in rank order, so it can be cut shorter."
+    "{Users} who have not had this {item}, ranked by how strongly their {pairs} lead to it. "
+    "The best tenth of all {users} at most; the export is in rank order, so it can be cut shorter."
 )
 
 
@@ -27,16 +27,16 @@ def sections(run: Run, item: int) -> list[Component]:
 def _record(run: Run, item: int, fans: int) -> list[Component]:
     values = run.ratings.value[recommend.pairs_of(run, item)]
     if run.ratings.events:
-        found = {"users have had it": f"{fans:,}", "of all users": percent(fans / len(run.dataset.users))}
+        found = {"customers bought it": f"{fans:,}", "of all customers": percent(fans / len(run.dataset.users))}
     else:
         found = {"ratings": f"{len(values):,}", "mean rating": f"{values.mean():.2f}"}
         found[f"like it ({run.ratings.like:g} or more)"] = percent(fans / len(values))
     sold = sales.of(run, "items", np.array([item]))
     if sold.revenue is not None:
-        found["revenue"] = amount(sold.revenue)
+        found["revenue"] = sales.money(run, sold.revenue)
     if sold.last is not None:
         found[listings.last_label(run)] = day(sold.last)
-    return [pieces.metrics(found), *([] if run.ratings.events else [_chart(run, values)])]
+    return [pieces.metrics(found), *pieces.scope(run), *([] if run.ratings.events else [_chart(run, values)])]
 
 
 def _chart(run: Run, values: np.ndarray) -> Component:
@@ -64,20 +64,21 @@ def _steps(run: Run) -> np.ndarray:
 
 
 def _fans(run: Run, fans: np.ndarray) -> Component:
-    heading = findings.heading("Who its fans are")
+    words = words_for(run.dataset.kind)
+    heading = findings.heading(f"Who its {words.fans} are")
     if len(fans) < differences.FEWEST:
-        return theme.section(heading, theme.note(f"With {count(len(fans), 'fan')}, it is too early to say."))
+        return theme.section(heading, theme.note(f"With {count(len(fans), words.fan)}, it is too early to say."))
     inside = np.zeros(len(run.dataset.users), bool)
     inside[fans] = True
     traits = differences.traits(run, inside, ~inside)
     return theme.section(
         heading,
         *findings.typical(traits),
-        *([pieces.key(f"{len(fans):,} fans", "Everyone else", AGAINST_REST)] if traits else []),
+        *([pieces.key(f"{len(fans):,} {words.fans}", "Everyone else", AGAINST_REST)] if traits else []),
         *findings.traits(traits, AGAINST_REST, 4),
-        html.H5("Share of each segment who like it"),
+        html.H5(f"Share of each segment who {words.liked} it"),
         _by_segment(run, fans),
-        tables.buttons("fans", "Export fans"),
+        tables.buttons("fans", f"Export {words.fans}"),
     )
 
 
@@ -96,17 +97,18 @@ def _by_segment(run: Run, fans: np.ndarray) -> Component:
 
 def _audience(run: Run, item: int) -> Component:
     users, _ = recommend.audience(run, item)
-    heading = theme.explained("Who to offer it to", AUDIENCE)
+    words = words_for(run.dataset.kind)
+    heading = theme.explained("Who to offer it to", words.fill(AUDIENCE))
     if not len(users):
-        advice = "Nobody yet: too few users like it to tell, or all who might have had it already. Try a similar item."
+        advice = f"Nobody yet: it has too few {words.fans} to tell, or all who might want it have had it."
         return theme.section(heading, theme.note(advice))
-    size = {"likeliest to like it": count(len(users), "user")}
+    size = {f"likeliest to {words.like} it": count(len(users), words.user)}
     money = pieces.money(run, sales.of(run, "users", users), len(users))
     first = [pieces.link(run, "user", user) for user in users[:4]]
     return theme.section(
         heading,
         pieces.metrics(size | money),
-        *([theme.note("These are their totals so far, over all items.")] if money else []),
-        html.P(["Users first in line:", *first], className="inline"),
+        *([theme.note(f"These are their totals so far, over all {words.items}.")] if money else []),
+        html.P(["First in line:", *first], className="inline"),
         tables.buttons("audience", "Export audience"),
     )

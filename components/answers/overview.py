@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from components import tables, theme
 from components.answers import filters, pieces
 from data.runs import Run
-from data.words import amount, count, day, percent
+from data.words import count, day, percent, words_for
 from models.analysis import contrasts, differences, listings, sales, segments
 from models.analysis.contrasts import Contrast
 
@@ -16,21 +16,21 @@ ORDINARY = "Much like everyone else"
 
 
 def panel(run: Run) -> list[Component]:
-    found = segments.of(run)
+    found, words = segments.of(run), words_for(run.dataset.kind)
     shares = found.sizes / len(found.users)
     entries = [pieces.row(pieces.segment_link(run, segment), percent(share)) for segment, share in enumerate(shares)]
     opens = [theme.setter("Table of segments", "button", sheet="segments")]
     if differences.demographics(run):
         opens.append(theme.setter("Demographics", "button", sheet="demographics"))
     return [
-        pieces.title("Who are your users?"),
-        theme.note(f"{count(len(found.users), 'user')} in {count(len(shares), 'taste segment')}. Pick one."),
+        pieces.title(f"Who are your {words.users}?"),
+        theme.note(f"{count(len(found.users), words.user)} in {count(len(shares), 'taste segment')}. Pick one."),
         pieces.rows(entries),
         html.Div(opens, className="actions"),
         theme.section(
             "Look at a group",
-            filters.field(run, "group", None, "Filter users", "Choose attributes or segments"),
-            theme.note("Or lasso users on the map. Click any dot, or search, to see who likes what."),
+            filters.field(run, "group", None, f"Filter {words.users}", "Choose attributes or segments"),
+            theme.note(f"Or lasso some on the map. Click any point, or search, to see who {words.liked} what."),
         ),
     ]
 
@@ -38,22 +38,25 @@ def panel(run: Run) -> list[Component]:
 def sheet(run: Run) -> list[Component]:
     rows = [_cells(run, segment, contrast) for segment, contrast in enumerate(contrasts.of_segments(run))]
     head = html.Thead(html.Tr([html.Th(heading) for heading in rows[0]]))
-    body = html.Tbody([html.Tr([html.Td(cell) for cell in row.values()]) for row in rows])
+    body = html.Tbody(
+        [html.Tr([html.Td(cell, **pieces.data(label=title)) for title, cell in row.items()]) for row in rows]
+    )
     reading = theme.note("Each segment against everyone else. Only differences that chance does not explain are given.")
     return [
         html.Div([reading, tables.buttons("segments", "Export table")], className="actions"),
         html.Table([head, body], className="segments"),
+        *pieces.scope(run),
     ]
 
 
 def _cells(run: Run, segment: int, contrast: Contrast) -> dict[str, Any]:
-    size, sold = contrast.sizes[0], contrast.sales[0]
+    size, sold, words = contrast.sizes[0], contrast.sales[0], words_for(run.dataset.kind)
     cells = {
         "Segment": pieces.segment_link(run, segment),
-        "Users": _two(f"{size:,}", percent(size / sum(contrast.sizes))),
+        words.users.capitalize(): _two(f"{size:,}", percent(size / sum(contrast.sizes))),
     }
     if sold.revenue is not None:
-        cells["Revenue"] = _two(amount(sold.revenue), f"{amount(sold.revenue / size)} per user")
+        cells["Revenue"] = _two(sales.money(run, sold.revenue), f"{sales.money(run, sold.revenue / size)} each")
     if "last" in sales.ledger(run, "users"):
         cells[f"Median {listings.last_label(run)}"] = day(sold.last) if sold.last else ""
     if contrast.traits:
@@ -61,7 +64,7 @@ def _cells(run: Run, segment: int, contrast: Contrast) -> dict[str, Any]:
     liked = [pieces.link(run, "item", each.row) for each in contrast.favourites[0][:3]]
     lead = [html.B(", ".join(contrast.preferred[:3]))] if contrast.preferred else []
     return cells | {
-        "What it likes more than others do": html.Div(lead + liked or "Nothing stands out", className="likes")
+        f"What they {words.like} more than others do": html.Div(lead + liked or "Nothing stands out", className="likes")
     }
 
 

@@ -9,13 +9,11 @@ from dash.development.base_component import Component
 from components import theme
 from components.figures.colours import region_colour
 from data.runs import Run
-from data.words import amount, day, percent
-from models.analysis import listings, segments
+from data.words import day, percent, words_for
+from models.analysis import listings, sales, segments
 from models.analysis.differences import Finding
 from models.analysis.groups import Group
 from models.analysis.sales import Sales
-
-SHEET = "sheet"  # the Store that names the wide sheet that is open
 
 
 def selecting(group: Group, versus: Group | None = None) -> dict[str, Any]:
@@ -46,15 +44,23 @@ def metrics(values: dict[str, str]) -> Component:
     return html.Div([html.Span(value, **data(label=label)) for label, value in values.items()], className="metrics")
 
 
-def money(run: Run, sales: Sales, users: int) -> dict[str, str]:
+def money(run: Run, sold: Sales, users: int) -> dict[str, str]:
     """The metrics of a group's sales, as far as the data has them."""
     found = {}
-    if sales.revenue is not None and users:
-        found["revenue" if sales.share is None else f"revenue, {percent(sales.share)} of all"] = amount(sales.revenue)
-        found["revenue per user"] = amount(sales.revenue / users)
-    if sales.last is not None:
-        found[f"median {listings.last_label(run)}"] = day(sales.last)
+    if sold.revenue is not None and users:
+        found["revenue" if sold.share is None else f"revenue, {percent(sold.share)} of all"] = sales.money(
+            run, sold.revenue
+        )
+        found[f"revenue per {words_for(run.dataset.kind).user}"] = sales.money(run, sold.revenue / users)
+    if sold.last is not None:
+        found[f"median {listings.last_label(run)}"] = day(sold.last)
     return found
+
+
+def scope(run: Run) -> list[Component]:
+    """The note that says what the sums of money cover, if there are any."""
+    again = [" ", theme.setter("Open Data", view="data", sheet=None)] if run.dataset.lacks_history else []
+    return [theme.note([sales.scope(run), *again])] if sales.scope(run) else []
 
 
 def row(label: Any, value: str) -> Component:

@@ -12,7 +12,7 @@ from components import ids, tables, theme, training
 from components.answers import pieces
 from data.dataset import LABELS
 from data.runs import Run
-from data.words import amount, count, day, percent
+from data.words import count, day, percent, words_for
 from models.analysis import listings, recommend, sales, segments
 from models.analysis.recommend import Offer
 from models.artifacts import USER_NEIGHBOURS
@@ -22,26 +22,27 @@ from server.services import Services
 OFFERS, LIKES, SIMILAR = 5, 6, 5
 UNASKED = 20_000  # with more users, finding similar ones is a long job, and waits for a click
 HOW = (
-    "Items they have not had, ranked by how strongly their likes lead to each (DGN neighbours). How sure we are "
-    "rises with the number of likes that agree, and with how many other users made the same step. "
-    "The Compare view measures these recommendations on ratings that training never saw."
+    "{Items} they have not had, ranked by how strongly their {pairs} lead to each (DGN neighbours). How sure we are "
+    "rises with the number of {pairs} that agree, and with how many other {users} made the same step. "
+    "The Compare view measures these recommendations on data that training never saw."
 )
 
 
 def panel(run: Run, user: int) -> list[Component]:
-    table = run.dataset.users
+    table, words = run.dataset.users, words_for(run.dataset.kind)
     name = table["name"].iat[user]
     similar = [
         html.Div(id="similar-users"),
-        html.Button("Find similar users", id="find-similar", className="link", hidden=True),
+        html.Button(f"Find similar {words.users}", id="find-similar", className="link", hidden=True),
     ]
     return [
-        pieces.title(f"User {name}" if name == table["id"].iat[user] else name),
+        pieces.title(f"{words.user.capitalize()} {name}" if name == table["id"].iat[user] else name),
         html.P([pieces.segment_link(run, segments.of(run).users[user]), _facts(table.iloc[user])], className="about"),
         _metrics(run, user),
-        theme.section(theme.explained("What to offer them", HOW), *_offers(run, user)),
-        theme.section("What they like", *_likes(run, user)),
-        theme.section("Similar users", *similar),
+        *pieces.scope(run),
+        theme.section(theme.explained("What to offer them", words.fill(HOW)), *_offers(run, user)),
+        theme.section(f"What they {words.liked}", *_likes(run, user)),
+        theme.section(f"Similar {words.users}", *similar),
     ]
 
 
@@ -70,13 +71,13 @@ def _ask(services: Services, run: Run, trigger: str | None) -> tuple[str, bool]:
     job = services.jobs.find(run.key, USER_NEIGHBOURS)
     if job is None or job.state == "failed":
         if not services.can_edit():
-            return "Not worked out yet. Ask an editor to open any user of this map.", False
+            return "Not worked out yet. Ask an editor to open anyone on this map.", False
         just_opened = trigger is None and job is None and len(run.dataset.users) <= UNASKED
         if not (just_opened or trigger == "find-similar"):
-            return "Not worked out yet. It is done once for all users, while you go on browsing.", True
+            return "Not worked out yet. It is done once for everyone, while you go on browsing.", True
         services.jobs.submit(run.key, [USER_NEIGHBOURS])
         training.watch()
-    return "Working them out, once for all users. They will appear here.", False
+    return "Working them out, once for everyone. They will appear here.", False
 
 
 def _facts(user: pd.Series) -> str:
@@ -93,12 +94,12 @@ def _plain(value: Any) -> str:
 
 
 def _metrics(run: Run, user: int) -> Component:
-    found = {"likes": f"{run.ratings.user_likes[user]:,}"}
+    found = {"products bought" if run.ratings.events else "likes": f"{run.ratings.user_likes[user]:,}"}
     if not run.ratings.events:
         found["ratings"] = f"{len(recommend.row_of(run.ratings.seen, user)):,}"
     sold = sales.of(run, "users", np.array([user]))
     if sold.revenue is not None:
-        found["revenue"] = amount(sold.revenue)
+        found["revenue"] = sales.money(run, sold.revenue)
     if sold.last is not None:
         found[listings.last_label(run)] = day(sold.last)
     return pieces.metrics(found)
@@ -107,7 +108,7 @@ def _metrics(run: Run, user: int) -> Component:
 def _offers(run: Run, user: int) -> list[Component]:
     offers = recommend.offers(run, user, OFFERS)
     if not offers:
-        return [theme.note("Their likes lead to nothing new yet. Open their segment, above, to see its favourites.")]
+        return [theme.note("Nothing new follows for them yet. Open their segment, above, to see its favourites.")]
     return [
         html.Ol([_offer(run, each) for each in offers], className="offers"),
         tables.buttons("offers", "Export more"),
@@ -116,12 +117,13 @@ def _offers(run: Run, user: int) -> list[Component]:
 
 def _offer(run: Run, offer: Offer) -> Component:
     whose = "the first one's" if offer.support > 1 else "its"
-    followed = f"Of {whose} {offer.fans:,} fans, {percent(offer.shared / offer.fans)} like this."
+    words = words_for(run.dataset.kind)
+    followed = f"Of {whose} {offer.fans:,} {words.fans}, {percent(offer.shared / offer.fans)} {words.liked} this."
     return html.Li(
         [
             html.Span(recommend.SURENESS[offer.sureness], className=f"sure sure-{offer.sureness}"),
             pieces.link(run, "item", offer.item),
-            html.Small(f"Because they like {recommend.because(run, offer, 2)}. {followed}"),
+            html.Small(f"Because they {words.liked} {recommend.because(run, offer, 2)}. {followed}"),
         ]
     )
 
@@ -138,9 +140,12 @@ def _likes(run: Run, user: int) -> list[Component]:
 
 def _similar(run: Run, user: int) -> Component:
     others = Neighbours.from_artifact(run.read(USER_NEIGHBOURS)).of(user)[0][:SIMILAR]
+    words = words_for(run.dataset.kind)
     if not len(others):
-        return theme.note(f"It takes {FEWEST_LIKES} likes or more to tell who is similar.")
+        return theme.note(f"It takes {FEWEST_LIKES} {words.pairs} or more to tell who is similar.")
     liked = recommend.row_of(run.ratings.likes, user)
     shared = run.ratings.likes[others][:, liked].sum(1)
     pairs = zip(others, shared.astype(int), strict=True)
-    return pieces.rows([pieces.row(pieces.link(run, "user", row), f"{count(n, 'like')} shared") for row, n in pairs])
+    return pieces.rows(
+        [pieces.row(pieces.link(run, "user", row), f"{count(n, words.item)} in common") for row, n in pairs]
+    )

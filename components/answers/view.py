@@ -5,13 +5,12 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import numpy as np
-from dash import Dash, Input, Output, State, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
 from components import ids
 from components.answers import cache_warming, demographics, exports, filters, group, item, user
 from components.answers import overview as segments_view
-from components.answers.pieces import SHEET
 from data import spreadsheets
 from data.runs import Run
 from models.analysis import groups, recommend
@@ -22,7 +21,7 @@ user_panel = user.panel
 group_panel = group.panel
 overview = segments_view.panel
 
-FORGET_SHEET = f"opened => {{ if (!opened) dash_clientside.set_props('{SHEET}', {{data: null}}); }}"
+SHOWN = "sheet-shown"  # the open sheet's name, run and selection, and the width of the window
 
 
 def overlay(run: Run, selection: dict[str, Any] | None) -> dict[str, Any]:
@@ -47,7 +46,7 @@ def overlay(run: Run, selection: dict[str, Any] | None) -> dict[str, Any]:
 
 def actions() -> list[Component]:
     def opening(label: str, sheet: str) -> Component:
-        marks: dict[str, Any] = {"data-set": json.dumps({SHEET: sheet})}
+        marks: dict[str, Any] = {"data-set": json.dumps({ids.SHEET: sheet})}
         return dmc.MenuItem(label, **marks)
 
     return [
@@ -66,7 +65,7 @@ def layout() -> Component:
     close: Any = {"aria-label": "Close"}
     modal = dmc.Modal(id="sheet-modal", size=1240, yOffset=24, className="sheet", closeButtonProps=close)
     return html.Div(
-        [dcc.Store(SHEET), cache_warming.timer(), modal, dcc.Download("report-file"), dcc.Download("coordinates-file")]
+        [dcc.Store(SHOWN), cache_warming.timer(), modal, dcc.Download("report-file"), dcc.Download("coordinates-file")]
     )
 
 
@@ -78,17 +77,24 @@ def register(app: Dash, services: Services) -> None:
         Output("sheet-modal", "opened"),
         Output("sheet-modal", "title"),
         Output("sheet-modal", "children"),
-        Input(SHEET, "data"),
-        State(ids.RUN, "data"),
-        State(ids.SELECTION, "data"),
+        Input(SHOWN, "data"),
         prevent_initial_call=True,
     )
-    def open_sheet(sheet: str | None, key: str | None, selection: dict[str, Any]) -> tuple[bool, Any, Any]:
-        if not (sheet and key):
-            return False, no_update, no_update
-        return True, *_sheet(services.run(key), sheet, selection)
+    def open_sheet(shown: dict[str, Any] | None) -> tuple[bool, Any, Any]:
+        return (True, *_sheet(services.run(shown["run"]), shown)) if shown else (False, no_update, None)
 
-    app.clientside_callback(FORGET_SHEET, Input("sheet-modal", "opened"), prevent_initial_call=True)
+    app.clientside_callback(
+        ClientsideFunction("answers", "sheet"),
+        Output(SHOWN, "data"),
+        [Input(name, "data") for name in (ids.SHEET, ids.READY, ids.VIEW, ids.SELECTION)],
+        State(SHOWN, "data"),
+    )
+    app.clientside_callback(
+        ClientsideFunction("answers", "closed"),
+        Input("sheet-modal", "opened"),
+        State(SHOWN, "data"),
+        prevent_initial_call=True,
+    )
 
     @app.callback(
         Output("report-file", "data"), Input("report", "n_clicks"), State(ids.RUN, "data"), prevent_initial_call=True
@@ -102,9 +108,9 @@ def register(app: Dash, services: Services) -> None:
         return dcc.send_string(report.page(run), spreadsheets.file_name(f"report {run.dataset.name}", "html"))
 
 
-def _sheet(run: Run, sheet: str, selection: dict[str, Any]) -> tuple[str, list[Component]]:
-    if sheet == "comparison":
-        return "Two groups side by side", group.sheet(run, selection)
-    if sheet == "demographics":
-        return "Demographics side by side", demographics.sheet(run)
+def _sheet(run: Run, shown: dict[str, Any]) -> tuple[str, list[Component]]:
+    if shown["sheet"] == "comparison":
+        return "Two groups side by side", group.sheet(run, shown["selection"])
+    if shown["sheet"] == "demographics":
+        return "Demographics side by side", demographics.sheet(run, shown["width"])
     return "Taste segments", segments_view.sheet(run)

@@ -11,6 +11,7 @@ from components import ids, tables, theme
 from components.compare import cards, stores
 from components.compare.stores import Progress
 from data.runs import Run
+from data.words import words_for
 from models.analysis import similar
 from models.analysis.search import search
 from models.evaluation.names import METHOD_LISTS, METHODS
@@ -20,18 +21,16 @@ from server.services import Services
 NAME = "compare-lists"
 SHOWN = 10
 AT_FIRST = ["default", "published", "cosine", "best-sellers"]
-PURPOSE = "Lists the similar items of every item by both DGNs, five KNN methods and the best-sellers."
-NOTE = (
-    f"Beside each name is its number of likes. Click one to move on to it. Exports hold up to {LISTED} for each method."
-)
+PURPOSE = "Lists what is similar to every {item} by both DGNs, five KNN methods and the best-sellers."
+NOTE = f"Beside each name are its {{fans}}. Click one to move on to it. Exports hold up to {LISTED} for each method."
 
 
 def layout() -> Component:
-    item: dict[str, Any] = {"aria-label": "Find an item", "filter": {"function": "unfiltered"}}
+    item: dict[str, Any] = {"aria-label": "Search by name or id", "filter": {"function": "unfiltered"}}
     item |= {"value": None, "searchValue": ""}  # left unset, the first suggestions would wipe what was typed
     methods: dict[str, Any] = {"aria-label": "Methods", "data": [{"value": v, "label": t} for v, t in METHODS.items()]}
     controls = [
-        dmc.Select(id=f"{NAME}-item", data=[], placeholder="Find an item", searchable=True, w=300, **item),
+        dmc.Select(id=f"{NAME}-item", data=[], placeholder="Search by name or id", searchable=True, w=300, **item),
         dmc.MultiSelect(id=f"{NAME}-methods", value=AT_FIRST, placeholder="Add a method", flex=1, **methods),
     ]
     body = [html.Div(controls, className="compare-controls"), html.Div(id=f"{NAME}-body")]
@@ -63,11 +62,13 @@ def register(app: Dash, services: Services) -> None:
     def show(state: Progress | None, picked: Any, methods: list[str]) -> Any:
         if not state:
             return no_update
-        if (offer := stores.offer(state, [METHOD_LISTS], PURPOSE, "Make the lists")) is not None:
+        run = services.run(state["run"])
+        if (
+            offer := stores.offer(state, [METHOD_LISTS], words_for(run.dataset.kind).fill(PURPOSE), "Make the lists")
+        ) is not None:
             return offer
         if not methods:
             return theme.empty("No method chosen", "Add one or more methods above.")
-        run = services.run(state["run"])
         return _columns(run, chosen_item(run, picked[ids.SELECTION]), methods)
 
     def export(state: Progress, picked: Any, methods: list[str]) -> tuple[str, pd.DataFrame]:
@@ -79,12 +80,14 @@ def register(app: Dash, services: Services) -> None:
 
 
 def _columns(run: Run, item: int, methods: list[str]) -> Any:
-    name = run.dataset.items["name"].iat[item]
+    name, words = run.dataset.items["name"].iat[item], words_for(run.dataset.kind)
     if run.ratings.item_likes[item] < FEWEST_LIKES:
-        return theme.empty(f"{name} has fewer than {FEWEST_LIKES} likes", "Any list would be noise. Find another item.")
+        return theme.empty(
+            f"{name} has fewer than {FEWEST_LIKES} {words.fans}", "Any list would be noise. Find another."
+        )
     columns = [_column(METHODS[method], similar.by_method(run, item, [method]).head(SHOWN)) for method in methods]
     heading = html.P(["Similar to ", html.B(name)], className="compare-summary")
-    return [heading, html.Div(columns, className="compare-lists"), cards.footer(NAME, NOTE)]
+    return [heading, html.Div(columns, className="compare-lists"), cards.footer(NAME, words.fill(NOTE))]
 
 
 def _column(title: str, listed: pd.DataFrame) -> Component:

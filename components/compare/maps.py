@@ -3,10 +3,10 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
+from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from components import ids, theme
+from components import ids, plots, theme
 from components.compare import stores
 from components.compare.headlines import headlines
 from components.compare.stores import Progress
@@ -15,7 +15,7 @@ from components.explore.lighting import marks
 from components.figures import colours
 from components.figures.base import Figure, blank
 from components.figures.map import map_figure
-from components.plots import export_buttons, plot
+from components.plots import export_buttons
 from data.runs import Run
 from models.artifacts import map_name, metrics_name
 from models.embeddings.embedding import Embedding
@@ -28,8 +28,18 @@ PANES = {"compare-left": "taste", "compare-right": "deepmf"}
 def layout() -> Component:
     controls = [
         _select("compare-colour", "Colour by", leftSection="Colour", leftSectionWidth=62, w=260),
+        _select(
+            "compare-highlight",
+            "Highlight one",
+            placeholder="Highlight one",
+            searchable=True,
+            clearable=True,
+            limit=100,
+            clearButtonProps={"aria-label": "Clear the highlight"},
+            w=170,
+        ),
         dmc.SegmentedControl(id="compare-dims", data=["2D", "3D"], value="2D"),
-        theme.note("Click a point to find it on both maps."),
+        theme.note("Click a point to find it on both maps. Scroll to zoom."),
         html.Div(theme.setter("Clear the selection", selection=None), id="compare-clear", hidden=True),
     ]
     panes = html.Div([_pane(name, model) for name, model in PANES.items()], className="compare-row")
@@ -38,11 +48,13 @@ def layout() -> Component:
 
 def register(app: Dash, services: Services) -> None:
     bind(app, "compare-colour", ids.COLOUR, stored="value ?? 'regions'")
+    bind(app, "compare-highlight", ids.HIGHLIGHT)
     bind(app, "compare-dims", ids.DIMS, shown="value + 'D'", stored="parseInt(value)")
     app.clientside_callback(
         "picked => !picked?.selection", Output("compare-clear", "hidden"), Input(stores.PICKED, "data")
     )
     for name in PANES:
+        plots.register_map(app, f"{name}-map")
         _register_choice(app, services, name)
         _register_map(app, services, name)
         _register_marks(app, services, name)
@@ -51,10 +63,24 @@ def register(app: Dash, services: Services) -> None:
     def offer_colours(state: Progress | None) -> Any:
         return colours.options(services.run(state["run"])) if state else no_update
 
+    @app.callback(
+        Output("compare-highlight", "data"),
+        Output("compare-highlight", "display"),
+        Input(stores.STATE, "data"),
+        Input(stores.LOOK, "data"),
+        prevent_initial_call=True,
+    )
+    def offer_labels(state: Progress | None, look: dict[str, Any]) -> tuple[list[str], str]:
+        found = colours.chosen(services.run(state["run"]), look[ids.COLOUR]) if state else None
+        return (found[1].labels, "block") if found else ([], "none")
+
 
 def _pane(name: str, model: str) -> Component:
     choice = _select(f"{name}-model", "Model", value=model, data=_choices(events=False), w=190)
-    layers = [html.Div(id=f"{name}-graph"), html.Div(id=f"{name}-message", className="compare-cover")]
+    layers = [
+        plots.map_frame(f"{name}-map", [html.Div(id=f"{name}-graph")]),
+        html.Div(id=f"{name}-message", className="compare-cover"),
+    ]
     return html.Div(
         [
             html.Div([choice, export_buttons(f"{name}-map")], className="spread"),
@@ -62,7 +88,6 @@ def _pane(name: str, model: str) -> Component:
             html.P(id=f"{name}-reading", className="note"),
             html.Div(id=f"{name}-metrics", className="compare-metrics"),
             dcc.Store(id=f"{name}-drawn"),
-            dcc.Store(id=f"{name}-marks"),
         ],
         className="compare-pane",
     )
@@ -123,15 +148,16 @@ def _register_map(app: Dash, services: Services, name: str) -> None:
         if (message := _obstacle(state, model, look[ids.WEBGL])) is not None:
             return _graph(name, blank(), before), message, "", drawn
         run = services.run(state["run"])
-        figure = map_figure(run, _embedding(run, artifact), title=f"{MODELS[model]} of {run.dataset.name}", **look)
+        title = f"{MODELS[model]} of {run.dataset.name}"
+        figure = map_figure(run, _embedding(run, artifact), title=title, name_regions=False, **look)
         return _graph(name, figure, before), None, figure["layout"]["meta"]["caption"], drawn
 
 
 def _graph(name: str, figure: Figure, before: Any) -> Any:
     """The graph is first made when Compare is shown, to spare the first page. Later figures keep its zoom."""
     if before is None:
-        return plot(f"{name}-map", figure, height="100%", buttons=False, doubleClick="autosize", plotGlPixelRatio=1)
-    set_props(f"{name}-map", {"figure": figure})
+        return plots.map_plot(f"{name}-map", figure, plotGlPixelRatio=1)
+    set_props(f"{name}-map-figure", {"data": figure})
     return no_update
 
 
@@ -147,11 +173,8 @@ def _obstacle(state: Progress, model: str, webgl: bool) -> Component | None:
 
 
 def _register_marks(app: Dash, services: Services, name: str) -> None:
-    show = ClientsideFunction("compare", "mark")
-    app.clientside_callback(show, Input(f"{name}-marks", "data"), State(f"{name}-graph", "id"))
-
     @app.callback(
-        Output(f"{name}-marks", "data"),
+        Output(f"{name}-map-marks", "data"),
         Input(f"{name}-drawn", "data"),
         Input(stores.PICKED, "data"),
         State(ids.READY, "data"),

@@ -6,13 +6,15 @@ import numpy as np
 
 from components.answers import view as answers
 from components.figures import style
-from components.figures.graph import FURTHER, PALE
 from components.figures.marks import focus, lines, lit
 from data.runs import Run
-from data.words import clipped
+from data.words import clipped, words_for
 from models.analysis import similar
-from models.analysis.groups import name
+from models.analysis.groups import names
 from models.embeddings.embedding import Embedding
+
+FURTHER = style.PALETTE[2]
+PALE = "#93a3e8"
 
 
 def marks(
@@ -37,25 +39,42 @@ def _item(run: Run, embedding: Embedding, row: int, nu: float | None, grow: bool
     rows = similar.passing(run, row, nu)[0]
     tree = similar.further(run, row, nu) if grow else {}
     onward = [(branch, twig) for branch, twigs in tree.items() for twig in twigs]
-    twigs = np.array([twig for _, twig in onward if twig not in rows], int)
+    twigs = np.array([twig for _, twig in onward], int)
     groups = [
-        lit(run, embedding, "items", rows, style.ACCENT, "Similar items", named=True),
+        lit(
+            run, embedding, "items", rows, style.ACCENT, words_for(run.dataset.kind).fill("Similar {items}"), named=True
+        ),
         lit(run, embedding, "items", twigs, FURTHER, "Similar to those", named=True),
     ]
     return groups, [(row, other) for other in rows] + onward
 
 
 def _people(run: Run, embedding: Embedding, selection: dict[str, Any]) -> tuple[list[Any], Any]:
-    found = answers.overlay(run, selection)
+    found, words = answers.overlay(run, selection), words_for(run.dataset.kind)
     if selection["kind"] == "user":
         return [
             lit(run, embedding, "items", found["items"], FURTHER, "Recommended", named=True),
-            lit(run, embedding, "items", found["reasons"], style.ACCENT, "Likes that lead to them", named=True),
-            lit(run, embedding, "items", np.setdiff1d(found["liked"], found["reasons"]), PALE, "Other likes"),
+            lit(
+                run,
+                embedding,
+                "items",
+                found["reasons"],
+                style.ACCENT,
+                words.fill("{Pairs} that lead to them"),
+                named=True,
+            ),
+            lit(
+                run,
+                embedding,
+                "items",
+                np.setdiff1d(found["liked"], found["reasons"]),
+                PALE,
+                words.fill("Other {pairs}"),
+            ),
         ], found["links"]
-    roles = (("users", selection["group"], style.ACCENT), ("versus", selection.get("versus"), style.CONTRAST))
+    titles = names(run, selection["group"], selection.get("versus"))
     return [
-        lit(run, embedding, "users", found[role], colour, clipped(name(run, group), 50))
-        for role, group, colour in roles
-        if group
+        lit(run, embedding, "users", found[role], colour, clipped(title, 50))
+        for role, title, colour in zip(("users", "versus"), titles, (style.ACCENT, style.CONTRAST), strict=True)
+        if role in found
     ], []

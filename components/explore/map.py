@@ -5,46 +5,35 @@ from typing import Any
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
-from components import ids, theme, wording
+from components import ids, plots, theme, wording
+from components.explore import neighbours
 from components.explore.lighting import marks
 from components.explore.readiness import DRAWABLE, MESSAGE
 from components.figures import sampling
 from components.figures.map import READINGS, map_figure
-from components.plots import plot
 from data.runs import Run
 from models.artifacts import map_name
 from models.embeddings.embedding import Embedding
 from server.services import Services
 
-TOOLS = {
-    "lasso": "Lasso: draw round some users to see who they are",
-    "in": "Zoom in",
-    "out": "Zoom out",
-    "selection": "Zoom to what is selected",
-    "fit": "Show the whole map",
-}
+TOOLS = {"lasso": "Lasso: draw round some dots to see who they are"} | plots.ZOOM_TOOLS
 HOW_TO_READ = (
-    "The axes mean nothing: only distance does. A larger diamond has more likes. A faint point has few likes, so its "
-    "place is unsure, and the ellipse round a selected point shows where it may truly lie. "
-    "Drag to move and scroll to zoom, or use the arrow keys, + and −."
+    "The axes mean nothing: only distance does. Dots are {users} and diamonds are {items}, larger with more {fans}. "
+    "A faint point has few {pairs}, so its place is unsure, and the ellipse round a selected point shows where it may "
+    "truly lie. Drag to move and scroll to zoom, or use the arrow keys, + and −."
 )
 
 
 def layout() -> Component:
-    graph = plot(ids.MAP, height="100%", buttons=False, scrollZoom=True, doubleClick="autosize")
-    tools = html.Div([_tool(name, purpose) for name, purpose in TOOLS.items()], className="map-tools")
-    described: dict[str, Any] = {"aria-label": "Map. Arrow keys move it, plus and minus zoom, and Escape deselects."}
-    frame = html.Div(
-        [graph, tools, html.Div(id="map-shown", role="status")], id="map-frame", tabIndex=0, role="group", **described
-    )
-    reading = [wording.text(READINGS["taste"]), theme.explained("How to read it", HOW_TO_READ)]
+    frame = plots.map_frame(ids.MAP, [plots.map_plot(ids.MAP), html.Div(id="map-shown", role="status")], TOOLS)
+    reading = [wording.text(READINGS["taste"]), theme.explained("How to read it", wording.text(HOW_TO_READ))]
     message = html.Div(theme.empty("Opening the map", "", busy=True), id=MESSAGE)
-    stores = [dcc.Store(id="map-drawn"), dcc.Store(id="map-marks")]
-    return html.Div([frame, html.Div(reading, className="reading"), message, *stores], className="map")
+    parts = [frame, html.Div(reading, className="reading"), neighbours.enlarged(), message, dcc.Store(id="map-drawn")]
+    return html.Div(parts, className="map")
 
 
 def register(app: Dash, services: Services) -> None:
-    app.clientside_callback(ClientsideFunction("explore", "mark"), Input("map-marks", "data"))
+    plots.register_map(app, ids.MAP)
     app.clientside_callback(ClientsideFunction("explore", "zoom"), Input(ids.ZOOM, "data"))
     # Plotly's default draws four times the pixels that a plain screen can show, which is slow without a graphics card.
     app.clientside_callback(
@@ -55,7 +44,7 @@ def register(app: Dash, services: Services) -> None:
     )
 
     @app.callback(
-        Output(ids.MAP, "figure"),
+        Output("map-figure", "data"),
         Output("map-shown", "children"),
         Output("map-drawn", "data"),
         inputs={
@@ -75,7 +64,7 @@ def register(app: Dash, services: Services) -> None:
         drawn = [drawable, run.dataset.name, look, _detail(embedding, zoom, webgl) if dims == 2 else None]
         if drawn == before:
             return no_update
-        figure = map_figure(run, embedding, zoom=zoom, webgl=webgl, inset=True, **look)
+        figure = map_figure(run, embedding, zoom=zoom, webgl=webgl, **look)
         shown = figure["layout"]["meta"]["shown"]
         return figure, f"{shown} Zoom in for more." if shown and dims == 2 else shown, drawn
 
@@ -99,8 +88,3 @@ def _detail(embedding: Embedding, zoom: list[float] | None, webgl: bool) -> Any:
 
 def _embedding(run: Run, dims: int) -> Embedding:
     return Embedding.from_artifact(run.read(map_name("taste", dims)))
-
-
-def _tool(name: str, purpose: str) -> Component:
-    marks: dict[str, Any] = {"data-tool": name, "aria-label": purpose}
-    return html.Button(html.Span(className=f"icon {name}"), title=purpose, **marks)

@@ -7,20 +7,21 @@ import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, html
 from dash.development.base_component import Component
 
-from components import ids, theme
+from components import ids, theme, wording
 from components.answers import view as answers
+from components.controls import bind
 from components.explore import neighbours
 from data.runs import Run
-from data.words import count
+from data.words import count, words_for
 from models.analysis.attributes import attributes
 from server.services import Services
 
-TABS = {"similar": "Similar items", "fans": "Fans and audience"}
+TABS = {"similar": "Similar {items}", "fans": "{Fans} and audience"}
 
 
 def layout() -> Component:
     tabs = [
-        dmc.TabsList([dmc.TabsTab(label, value=name) for name, label in TABS.items()], grow=True),
+        dmc.TabsList([dmc.TabsTab(wording.text(label), value=name) for name, label in TABS.items()], grow=True),
         dmc.TabsPanel(neighbours.layout(), value="similar"),
         dmc.TabsPanel(html.Div(id="item-fans"), value="fans"),
     ]
@@ -44,6 +45,7 @@ def body(run: Run, selection: dict[str, Any] | None) -> Any:
 
 def register(app: Dash, services: Services) -> None:
     neighbours.register(app, services)
+    bind(app, "item-tabs", ids.TAB)
     app.clientside_callback(ClientsideFunction("explore", "turnPage"), Input(ids.SELECTION, "data"))
 
     @app.callback(
@@ -52,7 +54,7 @@ def register(app: Dash, services: Services) -> None:
         Output("item-fans", "children"),
         Input(ids.READY, "data"),
         Input(ids.SELECTION, "data"),
-        Input("item-tabs", "value"),
+        Input(ids.TAB, "data"),
     )
     def show(key: str | None, selection: dict[str, Any] | None, tab: str) -> tuple[Any, str, Any]:
         if key is None:
@@ -64,10 +66,10 @@ def register(app: Dash, services: Services) -> None:
 
 def _item_heading(run: Run, row: int) -> list[Component]:
     items = run.dataset.items
-    facts = [count(run.ratings.item_likes[row], "like")]
+    facts = [count(run.ratings.item_likes[row], words_for(run.dataset.kind).fan)]
     for attribute in attributes(run, "items").values():
         if not (attribute.activity or attribute.ordered):
             facts += [attribute.labels[place] for place in np.flatnonzero(attribute.counts(np.array([row])))]
     if items["id"].iat[row] != items["name"].iat[row]:
-        facts.append(f"id {items['id'].iat[row]}")
+        facts.append(f"id\u00a0{items['id'].iat[row]}")
     return [html.H2(items["name"].iat[row], className="panel-title"), theme.note(" · ".join(facts))]

@@ -6,14 +6,14 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from components import ids
+from components import ids, wording
 from components.answers import view as answers
 from components.controls import bind
 from components.figures import colours
 from components.plots import export_buttons
 from data.dataset import SIDES, Side
 from data.runs import Run
-from data.words import count
+from data.words import count, words_for
 from models.analysis.attributes import evidence
 from models.analysis.search import search
 from server.services import Services
@@ -23,12 +23,14 @@ OTHER_SIDES = "['users', 'items'].filter(side => !value.includes(side))"
 
 
 def layout() -> Component:
-    chips = [dmc.Chip(side.capitalize(), value=side, variant="light", radius="md") for side in SIDES]
+    chips = [
+        dmc.Chip(wording.text(f"{{{side.capitalize()}}}"), value=side, variant="light", radius="md") for side in SIDES
+    ]
     menu = [dmc.MenuTarget(dmc.Button("More", id="more", variant="default")), dmc.MenuDropdown(answers.actions())]
     controls = [
         _select(
             "search",
-            "Find an item or a user",
+            "Search by name or id",
             searchable=True,
             filter={"function": "unfiltered"},
             leftSection=html.Span(className="icon search"),
@@ -56,14 +58,15 @@ def layout() -> Component:
 
 def matches(run: Run, query: str) -> list[dict[str, Any]]:
     """The data of the search box."""
-    groups = []
+    groups, words = [], words_for(run.dataset.kind)
     for side, limit in FOUND.items():
         names, likes = getattr(run.dataset, side)["name"], evidence(run, side)
+        noun = words.fan if side == "items" else words.pair
         found = [
-            {"value": f"{side[:-1]}:{row}", "label": f"{names.iat[row]} · {count(likes[row], 'like')}"}
+            {"value": f"{side[:-1]}:{row}", "label": f"{names.iat[row]} · {count(likes[row], noun)}"}
             for row in search(run, side, query, limit)
         ]
-        groups += [{"group": side.capitalize(), "items": found}] if found else []
+        groups += [{"group": getattr(words, side).capitalize(), "items": found}] if found else []
     return groups
 
 

@@ -1,5 +1,6 @@
 """What a map can be coloured by, and the colour that each point then takes."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from components.figures import style
 from data.dataset import SIDES, Side
 from data.runs import Run
+from data.words import words_for
 from models.analysis import segments
 from models.analysis.attributes import Attribute, attributes
 from models.artifacts import SEGMENTS
@@ -16,30 +18,46 @@ REGIONS = "regions"
 NONE = "none"
 MOST_COLOURS = 8
 MOST_SHADES = 16
-LAYERS = 12
+MOST_TURNS, MOST_LAYERS = 8, 40  # each layer costs time to draw
+LEFT_OVER = re.compile(r"others?|misc\.?|miscellaneous", re.IGNORECASE)
 
-PLAIN = {"users": "#667285", "items": style.PALETTE[0]}
+PLAIN = {"users": style.PALETTE[1], "items": style.PALETTE[0]}
 BACKDROP = "#cdd3dc"
 
 
 @dataclass(frozen=True)
 class Layer:
-    """Points of one side that share a colour. Later layers are drawn on top."""
+    """Points of one side that share a colour."""
 
     side: Side
     name: str
     colour: str
     rows: np.ndarray
-    listed: bool = True  # in the legend
     label: str | None = None  # the attribute's label, where the layer is exactly that
+
+
+@dataclass(frozen=True)
+class Paint:
+    """Every point is in one layer: `beneath` the others, `mixed` with equal standing, or `above` them."""
+
+    legend: list[Layer]
+    mixed: list[Layer]
+    beneath: tuple[Layer, ...] = ()
+    above: tuple[Layer, ...] = ()
+    heading: str = ""
+    note: str = ""
 
 
 def options(run: Run) -> list[Any]:
     """The data of a `dmc.Select`."""
-    found: list[Any] = [{"value": REGIONS, "label": "Taste regions"}, {"value": NONE, "label": "Users and items"}]
+    words = words_for(run.dataset.kind)
+    found: list[Any] = [
+        {"value": REGIONS, "label": "Taste segments"},
+        {"value": NONE, "label": words.fill("{Users} and {items}")},
+    ]
     for side in SIDES:
         choices = [{"value": f"{side}:{title}", "label": title} for title in attributes(run, side)]
-        found.append({"group": f"Colour {side} by", "items": choices})
+        found.append({"group": f"Colour {getattr(words, side)} by", "items": choices})
     return found
 
 
@@ -52,69 +70,92 @@ def chosen(run: Run, colour: str | None) -> tuple[Side, Attribute] | None:
     return None
 
 
+def by_region(run: Run, colour: str | None) -> bool:
+    return colour != NONE and run.has(SEGMENTS) and not chosen(run, colour)
+
+
 def region_colour(segment: int) -> str:
     return style.PALETTE[segment % len(style.PALETTE)]
 
 
-def paint(run: Run, colour: str | None, highlight: str | None = None) -> list[Layer]:
-    """Every point, in exactly one layer."""
-    if found := chosen(run, colour):
-        side, attribute = found
-        other = _everyone(run, "items" if side == "users" else "users", BACKDROP)
-        if highlight in attribute.labels:
-            return [other, *_highlighted(side, attribute, highlight)]
-        return [other, *_by_label(side, attribute)]
-    if colour == NONE or not run.has(SEGMENTS):
-        return [_everyone(run, "users", style.PALETTE[1]), _everyone(run, "items", PLAIN["items"])]
-    return [_everyone(run, "users", PLAIN["users"]), *_by_region(run)]
+def paint(run: Run, colour: str | None, highlight: str | None = None, *, list_regions: bool = False) -> Paint:
+    """`list_regions` is for a map on which their names are not written."""
+    if by_region(run, colour):
+        return _by_region(run, list_regions)
+    if not (found := chosen(run, colour)):
+        both = [_everyone(run, side, PLAIN[side]) for side in SIDES]
+        return Paint(both, both)
+    side, attribute = found
+    other, noun = _everyone(run, "items" if side == "users" else "users", BACKDROP), _noun(run, side)
+    heading = f"{noun.capitalize()} by {attribute.title}"
+    if highlight is not None and highlight in attribute.labels:
+        picked = Layer(side, highlight, style.CONTRAST, attribute.rows(highlight), highlight)
+        rest = Layer(side, f"Other {noun}", style.GREY, np.flatnonzero(~attribute.mask([highlight])))
+        return Paint([picked, rest, other], [], (other, rest), (picked,), heading)
+    layers = _by_label(side, attribute)
+    note = "One with several takes the rarest of these" if attribute.member.sum(axis=0).max() > 1 else ""
+    return Paint([*layers, other], layers, (other,), (), heading, note)
+
+
+def shuffled(layers: list[Layer]) -> list[Layer]:
+    """
+    Each layer in slices, dealt forwards and backwards in turn, so that of any two layers each is on top half of the
+    time. Drawn whole, the last would hide the others in a crowd and seem the largest.
+    """
+    turns = int(np.clip(MOST_LAYERS // max(len(layers), 1) // 2 * 2, 2, MOST_TURNS))
+    return [
+        replace(layer, rows=layer.rows[turn::turns])
+        for turn in range(turns)
+        for layer in layers[:: -1 if turn % 2 else 1]
+    ]
+
+
+def _noun(run: Run, side: Side) -> str:
+    return getattr(words_for(run.dataset.kind), side)
 
 
 def _everyone(run: Run, side: Side, colour: str) -> Layer:
-    return Layer(side, side.capitalize(), colour, np.arange(len(getattr(run.dataset, side))))
+    return Layer(side, _noun(run, side).capitalize(), colour, np.arange(len(getattr(run.dataset, side))))
 
 
-def _by_region(run: Run) -> list[Layer]:
+def _by_region(run: Run, listed: bool) -> Paint:
+    """Items take a darker shade, which tells them from the users among whom they lie."""
     found = segments.of(run)
-    regions = [
-        Layer("items", name, region_colour(place), np.flatnonzero(found.items == place), listed=False)
+    users = [
+        Layer("users", name, region_colour(place), np.flatnonzero(found.users == place))
         for place, name in enumerate(found.names)
     ]
-    unplaced = Layer("items", "In no region", style.GREY, np.flatnonzero(found.items < 0), listed=False)
-    key = Layer("items", "Items, by region", PLAIN["items"], np.empty(0, int))
-    return [key, unplaced, *regions]
-
-
-def _highlighted(side: Side, attribute: Attribute, label: str) -> list[Layer]:
-    return [
-        Layer(side, f"Other {side}", style.GREY, np.flatnonzero(~attribute.mask([label]))),
-        Layer(side, label, style.CONTRAST, attribute.rows(label), label=label),
+    items = [
+        Layer("items", name, style.darker(region_colour(place)), np.flatnonzero(found.items == place))
+        for place, name in enumerate(found.names)
     ]
+    unplaced = Layer("items", "In no segment", style.GREY, np.flatnonzero(found.items < 0))
+    every_user, every_item = _everyone(run, "users", style.MUTED), _everyone(run, "items", style.darker(style.MUTED))
+    if not listed:
+        return Paint([every_user, every_item], users + items, (unplaced,), heading="Coloured by segment")
+    return Paint([*users, every_item], users + items, (unplaced,), heading=f"{every_user.name} by segment")
 
 
 def _by_label(side: Side, attribute: Attribute) -> list[Layer]:
     """The largest few labels and "Other". A row with several takes its rarest, which says the most about it."""
-    count = len(attribute.labels)
-    fits = count <= (MOST_SHADES if attribute.ordered else MOST_COLOURS + 1)
-    shown = np.arange(count) if fits else np.sort(np.argsort(-attribute.sizes, kind="stable")[:MOST_COLOURS])
+    labels = attribute.labels
+    shown = np.arange(len(labels))
+    if len(labels) > (MOST_SHADES if attribute.ordered else MOST_COLOURS + 1):
+        largest = np.argsort(-attribute.sizes, kind="stable")[: 2 * MOST_COLOURS]
+        shown = np.sort([place for place in largest if not LEFT_OVER.fullmatch(labels[place])][:MOST_COLOURS])
     code = np.where(attribute.member.sum(0) > 0, -1, -2)
     for place in shown:
-        code[attribute.rows(attribute.labels[place])] = place
-    colours = _ramp(len(shown)) if attribute.ordered and count > 2 else style.PALETTE
-    rest = [
-        Layer(side, f"Other ({count - len(shown):,} more)", style.GREY, np.flatnonzero(code == -1)),
-        Layer(side, "Unknown", style.LINE, np.flatnonzero(code == -2)),
-    ]
+        code[attribute.rows(labels[place])] = place
+    colours = _ramp(len(shown)) if attribute.ordered and len(labels) > 2 else style.PALETTE
     named = [
-        Layer(side, attribute.labels[place], colour, np.flatnonzero(code == place), label=attribute.labels[place])
+        Layer(side, labels[place], colour, np.flatnonzero(code == place), labels[place])
         for place, colour in zip(shown, colours, strict=False)
     ]
-    return [layer for layer in rest if len(layer.rows)] + _interleaved(named)
-
-
-def _interleaved(layers: list[Layer]) -> list[Layer]:
-    """Drawn whole, the last layer would hide the others in a crowd and seem the largest."""
-    turns = max(1, LAYERS // len(layers))
-    return [replace(layer, rows=layer.rows[turn::turns], listed=turn == 0) for turn in range(turns) for layer in layers]
+    rest = [
+        Layer(side, f"Other ({len(labels) - len(shown):,} more)", style.GREY, np.flatnonzero(code == -1)),
+        Layer(side, "Not given", style.LINE, np.flatnonzero(code == -2)),
+    ]
+    return named + [layer for layer in rest if len(layer.rows)]
 
 
 def _ramp(count: int) -> list[str]:

@@ -1,26 +1,26 @@
 """What surrounds a map's points: its legend, and axes that have no numbers and all the same scale."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
 
 from components.figures import style
-from data.words import clipped
 
 CAMERA = [0.2, -0.85, 1.35, 0, 0, -0.05, 0, 0, 1]  # eye, centre and up: from above, to resemble the 2D map
 LONG_LEGEND = 5
-LEGEND_WIDTH = 170  # pixels kept clear for a long legend
 
 
-def legend(heading: str, entries: int, inset: bool) -> dict[str, Any]:
+def legend(heading: str, note: str, entries: int) -> dict[str, Any]:
+    """In the top left corner. For a long one Plotly measures the names, and keeps the map clear of them."""
     corner = {"xref": "container", "x": 0.008, "xanchor": "left", "y": 0.99, "yanchor": "top", "bgcolor": "#ffffffb0"}
-    below = {"orientation": "h", "x": 0, "y": 0, "yanchor": "top"}
-    title = {"text": style.escape(clipped(heading, 40)), "side": "top", "font": {"weight": 600, "size": 12}}
-    left = LEGEND_WIDTH if inset and entries >= LONG_LEGEND else 0
+    small = [f'<span style="font-size:10.5px;color:{style.MUTED}">{line}</span>' for line in textwrap.wrap(note, 26)]
+    lines = [f"<b>{style.escape(line)}</b>" for line in textwrap.wrap(heading, 26, max_lines=3)] + small
+    title = {"text": "<br>".join(lines), "side": "top", "font": {"size": 12}}
     return {
-        "legend": {"title": title, "itemclick": False, "itemdoubleclick": False, **(corner if inset else below)},
+        "legend": {"title": title, "itemclick": False, "itemdoubleclick": False, "font": {"size": 11.5}, **corner},
         "showlegend": True,
-        "margin": {"l": left, "r": 0, "t": 0, "b": 0, "autoexpand": not inset},
+        "margin": {"l": 0, "r": 0, "t": 0, "b": 0, "autoexpand": entries >= LONG_LEGEND},
     }
 
 
@@ -30,8 +30,7 @@ def plane(zoom: list[float] | None) -> dict[str, Any]:
         "xaxis": {"visible": False, **across},
         "yaxis": {"visible": False, "scaleanchor": "x", **up},
         "dragmode": "pan",
-        "hovermode": "closest",
-        "hoverdistance": 8,
+        "hovermode": False,  # assets/picking.js names what a click would open
     }
 
 
@@ -46,7 +45,9 @@ def space(points: np.ndarray, zoom: list[float] | None) -> dict[str, Any]:
         for name, start, end in zip("xyz", low, high, strict=True)
     }
     camera = dict(zip(("eye", "center", "up"), map(_vector, np.reshape(zoom or CAMERA, (3, 3))), strict=True))
-    return {"scene": {**axes, "aspectmode": "manual", "aspectratio": _vector(sides), "camera": camera}}
+    return {
+        "scene": {**axes, "aspectmode": "manual", "aspectratio": _vector(sides), "camera": camera, "hovermode": False}
+    }
 
 
 def _vector(numbers: np.ndarray) -> dict[str, float]:

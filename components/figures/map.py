@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from components.figures import colours, frame, regions, sampling, style
+from components.figures import colours, frame, marks, regions, sampling, style
 from components.figures.base import Figure, figure, packed
-from components.figures.colours import Layer
-from components.figures.marks import focus, names
+from components.figures.colours import Layer, Paint
 from data.dataset import SIDES, Side
 from data.runs import Run
 from data.words import Words, clipped, words_for
@@ -22,6 +21,7 @@ from models.embeddings.embedding import Embedding
 SYMBOLS = {"users": "circle", "items": "diamond"}
 LITTLE_EVIDENCE = 5  # likes
 SOLID, FAINT = 0.82, 0.28
+MOST_BEACONS = 100  # a highlight of more points than this can be found by its colour alone
 READINGS = {
     "taste": "Near means {liked}: a {user} lies close to the {items} they {like}, and similar {items} lie together.",
     "published": "Farther means rated higher: a {user} lies far from the {items} they {like}.",
@@ -42,33 +42,30 @@ def map_figure(
     hidden: Collection[str] = (),
     zoom: list[float] | None = None,
     webgl: bool = True,
-    selection: dict[str, Any] | None = None,
     title: str = "",
-    inset: bool = False,
+    name_regions: bool = True,
 ) -> Figure:
     """
     `hidden` names the sides to leave out. `zoom` is left, right, bottom and top in 2D, and the camera's eye, centre
-    and up in 3D. `inset` puts the legend in a corner instead of below. `layout.meta.shown` says if it is a sample.
+    and up in 3D. Without `name_regions`, segments are named in the legend. `layout.meta.shown` says if it is a sample.
     """
-    dims = embedding.items.shape[1]
+    dims, words = embedding.items.shape[1], words_for(run.dataset.kind)
     points = {side: getattr(embedding, side) for side in SIDES if side not in hidden}
     view = sampling.sample(run, points, sampling.most_points(dims, webgl), zoom if dims == 2 else None)
     kind = "scatter3d" if dims == 3 else "scattergl" if webgl else "scatter"
-    layers = [layer for layer in colours.paint(run, colour, highlight) if layer.side in points]
-    stressed, attribute = colours.chosen(run, colour) or (None, None)
-    entries = [_legend_entry(layer, kind) for layer in layers if layer.listed]
-    traces = [
-        trace
-        for layer in layers
-        for trace in _traces(run, layer, points[layer.side], view, kind, stressed=layer.side == stressed)
-    ]
     has_regions = embedding.model == "taste" and run.has(SEGMENTS)  # they are places only where near means liked
-    by_region = has_regions and attribute is None and colour != colours.NONE
-    heading = f"{stressed} by {attribute.title}" if attribute else ""
+    named, washed = has_regions and name_regions, has_regions and colours.by_region(run, colour)
+    paint = colours.paint(run, colour, highlight, list_regions=not named)
+    entries = [_legend_entry(layer, kind) for layer in paint.legend if layer.side in points]
+    traces = [
+        points_trace(run, layer, points[layer.side], kind, view.crowd, opacity)
+        for layer, opacity in _stacked(run, paint, view, flat=dims == 2)
+    ]
+    few = [layer for layer in paint.above if layer.side in points and len(layer.rows) <= MOST_BEACONS]
     meta = {
-        "regions": _region_names(run, embedding, by_region) if has_regions else [],
-        "marks": {"focus": focus(run, embedding, selection)},
-        "dimmed": 0.55 if attribute else 0.3,  # the points' opacity beneath a selection
+        "regions": _region_names(run, embedding, washed) if named else [],
+        "beacons": [marks.lit(run, embedding, each.side, each.rows, each.colour, each.name) for each in few],
+        "dimmed": 0.55 if colours.chosen(run, colour) else 0.3,  # the points' opacity beneath a selection
         "shown": view.shown,
         "highlight": highlight,
         "home": frame.CAMERA,
@@ -76,60 +73,38 @@ def map_figure(
     return figure(
         entries + traces,
         title=title or f"Taste map of {run.dataset.name}",
-        caption=f"{reading(embedding.model, words_for(run.dataset.kind))} {view.shown}".strip(),
+        caption=f"{reading(embedding.model, words)} {view.shown}".strip(),
         meta=meta,
-        images=[regions.wash(run)] if by_region and dims == 2 else [],
+        images=[regions.wash(run)] if washed and dims == 2 else [],
         uirevision=f"{run.key}-{embedding.model}-{dims}",
-        **frame.legend(heading[:1].upper() + heading[1:], len(entries), inset),
+        **frame.legend(paint.heading, paint.note, len(entries)),
         **(frame.plane(zoom) if dims == 2 else frame.space(np.vstack([embedding.users, embedding.items]), zoom)),
     )
 
 
-def _region_names(run: Run, embedding: Embedding, coloured: bool) -> list[dict[str, Any]]:
-    found = segments.of(run)
-    return regions.names(dict(enumerate(found.names)), embedding, found.users, found.items, coloured=coloured)
-
-
-def _traces(
-    run: Run, layer: Layer, at: np.ndarray, view: sampling.Sample, kind: str, *, stressed: bool
-) -> list[dict[str, Any]]:
-    """One solid and one faint trace, since a colour for each point is much slower to draw."""
-    rows = layer.rows[view.drawn[layer.side][layer.rows]]
-    faint = _faint(run, layer.side)[rows]
-    scale = point_size(layer.side, view.crowd, stressed) * (0.62 if kind == "scatter3d" else 1)
-    return [
-        points_trace(
-            run,
-            replace(layer, rows=part),
-            at,
-            kind,
-            scale * fame(run)[part] if layer.side == "items" else scale,
-            opacity,
-        )
-        for part, opacity in ((rows[faint], FAINT), (rows[~faint], SOLID))
-        if len(part)
-    ]
-
-
 def points_trace(
-    run: Run, layer: Layer, at: np.ndarray, kind: str, size: np.ndarray | float, opacity: float
+    run: Run, layer: Layer, at: np.ndarray, kind: str, crowd: int, opacity: float = SOLID
 ) -> dict[str, Any]:
-    """A point carries an item's row, or -1 less a user's row, for `assets/picking.js`."""
+    """
+    Points shrink as the `crowd` in view grows. Each carries an item's row, or -1 less a user's row, for
+    `assets/picking.js`. A trace has one colour and one opacity, since one for each point is much slower to draw.
+    """
     rows, of_items = layer.rows, layer.side == "items"
-    remark = words_for(run.dataset.kind).fill("<br>Few {pairs}: place unsure") if opacity == FAINT else ""
+    size = float(np.clip(4.2 * (2500 / max(crowd, 1)) ** 0.22, 3, 7.5)) * (0.62 if kind == "scatter3d" else 1)
+    unsure = words_for(run.dataset.kind).fill(" · few {pairs}, so its place is unsure") if opacity == FAINT else ""
     return {
         "type": kind,
         "mode": "markers",
-        "name": style.escape(layer.name),
+        "name": style.escape(layer.name + unsure),
         "showlegend": False,
-        "meta": {"side": layer.side, "labels": names(run, "items", rows, short=True) if of_items else []},
-        "text": names(run, layer.side, rows),
+        "meta": {"side": layer.side, "labels": marks.names(run, "items", rows, short=True) if of_items else []},
+        "text": marks.names(run, layer.side, rows),
         "customdata": (rows if of_items else -1 - rows).tolist(),
-        "hovertemplate": f"<b>%{{text}}</b><br>%{{fullData.name}}{remark}<extra></extra>",
+        "hoverinfo": "text",
         "marker": {
             "color": layer.colour,
             "symbol": SYMBOLS[layer.side],
-            "size": packed(size) if isinstance(size, np.ndarray) else size,
+            "size": packed(size * _fame(run)[rows]) if of_items else size * 1.35,
             "opacity": opacity,
             "line": {"width": 0},
         },
@@ -137,14 +112,33 @@ def points_trace(
     }
 
 
-def point_size(side: Side, crowd: int, stressed: bool = False) -> float:
-    """Points shrink as the view fills."""
-    size = float(np.clip(4.2 * (2500 / crowd) ** 0.22, 3, 7.5))
-    return size if side == "items" else size * (1.4 if stressed else 0.92)
+def _stacked(run: Run, paint: Paint, view: sampling.Sample, *, flat: bool) -> list[tuple[Layer, float]]:
+    """What is drawn, from the bottom up, with its opacity. In 3D depth decides what is in front."""
+
+    def drawn(layers: Collection[Layer], faint: bool | None) -> list[Layer]:
+        kept = {
+            side: mask if faint is None else mask & (_faint(run, side) == faint) for side, mask in view.drawn.items()
+        }
+        found = (replace(each, rows=each.rows[kept[each.side][each.rows]]) for each in layers if each.side in kept)
+        return [each for each in found if len(each.rows)]
+
+    mixed = colours.shuffled(drawn(paint.mixed, False)) if flat else drawn(paint.mixed, False)
+    stack = [
+        (drawn(paint.beneath, True), FAINT),
+        (drawn(paint.beneath, False), SOLID),
+        (drawn(paint.mixed, True), FAINT),
+        (mixed + drawn(paint.above, None), SOLID),
+    ]
+    return [(layer, opacity) for layers, opacity in stack for layer in layers if len(layer.rows)]
+
+
+def _region_names(run: Run, embedding: Embedding, coloured: bool) -> list[dict[str, Any]]:
+    found = segments.of(run)
+    return regions.names(dict(enumerate(found.names)), embedding, found.users, found.items, coloured=coloured)
 
 
 @per_run
-def fame(run: Run) -> np.ndarray:
+def _fame(run: Run) -> np.ndarray:
     """(items,): how many times larger than the least liked an item is drawn."""
     likes = evidence(run, "items")
     return 1 + 1.7 * np.sqrt(likes / max(likes.max(), 1))
@@ -158,13 +152,13 @@ def _faint(run: Run, side: Side) -> np.ndarray:
 
 
 def _legend_entry(layer: Layer, kind: str) -> dict[str, Any]:
+    size = f'<span style="color:{style.MUTED}">{len(layer.rows):,}</span>'
     return {
         "type": "scatter3d" if kind == "scatter3d" else "scatter",
         "mode": "markers",
-        "name": style.escape(clipped(layer.name, 22)),
+        "name": f"{style.escape(clipped(layer.name, 30))}  {size}",
         "meta": {"label": layer.label},
-        "legendrank": 1 if layer.label else 3 if layer.colour == colours.BACKDROP else 2,
         "showlegend": True,
-        "marker": {"color": layer.colour, "symbol": SYMBOLS[layer.side], "size": 9},
+        "marker": {"color": layer.colour, "symbol": SYMBOLS[layer.side], "size": 9, "opacity": SOLID},
         **{axis: [None] for axis in ("xyz" if kind == "scatter3d" else "xy")},
     }

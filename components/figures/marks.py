@@ -29,6 +29,7 @@ def focus(run: Run, embedding: Embedding, selection: dict[str, Any] | None) -> d
     side: Side = "users" if kind == "user" else "items"
     return {
         "side": side,
+        "row": row,
         "name": names(run, side, np.array([row]))[0],
         "label": names(run, side, np.array([row]), short=True)[0],
         "at": getattr(embedding, f"{kind}s")[row].tolist(),
@@ -49,7 +50,8 @@ def lit(
         "key": key,
         "rows": rows.tolist(),
         "at": getattr(embedding, side)[rows].astype(float).round(4).tolist(),
-        "names": names(run, side, rows, short=True) if named else [],
+        "names": names(run, side, rows),
+        "labels": names(run, side, rows, short=True) if named else [],
     }
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from data.dataset import Side
 from data.runs import Run
+from data.words import words_for
 from models.analysis.attributes import evidence
 from models.analysis.cache import per_run
 
@@ -43,7 +44,10 @@ def sample(run: Run, points: Points, limit: int, window: list[float] | None = No
             drawn[side] = _draw(run, side, near[side], left // (len(near) - place))
             left -= int(drawn[side].sum())
     in_view = {side: drawn[side][_inside(at, window)] for side, at in points.items()}
-    short = [f"{mask.sum():,} of {len(mask):,} {side}" for side, mask in in_view.items() if not mask.all()]
+    words = words_for(run.dataset.kind)
+    short = [
+        f"{mask.sum():,} of {len(mask):,} {getattr(words, side)}" for side, mask in in_view.items() if not mask.all()
+    ]
     return Sample(drawn, crowd(points, limit, window), f"Showing a sample: {' and '.join(short)}." if short else "")
 
 

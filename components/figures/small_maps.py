@@ -7,12 +7,12 @@ import numpy as np
 from components.figures import style
 from components.figures.base import Figure, figure, packed
 from data.runs import Run
-from data.words import clipped, count
+from data.words import clipped, count, words_for
 from models.analysis import density, segments
 from models.analysis.attributes import Attribute
 
 MOST_GROUPS = 11
-COLUMNS = 4
+NARROWEST = 240  # pixels, of one map
 WIDTH, TALLEST, HEADING = 1060, 360, 34  # pixels: of all columns, of one map, and of its heading
 DOTS = 400  # on each map
 BLUR = {False: 0.025, True: 0.045}  # of the map's width, by whether the shading is a ratio, which is noisier
@@ -27,21 +27,22 @@ FRAME: dict[str, Any] = {"showticklabels": False, "ticks": "", "showgrid": False
 FRAME |= {"fixedrange": True, "constrain": "domain", "automargin": False}
 
 
-def small_maps(run: Run, attribute: Attribute, *, lift: bool, even: bool) -> Figure:
-    """`lift` shades each group against everyone, and not by itself. `layout.meta.height` is the height it needs."""
+def small_maps(run: Run, attribute: Attribute, *, lift: bool, even: bool, width: int = WIDTH) -> Figure:
+    """`lift` shades each group against everyone. `layout.meta.height` is the height that it needs at this `width`."""
+    words = words_for(run.dataset.kind)
     points = density.in_square(segments.flat_map(run).users, even=even)
     labels = [attribute.labels[at] for at in np.sort(np.argsort(-attribute.sizes, kind="stable")[:MOST_GROUPS])]
     groups = [points, *(points[attribute.rows(label)] for label in labels)]
     shades, top = _shades(groups, lift)
-    axes, height = _frames(points, len(groups))
+    axes, height = _frames(points, len(groups), int(np.clip(width, NARROWEST, WIDTH)))
     traces, notes = [], _segment_names(run, points)
     for place, (label, group, shade) in enumerate(zip(["Everyone", *labels], groups, shades, strict=True)):
         on = {"xaxis": f"x{_number(place)}", "yaxis": f"y{_number(place)}"}
         traces += [_shading(shade, "coloraxis2" if lift and place else "coloraxis") | on, _dots(group) | on]
-        notes.append(_heading(label, len(group), _number(place)))
+        notes.append(_heading(label, count(len(group), words.user), _number(place)))
     return figure(
         traces,
-        title=f"{run.dataset.name}: users by {attribute.title}",
+        title=f"{run.dataset.name}: {words.users} by {attribute.title}",
         caption=_caption(attribute, lift, even),
         meta={"height": height},
         annotations=notes,
@@ -82,8 +83,8 @@ def _dots(points: np.ndarray) -> dict[str, Any]:
     return {"type": "scatter", "mode": "markers", "x": packed(x), "y": packed(y), "marker": marker}
 
 
-def _heading(label: str, users: int, number: str) -> dict[str, Any]:
-    text = f"<b>{style.escape(clipped(label, 24))}</b>  {count(users, 'user')}"
+def _heading(label: str, users: str, number: str) -> dict[str, Any]:
+    text = f"<b>{style.escape(clipped(label, 24))}</b>  {users}"
     place = {"xref": f"x{number} domain", "yref": f"y{number} domain", "x": 0, "y": 1}
     return {"text": text, "showarrow": False, "xanchor": "left", "yanchor": "bottom", **place}
 
@@ -104,12 +105,12 @@ def _segment_names(run: Run, points: np.ndarray) -> list[dict[str, Any]]:
     return notes
 
 
-def _frames(points: np.ndarray, maps: int) -> tuple[dict[str, Any], int]:
+def _frames(points: np.ndarray, maps: int, width: int) -> tuple[dict[str, Any], int]:
     """The axes of `maps` maps in rows, each cropped to the points, and their height in pixels."""
-    columns = min(maps, COLUMNS)
+    columns = min(maps, width // NARROWEST)
     lines = -(-maps // columns)
     low, high = (points.min(0) - density.MARGIN).clip(0).tolist(), (points.max(0) + density.MARGIN).clip(0, 1).tolist()
-    height = min(WIDTH / columns * (high[1] - low[1]) / (high[0] - low[0]), TALLEST) + HEADING
+    height = min(width / columns * (high[1] - low[1]) / (high[0] - low[0]), TALLEST) + HEADING
     axes = {}
     for place in range(maps):
         (line, column), number = divmod(place, columns), _number(place)
@@ -133,7 +134,7 @@ def _scale(colours: list[Any], ticks: dict[float, str]) -> dict[str, Any]:
 
 
 def _caption(attribute: Attribute, lift: bool, even: bool) -> str:
-    sentences = [READINGS[lift], f"Shading counts every user; dots show up to {DOTS} of each group."]
+    sentences = [READINGS[lift], f"Shading counts everyone; dots show up to {DOTS} of each group."]
     if even:
         sentences.append("The axes are evenly spread, so distances are distorted.")
     if len(attribute.labels) > MOST_GROUPS:

@@ -39,3 +39,7 @@ def escape(text: object) -> str:
 def channels(colour: str) -> list[int]:
     """The red, green and blue of a colour written as #rrggbb."""
     return list(bytes.fromhex(colour[1:]))
+
+
+def darker(colour: str) -> str:
+    return "#" + bytes(round(0.7 * channel) for channel in channels(colour)).hex()

@@ -80,4 +80,5 @@ def _page(title: str, sections: list[_Section], *, plotly_beside: bool) -> bytes
 def _titled(chart: Figure) -> Figure:
     layout = chart["layout"]
     titled = {"title": {"text": style.escape(layout["meta"]["title"])}, "margin": layout["margin"] | {"t": 44}}
+    titled["hovermode"] = layout.get("hovermode") or "closest"
     return chart | {"layout": layout | titled}

@@ -8,7 +8,7 @@ import numpy as np
 
 from components.figures import colours, frame, regions, sampling, style
 from components.figures.base import Figure, figure
-from components.figures.map import SOLID, fame, point_size, points_trace, reading
+from components.figures.map import points_trace, reading
 from data.runs import Run
 from data.words import words_for
 from models.analysis import density, disclosure, segments
@@ -26,15 +26,12 @@ def shared_map(run: Run, embedding: Embedding, title: str, named: Sequence[Summa
     names = {each.segment: each.name for each in named}
     region = segments.of(run).items[rows] if named else np.full(len(rows), -1)
     region = np.where(np.isin(region, list(names)), region, -1)
-    sizes = point_size("items", max(len(rows), 1)) * fame(run)[rows]
     traces = _shading(embedding.users, shown.items)
     for segment in np.unique(region).tolist():
         part = np.flatnonzero(region == segment)
         colour = colours.region_colour(segment) if segment in names else style.GREY if named else colours.PLAIN["items"]
         layer = colours.Layer("items", names.get(segment, ""), colour, rows[part])
-        traces.append(
-            points_trace(run, layer, embedding.items, "scatter", sizes[part], SOLID) | {"customdata": part.tolist()}
-        )
+        traces.append(points_trace(run, layer, embedding.items, "scatter", len(rows)) | {"customdata": part.tolist()})
     words = words_for(run.dataset.kind)
     scope = f"Diamonds are {words.items} with {disclosure.FEWEST_PEOPLE} or more {words.fans}"
     if len(rows) < len(disclosure.items(run)):
@@ -44,7 +41,7 @@ def shared_map(run: Run, embedding: Embedding, title: str, named: Sequence[Summa
         traces,
         title=title,
         caption=f"{reading(embedding.model, words)} {scope}, and the grey shading is where {words.users} gather.",
-        meta={"regions": labels, "marks": {}, "dimmed": 0.3},
+        meta={"regions": labels, "beacons": [], "dimmed": 0.3},
         showlegend=False,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
         **frame.plane(None),

@@ -17,6 +17,10 @@ from models.analysis.cache import per_run
 BANDS = 5
 AGE_EDGES = (18, 25, 35, 45, 55)
 MIDDLE_AGE = 40
+ACTIVITY_TITLES = {
+    "ratings": {"users": "Number of likes", "items": "Popularity (likes)"},
+    "events": {"users": "Products bought", "items": "Number of buyers"},
+}
 ALWAYS_GROUPS = 50  # with more labels than this, and most of them used once, a column is an identifier
 
 
@@ -98,7 +102,7 @@ def _from_column(title: str, column: pd.Series) -> Iterator[Attribute]:
 
 def _from_ratings(run: Run, side: Side) -> Iterator[Attribute]:
     ratings, likes = run.ratings, pd.Series(evidence(run, side))
-    yield _grouped("Number of likes" if side == "users" else "Popularity (likes)", _bands(likes), activity=True)
+    yield _grouped(ACTIVITY_TITLES[run.dataset.kind][side], _bands(likes), activity=True)
     if not ratings.events:
         row = ratings.user if side == "users" else ratings.item
         mean = np.bincount(row, ratings.value, len(likes)) / pd.Series(np.bincount(row, minlength=len(likes)))

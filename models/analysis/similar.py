@@ -8,17 +8,30 @@ from models.analysis.cache import per_run
 from models.artifacts import NEIGHBOURS
 from models.evaluation.names import METHOD_LISTS, METHODS
 from models.evaluation.neighbour_studies import stored_lists
-from models.neighbours.lists import Neighbours
+from models.neighbours.lists import LISTED, Neighbours
 
-BRANCHES, TWIGS = 6, 3
+OPENING = 12  # neighbours, where no threshold is given
+CLOSEST = 3  # neighbours, at the slider's end
+BRANCHES, TWIGS = 6, 2
+EVERY = -np.inf  # the threshold that all pass
 
 
 def passing(run: Run, row: int, nu: float | None) -> tuple[np.ndarray, np.ndarray]:
-    """The rows and strengths of the neighbours whose strength, as displayed, is at least `nu`."""
-    rows, strength = Neighbours.from_artifact(run.read(NEIGHBOURS)).of(row)
-    strength = strength.astype(float).round(decimals(run))
-    keep = strength >= (-np.inf if nu is None else nu)
+    """The rows and strengths of the neighbours whose strength, as displayed, is at least `threshold`."""
+    rows, strength = _listed(run, row)
+    keep = strength >= threshold(run, row, nu)
     return rows[keep], strength[keep]
+
+
+def threshold(run: Run, row: int, nu: float | None) -> float:
+    """`nu`, or without one the ν at which the item has about a dozen neighbours."""
+    return _nth_strength(run, row, OPENING) if nu is None else nu
+
+
+def nu_range(run: Run, row: int = 0) -> tuple[float, float]:
+    """From where all of the item's neighbours pass to where only the closest few do."""
+    low = _nth_strength(run, row, LISTED)
+    return low, max(_nth_strength(run, row, CLOSEST), round(low + 10 ** -decimals(run), decimals(run)))
 
 
 def table(run: Run, row: int, nu: float | None) -> pd.DataFrame:
@@ -41,37 +54,32 @@ def by_method(run: Run, item: int, methods: list[str]) -> pd.DataFrame:
     return pd.concat(found)[["method", "rank", "id", "name", "similarity", "likes"]]
 
 
-def further(run: Run, row: int, nu: float | None) -> dict[int, list[int]]:
-    """For each of the strongest few neighbours, its own strongest that have not been named yet."""
-    first = passing(run, row, nu)[0][:BRANCHES].tolist()
-    seen = {row, *first}
-    tree = {}
-    for branch in first:
-        tree[branch] = [twig for twig in passing(run, branch, nu)[0].tolist() if twig not in seen][:TWIGS]
+def further(run: Run, row: int, nu: float | None) -> dict[int, dict[int, float]]:
+    """For each of the strongest few neighbours, its own strongest that are not shown yet, with their strengths."""
+    shown = passing(run, row, nu)[0].tolist()
+    seen, tree = {row, *shown}, {}
+    for branch in shown[:BRANCHES]:
+        listed = zip(*(each.tolist() for each in _listed(run, branch)), strict=True)
+        tree[branch] = dict([(twig, strength) for twig, strength in listed if twig not in seen][:TWIGS])
         seen.update(tree[branch])
     return tree
 
 
 @per_run
 def decimals(run: Run) -> int:
-    """Enough to give the slider at least a hundred steps."""
-    low, high = _extent(run)
-    return max(0, 2 - int(np.floor(np.log10(high - low))))
-
-
-def nu_range(run: Run) -> tuple[float, float]:
-    """From where every listed neighbour passes to where nearly every item keeps fewer than five."""
-    low, high = _extent(run)
-    return round(low, decimals(run)), round(high, decimals(run))
-
-
-@per_run
-def _extent(run: Run) -> tuple[float, float]:
+    """Three significant figures of a typical item's strongest neighbour."""
     lists = Neighbours.from_artifact(run.read(NEIGHBOURS))
-    listed = lists.index >= 0
-    if not listed.any():
-        return 0.0, 1.0
-    low = float(lists.strength[listed].min())
-    fourth = lists.strength[listed[:, 0], :4].min(axis=1)
-    high = float(np.quantile(fourth, 0.97))
-    return low, high if high > low else max(float(lists.strength.max()), low + 1)
+    strongest = lists.strength[lists.index[:, 0] >= 0, 0]
+    typical = float(np.median(strongest)) if len(strongest) else 0
+    return max(0, 2 - int(np.floor(np.log10(typical)))) if typical > 0 else 2
+
+
+def _listed(run: Run, row: int) -> tuple[np.ndarray, np.ndarray]:
+    rows, strength = Neighbours.from_artifact(run.read(NEIGHBOURS)).of(row)
+    return rows, strength.astype(float).round(decimals(run))
+
+
+def _nth_strength(run: Run, row: int, place: int) -> float:
+    """Or the last, of a shorter list."""
+    strength = _listed(run, row)[1][:place]
+    return float(strength[-1]) if len(strength) else 0.0

@@ -2,9 +2,12 @@
 
 import base64
 import re
+from itertools import combinations
 from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
+
+from data.words import calm, short_title
 
 MAP = "#map .js-plotly-plot"
 
@@ -16,12 +19,12 @@ def open_map(page, url):
 
 
 def settle(page):
-    """Waits until nothing in Explore is loading and no plot is being drawn, for a few frames on end."""
+    """Waits until nothing in view is loading and no plot is being drawn, for a few frames on end."""
     page.evaluate(
         """async () => {
             for (let calm = 0; calm < 5; ) {
                 await new Promise(requestAnimationFrame);
-                calm = document.querySelector("#explore [data-dash-is-loading], .dash-graph--pending") ? 0 : calm + 1;
+                calm = document.querySelector(".shown [data-dash-is-loading], .dash-graph--pending") ? 0 : calm + 1;
             }
         }"""
     )
@@ -86,10 +89,66 @@ def click_point(page, side):
         settle(page)
         point = lone_point(page, side)
     page.mouse.move(point["x"], point["y"])
-    expect(page.locator("#map .hovertext")).to_be_visible()
+    expect(page.locator(".map-tip")).to_be_visible()
     page.mouse.click(point["x"], point["y"])
     until_address(page, **{side.removesuffix("s"): str(point["row"])})
     return point["row"]
+
+
+def opened_by(page, pixels):
+    """What a real click on each pixel selects. The selection is noted and not made, so that the page stays as it is."""
+    page.evaluate("() => { window.usual = tastemap.set; tastemap.set = ({selection}) => opened.push(selection); }")
+    found = []
+    for pixel in pixels:
+        page.evaluate("window.opened = []")
+        page.mouse.click(*pixel)
+        found.append(page.evaluate("opened.filter(Boolean)"))
+    page.evaluate("() => { tastemap.set = usual; }")
+    return found
+
+
+def misses(page, plot, run, artifact):
+    """Clicks each item's name on a map, and its mark where the model put it. Gives those that opened something else."""
+    settle(page)
+    at, names = run.read(artifact).arrays["items"], run.dataset.items["name"]
+    named = page.locator(f"{plot} .label:is(.item, .marked, .focus)").evaluate_all(
+        """(all, at) => all.map(label => {
+            const gd = label.closest(".js-plotly-plot"), {left, top} = gd.getBoundingClientRect();
+            const {row} = JSON.parse(label.dataset.set).selection, box = label.getBoundingClientRect();
+            const [x, y] = tastemap.frame(gd).project(at[row]);
+            return [row, label.textContent, [box.x + box.width / 2, box.y + box.height / 2], [left + x, top + y]];
+        })""",
+        at.tolist(),
+    )
+    assert len(named) >= 2
+    assert [text for _, text, *_ in named] == [short_title(names[row]) for row, *_ in named]
+    wanted = [(row, pixel) for row, _, *pixels in named for pixel in pixels]
+    found = zip(wanted, opened_by(page, [pixel for _, pixel in wanted]), strict=True)
+    return [(names[row], opened) for (row, _), opened in found if opened != [{"kind": "item", "row": row}]]
+
+
+def wrong_nodes(page, graph, run):
+    """Clicks each name and mark in a graph. Gives the names that are cut, overlap, or open something else."""
+    settle(page)
+    frame, names = page.locator(graph).bounding_box(), run.dataset.items["name"]
+    nodes = page.locator(f"{graph} .node:has(text)").evaluate_all(
+        """all => all.map(node => [node.querySelector("text").textContent,
+            ...["text", "path"].map(part => node.querySelector(part).getBoundingClientRect().toJSON())])"""
+    )
+    wrong = [a[0] for a, b in combinations(nodes, 2) if overlap(a[1], b[1])]
+    wrong += [
+        text for text, box, _ in nodes if box["left"] < frame["x"] - 2 or box["right"] > frame["x"] + frame["width"] + 2
+    ]
+    clicks = [
+        (text, (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)) for text, *boxes in nodes for box in boxes
+    ]
+    found = zip(clicks, opened_by(page, [pixel for _, pixel in clicks]), strict=True)
+    return wrong + [text for (text, _), opened in found if [calm(names[each["row"]]) for each in opened] != [text]]
+
+
+def overlap(a, b):
+    across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+    return min(across, min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])) > 1
 
 
 def passing(page):

@@ -18,10 +18,11 @@ def title(page):
 def add_filter(page, field, option):
     """By keyboard alone."""
     box = page.get_by_role("textbox", name=field, exact=True)
-    box.fill(option)
+    box.press_sequentially(option)
     expect(page.locator("[role=option][data-combobox-selected]")).to_have_text(option)
     box.press("Enter")
     expect(title(page)).to_contain_text(option.removeprefix("Age "))
+    expect(page.get_by_role("textbox", name="Compare with")).to_have_value("")
     page.keyboard.press("Escape")
 
 
@@ -82,6 +83,11 @@ def test_two_viewers_compare_groups_and_a_click_after_filtering_finds_its_item(n
     expect(page.locator("#panel .sides .metrics > :first-child")).to_have_text([str(women.sum()), str(men.sum())])
 
     page.get_by_role("button", name="Side by side").click()
+    until_address(page, sheet="comparison")
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.go_forward()
+    page.reload()
     expect(page.locator(".columns > .section").first).to_contain_text("Skincare")
     expect(page.locator(".columns > .section").last).to_contain_text("Tools")
     assert set(table(page, "Export differences")["group"]) == {
@@ -105,6 +111,8 @@ def test_who_buys_this_and_what_do_we_offer_them(page, server, run):
     audience = recommend.audience(run, item)[0]
     open_map(page, f"{server.url}?item={item}")
     page.get_by_role("tab", name="Fans and audience").click()
+    until_address(page, tab="fans")
+    page.reload()
     expect(page.locator("#panel")).to_contain_text(f"{run.ratings.item_likes[item]} fans")
     assert table(page, "Export audience")["id"].tolist() == ids[audience].tolist()
 
@@ -134,7 +142,9 @@ def test_how_do_i_show_my_team(new_page, shared_server, run, tmp_path):
     expect(reader.locator("#map .overlay .label").first).to_be_visible()
     item = int(np.argmax(run.ratings.item_likes))
     neighbours = names[disclosure.neighbours(run, item)[:10]].tolist()
-    reader.locator("#search").fill(names[item].upper())
+    reader.locator("#search").fill(run.dataset.items["id"][item])
+    expect(reader.locator("#list button").first).to_have_text(names[item])
+    reader.locator("#search").fill(f"{names[item][:2]}’{names[item][2:]}!".upper())
     reader.locator("#list button").first.click()
     expect(reader.locator("#list button")).to_have_text(neighbours)
     reader.locator("#list button").first.click()

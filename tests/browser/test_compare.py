@@ -30,7 +30,7 @@ def click_outermost_point(page, pane):
         }"""
     )
     page.mouse.move(x, y)
-    expect(page.locator(f"{pane}-map .hovertext")).to_be_visible()
+    expect(page.locator(".map-tip")).to_be_visible()
     page.mouse.click(x, y)
 
 

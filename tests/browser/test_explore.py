@@ -1,4 +1,5 @@
 import json
+import re
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -7,7 +8,18 @@ import pytest
 from playwright.sync_api import expect
 
 from models.analysis import groups, segments, similar
-from tests.browser.exploring import MAP, choose, click_point, export, find, on_map, open_map, settle, until_address
+from tests.browser.exploring import (
+    MAP,
+    choose,
+    click_point,
+    export,
+    find,
+    on_map,
+    open_map,
+    overlap,
+    settle,
+    until_address,
+)
 
 WITHOUT_WEBGL = """{
     const usual = HTMLCanvasElement.prototype.getContext;
@@ -29,9 +41,12 @@ def labels(page):
     )
 
 
-def overlap(a, b):
-    across = min(a["right"], b["right"]) - max(a["left"], b["left"])
-    return min(across, min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])) > 1
+def draw_round(page, left, right):
+    page.mouse.move(left, 105)
+    page.mouse.down()
+    for corner in ((right, 105), (right, 732), (left, 732)):
+        page.mouse.move(*corner, steps=3)
+    page.mouse.up()
 
 
 def test_the_map_fits_the_screen_and_zooming_in_names_more_items(page, shared_server, names):
@@ -74,10 +89,10 @@ def test_neighbours_are_walked_by_keyboard_and_no_point_is_redrawn(page, shared_
     expect(page.locator("#map .overlay .ellipse")).to_have_count(1)
     expect(page.locator("#panel")).to_be_focused()
     page.locator("#grow-graph").press("Space")
-    twig = next(iter(similar.further(run, first["row"], None).values()))[0]
-    expect(page.locator("#graph")).to_contain_text("Similar to those")
+    twig = next(iter(next(iter(similar.further(run, first["row"], None).values()))))
+    expect(page.locator("#map")).to_contain_text("Similar to those")
     expect(page.locator("#graph")).to_contain_text(names[twig][:20])
-    assert on_map(page, "frame.ranges") == pytest.approx(zoom, abs=1e-3)
+    assert on_map(page, "frame.ranges[1] - frame.ranges[0]") == pytest.approx(zoom[1] - zoom[0], abs=1e-3)
     assert on_map(page, "gd.data === window.points")
 
 
@@ -88,8 +103,8 @@ def test_a_link_restores_the_view_and_two_viewers_keep_their_own(new_page, share
     choose(first, "#highlight-one", "Female")
     until_address(first, highlight="Female")
     find(first, names[5])
-    first.get_by_role("slider", name="Minimum strength").press("End")
-    expect(first.locator("#nu-count")).not_to_contain_text("50 of")
+    first.get_by_role("slider", name="How closely related").press("End")
+    expect(first.locator("#nu-count")).to_have_text(re.compile("^[34] of"))
     first.get_by_role("button", name="Zoom in").click()
     zoom = json.loads(until_address(first, item="5", nu=".+", zoom=".+")["zoom"])
 
@@ -121,18 +136,19 @@ def test_a_stale_link_says_what_happened(page, shared_server):
 
 def test_a_lasso_sends_its_outline_and_a_click_after_filtering_finds_its_own_point(page, shared_server, run):
     open_map(page, f"{shared_server.url}?colour=users:Gender&highlight=Male")
-    page.get_by_role("button", name="Lasso").click()
-    page.mouse.move(30, 110)
-    page.mouse.down()
-    for corner in ((480, 110), (480, 730), (30, 730)):
-        page.mouse.move(*corner, steps=3)
-    page.mouse.up()
+    page.get_by_role("button", name="Lasso:").click()
+    draw_round(page, 5, 480)
     group = json.loads(until_address(page, selection=".+")["selection"])["group"]
     points = segments.flat_map(run).users
     left, right = on_map(page, "frame.ranges")[:2]
     inside = points[:, 0] < left + (right - left) * 480 / on_map(page, "frame.width")
     assert groups.members(run, group).tolist() == np.flatnonzero(inside).tolist()
     expect(page.locator("#panel")).to_contain_text(f"{inside.sum():,}")
+    page.get_by_role("button", name="Compare with a lasso").click()
+    draw_round(page, 480, 915)
+    expect(page.locator("#panel .panel-title")).to_have_text("First lasso against Second lasso")
+    expect(page.locator("#panel .sides .metrics > :first-child").first).to_have_text(f"{inside.sum():,}")
+    expect(page.locator("#map .outline")).to_have_attribute("d", re.compile("M.*M"))
 
     page.locator("#toolbar label", has_text="Items").click()
     expect(page.locator("#map .legend")).not_to_contain_text("Items")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from components.link import VIEWS, Link, decode, encode
+from components.link import SHEETS, TABS, VIEWS, Link, decode, encode
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 numbers = st.floats(-1e9, 1e9)
@@ -28,6 +28,9 @@ links = st.builds(
     hidden=st.lists(st.sampled_from(["users", "items"]), max_size=1),
     nu=st.none() | numbers,
     grow=st.booleans(),
+    large=st.booleans(),
+    tab=st.sampled_from(TABS),
+    sheet=st.none() | st.sampled_from(SHEETS),
     zoom=st.none() | st.lists(numbers, min_size=4, max_size=4) | st.lists(numbers, min_size=9, max_size=9),
 )
 

@@ -34,10 +34,11 @@
     const rows = neighbours[row];
     const none = `Too few ${words.fans} in common with any other to show.`;
     list(names[row], rows.length ? `Similar ${words.items}, closest first.` : none, rows);
+    const written = (texts) => rows.map((other) => escaped(texts[other]));
     const lit = { side: "items", colour: "#3b5bdb", key: `Similar ${words.items}`, rows };
     tastemap.overlay.mark(map, {
-      focus: { side: "items", label: escaped(labels[row]), at: at[row], spread: [0, 0] },
-      groups: [{ ...lit, at: rows.map((other) => at[other]), names: rows.map((other) => escaped(labels[other])) }],
+      focus: { side: "items", row, name: escaped(names[row]), label: escaped(labels[row]), at: at[row], spread: [0, 0] },
+      groups: [{ ...lit, at: rows.map((other) => at[other]), names: written(names), labels: written(labels) }],
       links: rows.map((other) => [at[row], at[other]]),
     });
     map.scrollIntoView({ block: "nearest" });
@@ -76,7 +77,7 @@
   });
   byId("search").addEventListener("input", search);
   Plotly.newPlot(map, figure.data, figure.layout, config).then(() => {
-    map.on("plotly_click", ({ points }) => showItem(points[0].customdata));
+    tastemap.onPick(map, ({ row }) => showItem(row));
     search();
   });
 })();

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from plotly.io.json import to_json_plotly
 
-from components.answers import demographics, exports, group, overview, view
+from components.answers import demographics, exports, filters, group, overview, view
 from components.answers.pieces import selecting
 from components.figures import small_maps
 from components.reports import report
@@ -69,7 +69,7 @@ def test_each_offer_is_explained_in_words_and_on_the_map_by_a_like(run):
     marks, shown = view.overlay(run, {"kind": "user", "row": user}), text(view.user_panel(run, user))
     assert {item for _, item in marks["links"]} == set(marks["items"])
     assert {like for like, _ in marks["links"]} <= set(recommend.row_of(run.ratings.likes, user)) == set(marks["liked"])
-    assert f"Because they like {names[marks['links'][0][0]]}" in shown
+    assert f"Because they liked {names[marks['links'][0][0]]}" in shown
 
 
 def test_small_maps_shade_each_group_where_it_lives(tmp_path):
@@ -78,7 +78,7 @@ def test_small_maps_shade_each_group_where_it_lives(tmp_path):
     shades = [np.frombuffer(base64.b64decode(each["z"]["bdata"]), "<f4") for each in figure["data"] if "z" in each]
     west = [shade.reshape(56, 56)[:, :28].sum() / shade.sum() for shade in shades]
     assert west == pytest.approx([100 / 160, 1, 0], abs=0.01)
-    assert figure["layout"]["annotations"][-1]["text"] == "<b>&lt;b&gt;East</b>  60 users"
+    assert figure["layout"]["annotations"][-1]["text"] == "<b>&lt;b&gt;East</b>  60 customers"
 
 
 def test_exports_have_the_original_ids_and_every_member(run):
@@ -95,6 +95,36 @@ def test_coordinates_are_those_of_the_map(run, dims):
     table = pd.read_csv(io.BytesIO(spreadsheets.csv(listings.coordinates(run, embedding))))
     assert table["id"].tolist() == [*run.dataset.users["id"], *run.dataset.items["id"]]
     assert table[list("xyz"[:dims])].to_numpy() == pytest.approx(np.r_[embedding.users, embedding.items], abs=1e-4)
+
+
+def test_a_customers_export_holds_their_own_revenue_and_dates(tmp_path):
+    dates = pd.to_datetime(["2024-01-01", "2024-02-02", "2024-03-03"])
+    run = handmade.stored(tmp_path, handmade.dataset([[1, 1], [1, 0]], spend=[5.0, 7.0, 100.0], last=dates))
+    table = listings.likes(run, 0)
+    assert (table["revenue"].tolist(), table["last purchase"].tolist()) == ([5, 7], list(dates[:2]))
+
+
+def test_every_value_can_be_filtered_by_and_a_title_names_its_column(tmp_path):
+    towns = pd.Categorical([f"Town {row // 2}" for row in range(600)])
+    run = handmade.islands(tmp_path, [300, 300], users={"Lives in": towns, "Born in": towns})
+    assert "Town 99" not in text(filters.options(run, "", []))
+    assert '"Town 99"' in text(filters.options(run, "tow 99", []))
+    lives, born = ({"filters": {title: ["Town 99"]}} for title in ("Lives in", "Born in"))
+    shown = text(view.group_panel(run, selecting(lives, born)))
+    assert "Lives in: Town 99 against Born in: Town 99" in shown and '"label": "Town 99"' in shown
+
+
+def test_purchases_are_spoken_of_as_such_and_money_has_its_period_and_currency(tmp_path):
+    run = handmade.islands(tmp_path, [40, 30], spend=20.0, last=pd.Timestamp("2024-05-06"))
+    run.dataset.summary["currency"] = "£"
+    both = selecting({"segment": 0}, {"segment": 1})
+    priced = [overview.sheet(run), group.sheet(run, both), view.user_panel(run, 1), view.item_sections(run, 1)]
+    priced.append(view.group_panel(run, selecting({"segment": 0})))
+    assert all("£" in text(each) and "May 2024" in text(each) for each in priced)
+    said = re.sub(
+        r'"(id|className|data-set|data-lasso-against)": ".*?[^\\]"|"items":|Items like', "", text([priced, view.overview(run)])
+    )
+    assert not re.findall(r"(?i)\b(users?|items?|likes|liked|fans?)\b", said)
 
 
 def bare(home):

@@ -4,39 +4,53 @@ import numpy as np
 import pytest
 
 from components.explore import lighting, neighbours, readiness
-from components.figures import graph
+from components.figures.graph import graph
 from models.analysis import segments, similar
 from models.artifacts import NEIGHBOURS, SEGMENTS
 from models.neighbours.lists import Neighbours
+from tests import handmade
 from tests.tiny import tiny_run
 
 
 def test_an_item_with_two_likes_says_so_instead_of_listing_neighbours(tmp_path):
     run = tiny_run(likes=[(0, 0), (1, 0), (0, 1), (1, 1), (2, 1)], folder=tmp_path)
     run.write(NEIGHBOURS, Neighbours(np.array([[-1], [0]]), np.float32([[0], [1]])).to_artifact())
-    assert "It has 2 likes. With fewer than 3" in str(neighbours.why_none(run, 0))
+    assert "It has 2 buyers. With fewer than 3" in str(neighbours.why_none(run, 0))
     assert neighbours.why_none(run, 1) is None
 
 
 def test_the_map_and_the_graph_show_the_neighbours_that_pass(run):
-    embedding, whole = segments.flat_map(run), similar.table(run, 7, None)
+    embedding, whole = segments.flat_map(run), similar.table(run, 7, similar.EVERY)
     nu = whole["strength"].iat[29]
     rows = whole["row"][whole["strength"] >= nu].tolist()
     marks = lighting.marks(run, embedding, {"kind": "item", "row": 7}, nu=nu)
     assert marks["groups"][0]["rows"] == rows
     assert np.array(marks["groups"][0]["at"]) == pytest.approx(embedding.items[rows], abs=1e-4)
     assert marks["focus"]["spread"] == embedding.item_spread[7].tolist()
-    star = graph.star(run.dataset.items["name"], 7, similar.table(run, 7, nu))
-    assert [row for trace in star["data"] for row in trace.get("customdata", [])] == [7, *rows]
+    assert [node["row"] for node in graph(run, 7, nu)["nodes"]] == [7, *rows]
 
 
 def test_the_graph_keeps_the_item_alone_when_no_neighbour_passes(run):
-    names = run.dataset.items["name"]
-    for figure in (
-        graph.star(names, 7, similar.table(run, 7, 1e9)),
-        graph.tree(names, 7, similar.further(run, 7, 1e9)),
-    ):
-        assert [row for trace in figure["data"] for row in trace.get("customdata", [])] == [7]
+    found = graph(run, 7, 1e9, grow=True)
+    assert [node["row"] for node in found["nodes"] if not node.get("hidden")] == [7]
+    assert found["edges"] == []
+
+
+@pytest.mark.parametrize("count", [2, 3, 13, 31])
+def test_the_graph_ties_and_gathers_planted_families(tmp_path, count):
+    family = np.arange(count) % 3
+    similarity = np.where(family[:, None] == family, 9.0, 0.5) * (1 - np.eye(count))
+    similarity[0, 1:] = similarity[1:, 0] = np.linspace(8, 2, count - 1)
+    run = handmade.stored(tmp_path, handmade.dataset(np.ones((5, count))), similarity=similarity)
+    found = graph(run, 0, similar.EVERY)
+    at = np.array([node["at"] for node in found["nodes"]])
+    assert len(at) == count and (np.abs(at) <= 1).all()
+    assert [edge[2] for edge in found["edges"] if edge[0] == 0] == pytest.approx(similarity[0, 1:], abs=0.01)
+    if count > 3:
+        ties = [(one, other) for one, other, _ in found["edges"] if one]
+        assert len(ties) >= count - 1 and all(family[one] == family[other] for one, other in ties)
+        apart, same = np.linalg.norm(at[1:, None] - at[1:], axis=2), family[1:, None] == family[1:]
+        assert apart[same].mean() < 0.5 * apart[~same].mean()
 
 
 def test_a_missing_map_says_whether_to_wait_or_to_train(services, run):

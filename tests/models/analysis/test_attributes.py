@@ -65,4 +65,4 @@ def test_columns_that_make_no_groups_are_not_offered():
         "Age": np.full(200, np.nan),
         "Joined": pd.to_datetime([None] * 200),
     }
-    assert list(attributes(tiny_run(users=columns), "users")) == ["Number of likes"]
+    assert list(attributes(tiny_run(users=columns), "users")) == ["Products bought"]

@@ -25,13 +25,14 @@ def test_the_threshold_applies_to_the_strength_as_displayed(small):
 
 
 def test_the_second_step_names_each_item_once(small):
-    assert similar.further(small, 0, None) == {1: [3], 2: []}
-    assert similar.further(small, 0, 7) == {1: []}
+    assert similar.further(small, 0, None) == {1: {3: 6}, 2: {}}
+    assert similar.further(small, 0, 7) == {1: {3: 6}}
 
 
-def test_the_slider_takes_a_typical_item_from_its_whole_list_to_under_five(run):
-    low, high = similar.nu_range(run)
-    counts = np.array([[len(similar.passing(run, row, nu)[0]) for nu in (None, low, high)] for row in range(100)])
-    assert (counts[:, 0] == counts[:, 1]).all()
-    assert np.median(counts[:, 1]) == 50
-    assert np.median(counts[:, 2]) < 5
+def test_every_item_opens_with_about_a_dozen_and_its_slider_goes_from_all_to_a_few(run):
+    for row in np.argsort(-run.ratings.item_likes)[:100]:
+        low, high = similar.nu_range(run, row)
+        every, loose, opening, close = (
+            len(similar.passing(run, row, nu)[0]) for nu in (similar.EVERY, low, None, high)
+        )
+        assert every == loose and 12 <= opening <= 15 and close <= 5
