@@ -7,9 +7,8 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from components.figures.style import ACCENT, FONT, INK, MUTED  # noqa: F401
+from components.figures.style import FONT, INK
 from data.words import clipped as shorten  # noqa: F401
-from data.words import count  # noqa: F401
 
 MANTINE: Any = {
     "fontFamily": FONT,

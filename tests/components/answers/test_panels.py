@@ -122,7 +122,9 @@ def test_purchases_are_spoken_of_as_such_and_money_has_its_period_and_currency(t
     priced.append(view.group_panel(run, selecting({"segment": 0})))
     assert all("£" in text(each) and "May 2024" in text(each) for each in priced)
     said = re.sub(
-        r'"(id|className|data-set|data-lasso-against)": ".*?[^\\]"|"items":|Items like', "", text([priced, view.overview(run)])
+        r'"(id|className|data-set|data-lasso-against)": ".*?[^\\]"|"items":|Items like',
+        "",
+        text([priced, view.overview(run)]),
     )
     assert not re.findall(r"(?i)\b(users?|items?|likes|liked|fans?)\b", said)
 
