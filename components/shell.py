@@ -32,8 +32,8 @@ def layout() -> Component:
 
 
 def register(app: Dash, services: Services) -> None:
-    for part in (address, training, explore, answers, compare, data):
-        part.register(app, services)
+    for module in (address, training, explore, answers, compare, data):
+        module.register(app, services)
     bind(app, "views", ids.VIEW)
     app.clientside_callback(
         f"view => {list(VIEWS)}.map(name => name === view ? 'view shown' : 'view')",

@@ -78,5 +78,8 @@ def _stage(lead: Job | None) -> str:
 
 
 def _row(services: Services, job: Job, *, cancel: bool) -> Component:
-    state = "Training now. You can go on browsing." if job.state == "running" else "Waiting for a free worker."
+    if job.state == "running":
+        state = "Training now. You can go on browsing."
+    else:
+        state = "Waiting for a free worker." if services.jobs.has_room() else "Waiting for free space on the disk."
     return rows.row(rows.title(services, job), state, [rows.cancel_button(job)] if cancel else [])

@@ -85,8 +85,12 @@ class Jobs:
         found = [job for job in self.queue.jobs() if job.run == run and artifact in job.artifacts]
         return min(found, key=lambda job: job.state == "failed", default=None)
 
+    def has_room(self) -> bool:
+        """Without it no worker is started or called, and queued jobs wait."""
+        return disk.write_error(self.store.home / "scratch") is None
+
     def warm_up(self) -> None:
-        if isinstance(self.manager, WarmManager) and self._has_room():
+        if isinstance(self.manager, WarmManager) and self.has_room():
             self.manager.start()
 
     def start(self) -> None:
@@ -128,14 +132,11 @@ class Jobs:
         self._abandoned_since = {}
         for job in self.queue.abandoned():
             since = self._abandoned_since[job.id, job.asked] = before.get((job.id, job.asked), now)
-            if now - since >= FAIL_AFTER and self._has_room():
+            if now - since >= FAIL_AFTER and self.has_room():
                 self.queue.update(job, state="failed", problem=LOST)
 
-    def _has_room(self) -> bool:
-        return disk.write_error(self.store.home / "scratch") is None
-
     def _replace_dead_worker(self) -> None:
-        if not (isinstance(self.manager, WarmManager) and self.manager.has_died and self._has_room()):
+        if not (isinstance(self.manager, WarmManager) and self.manager.has_died and self.has_room()):
             return
         jobs = self.queue.jobs()
         if jobs != self._at_last_death:
@@ -152,7 +153,7 @@ class Jobs:
         states = {(job.id, job.asked): job.state for job in self.queue.jobs()}
         now = states, time.monotonic() // CALL_AGAIN_AFTER
         if now != self._at_last_call and "queued" in states.values():
-            if not self._has_room():
+            if not self.has_room():
                 return
             self._wake_worker()
         self._at_last_call = now

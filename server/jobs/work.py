@@ -102,8 +102,8 @@ class _Reporter:
         before, self.made = self.made, self._count_made()
         if self.made == len(self.job.artifacts):
             return False
-        ahead = [job for job in self.queue.jobs() if job.state == "queued" and job.rank < self.job.rank]
-        return any(job.is_first_map or self.made > before for job in ahead)
+        urgent = [job for job in self.queue.jobs() if job.state == "queued" and job.rank < self.job.rank]
+        return any(job.is_first_map or self.made > before for job in urgent)
 
     def _count_made(self) -> int:
         return sum(self.queue.store.has_run(self.job.run, name) for name in self.job.artifacts)

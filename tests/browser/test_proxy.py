@@ -1,7 +1,11 @@
 """Logins and roles behind nginx, with TLS and a path prefix, set up by the documented configuration."""
 
+import http.client
 import shutil
+import ssl
 import subprocess
+from contextlib import closing
+from urllib.parse import urlsplit
 
 import pytest
 import requests
@@ -89,6 +93,13 @@ def test_the_server_refuses_every_change_from_a_viewer(server, run):
         with pytest.raises(requests.HTTPError, match=r"^403"):
             attempt()
     assert (store.datasets(), store.runs(), JobQueue(store).jobs()) == before
+
+
+def test_the_proxy_takes_no_large_body_from_a_stranger(server):
+    trust = ssl.create_default_context(cafile=server.home.with_name("tastemap.crt"))
+    with closing(http.client.HTTPSConnection(urlsplit(server.url).netloc, context=trust, timeout=30)) as connection:
+        connection.request("PUT", "/tastemap/uploads/x", b"the start", {"Content-Length": str(10**9)})
+        assert connection.getresponse().status == 413
 
 
 def test_an_editor_uploads_and_renames_through_the_proxy(server, shop):
