@@ -1,4 +1,4 @@
-"""A generated shop with planted tastes: the demo, and test and benchmark data of any size."""
+"""A generated shop with planted tastes: test and benchmark data of any size."""
 
 from dataclasses import dataclass
 
@@ -33,7 +33,7 @@ def shop(users: int = 3000, items: int = 600, pairs: int | None = None, seed: in
     if items < 2 * len(TASTES) or not users <= pairs <= users * (items // 2):
         raise ValueError(f"A shop needs {2 * len(TASTES)} items or more, and 1 to items / 2 pairs for each user.")
     rng = np.random.default_rng(seed)
-    market = _Market(users, items, rng)
+    market = Market(users, items, rng)
     quotas = _quotas(users, pairs, items // 2, rng)
     blocks = np.array_split(np.arange(users), -(-pairs // BLOCK))
     table = pd.concat([market.describe(*market.buy(block, quotas[block]), events) for block in blocks])
@@ -43,15 +43,15 @@ def shop(users: int = 3000, items: int = 600, pairs: int | None = None, seed: in
         name=NAME,
         kind="events" if events else "ratings",
         like=1.0 if events else 4.0,
-        users=_customers(market.first, rng),
-        items=_products(market.price)[sold].reset_index(drop=True),
+        users=customers(market.first, rng),
+        items=products(market.price)[sold].reset_index(drop=True),
         interactions=table.reset_index(drop=True),
         generated=True,
     )
     return Shop(dataset, market.first, market.second, market.shelf[sold] // 2)
 
 
-class _Market:
+class Market:
     """The planted truth. Each taste has two categories, or shelves, and products are dealt to them in turn."""
 
     def __init__(self, users: int, items: int, rng: np.random.Generator) -> None:
@@ -78,7 +78,7 @@ class _Market:
         keys, wanted, rounds = np.empty(0, np.int64), quotas, 0
         while wanted.any():
             user = np.repeat(users, wanted)
-            item = self._pick(user) if rounds < TASTEFUL_ROUNDS else self.rng.integers(items, size=len(user))
+            item = self.pick(user) if rounds < TASTEFUL_ROUNDS else self.rng.integers(items, size=len(user))
             keys = np.sort(np.r_[keys, np.sort(user * items + item)], kind="stable")
             keys = keys[np.r_[True, keys[1:] != keys[:-1]]]
             wanted = quotas - np.diff(np.searchsorted(keys, np.r_[users, users[-1] + 1] * items))
@@ -98,7 +98,7 @@ class _Market:
         lines |= {"spend": np.round(quantity * self.price[item], 2)}
         return pd.DataFrame(lines if events else lines | {"rating": np.clip(np.rint(opinion), 1, 5).astype(np.float32)})
 
-    def _pick(self, user: np.ndarray) -> np.ndarray:
+    def pick(self, user: np.ndarray) -> np.ndarray:
         source = self.rng.choice(len(SOURCES), len(user), p=SOURCES)
         start = np.choose(source, [self.favourite[user], 2 * self.first[user], 2 * self.second[user], 0])
         stop = start + np.array([1, 2, 2, 2 * len(TASTES)])[source]
@@ -115,18 +115,18 @@ def _quotas(users: int, pairs: int, most: int, rng: np.random.Generator) -> np.n
     return quotas
 
 
-def _ids(prefix: str, count: int) -> pd.Series:
+def ids(prefix: str, count: int) -> pd.Series:
     return prefix + pd.Series(np.arange(1, count + 1)).astype("str").str.zfill(len(str(count)))
 
 
-def _customers(taste: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
+def customers(taste: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
     count = len(taste)
     women, age = np.array([(each.women, each.age) for each in TASTES])[taste].T
-    ids = _ids("C", count)
+    labels = ids("C", count)
     return pd.DataFrame(
         {
-            "id": ids,
-            "name": ids,
+            "id": labels,
+            "name": labels,
             "Gender": pd.Categorical.from_codes((rng.random(count) >= women).astype(int), ["Female", "Male"]),
             "Age": np.clip(np.rint(age * rng.lognormal(-0.02, 0.19, count)), 18, 90),
             "Region": pd.Categorical.from_codes(rng.choice(len(REGIONS), count, p=[*REGIONS.values()]), [*REGIONS]),
@@ -134,7 +134,7 @@ def _customers(taste: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
     )
 
 
-def _products(price: np.ndarray) -> pd.DataFrame:
+def products(price: np.ndarray) -> pd.DataFrame:
     shelves = [(taste.styles, category, goods) for taste in TASTES for category, goods in taste.categories.items()]
     names, categories = [], []
     for row in range(len(price)):
@@ -145,5 +145,5 @@ def _products(price: np.ndarray) -> pd.DataFrame:
         names.append(f"{name} No. {edition + 1}" if edition else name)
         categories.append(category)
     return pd.DataFrame(
-        {"id": _ids("P", len(price)), "name": names, "Category": pd.Categorical(categories), "Price": price}
+        {"id": ids("P", len(price)), "name": names, "Category": pd.Categorical(categories), "Price": price}
     )

@@ -25,7 +25,7 @@ def _taste(name: str, share: float, women: float, age: float, price: float, styl
 TASTES = (
     _taste(
         "Home cooks", 0.17, 0.62, 44, 24, "Classic, Everyday, Bistro, Farmhouse, Professional, Compact",
-        cookware="Frying Pan, Casserole Dish, Chef's Knife, Stockpot, Wok, Chopping JobQueue, Roasting Tin",
+        cookware="Frying Pan, Casserole Dish, Chef's Knife, Stockpot, Wok, Chopping Board, Roasting Tin",
         baking="Loaf Tin, Rolling Pin, Mixing Bowl, Cake Stand, Proving Basket, Piping Set, Muffin Tray",
     ),
     _taste(
@@ -35,7 +35,7 @@ TASTES = (
     ),
     _taste(
         "Makers", 0.10, 0.16, 52, 38, "Heavy-Duty, Precision, Workshop, Trade, Pocket, Forged",
-        tools="Drill, Socket Set, Chisel Set, Spirit Level, Tenon Saw, Claw Hammer, FitContext Vice",
+        tools="Drill, Socket Set, Chisel Set, Spirit Level, Tenon Saw, Claw Hammer, Bench Vice",
         motoring="Tyre Inflator, Jump Leads, Polishing Kit, Trolley Jack, Inspection Lamp, Torque Wrench, Roof Bars",
     ),
     _taste(
@@ -66,3 +66,6 @@ TASTES = (
 )  # fmt: skip
 
 REGIONS = {"North": 0.22, "South": 0.27, "East": 0.17, "West": 0.15, "Central": 0.19}
+
+SEASONS = {"Garden": 130, "Plants": 105, "Camping": 195, "Toys": 345, "Gaming": 340, "Baking": 330}  # the peak's day
+USED_UP = ("Skincare", "Bath", "Plants", "Stationery", "Crafts", "Nursery", "Running")  # most often bought again

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data import demo
+from data import demo, demo_orders
 
 
 @pytest.fixture(scope="module")
@@ -44,3 +44,16 @@ def test_gender_and_age_follow_taste_and_region_does_not(default):
         assert users["Age"].mean() == pytest.approx(taste.age, abs=2)
     regions = pd.crosstab(default.user_taste, default.dataset.users["Region"], normalize="index")
     assert np.abs(regions - regions.mean()).max(axis=None) < 0.08
+
+
+def test_the_demo_has_orders_prices_reorders_and_seasons():
+    shop = demo_orders.shop()
+    dataset, lines = shop.dataset, shop.dataset.interactions.query("quantity > 0")
+    assert dataset.generated and dataset.kind == "events" and dataset.key == demo_orders.shop().dataset.key
+    assert (lines.groupby("order")[["user", "time"]].nunique() == 1).all(axis=None)
+    products = dataset.everyone("items").iloc[lines["item"]].set_index(lines.index)
+    np.testing.assert_allclose(lines["spend"], lines["quantity"] * products["Price"])
+    assert 0.3 < lines.duplicated(["user", "item"]).mean() < 0.6
+    months = pd.crosstab(lines["time"].dt.month, products["Category"])
+    assert months["Toys"][12] > 3 * months["Toys"][6] and months["Garden"][5] > 2 * months["Garden"][11]
+    assert np.mean(shop.user_taste[dataset.pairs["user"]] == shop.item_taste[dataset.pairs["item"]]) > 0.5
