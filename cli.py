@@ -126,6 +126,39 @@ def report(args: Arguments) -> None:
     print(f"Wrote {args.out}")
 
 
+def offers(args: Arguments) -> None:
+    """write each customer's best offers for the next 30 days"""
+    from models import forecast_files as files
+
+    file = files.output(args.out, "offers", _inputs(args))
+    run = _forecast(args)
+    files.write(file, files.offers_table(run, args.top, new_only=args.new_only))
+    print(f"Wrote {args.out}")
+
+
+def audience(args: Arguments) -> None:
+    """write the customers who are likeliest to buy some products in the next 30 days"""
+    from models import forecast_files as files
+
+    file = files.output(args.out, "audience", _inputs(args))
+    wanted = files.read_campaigns(args.campaigns) if args.campaigns else {"+".join(args.products): args.products}
+    run = _forecast(args, check=lambda run: files.product_rows(run.dataset, wanted))
+    found = files.audiences(run, wanted, args.size, new_only=args.new_only, control=args.control / 100, seed=args.seed)
+    files.write(file, found.table)
+    for note in found.notes:
+        print(note, file=sys.stderr)
+    print(f"Wrote {args.out}")
+
+
+def customers(args: Arguments) -> None:
+    """write each customer's segment, chance of ordering again and expected spend"""
+    from models import forecast_files as files
+
+    file = files.output(args.out, "customers", _inputs(args))
+    files.write(file, files.customers_table(_forecast(args)))
+    print(f"Wrote {args.out}")
+
+
 def list_(_: Arguments) -> None:
     """list the stored data sets"""
     from data.store import Store
@@ -206,6 +239,11 @@ def _parser() -> tuple[Parser, list[str]]:
     option("path", metavar="PATH", help=f"{FILES_HELP}: one month, or the whole history again")
     option("--redraw", action="store_true", help=REDRAW_HELP)
 
+    option = add(offers, _path, _table_file, _new_only, _training_options, _reading_options)
+    option("--top", type=_whole(1, 1000), default=10, metavar="N", help="offers for each customer; default: 10")
+    add(audience, _path, _table_file, _audience_options, _new_only, _training_options, _reading_options)
+    add(customers, _path, _table_file, _training_options, _reading_options)
+
     add(list_)
     option = add(delete)
     option("name", metavar="NAME", help="its name or id, as `tastemap list` shows them")
@@ -217,6 +255,23 @@ def _parser() -> tuple[Parser, list[str]]:
 
 def _path(parser: Parser) -> None:
     parser.add_argument("path", metavar="PATH", help=PATH_HELP)
+
+
+def _table_file(parser: Parser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="ending in .csv, .xlsx or .parquet")
+
+
+def _new_only(parser: Parser) -> None:
+    parser.add_argument("--new-only", action="store_true", help="leave out what a customer has had")
+
+
+def _audience_options(parser: Parser) -> None:
+    option = parser.add_mutually_exclusive_group(required=True).add_argument
+    option("--item", dest="products", nargs="+", action="extend", metavar="ID", help="the products of one campaign")
+    option("--campaigns", type=Path, metavar="FILE", help="several campaigns, in columns campaign,item")
+    option = parser.add_argument
+    option("--size", type=_whole(1, 2**31 - 1), required=True, metavar="N", help="customers in each audience")
+    option("--control", type=_whole(0, 50), default=0, metavar="PERCENT", help="mark so many, at random, to hold back")
 
 
 def _reading_options(parser: Parser) -> None:
@@ -260,7 +315,7 @@ def _inputs(args: Arguments) -> list[Path]:
     """The files that the command was given to read."""
     return [
         Path(each)
-        for each in (args.path, args.users, args.items, getattr(args, "predict", None))
+        for each in (args.path, args.users, args.items, *map(vars(args).get, ("predict", "campaigns")))
         if each and "://" not in str(each)
     ]
 
@@ -281,6 +336,20 @@ def _trained(args: Arguments, wanted: Callable[["Run"], Sequence[str]]) -> "Run"
     run = workflows.open_run(store, version, settings, redraw=args.redraw)
     with _progress_bar() as report:
         workflows.train(store, run, wanted(run), report)
+    return run
+
+
+def _forecast(args: Arguments, check: Callable[["Run"], object] = bool) -> "Run":
+    """The run, once it has its forecast. `check` may refuse the data before anything is trained."""
+    from models import forecast_files
+    from models.analysis import outlook
+
+    def wanted(run: "Run") -> Sequence[str]:
+        check(run)
+        return forecast_files.NEEDS
+
+    run = _trained(args, wanted)
+    print(outlook.of(run).sentence, file=sys.stderr)
     return run
 
 

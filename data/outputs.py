@@ -23,6 +23,7 @@ EXPORT_MARKS = {
     "rule.csv": b'"slope","reach",',
     "predictions.csv": b'"user","item","prediction"',
 }
+TABLE_MARKS = (b'"user","item","chance","kind",', b'"campaign","user","chance",', b'"user","segment","chance",')
 Receipt = dict[str, dict[str, list[int]]]
 
 
@@ -88,9 +89,29 @@ class OutputFolder:
         disk.replace_json(self.path / RECEIPT, _receipt(self.path) | {self.kind: files}, scratch=staged)
 
 
+@dataclass(frozen=True)
+class OutputTable:
+    """One private file of a `kind`, in a format that has no room for a mark. Its folder's receipt knows it."""
+
+    path: Path
+    kind: str
+    inputs: Sequence[Path] = ()
+
+    def check(self) -> None:
+        """Raises if writing would harm anything. For before long work."""
+        self._folder.check([self.path.name])
+
+    def write(self, content: bytes) -> None:
+        self._folder.write({self.path.name: content})
+
+    @property
+    def _folder(self) -> OutputFolder:
+        return OutputFolder(self.path.parent, f"{self.kind} {self.path.name}", private=True, inputs=self.inputs)
+
+
 def is_output(path: Path) -> bool:
     """Whether Tastemap wrote it, so that it is no part of the data around it."""
-    return _is_export(path) or _listed(path)
+    return _is_export(path) or _head(path).startswith(TABLE_MARKS) or _listed(path)
 
 
 def _is_export(path: Path) -> bool:

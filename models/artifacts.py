@@ -18,6 +18,8 @@ Builder = Callable[["FitContext", "Tick"], "Artifact"]
 NEIGHBOURS = "neighbours"
 USER_NEIGHBOURS = "user-neighbours"
 SEGMENTS = "segments"
+FORECAST = "forecast"
+BACKTEST = "backtest"
 RECOMMENDATIONS = "recommendations"
 BASELINES = "baselines"
 HIDDEN_UNITS = "hidden-units"
@@ -58,6 +60,10 @@ RECIPES = {
     NEIGHBOURS: Recipe("Finding similar items", "builders:neighbours"),
     USER_NEIGHBOURS: Recipe("Finding similar users", "builders:user_neighbours"),
     SEGMENTS: Recipe("Naming the regions", "analysis.segments:build", needs=(map_name("taste", 2),)),
+    FORECAST: Recipe(
+        "Forecasting the next 30 days", "forecast.builder:build", needs=(NEIGHBOURS, map_name("taste", 2))
+    ),
+    BACKTEST: Recipe("Testing the forecast on the last 30 days", "evaluation.backtest:build"),
     RECOMMENDATIONS: Recipe("Testing the recommendations", "evaluation.neighbour_studies:recommendations"),
     BASELINES: Recipe("Testing the neighbours against the baselines", "evaluation.neighbour_studies:baselines"),
     HIDDEN_UNITS: Recipe("Testing networks of several sizes", "evaluation.neighbour_studies:hidden_units"),
@@ -70,7 +76,7 @@ FIRST = (NEIGHBOURS, map_name("taste", 2), SEGMENTS)
 
 
 def follow_up(events: bool) -> tuple[str, ...]:
-    """What 3D and Compare need, in the order in which it is wanted. It follows without being asked for."""
+    """The forecast, and what 3D and Compare need, most wanted first. It follows without being asked for."""
     extra = [] if events else ["published"]
 
     def both(models: list[str], dims: int) -> list[str]:
@@ -78,7 +84,7 @@ def follow_up(events: bool) -> tuple[str, ...]:
 
     flat = map_name("deepmf", 2), metrics_name("taste", 2), metrics_name("deepmf", 2), *both(extra, 2)
     deep = map_name("deepmf", 3), metrics_name("taste", 3), metrics_name("deepmf", 3), *both(extra, 3)
-    return map_name("taste", 3), *flat, RECOMMENDATIONS, *deep
+    return FORECAST, map_name("taste", 3), BACKTEST, *flat, RECOMMENDATIONS, *deep
 
 
 FOLLOW_UP = follow_up(events=True)

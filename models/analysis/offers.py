@@ -1,0 +1,76 @@
+"""What to offer a customer, a group, or everyone. `user` and `item` are row numbers. `chance` is NaN if unknown."""
+
+import numpy as np
+import pandas as pd
+
+from data.runs import Run
+from models.analysis import outlook, reasons
+from models.neighbours.lists import best
+
+DUE, NEW = "due again", "new to them"
+GROUP_SAMPLE, SCOUTS = 1000, 150  # who stands in for a large group, and whose own offers make its shortlist
+
+
+def for_customers(run: Run, users: np.ndarray, most: int, *, new_only: bool = False) -> pd.DataFrame:
+    """`user`, `item`, `chance` and `kind`: each one's best first, of either kind."""
+    forecast = outlook.forecast(run)
+    most = min(most, len(run.dataset.items))
+    items, scores = (forecast or outlook.by_neighbours(run)).best_new(users, most)
+    due = np.zeros(items.shape, bool)
+    if forecast and not new_only:
+        again, chances = forecast.best_again(users, most)
+        top, scores = best(np.hstack([scores, chances]), most)
+        items, due = np.take_along_axis(np.hstack([items, again]), top, 1), top >= most
+    listed = items >= 0
+    return _table(users.repeat(listed.sum(1)), items[listed], scores[listed] if forecast else np.nan, due[listed])
+
+
+def for_customer(run: Run, user: int, most: int = 5) -> pd.DataFrame:
+    """
+    As `for_customers`, with up to `most` that are due again and then up to `most` that are new, each with its `reason`.
+    `because` is the item that the reason names, or -1.
+    """
+    users, forecast = np.array([user]), outlook.forecast(run)
+    table = for_customers(run, users, most, new_only=True)
+    found = [reasons.for_new(run, user, item) for item in table["item"]]
+    table = table.assign(reason=[text for text, _ in found], because=[item for _, item in found])
+    if forecast:
+        items, chances = (each[0] for each in forecast.best_again(users, most))
+        items, chances = items[items >= 0], chances[items >= 0]
+        due = _table(users.repeat(len(items)), items, chances, np.ones(len(items), bool))
+        table = pd.concat([due.assign(reason=reasons.for_reorders(run, user, items), because=-1), table])
+    return table.astype({"reason": "str", "because": int}).reset_index(drop=True)
+
+
+def for_group(run: Run, users: np.ndarray, most: int = 5, *, new_only: bool = True) -> pd.DataFrame:
+    """
+    `item`, the `buyers` to expect among these users (NaN without a forecast), and the share of them to whom it is
+    `untried`, best first. With `new_only`, only those count as buyers.
+    """
+    sample = np.random.default_rng(0).permutation(users)[:GROUP_SAMPLE]
+    forecast = outlook.forecast(run)
+    if not len(sample):
+        return pd.DataFrame({"item": np.empty(0, int), "buyers": np.empty(0), "untried": np.empty(0)})
+    if forecast:
+        lists = [forecast.best_new(sample[:SCOUTS], most)[0], forecast.pool(4 * most)]
+        lists += [] if new_only else [forecast.best_again(sample, 3)[0]]
+        times = np.bincount(np.concatenate([each[each >= 0] for each in lists]), minlength=1)
+        items = np.argsort(-times, kind="stable")[: min(np.count_nonzero(times), 200 + most)]
+        had = run.had[sample][:, items].toarray()
+        totals = (forecast.chances(sample, items) * (1 - had * new_only)).sum(0, dtype=float)
+    else:
+        totals = outlook.by_neighbours(run).scores(sample).sum(axis=0)
+        items = np.arange(len(totals))
+    top = np.argsort(-totals, kind="stable")[: min(most, np.count_nonzero(totals > 0))]
+    return pd.DataFrame(
+        {
+            "item": items[top],
+            "buyers": totals[top] * len(users) / len(sample) if forecast else np.nan,
+            "untried": 1 - run.had[sample].sum(axis=0)[items[top]] / len(sample),
+        }
+    )
+
+
+def _table(users: np.ndarray, items: np.ndarray, chances: np.ndarray | float, due: np.ndarray) -> pd.DataFrame:
+    kind = pd.Categorical.from_codes((~due).astype(np.int8), pd.Index([DUE, NEW]))
+    return pd.DataFrame({"user": users, "item": items, "chance": chances, "kind": kind})

@@ -1,0 +1,180 @@
+"""A forecast and the simple rules, against what happened."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from data.folders import Artifact
+from models.evaluation.rules import Rules
+from models.forecast import spread
+from models.forecast.fitted import Forecast
+from models.forecast.ranking import Prospects
+from models.neighbours.lists import best
+
+FORECAST, RANDOM = "Forecast", "At random"
+BEST_CUSTOMERS, PAST_BUYERS, AGAIN, SELLERS = "Best customers", "Past buyers", "Buy it again", "Best-sellers"
+TOP, MAILED, JUDGED, CAMPAIGNS, ESTABLISHED = 10, 0.05, 5000, 150, 10
+SHARES = np.r_[0:10, 10:30:2, 30:101:5] / 100
+BANDS = np.array([0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0001])
+SURE = 2.0  # standard errors by which a lead is more than luck
+Credits = dict[str, np.ndarray]  # for each method, what each customer adds to its score
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """
+    Rows are those of the data before the `cut`, and `items` has that row, or -1, for each item of the whole data.
+    `bought` (users, items), `came` and `spent` tell what happened in the 30 days from the cut.
+    """
+
+    cut: pd.Timestamp
+    forecast: Forecast
+    rules: Rules
+    bought: sp.csr_array
+    came: np.ndarray
+    spent: np.ndarray
+    items: np.ndarray
+
+    def places(self, items: np.ndarray, prospects: Prospects, new_only: bool) -> tuple[np.ndarray, Credits]:
+        """Those who bought any of the items, and how far down each method's list they were, from 0 to 1."""
+        eligible = ~(prospects.had & new_only)
+        buyers = np.flatnonzero(eligible & (self.bought @ np.bincount(items, minlength=self.bought.shape[1]) > 0))
+        scores = {FORECAST: prospects.score, BEST_CUSTOMERS: self.rules.standing}
+        scores |= {} if new_only else {PAST_BUYERS: self.rules.past_buyers(items)}
+        return buyers, {method: _share_above(score[buyers], score[eligible]) for method, score in scores.items()}
+
+    def to_artifact(self) -> Artifact:
+        stored = self.forecast.to_artifact()
+        arrays = {name: getattr(self, name) for name in ("came", "spent", "items")}
+        for name, matrix in (("bought", self.bought), ("again", self.rules.again)):
+            arrays |= {f"{name}.{part}": getattr(matrix, part) for part in ("data", "indices", "indptr")}
+        arrays |= {f"rules-{name}": getattr(self.rules, name) for name in ("standing", "spent", "sales")}
+        arrays = {f"trial-{name}": array for name, array in arrays.items()}
+        return Artifact(stored.arrays | arrays, facts=stored.facts | {"cut": str(self.cut.date())})
+
+    @classmethod
+    def from_artifact(cls, artifact: Artifact) -> "Trial":
+        forecast = Forecast.from_artifact(artifact)
+        ours = {name.removeprefix("trial-"): array for name, array in artifact.arrays.items()}
+        bought, again = (
+            sp.csr_array(tuple(ours[f"{name}.{part}"] for part in ("data", "indices", "indptr")), forecast.own.shape)
+            for name in ("bought", "again")
+        )
+        rules = Rules(ours["rules-standing"], ours["rules-spent"], again, ours["rules-sales"])
+        return cls(
+            pd.Timestamp(artifact.facts["cut"]), forecast, rules, bought, ours["came"], ours["spent"], ours["items"]
+        )
+
+
+def judge(trial: Trial, *, events: bool) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
+    """The tables `scores`, `gains` and `calibration`, and some facts. For ratings, everything is new."""
+    rng, fans = np.random.default_rng(0), np.bincount(trial.rules.again.indices, minlength=len(trial.rules.sales))
+    products = rng.permutation(np.flatnonzero(fans >= min(ESTABLISHED, fans.max())))[:CAMPAIGNS, None]
+    campaigns = list(zip(products, trial.forecast.prospects(list(products)), strict=True))
+    scores, curves = [], []
+    for new_only in (False, True) if events else (True,):
+        prefix, found = "new_" * new_only, [trial.places(items, each, new_only) for items, each in campaigns]
+        buyers = np.concatenate([buyers for buyers, _ in found])
+        places = {method: np.concatenate([each[method] for _, each in found]) for method in found[0][1]}
+        reached = {method: place < MAILED for method, place in places.items()} | {RANDOM: np.full(len(buyers), MAILED)}
+        credits = {method: np.bincount(buyers, each) / max(len(buyers), 1) for method, each in reached.items()}
+        scores += [_scores(f"{prefix}offers", _offers(trial, new_only, rng)), _scores(f"{prefix}audience", credits)]
+        curves.append(gains(places).assign(new_only=new_only))
+    scores.append(_scores("returning", _returning(trial)))
+    scores += [_scores("spend_caught", _spend_caught(trial))] if trial.forecast.money else []
+    calibration, facts = _promises(trial, campaigns)
+    tables = {"scores": pd.concat(scores), "gains": pd.concat(curves), "calibration": calibration}
+    return {name: table.reset_index(drop=True) for name, table in tables.items()}, facts
+
+
+def gains(places: Credits) -> pd.DataFrame:
+    """For each `method` and share of the customers `mailed`, the share of the buyers `reached`."""
+    curves = {method: np.searchsorted(np.sort(each), SHARES) / max(len(each), 1) for method, each in places.items()}
+    table = pd.DataFrame({"mailed": SHARES, **curves, RANDOM: SHARES})
+    return table.melt("mailed", var_name="method", value_name="reached")
+
+
+def _share_above(scores: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Equal scores count for half."""
+    among = np.sort(among)
+    return 1 - (np.searchsorted(among, scores) + np.searchsorted(among, scores, "right")) / (2 * max(len(among), 1))
+
+
+def _offers(trial: Trial, new_only: bool, rng: np.random.Generator) -> Credits:
+    """NDCG@10 of what each returning customer bought."""
+    forecast, rules = trial.forecast, trial.rules
+    had = sp.csr_array(
+        (np.ones(forecast.own.nnz, np.float32), forecast.own.indices, forecast.own.indptr), forecast.own.shape
+    )
+    bought = trial.bought - trial.bought.multiply(had) if new_only else trial.bought
+    users = rng.permutation(np.flatnonzero(bought.sum(axis=1)))[:JUDGED]
+    bought, had, count = bought[users], had[users], min(TOP, had.shape[1])
+    if not len(users):
+        return {}
+    items, chances = forecast.best_new(users, count)
+    lists = {FORECAST: items, SELLERS: rules.best_sellers(had if new_only else had * 0, count)}
+    if not new_only:
+        again, again_chances = forecast.best_again(users, count)
+        top = best(np.hstack([chances, again_chances]), count)[0]
+        lists |= {
+            FORECAST: np.take_along_axis(np.hstack([items, again]), top, 1),
+            AGAIN: rules.buy_it_again(users, count),
+        }
+    discount, wanted = 1 / np.log2(np.arange(count) + 2), bought.sum(axis=1).astype(int)
+    found = {RANDOM: wanted / (had.shape[1] - had.sum(axis=1) * new_only) * discount.sum()}
+    for method, items in lists.items():
+        hits = bought[np.arange(len(users)).repeat(count), items.ravel()].reshape(items.shape)
+        found[method] = (hits * (items >= 0)) @ discount
+    return {method: gain / discount.cumsum()[wanted.clip(max=count) - 1] / len(users) for method, gain in found.items()}
+
+
+def _returning(trial: Trial) -> Credits:
+    """How often a customer who came back was ranked above one who did not."""
+    if trial.came.all():
+        return {}
+    scores = {
+        FORECAST: trial.forecast.ordering,
+        BEST_CUSTOMERS: trial.rules.standing,
+        RANDOM: np.zeros(len(trial.came)),
+    }
+    came = trial.came
+    return {method: (1 - _share_above(score[came], score[~came])) / came.sum() for method, score in scores.items()}
+
+
+def _spend_caught(trial: Trial) -> Credits:
+    """The share of the spend that came from each method's best tenth."""
+    share = trial.spent / (trial.spent.sum() or 1)
+    scores = {FORECAST: trial.forecast.spend, BEST_CUSTOMERS: trial.rules.spent}
+    return {method: share * (_share_above(each, each) < 0.1) for method, each in scores.items()} | {RANDOM: share / 10}
+
+
+def _scores(measure: str, credits: Credits) -> pd.DataFrame:
+    """`lead` is 1 where the forecast beats the method by more than luck, -1 where it loses so, and otherwise 0."""
+    rows = []
+    for method, credit in credits.items():
+        if len(margin := credits[FORECAST] - credit):
+            lead = np.sign(margin.sum()) * (abs(margin.sum()) > SURE * np.sqrt(np.sum((margin - margin.mean()) ** 2)))
+            rows.append((measure, method, float(credit.sum()), int(lead)))
+    table = pd.DataFrame(rows, columns=["measure", "method", "score", "lead"])
+    return table.astype({"score": float, "lead": int}).sort_values("score", ascending=False)
+
+
+def _promises(trial: Trial, campaigns: list[tuple[np.ndarray, Prospects]]) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Buyers expected and buyers who came: by band of chance, and in the campaigns' audiences."""
+    by_item, bands, audiences = trial.bought.T.tocsr(), np.zeros((3, len(BANDS) - 1)), []
+    for items, prospects in campaigns:
+        bought, band = by_item[items].toarray()[0], np.searchsorted(BANDS, prospects.score, "right") - 1
+        bands += [np.bincount(band, each, len(BANDS) - 1) for each in (None, prospects.score, bought)]
+        users = prospects.order(False, max(int(MAILED * len(bought)), 1))
+        if promised := spread.buyers(prospects, users):
+            came = bought[users].sum()
+            audiences.append((promised.expected, came, promised.low <= came <= promised.high))
+    table = pd.DataFrame(
+        {"low": BANDS[:-1], "high": BANDS[1:].clip(max=1)}
+        | dict(zip(("pairs", "expected", "came"), bands, strict=True))
+    )
+    expected, came, held = np.sum(audiences, axis=0).tolist()
+    return table[table["pairs"] > 0], {"campaigns": len(campaigns), "expected": expected, "came": came, "held": held}

@@ -1,0 +1,218 @@
+"""How well a product suits a customer, by the neighbours, the map, and what was bought together until some moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import scipy.sparse as sp
+
+from models import blocks
+from models.forecast.history import History
+from models.neighbours.lists import FEWEST_LIKES, Neighbours
+
+SIGNALS = (
+    ("owned", "neighbours"),
+    ("owned", "bought next"),
+    ("latest", "bought next"),
+    ("latest", "same order"),
+    ("taste", "factors"),
+    ("latest taste", "factors"),
+    ("leaning", "recent buyers"),
+    ("place", "position"),
+)
+"""Each signal is the product of a matrix with a row for each user, and one with a row for each item."""
+
+FOR_REORDERS = SIGNALS[4:]  # the links cost more than they tell of what a customer already buys
+LINKED, LINKS, LISTED = 4000, 50, 30  # the products with links of their own, their links, and the neighbours used
+PRODUCTS = 10**8  # the most multiplications for one set of links; past that, a sample of the rows stands in
+FLOOR = np.float32(0.05)
+WAVES, SHARPNESS = 16, 3.0
+Matrix: TypeAlias = np.ndarray | sp.csr_array
+
+
+@dataclass(frozen=True, eq=False)
+class Affinity:
+    users: dict[str, Matrix]
+    items: dict[str, Matrix]
+
+    def towards(self, items: np.ndarray) -> list[Matrix]:
+        """These items' side of each signal, for `grid`."""
+        sides = [self.items[name][items].T for _, name in SIGNALS]
+        return [side.tocsr() if sp.issparse(side) else np.ascontiguousarray(side) for side in sides]
+
+    def grid(self, users: np.ndarray, towards: list[Matrix]) -> np.ndarray:
+        """(signals, users, items)."""
+        found = np.empty((len(SIGNALS), len(users), towards[0].shape[1]), np.float32)
+        rows = {name: matrix[users] for name, matrix in self.users.items()}
+        for out, (name, _), side in zip(found, SIGNALS, towards, strict=True):
+            if sp.issparse(side):
+                (rows[name] @ side).toarray(out=out)
+                np.log(np.add(out, FLOOR, out=out), out=out)
+            else:
+                np.matmul(rows[name], side, out=out)
+        return found
+
+    def of(self, users: np.ndarray, items: np.ndarray, signals: Sequence[tuple[str, str]] = SIGNALS) -> np.ndarray:
+        """(pairs, signals), for pairs that are sorted by user."""
+        found = np.empty((len(users), len(signals)), np.float32)
+        for out, (left, right) in zip(found.T, signals, strict=True):
+            product = _sparse_product if sp.issparse(self.users[left]) else _dense_product
+            product(self.users[left], self.items[right], users, items, out)
+        return found
+
+
+class Support:
+    """
+    The neighbours were fitted to the whole history, so a link may owe itself to the very purchase that is to be
+    forecast. At any moment it therefore counts only as far as customers had already bought both of its ends.
+    """
+
+    def __init__(self, history: History, neighbours: Neighbours) -> None:
+        self.index, self.strength = neighbours.index[:, :LISTED], neighbours.strength[:, :LISTED].clip(0)
+        since = history.matrix(history.day[history.first] + 1)
+        width = self.index.shape[1]
+        links, days = [], []
+        for users in blocks.blocks(_affordable(history.breadth * width), history.shape[1]):
+            block = since[users].tocoo()
+            listed = self.index[block.col]
+            other = block.toarray()[block.row[:, None], listed]
+            pair, place = np.nonzero((other > 0) & (listed >= 0))
+            links.append((block.col[pair] * width + place).astype(np.int32))
+            days.append(np.maximum(other[pair, place], block.data[pair]))
+        self.link, self.day = np.concatenate(links), np.concatenate(days) - 1
+
+    def before(self, day: int) -> sp.csr_array:
+        """(items, items): each row's list."""
+        both = np.bincount(self.link[self.day < day], minlength=self.index.size).reshape(self.index.shape)
+        unit = self.strength.sum() / max(np.count_nonzero(self.strength), 1) or 1.0
+        strength = (self.strength / unit * (both - 1) / (both + 1)).astype(np.float32)
+        return Neighbours(np.where(both > 1, self.index, -1), strength).matrix()
+
+
+def measure(past: History, support: Support, positions: np.ndarray, recency: np.ndarray, *, rank: int) -> Affinity:
+    """`positions` is (items, dims), on the map. `recency` is (users,): days since the last visit."""
+    lasting, lately = (past.by_pair(past.fading(half_life)) + np.float32(1e-12) for half_life in (180, 21))
+    behind = past.visits_since[past.visit] + (past.age - recency.astype(np.float32)[past.user]) / np.float32(30)
+    owned, latest = (_unit_rows(past, weights) for weights in (lasting, past.by_pair(np.exp2(-behind)) + 1e-12))
+    bought, in_orders = _damped(past.matrix(np.sqrt(lasting))), _damped(_orders(past))
+    sold = past.by_item(past.fading(90)) * (past.buyers >= FEWEST_LIKES)
+    linked = np.argsort(-sold, kind="stable")[: min(LINKED, np.count_nonzero(sold))]
+
+    axes, strengths = _factors(bought, rank)
+    rarity = ((past.buyers + 10) ** -0.5).astype(np.float32)[:, None]
+    taste = _unit(owned @ (axes * rarity))
+    leaning = taste - np.average(taste, axis=0, weights=past.breadth).astype(np.float32)
+    buyers = past.matrix(lately).T
+    waves = _waves(positions) * (past.buyers >= FEWEST_LIKES)[:, None]
+    return Affinity(
+        users={
+            "owned": owned,
+            "latest": latest,
+            "taste": taste,
+            "latest taste": _unit(latest @ (axes * rarity)),
+            "leaning": leaning,
+            "place": owned @ waves / (owned.sum(axis=1)[:, None] + np.float32(1e-6)),
+        },
+        items={
+            "neighbours": support.before(past.days),
+            "bought next": _links(_damped(past.matrix(np.sqrt(lately))), bought, linked),
+            "same order": _links(in_orders, in_orders, linked),
+            "factors": _unit(axes * strengths, 1e-3),
+            "recent buyers": buyers @ leaning / (buyers.sum(axis=1)[:, None] + 3),
+            "position": waves,
+        },
+    )
+
+
+def _orders(past: History) -> sp.csr_array:
+    """(visits, items)."""
+    return sp.csr_array((past.fading(360), (past.visit, past.item)), (len(past.visit_user), past.shape[1]))
+
+
+def _unit_rows(past: History, weights: np.ndarray) -> sp.csr_array:
+    total = np.bincount(past.pair_user, weights, past.shape[0]).astype(np.float32)
+    return past.matrix(np.sqrt(weights / total[past.pair_user]))
+
+
+def _damped(matrix: sp.csr_array) -> sp.csr_array:
+    """Long rows and popular columns weighed down, so that the product of two columns is a cautious cosine."""
+    data = matrix.data * np.repeat(matrix.sum(axis=1).clip(1) ** np.float32(-0.25), np.diff(matrix.indptr))
+    evidence = np.bincount(matrix.indices, data**2, matrix.shape[1]) + 10 * np.mean(data**2) + 1e-12
+    data *= (evidence**-0.5).astype(np.float32)[matrix.indices]
+    return sp.csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def _links(targets: sp.csr_array, sources: sp.csr_array, linked: np.ndarray) -> sp.csr_array:
+    """(items, items): for each linked item, the squares of its strongest cosines, in units of their mean."""
+    index, strength = np.full((targets.shape[1], LINKS), -1, np.int32), np.zeros((targets.shape[1], LINKS), np.float32)
+    if len(linked):
+        targets, sources = targets[:, linked], sources[:, linked]
+        rows = _affordable(np.diff(sources.indptr).astype(float) ** 2)
+        targets, sources = targets[rows].T.tocsr(), sources[rows]
+        for block in blocks.blocks(np.arange(len(linked)), 8 * len(linked)):
+            cosines = (targets[block] @ sources).toarray()
+            cosines[np.arange(len(block)), block] = 0
+            top, values = _strongest(cosines)
+            index[linked[block], : top.shape[1]] = np.where(values > 0, linked[top], -1)
+            strength[linked[block], : top.shape[1]] = values**2
+        strength *= np.count_nonzero(strength) / (strength.sum() + 1e-20)
+    return Neighbours(index, strength).matrix()
+
+
+def _strongest(cosines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's top columns and values. A column rides in its value's last bits, as `argpartition` is slow on ties."""
+    bits = np.int32(2 ** LINKED.bit_length() - 1)
+    packed, count = (
+        cosines.view(np.int32) & ~bits | np.arange(cosines.shape[1], dtype=np.int32),
+        min(LINKS, cosines.shape[1]),
+    )
+    packed.partition(-count, axis=1)
+    return packed[:, -count:] & bits, (packed[:, -count:] & ~bits).view(np.float32)
+
+
+def _affordable(costs: np.ndarray) -> np.ndarray:
+    """All rows, or evenly spaced ones where they would cost too much."""
+    return np.arange(0, len(costs), max(int(np.ceil(costs.sum() / PRODUCTS)), 1))
+
+
+def _factors(matrix: sp.csr_array, rank: int) -> tuple[np.ndarray, np.ndarray]:
+    """The leading right singular vectors (items, rank) and values, by subspace iteration."""
+    matrix = matrix[_affordable(np.diff(matrix.indptr) * 20.0)]
+    axes = np.random.default_rng(0).standard_normal((matrix.shape[1], min(rank, *matrix.shape)), np.float32)
+    for _ in range(3):
+        axes = matrix.T @ (matrix @ axes)
+        squares, turn = np.linalg.eigh((axes.T @ axes).astype(float))
+        axes = axes @ (turn / np.sqrt(squares.clip(squares[-1] * 1e-6 + 1e-30))).astype(np.float32)
+    rows = matrix @ axes
+    squares, turn = np.linalg.eigh(rows.T @ rows)
+    return axes @ turn, np.sqrt(squares.clip(0))
+
+
+def _waves(positions: np.ndarray) -> np.ndarray:
+    """Random Fourier features: the product of two rows falls with the distance between them on the map."""
+    centred = (positions - positions.mean(0)) / (positions.std(0).mean() or 1.0)
+    phase = centred @ np.random.default_rng(0).normal(0, SHARPNESS, (positions.shape[1], WAVES))
+    return (np.hstack([np.cos(phase), np.sin(phase)]) / np.sqrt(WAVES)).astype(np.float32)
+
+
+def _unit(rows: np.ndarray, floor: float = 1e-9) -> np.ndarray:
+    return rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + np.float32(floor))[:, None]
+
+
+def _dense_product(left: Matrix, right: Matrix, users: np.ndarray, items: np.ndarray, out: np.ndarray) -> None:
+    for start in range(0, len(users), 2048):
+        part = slice(start, start + 2048)
+        out[part] = np.einsum("ij,ij->i", left.take(users[part], 0), right.take(items[part], 0))
+
+
+def _sparse_product(
+    left: sp.csr_array, right: sp.csr_array, users: np.ndarray, items: np.ndarray, out: np.ndarray
+) -> None:
+    wanted = (np.bincount(items, minlength=right.shape[0]) > 0) & (np.diff(right.indptr) > 0)
+    column = np.where(wanted, np.cumsum(wanted), 0)[items]  # column 0 stays empty
+    side = sp.vstack([sp.csr_array((1, right.shape[1]), dtype=np.float32), right[np.flatnonzero(wanted)]]).T.tocsr()
+    for block in blocks.blocks(np.unique(users), 4 * side.shape[1]):
+        part = slice(*np.searchsorted(users, [block[0], block[-1] + 1]))
+        out[part] = (left[block] @ side).toarray()[np.searchsorted(block, users[part]), column[part]]
+    out[:] = np.log(out + FLOOR)

@@ -1,0 +1,29 @@
+"""A run's forecast, from its stored neighbours and map."""
+
+from typing import TYPE_CHECKING
+
+from data.folders import Artifact
+from models.artifacts import NEIGHBOURS, map_name
+from models.embeddings.embedding import Embedding
+from models.forecast import training
+from models.forecast.config import ForecastConfig
+from models.forecast.periods import NoForecast
+from models.neighbours.lists import Neighbours
+from models.progress import Tick
+
+if TYPE_CHECKING:
+    from models.context import FitContext
+
+
+def build(context: "FitContext", tick: Tick) -> Artifact:
+    """Where there can be no forecast, the artifact holds only the `reason`."""
+    run, settings = context.run, context.settings
+    neighbours = Neighbours.from_artifact(run.read(NEIGHBOURS))
+    positions = Embedding.from_artifact(run.read(map_name("taste", 2))).items
+    try:
+        forecast = training.fit(
+            run.dataset, neighbours, positions, ForecastConfig(), like=settings.like, seed=settings.seed, tick=tick
+        )
+    except NoForecast as error:
+        return Artifact(facts={"reason": str(error)})
+    return forecast.to_artifact()

@@ -1,0 +1,212 @@
+"""A fitted forecast, which is stored as arrays and asked with NumPy."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from scipy.special import expit
+
+from data.folders import Artifact
+from models import blocks
+from models.forecast.affinity import Affinity
+from models.forecast.network import Network
+from models.forecast.ranking import Prospects, best_of_rows
+from models.neighbours.lists import best
+
+POOL_CELLS, SMALLEST_POOL, SHORTLIST = 10**8, 3000, 40
+CAMPAIGN_CELLS, FEWEST_SCORED, BATCH_CELLS = 10**6, 24, 10**7
+FACTS = ("money", "clumping", "dispersion")
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """
+    Of the 30 days that begin on `since`. A customer's chance of buying a product is `ordering`, their chance of any
+    order, times the chance that the product is in it. That comes from `own` where they have had the product, and from
+    the `network` where it is new to them. `rough` is a linear stand-in for the network, which picks shortlists.
+
+    `own` is (users, items), with a 0 for what was sent back or cannot be had twice. `own_value` has the spend to expect
+    on each of its entries if it is bought. For a new product that is `user_value` times `item_value`.
+
+    `clumping` is how far one customer's purchases of several products go together, and `dispersion` is the squared
+    relative error to expect in one product's sales.
+    """
+
+    since: pd.Timestamp
+    money: bool
+    ordering: np.ndarray
+    spend: np.ndarray
+    stopped: np.ndarray
+    demand: np.ndarray
+    own: sp.csr_array
+    own_value: np.ndarray
+    user_value: np.ndarray
+    item_value: np.ndarray
+    user_inputs: np.ndarray
+    item_inputs: np.ndarray
+    affinity: Affinity
+    network: Network
+    rough: Network
+    clumping: float = 1.0
+    dispersion: float = 0.0
+
+    def chances(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """(users, items): the chance that each buys each."""
+        within, own = self._new(users, items), self.own[users][:, items].tocoo()
+        within[own.row, own.col] = own.data
+        return within * self.ordering[users, None]
+
+    def best_again(self, users: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The likeliest reorders that still sell, and their chances: (users, count), padded with -1 and 0."""
+        own = self.own[users]
+        own.data *= ~self.stopped[own.indices]
+        items, within = best_of_rows(own, count)
+        return items, within * self.ordering[users, None]
+
+    def best_new(self, users: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """As `best_again`, of products that they have not had. A large shop offers from those most in demand."""
+        pool = self.pool(max(SMALLEST_POOL, POOL_CELLS // len(self.ordering), count))
+        items, chances = np.full((len(users), count), -1, np.int32), np.zeros((len(users), count), np.float32)
+        if not len(pool) or not len(users):
+            return items, chances
+        towards, start = self.affinity.towards(pool), self._signals_start
+        appeal = self.rough.part(self.item_inputs[pool], self.user_inputs.shape[1])[:, 0]
+
+        def work(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            rows = users[block]
+            signals, had = self.affinity.grid(rows, towards), self.own[rows][:, pool].tocoo()
+            guess = np.tensordot(self.rough.weights[start:, 0], signals, 1) + appeal
+            guess[had.row, had.col] = -np.inf
+            short, guess = best(guess, SHORTLIST + 2 * count)
+            within = self._within(rows, pool[short], signals[:, np.arange(len(rows))[:, None], short])
+            top, within = best(within * np.isfinite(guess), count)
+            return np.where(within > 0, pool[np.take_along_axis(short, top, 1)], -1), within
+
+        found, within = blocks.stack(work, len(users), width=len(pool))
+        items[:, : found.shape[1]], chances[:, : found.shape[1]] = found, within * self.ordering[users, None]
+        return items, chances
+
+    def pool(self, most: int) -> np.ndarray:
+        """The products that still sell, those most in demand first."""
+        selling = np.flatnonzero(~self.stopped)
+        return selling[np.argsort(-self.demand[selling], kind="stable")[:most]]
+
+    def prospects(self, campaigns: Sequence[np.ndarray]) -> Iterator[Prospects]:
+        """For each set of distinct products, every customer's chance of buying any of them."""
+        everyone = np.arange(len(self.ordering))
+        samples = [self._sample(items) for items in campaigns]
+        batch = np.cumsum([len(items) for items, _ in samples]) * len(everyone) // BATCH_CELLS
+        for numbers in (np.flatnonzero(batch == each).tolist() for each in np.unique(batch)):
+            scored = np.unique(np.concatenate([samples[number][0] for number in numbers]))
+            within = np.ascontiguousarray(self._new(everyone, scored).T)
+            had = self._by_item[scored].tocoo()
+            within[had.row, had.col] = 0
+            for number in numbers:
+                items, weights = samples[number]
+                yield self._prospects(campaigns[number], items, weights, within[np.searchsorted(scored, items)])
+
+    def to_artifact(self) -> Artifact:
+        arrays = {name: value for name, value in vars(self).items() if name in _ARRAYS}
+        for name in ("network", "rough"):
+            arrays |= {f"{name}-{part}": value for part, value in vars(getattr(self, name)).items()}
+        matrices = {"own": self.own}
+        for side in ("users", "items"):
+            matrices |= {f"{side}-{name}": matrix for name, matrix in getattr(self.affinity, side).items()}
+        for name, matrix in matrices.items():
+            parts = ("data", "indices", "indptr") if sp.issparse(matrix) else ()
+            arrays |= {f"{name}.{part}": getattr(matrix, part) for part in parts} or {name: matrix}
+        facts = {name: getattr(self, name) for name in FACTS} | {"since": str(self.since.date())}
+        return Artifact(arrays=arrays, facts=facts)
+
+    @classmethod
+    def from_artifact(cls, artifact: Artifact) -> "Forecast":
+        found: dict[str, Any] = {name: array for name, array in artifact.arrays.items() if "." not in name}
+        for name in (name.removesuffix(".data") for name in artifact.arrays if name.endswith(".data")):
+            data, indices, indptr = (artifact.arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr"))
+            found[name] = sp.csr_array((data, indices, indptr), (len(indptr) - 1, len(found["stopped"])))
+
+        def under(prefix: str) -> dict[str, Any]:
+            return {name.partition("-")[2]: each for name, each in found.items() if name.startswith(f"{prefix}-")}
+
+        return cls(
+            since=pd.Timestamp(artifact.facts["since"]),
+            affinity=Affinity(under("users"), under("items")),
+            network=Network(**under("network")),
+            rough=Network(**under("rough")),
+            **{name: found[name] for name in (*_ARRAYS, "own")},
+            **{name: artifact.facts[name] for name in FACTS},
+        )
+
+    @property
+    def _signals_start(self) -> int:
+        return self.user_inputs.shape[1] + self.item_inputs.shape[1]
+
+    @cached_property
+    def _parts(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.network.part(self.user_inputs), self.network.part(self.item_inputs, self.user_inputs.shape[1])
+
+    @cached_property
+    def _by_item(self) -> sp.csr_array:
+        """(items, users): the place of each entry in `own`."""
+        places = np.arange(self.own.nnz, dtype=np.int32)
+        return sp.csr_array((places, self.own.indices, self.own.indptr), self.own.shape).T.tocsr()
+
+    def _within(self, users: np.ndarray, items: np.ndarray, signals: np.ndarray) -> np.ndarray:
+        """(users, n): the chance that a new product is in an order. `items` is (n,) or (users, n)."""
+        layer = self.network.part(signals.reshape(len(signals), -1).T, self._signals_start)
+        layer = layer.reshape(*signals.shape[1:], -1)
+        layer += self._parts[0][users, None]
+        layer += self._parts[1][items]
+        return expit(self.network.finish(layer))
+
+    def _new(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        towards = self.affinity.towards(items)
+
+        def work(block: np.ndarray) -> tuple[np.ndarray]:
+            return (self._within(users[block], items, self.affinity.grid(users[block], towards)),)
+
+        return blocks.stack(work, len(users), width=16 * len(items) + 64)[0]
+
+    def _sample(self, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The products to score and their weights. Of very many, a sample by demand stands in for all."""
+        most = max(FEWEST_SCORED, CAMPAIGN_CELLS // len(self.ordering))
+        if len(items) <= most:
+            return items, np.ones(len(items), np.float32)
+        items = items[np.argsort(-self.demand[items], kind="stable")]
+        share = self.demand[items] + 1e-9
+        share /= share.sum()
+        places, times = np.unique(np.searchsorted(share.cumsum(), (np.arange(most) + 0.5) / most), return_counts=True)
+        return items[places], (times / most / share[places]).astype(np.float32)
+
+    def _prospects(self, items: np.ndarray, scored: np.ndarray, weights: np.ndarray, new: np.ndarray) -> Prospects:
+        """`new` is (scored, users), and 0 where the customer has had the product."""
+        entries = self._by_item[items]
+        users, again, count = entries.indices, self.own.data[entries.data], len(self.ordering)
+        rate = weights @ as_rate(new, self.clumping) + np.bincount(users, as_rate(again, self.clumping), count)
+        revenue = (weights * self.item_value[scored]) @ new * self.user_value
+        revenue = revenue + np.bincount(users, again * self.own_value[entries.data], count)
+        chance, shares = self.ordering * any_of(rate, self.clumping), self.demand[items] + 1e-9
+        return Prospects(
+            score=chance,
+            had=np.bincount(users, minlength=count) > 0,
+            chance=chance,
+            revenue=self.ordering * revenue if self.money else None,
+            dispersion=self.dispersion * float(np.sum(shares**2) / shares.sum() ** 2),
+        )
+
+
+_ARRAYS = tuple(each.name for each in fields(Forecast) if each.type is np.ndarray)
+
+
+def as_rate(chance: np.ndarray, clumping: float) -> np.ndarray:
+    """The inverse of `any_of`. Rates add up over products, as chances do not."""
+    return np.expm1(-clumping * np.log1p(-chance.clip(max=0.9999))) / clumping
+
+
+def any_of(rate: np.ndarray, clumping: float) -> np.ndarray:
+    """The chance of any purchase, where the customer's appetite is gamma distributed with variance `clumping`."""
+    return -np.expm1(-np.log1p(clumping * rate) / clumping)

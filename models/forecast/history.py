@@ -1,0 +1,203 @@
+"""Dated purchases or likes in whole days, as they stood at some moment."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from data import interactions
+from data.dataset import Dataset
+
+STRAY_GAP, STRAY_SHARE = 45, 0.01  # so few lines, so many days from the rest, are taken for mistyped dates
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """
+    A line for each `user`, `item` and `day`, in that order, with its `spend` (1 where the data has no money). A visit
+    is a user's day: `visit` gives each line's row in `visit_user` and `visit_day`, which are sorted too. Day 0 is
+    `start`, and the next `days` days are known.
+    """
+
+    user: np.ndarray
+    item: np.ndarray
+    day: np.ndarray
+    spend: np.ndarray
+    visit: np.ndarray
+    visit_user: np.ndarray
+    visit_day: np.ndarray
+    shape: tuple[int, int]
+    start: pd.Timestamp
+    days: int
+
+    def __len__(self) -> int:
+        return len(self.day)
+
+    def date(self, day: int) -> pd.Timestamp:
+        return self.start + pd.Timedelta(days=day)
+
+    def between(self, since: int, until: int) -> "History":
+        """From day `since` on and before day `until`, among the same users and items."""
+        lines, visits = ((day >= since) & (day < until) for day in (self.day, self.visit_day))
+        return replace(
+            self,
+            **{name: getattr(self, name)[lines] for name in ("user", "item", "day", "spend")},
+            visit=(np.cumsum(visits, dtype=np.int32) - 1)[self.visit[lines]],
+            visit_user=self.visit_user[visits],
+            visit_day=self.visit_day[visits],
+            days=until,
+        )
+
+    @cached_property
+    def age(self) -> np.ndarray:
+        """(lines,): 0 on the last day."""
+        return self.days - 1 - self.day
+
+    @cached_property
+    def opens_pair(self) -> np.ndarray:
+        """(lines,): whether the user had not bought the item before."""
+        return opens(self.user, self.item)
+
+    @cached_property
+    def first(self) -> np.ndarray:
+        """(pairs,): each pair's first line."""
+        return np.flatnonzero(self.opens_pair).astype(np.int32)
+
+    @cached_property
+    def times(self) -> np.ndarray:
+        """(pairs,): each pair's number of lines."""
+        return np.diff(self.first, append=np.int32(len(self)))
+
+    @cached_property
+    def pair_user(self) -> np.ndarray:
+        return self.user[self.first]
+
+    @cached_property
+    def pair_item(self) -> np.ndarray:
+        return self.item[self.first]
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        """(pairs,): a number for each pair, in rising order."""
+        return self.key(self.pair_user, self.pair_item)
+
+    @cached_property
+    def buyers(self) -> np.ndarray:
+        return np.bincount(self.pair_item, minlength=self.shape[1])
+
+    @cached_property
+    def breadth(self) -> np.ndarray:
+        """(users,): how many items each has bought."""
+        return np.bincount(self.pair_user, minlength=self.shape[0])
+
+    @cached_property
+    def visits(self) -> np.ndarray:
+        return np.bincount(self.visit_user, minlength=self.shape[0])
+
+    @cached_property
+    def visit_size(self) -> np.ndarray:
+        return np.bincount(self.visit).astype(np.float32)
+
+    @cached_property
+    def visits_since(self) -> np.ndarray:
+        """(visits,): how many the same user has made since."""
+        return (np.cumsum(self.visits)[self.visit_user] - 1 - np.arange(len(self.visit_user))).astype(np.float32)
+
+    @cached_property
+    def volume(self) -> np.ndarray:
+        """(days,): the lines of each age."""
+        return np.bincount(self.age, minlength=self.days)
+
+    @cached_property
+    def mean_spend(self) -> float:
+        return float(self.spend.mean(dtype=float)) or 1.0
+
+    def key(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        return users.astype(np.int64) * self.shape[1] + items
+
+    def find(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """The place of each of these pairs, or -1."""
+        wanted = self.key(users, items)
+        if not len(self):
+            return np.full(len(wanted), -1)
+        place = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
+        return np.where(self.keys[place] == wanted, place, -1)
+
+    def fading(self, half_life: float) -> np.ndarray:
+        """(lines,): 1 on the last day, and half as much every `half_life` days before."""
+        return np.exp2(-np.arange(self.days, dtype=np.float32) / np.float32(half_life))[self.age]
+
+    def by_user(self, values: np.ndarray | None = None) -> np.ndarray:
+        return np.bincount(self.user, values, self.shape[0])
+
+    def by_item(self, values: np.ndarray | None = None) -> np.ndarray:
+        return np.bincount(self.item, values, self.shape[1])
+
+    def by_pair(self, values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, self.first)
+
+    def matrix(self, values: np.ndarray | None = None) -> sp.csr_array:
+        """(users, items), holding one of `values`, or 1, for each pair."""
+        values = np.ones(len(self.first), np.float32) if values is None else values.astype(np.float32, copy=False)
+        return sp.csr_array((values, self.pair_item, np.r_[0, np.cumsum(self.breadth)].astype(np.int32)), self.shape)
+
+
+def of(dataset: Dataset, like: float | None = None) -> History | None:
+    """The likes, or the purchases that were not sent back in full. None where fewer than half have a date."""
+    lines, shape = dataset.interactions, (len(dataset.users), len(dataset.items))
+    if dataset.period is None or not dataset.has_history:
+        return None
+    user, item, time = (lines[name].to_numpy() for name in ("user", "item", "time"))
+    wanted, spend = _kept(dataset, dataset.like if like is None else like)
+    wanted &= (user < shape[0]) & (item < shape[1])
+    dated = wanted & ~np.isnat(time)
+    if 2 * dated.sum() <= wanted.sum():
+        return None
+    day = time.astype("datetime64[D]").view(np.int64)
+    first, last = _span(day[dated])
+    dated &= (day >= first) & (day <= last)
+    rows = np.flatnonzero(dated)
+    rows = rows[np.argsort(user[rows].astype(np.int64) << 32 | item[rows], kind="stable")]
+    user, item, day, days = user[rows], item[rows], (day[rows] - first).astype(np.int32), last - first + 1
+    merged = np.flatnonzero(opens(user, item, day))
+    user, item, day = user[merged], item[merged], day[merged]
+    spend = np.ones(len(day), np.float32) if spend is None else np.add.reduceat(spend[rows], merged)
+    visit, visits = pd.factorize(user.astype(np.int64) * days + day, sort=True)
+    visit_user, visit_day = (part.astype(np.int32) for part in np.divmod(visits, days))
+    start = pd.Timestamp(np.datetime64(first, "D"))
+    return History(user, item, day, spend, visit.astype(np.int32), visit_user, visit_day, shape, start, days)
+
+
+def opens(*columns: np.ndarray) -> np.ndarray:
+    """Whether each row differs from the one before."""
+    differs = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
+    return np.r_[True, differs][: len(columns[0])]
+
+
+def _kept(dataset: Dataset, like: float) -> tuple[np.ndarray, np.ndarray | None]:
+    """Which lines count, and their spend less their share of the pair's refunds."""
+    lines = dataset.interactions
+    spend = np.nan_to_num(lines["spend"].to_numpy(np.float32)).clip(0) if "spend" in lines else None
+    if dataset.kind == "ratings":
+        return lines["rating"].to_numpy() >= np.float32(like), spend
+    bought = interactions.is_purchase(lines)
+    if bought.all():
+        return bought, spend
+    pair = np.cumsum(opens(lines["user"].to_numpy(), lines["item"].to_numpy())) - 1
+    amount = np.nan_to_num(lines["quantity" if "quantity" in lines else "spend"].to_numpy())
+    gross, net = np.bincount(pair, amount * bought), np.bincount(pair, amount).round(6)
+    kept = np.divide(net, gross, out=(net == 0).astype(float), where=gross > 0).clip(0, 1)[pair]
+    return bought & (kept > 0), None if spend is None else spend * kept.astype(np.float32)
+
+
+def _span(day: np.ndarray) -> tuple[int, int]:
+    """The first and the last day, leaving out strays at either end."""
+    counts = np.bincount(day - day.min())
+    used = np.flatnonzero(counts)
+    stretch = np.cumsum(np.diff(used, prepend=used[0]) > STRAY_GAP)
+    lines = np.bincount(stretch, counts[used])
+    sound = np.minimum(lines.cumsum(), lines[::-1].cumsum()[::-1]) >= STRAY_SHARE * len(day)
+    kept = used[sound[stretch]] + day.min()
+    return int(kept[0]), int(kept[-1])

@@ -1,0 +1,204 @@
+"""Learning the forecast from the data's own earlier periods."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, fields, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.special import expit
+from threadpoolctl import threadpool_limits
+
+from data.dataset import Dataset
+from models import blocks
+from models.forecast import customers, moment, network, periods, spread
+from models.forecast.affinity import Support
+from models.forecast.config import HORIZON, ForecastConfig
+from models.forecast.fitted import Forecast
+from models.forecast.history import History
+from models.forecast.moment import Moment
+from models.forecast.network import Examples, Network
+from models.forecast.products import YEAR
+from models.neighbours.lists import Neighbours
+from models.progress import Tick, silent, span
+
+COMMITTEE = 4  # small networks whose forecasts of a customer are averaged
+FEWEST_REORDERS = 10
+CHUNK = 2**17  # pairs
+
+
+@dataclass(frozen=True, eq=False)
+class _Period:
+    """`values` is (2, 2): the real and the guessed spend, on first purchases and on reorders."""
+
+    start: int
+    orders: Examples
+    spending: Examples
+    first_purchases: Examples
+    repeats: Examples
+    values: np.ndarray
+    then: Moment | None
+
+
+@dataclass(frozen=True, eq=False)
+class _Learned:
+    """`values` corrects the guessed spend on first purchases and on reorders."""
+
+    values: np.ndarray
+    new: Network
+    again: Network | None
+    rough: Network
+    ordering: list[Network]
+    spending: list[Network]
+
+
+def fit(
+    dataset: Dataset,
+    neighbours: Neighbours,
+    positions: np.ndarray,
+    config: ForecastConfig,
+    *,
+    like: float | None = None,
+    seed: int = 0,
+    tick: Tick = silent,
+) -> Forecast:
+    """`positions` is (items, dims), on the map. Raises `NoForecast` where the data cannot tell."""
+    history, cuts = periods.choose(dataset, like, config)
+    seasonal = cuts[0] >= YEAR + 2 * HORIZON
+    threads = blocks.THREADS if len(history) < periods.AFFORDABLE else 1  # each moment holds a copy of the history
+    with threadpool_limits(1):
+        at = partial(moment.at, support=Support(history, neighbours), positions=positions, config=config)
+        studies = [partial(_study, history, at, cut, seasonal, seed, keep=cut == cuts[0]) for cut in cuts]
+        now, *studied = _together([partial(at, history), *studies], threads, span(tick, 0, 0.6))
+        learned = _learn(studied, config, seed, span(tick, 0.6, 0.85))
+        after = history.between(cuts[0], cuts[0] + HORIZON)
+        measured = _spread(studied[0].then, after, learned, seed)
+        del studied
+        forecast = _forecast(now, learned, np.arange(len(history.first)), customers.season(history) * seasonal)
+    own, own_value = _with_all_had(forecast, dataset)
+    return replace(forecast, money="spend" in dataset.interactions, own=own, own_value=own_value, **measured)
+
+
+def _study(
+    history: History, at: Callable[[History], Moment], cut: int, seasonal: bool, seed: int, *, keep: bool
+) -> _Period:
+    then, after = at(history.between(0, cut)), history.between(cut, cut + HORIZON)
+    rng, season = np.random.default_rng([seed, cut]), customers.season(then.past) * seasonal
+    users = moment.returned(then, after, rng)
+    return _Period(
+        cut,
+        moment.orders(then, after, season),
+        moment.spending(then, after, season),
+        moment.first_purchases(then, after, users, rng),
+        moment.repeats(then, after, users, rng),
+        _values(then, after),
+        then if keep else None,
+    )
+
+
+def _values(then: Moment, after: History) -> np.ndarray:
+    user, item, spend = after.pair_user, after.pair_item, after.by_pair(after.spend)
+    place, (by_user, by_item) = then.past.find(user, item), then.line_values()
+    new, again = (place < 0) & (then.past.visits[user] > 0) & (then.past.buyers[item] > 0), place >= 0
+    guessed = (by_user[user[new]] * by_item[item[new]]).sum(), then.reorder_values()[place[again]].sum()
+    return np.array([(spend[new].sum(), spend[again].sum()), guessed])
+
+
+def _learn(studied: list[_Period], config: ForecastConfig, seed: int, tick: Tick) -> _Learned:
+    new, again = (_joined(studied, name, config.half_life) for name in ("first_purchases", "repeats"))
+    orders, spending = (_joined(studied, name, config.level_half_life) for name in ("orders", "spending"))
+    large = partial(network.train, hidden=config.hidden, steps=config.steps, noise=config.noise, seed=seed)
+    small = partial(network.train, hidden=config.hidden // 2, steps=config.steps // 5, noise=config.noise, decay=0.7)
+    found = _together(
+        [
+            partial(large, new),
+            lambda: large(again) if again.target.sum() >= FEWEST_REORDERS else None,
+            partial(network.train, new, hidden=0, steps=config.steps // 4, seed=seed),
+            lambda: [small(orders, seed=seed + each) for each in range(COMMITTEE)],
+            lambda: [small(spending, loss="poisson", seed=seed + each) for each in range(COMMITTEE)],
+        ],
+        blocks.THREADS,
+        tick,
+    )
+    real, guessed = np.sum([period.values for period in studied], 0) + 1e-9
+    return _Learned(real / guessed, *found)
+
+
+def _joined(studied: list[_Period], name: str, half_life: float) -> Examples:
+    """A period counts for less the longer ago it was, and the less history it had."""
+    parts: list[Examples] = [getattr(period, name) for period in studied]
+    starts = np.array([period.start for period in studied])
+    weights = np.exp2((starts - starts[0]) / half_life) * np.minimum(starts / (2 * HORIZON), 1)
+    joined = Examples(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(Examples)))
+    return replace(joined, weight=joined.weight * weights.repeat([len(part.weight) for part in parts]))
+
+
+def _forecast(now: Moment, learned: _Learned, pairs: np.ndarray, season: float) -> Forecast:
+    """With chances of a reorder for the past's `pairs`."""
+    past, again = now.past, np.zeros(len(now.past.first), np.float32)
+
+    def reorder(chunk: np.ndarray) -> None:
+        if learned.again:
+            again[chunk] = expit(learned.again(now.reorder_inputs(chunk)))
+
+    chunks = [pairs[start : start + CHUNK] for start in range(0, len(pairs), CHUNK)]
+    _together([partial(reorder, chunk) for chunk in chunks], blocks.THREADS, silent)
+    ordering = expit(np.mean([each(now.user_inputs) for each in learned.ordering], 0) + season)
+    multiple = np.exp(np.mean([each(now.user_inputs) for each in learned.spending], 0) + season)
+    by_user, by_item = now.line_values()
+    return Forecast(
+        since=past.date(past.days),
+        money=False,
+        ordering=ordering,
+        spend=multiple * now.customers.pace,
+        stopped=now.products.stopped,
+        demand=now.products.demand,
+        own=past.matrix(again),
+        own_value=(now.reorder_values() * learned.values[1]).astype(np.float32),
+        user_value=by_user.astype(np.float32),
+        item_value=(by_item * learned.values[0]).astype(np.float32),
+        user_inputs=now.user_inputs,
+        item_inputs=now.item_inputs,
+        affinity=now.affinity,
+        network=learned.new,
+        rough=learned.rough,
+    )
+
+
+def _spread(then: Moment, after: History, learned: _Learned, seed: int) -> dict[str, Any]:
+    """How the latest period's purchases of some sets of related products fell, against their chances."""
+    rng = np.random.default_rng(seed)
+    users, sets = moment.returned(then, after, rng), spread.related(then, rng)
+    items = np.unique(np.concatenate(sets))
+    pairs = np.flatnonzero(np.isin(then.past.pair_item, items) & np.isin(then.past.pair_user, users))
+    forecast = replace(_forecast(then, learned, pairs, 0.0), ordering=np.ones(then.past.shape[0], np.float32))
+    chance, bought = forecast.chances(users, items), after.matrix()[users][:, items].toarray()
+    return {
+        "clumping": spread.clumping(chance, bought, [np.searchsorted(items, each) for each in sets]),
+        "dispersion": spread.dispersion(chance.sum(0), bought.sum(0)),
+    }
+
+
+def _with_all_had(forecast: Forecast, dataset: Dataset) -> tuple[sp.csr_array, np.ndarray]:
+    """`own` and `own_value`, with zeros for what was sent back, rated low or not dated."""
+    own, had = forecast.own, dataset.ratings().seen + dataset.returned
+    if had.nnz == own.nnz:
+        return own, forecast.own_value
+    kept = (had + sp.csr_array((np.full(own.nnz, 4, np.float32), own.indices, own.indptr), own.shape)).tocsr()
+    kept.sort_indices()
+    chance, value = np.zeros((2, kept.nnz), np.float32)
+    chance[kept.data >= 4], value[kept.data >= 4] = own.data, forecast.own_value
+    return sp.csr_array((chance, kept.indices, kept.indptr), own.shape), value
+
+
+def _together(tasks: Sequence[Callable[[], Any]], threads: int, tick: Tick) -> list[Any]:
+    pool, done = ThreadPoolExecutor(threads), []
+    try:
+        for result in pool.map(lambda task: task(), tasks):
+            done.append(result)
+            tick(len(done) / len(tasks), None)
+    finally:
+        pool.shutdown(cancel_futures=True)  # a tick raises to cancel
+    return done

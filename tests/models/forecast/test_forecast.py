@@ -1,0 +1,146 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from data import demo
+from models.analysis import baskets, campaigns, offers, outlook
+from models.forecast import history, periods, products
+from models.forecast.affinity import Support
+from models.forecast.config import ForecastConfig
+from models.neighbours.lists import Neighbours
+from tests import handmade
+from tests.forecasting import CUT, forecast_run, shuffled, with_lines
+from tests.serving import ROOT
+
+DAY = pd.Timedelta(days=1)
+
+
+def everything(run):
+    return outlook.forecast(run).chances(*map(np.arange, run.ratings.shape))
+
+
+def test_chances_come_true_at_every_level(past, future):
+    chance, bought = everything(past), np.zeros(past.ratings.shape)
+    bought[future["user"], future["item"]] = 1
+    for low, high in ((0, 0.01), (0.01, 0.05), (0.05, 0.2), (0.2, 1)):
+        band = (chance >= low) & (chance < high)
+        assert bought[band].sum() > 100
+        assert chance[band].sum() / bought[band].sum() == pytest.approx(1, abs=0.25)
+
+
+def test_it_knows_who_comes_back_and_what_they_spend(past, future):
+    forecast = outlook.forecast(past)
+    came = np.isin(np.arange(len(forecast.ordering)), future["user"])
+    assert forecast.since == CUT
+    assert roc_auc_score(came, forecast.ordering) > 0.8
+    assert forecast.ordering.sum() == pytest.approx(came.sum(), rel=0.15)
+    assert forecast.spend.sum() == pytest.approx(future["spend"].sum(), rel=0.2)
+    assert (everything(past) <= forecast.ordering[:, None]).all()
+
+
+def test_the_shortlist_finds_the_likeliest_new_products(past):
+    forecast, users = outlook.forecast(past), np.arange(200)
+    exact = everything(past)[users] * (past.had[users].toarray() == 0) * ~forecast.stopped
+    items, chances = forecast.best_new(users, 5)
+    np.testing.assert_allclose(chances, np.take_along_axis(exact, items, 1), rtol=1e-3)
+    assert np.mean(items[:, 0] == exact.argmax(1)) > 0.97
+
+
+def test_shuffled_purchases_give_no_reason_no_basket_and_no_high_chance(past, tmp_path):
+    run = forecast_run(tmp_path, shuffled(past.dataset))
+    chance, sales = everything(run), run.ratings.item_likes
+    expected = np.outer(chance.sum(1), chance.sum(0)) / chance.sum()  # from activity and popularity alone
+    assert np.quantile(chance / expected, 0.99) < 2 < 5 < np.quantile(everything(past) / expected.mean(), 0.99)
+    assert sum((offers.for_customer(run, user)["because"] >= 0).sum() for user in range(40)) <= 2
+    assert sum(len(baskets.together(run, item)) for item in np.argsort(-sales)[:40]) <= 2
+
+
+def test_a_link_counts_only_once_two_customers_have_bought_both_ends():
+    likes = np.array([[1, 1], [1, 1], [1, 0]])
+    days = CUT + pd.to_timedelta([0, 1, 2, 9, 3], "D")
+    lists = Neighbours(np.array([[1], [0]]), np.ones((2, 1), np.float32))
+    support = Support(history.of(handmade.dataset(likes, last=days)), lists)
+    assert (support.before(9).nnz, support.before(10).nnz) == (0, 2)
+
+
+def test_a_product_has_stopped_when_its_usual_sales_are_missed():
+    steady, withdrawn, slow = np.arange(200), np.arange(160), np.array([20, 90, 160])
+    days = np.r_[steady, withdrawn, slow]
+    likes = np.eye(3, dtype=bool).repeat([200, 160, 3], axis=0)
+    found = products.describe(history.of(handmade.dataset(likes, last=CUT + pd.to_timedelta(days, "D"))))
+    assert list(found.stopped) == [False, True, False]
+
+
+def test_a_mistyped_year_does_not_move_the_present(past):
+    lines = past.dataset.interactions.copy()
+    lines.loc[lines.query("quantity > 0").index[[0, 50]], "time"] = pd.to_datetime(["2052-03-01", "1970-01-01"])
+    found = history.of(with_lines(past.dataset, lines))
+    assert (found.start, found.date(found.days)) == (demo.FIRST_DAY, CUT)
+
+
+def test_a_refund_is_taken_from_its_purchase(past):
+    kept = past.dataset.pairs
+    assert history.of(past.dataset).spend.sum(dtype=float) == pytest.approx(kept["spend"].sum(), rel=1e-5)
+
+
+def bursts(dataset):
+    lines = demo.shop(users=300, items=64).dataset.interactions
+    return replace(
+        demo.shop(users=300, items=64).dataset,
+        interactions=lines.assign(time=lines.groupby("user")["time"].transform("first")),
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        (lambda data: with_lines(data, data.interactions.drop(columns="time")), "The data has no dates"),
+        (lambda data: with_lines(data, data.interactions[data.interactions["time"] >= CUT - 40 * DAY]), "40 days"),
+        (lambda data: with_lines(data, data.interactions.drop_duplicates("user")), "Too few customers came back"),
+        (lambda data: replace(data, has_history=False), "without its history"),
+        (bursts, "100% of likes came on their user's first day"),
+    ],
+)
+def test_it_says_why_it_cannot_forecast(past, change, reason):
+    with pytest.raises(periods.NoForecast, match=reason):
+        periods.choose(change(past.dataset), None, ForecastConfig())
+
+
+def test_without_dates_lists_come_from_the_neighbours_and_claim_no_chance(past, tmp_path):
+    run = forecast_run(tmp_path, with_lines(past.dataset, past.dataset.interactions.drop(columns="time")))
+    assert outlook.of(run).sentence.startswith("The data has no dates. Lists are ranked by the neighbours")
+    found, campaign = offers.for_customer(run, 0), campaigns.plan(run, [0], 30, new_only=True)
+    leads = (run.ratings.likes[[0]] @ outlook.by_neighbours(run).leads).toarray()[0] * (run.had[[0]].toarray()[0] == 0)
+    assert list(found["item"]) == list(np.argsort(-leads)[:5])
+    assert found["chance"].isna().all() and campaign.audience["chance"].isna().all()
+    assert len(campaign.audience) == 30 and campaign.buyers is campaign.revenue is None
+    assert not run.had[campaign.audience["user"].to_numpy()][:, [0]].nnz
+
+
+def test_dated_ratings_are_forecast_and_nothing_rated_is_offered(tmp_path):
+    shop = demo.shop(users=600, items=96)
+    run = forecast_run(tmp_path, shop.dataset)
+    found = offers.for_customers(run, np.arange(600), 3)
+    assert len(found) == 1800 and found["chance"].between(0, 1, inclusive="neither").all()
+    assert not run.had[found["user"].to_numpy(), found["item"].to_numpy()].any()
+    taste = shop.item_taste[found["item"]]
+    assert np.mean((taste == shop.user_taste[found["user"]]) | (taste == shop.user_second_taste[found["user"]])) > 0.7
+
+
+def test_asking_needs_neither_tensorflow_nor_scikit_learn(past):
+    program = f"""
+import sys
+from pathlib import Path
+from data.store import Store
+from models.analysis import campaigns, offers
+from models.evaluation import hindsight
+run = Store(Path({str(past.folder.parents[1])!r})).run({past.key!r})
+assert len(offers.for_customer(run, 0)) and campaigns.plan(run, [0], 10).buyers
+assert not {{"tensorflow", "sklearn"}} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True)
