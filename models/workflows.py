@@ -84,7 +84,8 @@ def import_files(store: Store, source: str | Path, choices: Choices, *, adding_t
     """`adding_to` is the id of a data set that the files update. They are then read as its earlier ones were."""
     from data.reading import read_dataset  # slow to import, and most starts read nothing
 
-    dataset = read_dataset(source, choices)
+    earlier = store.dataset_entry(adding_to).current.facts.get("summary", {}) if adding_to else None
+    dataset = read_dataset(source, choices, following=earlier)
     name = dataset.name if choices.name else None
     return import_dataset(store, dataset, into=adding_to, adding=bool(adding_to), name=name)
 

@@ -1,12 +1,14 @@
 """Files on their way from a browser to a data set. They wait in the scratch folder while the user checks them."""
 
+import json
 import re
 import secrets
 import shutil
 import time
 from functools import lru_cache
+from itertools import chain, count
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from flask import Flask, request
 
@@ -50,9 +52,9 @@ def begin(store: Store) -> str:
 
 
 def receive(store: Store, upload: str, name: str, stream: IO[bytes], size: int) -> str:
-    """Adds a file whole or not at all, and returns the name that it was given."""
-    folder, name = _folder(store, upload), safe_name(name)
-    others = [path for path in folder.iterdir() if path.name != name]
+    """Adds a file whole or not at all, and returns the name that it was given. It replaces no other."""
+    folder = _folder(store, upload)
+    others, name = list(folder.iterdir()), _unused(folder, safe_name(name))
     held = sum(path.stat().st_size for path in others)
     limits.FILES.check(len(others) + 1, "This upload")
     limits.SIZE.check(held + size, "This upload")
@@ -61,9 +63,21 @@ def receive(store: Store, upload: str, name: str, stream: IO[bytes], size: int) 
             shutil.copyfileobj(stream, file, CHUNK)
         if (aside / name).stat().st_size != size:
             raise DataError(f"{name} did not arrive whole. Add it again.")
-        (aside / name).replace(folder / name)
+        disk.replace(aside / name, folder / name)
     _forget()
     return name
+
+
+def remove(store: Store, upload: str, name: str) -> None:
+    _forget()
+    if name in names(store, upload):
+        disk.unlink(_folder(store, upload) / name)
+
+
+def _unused(folder: Path, name: str) -> str:
+    stem, dot, suffixes = name.partition(".")
+    numbered = (f"{stem} ({number}){dot}{suffixes}" for number in count(2))
+    return next(each for each in chain([name], numbered) if not (folder / each).exists())
 
 
 def safe_name(name: str) -> str:
@@ -77,15 +91,17 @@ def names(store: Store, upload: str) -> list[str]:
     return sorted(path.name for path in _folder(store, upload).iterdir())
 
 
-def reading(store: Store, upload: str, choices: Choices) -> Reading:
+def reading(
+    store: Store, upload: str, choices: Choices, earlier: dict[str, Any] | None = None, adding: bool = False
+) -> Reading:
     """Sequences in `choices` must be tuples. The latest reading is kept, so that confirming it is quick."""
-    return _reading(_folder(store, upload), choices)
+    return _reading(_folder(store, upload), choices, json.dumps(earlier), adding)
 
 
 def discard(store: Store, upload: str) -> None:
+    _forget()
     if disk.is_key(upload):
         shutil.rmtree(store.scratch / "uploads" / upload, ignore_errors=True)
-    _forget()
 
 
 def _folder(store: Store, upload: str) -> Path:
@@ -94,12 +110,12 @@ def _folder(store: Store, upload: str) -> Path:
     return store.scratch / "uploads" / upload
 
 
-_files = lru_cache(1)(Files)
+_files = lru_cache(1)(Files.at)
 
 
 @lru_cache(1)
-def _reading(folder: Path, choices: Choices) -> Reading:
-    return Reading(_files(folder), choices)
+def _reading(folder: Path, choices: Choices, earlier: str, adding: bool) -> Reading:
+    return Reading(_files(folder), choices, json.loads(earlier), adding=adding)
 
 
 def _forget() -> None:

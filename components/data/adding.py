@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Dash, Input, Output, dcc, html, set_props
+from dash import ALL, Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 
 from components import theme, training
@@ -14,11 +14,11 @@ from data.errors import DataError
 from data.reading import limits
 from models import workflows
 from models.settings import Settings
-from server.faults import NOTICES
+from server.faults import notify
 from server.services import Services
 
 UPLOAD = "upload"
-"""The Store that assets/upload.js fills once files have arrived: `id`, and the data set that it `replaces`."""
+"""The Store that assets/upload.js fills with what arrived: `id`, and the data set that it `replaces` or `adds` to."""
 
 OPENED = "data-opened"
 """The Store that changes when the view is turned to, so that it costs nothing while hidden."""
@@ -28,7 +28,7 @@ DEMO = "demo"
 
 
 def layout() -> Component:
-    formats = f"CSV or other text, Excel, Parquet, or a zip of them, up to {limits.SIZE}"
+    formats = f"CSV or other text, Excel, Parquet, JSON Lines, SQLite, or a zip of them, up to {limits.SIZE}"
     drop = picker([html.Strong("Choose files"), html.Span(" or drop them here"), html.Small(formats)], "dropzone")
     samples = {key: each.name for key, each in downloads.DOWNLOADS.items()} | {DEMO: "Demo shop"}
     buttons = [actions.button(SAMPLES, "add", key, name, size="compact-xs", h=26) for key, name in samples.items()]
@@ -43,7 +43,7 @@ def layout() -> Component:
                 html.Div(id=SAMPLE_PROBLEM),
                 theme.note(f"MovieLens is downloaded when you click. {downloads.MOVIELENS_TERMS}"),
             ),
-            dcc.Store(id=UPLOAD),
+            dcc.Store(id=UPLOAD, storage_type="session"),
         ],
         id=CARD,
         display="none",
@@ -53,7 +53,7 @@ def layout() -> Component:
 
 
 def picker(label: Any, className: str, **upload: str | None) -> Component:
-    """A button that asks for files and sends them. `upload` may say what they are added `to`, or what it `replaces`."""
+    """A button that asks for files and sends them. They may go `to` an upload that `replaces` or `adds` to data."""
     marks: dict[str, Any] = {f"data-{name}": value for name, value in upload.items() if value}
     marks |= {"data-upload": limits.SIZE.most, "data-limit": str(limits.SIZE)}
     return html.Button(label, className=className, **marks)
@@ -66,13 +66,15 @@ def progress() -> Component:
     return html.Div([html.Div(bar, id="upload-progress", hidden=True), problem], className="upload-state")
 
 
-def open_map(services: Services, dataset: Dataset, *, into: str | None = None, name: str | None = None) -> None:
+def open_map(
+    services: Services, dataset: Dataset, *, into: str | None = None, adding: bool = False, name: str | None = None
+) -> None:
     """Imports it, queues its training and turns to Explore."""
-    imported = workflows.import_dataset(services.store, dataset, into=into, name=name)
-    training.start(services, imported.version, Settings())
+    settings = workflows.last_settings(services.store, into) if into and adding else Settings()
+    imported = workflows.import_dataset(services.store, dataset, into=into, adding=adding, name=name)
+    training.start(services, imported.version, settings)
     if imported.message:
-        notice = {"action": "show", "id": imported.version, "message": imported.message, "autoClose": 8_000}
-        set_props(NOTICES, {"sendNotifications": [notice]})
+        notify(imported.message)
 
 
 def register(app: Dash, services: Services) -> None:

@@ -9,9 +9,11 @@ from dash.development.base_component import Component
 
 from components import theme
 from components.data.values import Values, shown
-from data.choices import ALL, NONE
+from data.choices import ALL, DISCOUNTS, ENCODINGS, NONE
 from data.dataset import Dataset
 from data.reading.question import Question
+from data.reading.reader import Reading
+from data.reading.table import Table
 
 FORM, ANSWER = "data-choice", "data-answer"
 SUGGESTIONS = 2000
@@ -24,6 +26,8 @@ COLUMNS = {
     "quantity": "Quantity",
     "price": "Price per unit",
     "spend": "Line total",
+    "discount": "Discount",
+    "order": "Order number",
     "date": "Date",
     "item_name": "Product name",
 }
@@ -33,14 +37,11 @@ OPTIONS = {
     "kind": ("Rows are", {"ratings": "Ratings", "events": "Purchases or events"}),
     "decimal": ("Numbers", {"point": "1,234.5", "comma": "1.234,5"}),
     "date_order": ("Dates", {"day": "Day first", "month": "Month first"}),
-    "encoding": (
-        "Text encoding",
-        {"utf_8": "UTF-8", "cp1252": "Western", "cp1250": "Central European", "cp1251": "Cyrillic", "cp1253": "Greek",
-         "cp1254": "Turkish", "cp932": "Japanese", "gb18030": "Chinese", "cp949": "Korean"},
-    ),
-}  # fmt: skip
+    "baskets": ("Baskets", {"no": "A row has one product", "yes": "A row lists a basket"}),
+    "discount_as": ("A discount is", {value: label for label, value in DISCOUNTS.items()}),
+}
 PERIOD = {"since": "From", "until": "To"}
-FOLDED = {*OPTIONS, "table", "users", "items", "not_rated", "lowest", "highest", "ignore"}
+FOLDED = {*OPTIONS, "table", "users", "items", "not_rated", "lowest", "highest", "guest"}
 
 
 def question(asked: Question) -> Component:
@@ -52,11 +53,17 @@ def question(asked: Question) -> Component:
 
 
 class Form:
-    """`values` are what the controls are to hold; `headings` and `tables` are what there is to choose from."""
+    """`values` are what the controls are to hold. The `reading`, as far as it got, has what there is to choose from."""
 
-    def __init__(self, values: Values, headings: list[str], tables: list[str], dataset: Dataset | None) -> None:
-        self.values, self.headings, self.tables, self.dataset = values, headings, tables, dataset
+    def __init__(self, values: Values, reading: Reading | None, table: Table | None, dataset: Dataset | None) -> None:
+        self.values, self.headings, self.dataset = values, table.headings if table else [], dataset
+        self.tables = [source.name for source in reading.files.own] if reading else []
+        self.all_headings = list(dict.fromkeys([*(reading.headings if reading else ()), *(values.get("ignore") or ())]))
         self.showing: Values = {}
+
+    def encoding(self) -> Component:
+        """For text that is not Unicode. It stands beside the names that it affects, or else among the other options."""
+        return self._select("encoding", "Text encoding", {value: label for label, value in ENCODINGS.items()})
 
     def layout(self, unfolded: bool) -> list[Component]:
         more = html.Details(
@@ -66,6 +73,8 @@ class Form:
         return [*(main if self.headings else []), more]
 
     def _columns(self) -> list[Component]:
+        if self.values.get("baskets") == "yes":
+            return []
         roles = ["user"] if self.values.get("wide") == "yes" else list(COLUMNS)
         columns = dict(zip(self.headings, self.headings, strict=True))
         needed = () if roles == ["user"] else ("user", "item")
@@ -81,10 +90,20 @@ class Form:
         if self.values.get("since") or self.values.get("until"):
             look: Values = {"valueFormat": "D MMM YYYY", "clearable": True}
             controls += [self._control(dmc.DatePickerInput, name, label, **look) for name, label in PERIOD.items()]
+        if any(self.values.get(role) not in (None, NONE) for role in ("price", "spend")):
+            controls.append(
+                self._control(dmc.TextInput, "currency", "Currency", placeholder="Such as EUR", debounce=True)
+            )
+        if self.values.get("like") is None:
+            controls.append(self._names("fees", "item", "Fees: revenue, but not on the map", "Postage, gift wrap…"))
+        ignore = self._control(
+            dmc.MultiSelect, "ignore", "Columns to leave out", data=self.all_headings, searchable=True
+        )
         return [
             *controls,
-            self._exclusions("item", "Products to leave out", "Postage, carrier bags…"),
-            self._exclusions("user", "Customers to leave out", "A wholesaler, test accounts…"),
+            self._names("exclude_items", "item", "Products to leave out", "Samples, carrier bags…"),
+            self._names("exclude_users", "user", "Customers to leave out", "A wholesaler, test accounts…"),
+            html.Div(ignore, className="across"),
         ]
 
     def _more(self) -> list[Component]:
@@ -100,10 +119,11 @@ class Form:
             self._control(dmc.TextInput, "not_rated", "Value that means not rated", debounce=True),
             self._control(dmc.NumberInput, "lowest", "Lowest rating", debounce=True),
             self._control(dmc.NumberInput, "highest", "Highest rating", debounce=True),
-            self._control(dmc.MultiSelect, "ignore", "Columns to leave out", data=self.headings, searchable=True),
+            self._control(dmc.TextInput, "guest", "Customer id of guests", debounce=True),
+            *([] if "encoding" in self.showing else [self.encoding()]),
         ]
 
-    def _exclusions(self, side: str, label: str, examples: str) -> Component:
+    def _names(self, choice: str, side: str, label: str, examples: str) -> Component:
         """The busiest are suggested, and any other may be typed."""
         names = []
         if self.dataset:
@@ -114,9 +134,9 @@ class Form:
             "limit": 50,
             "splitChars": [],
             "placeholder": examples,
-            "acceptValueOnBlur": False,
+            "acceptValueOnBlur": True,
         }
-        return html.Div(self._control(dmc.TagsInput, f"exclude_{side}s", label, **look), className="across")
+        return html.Div(self._control(dmc.TagsInput, choice, label, **look), className="across")
 
     def _select(self, name: str, label: str, options: dict[str, str], clearable: bool = False) -> Component:
         data = [{"value": value, "label": text} for value, text in options.items()]

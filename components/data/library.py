@@ -111,8 +111,9 @@ def _row(entry: DatasetEntry, chosen: bool) -> Component:
 
 
 def _heading(services: Services, entry: DatasetEntry) -> Component:
+    add = picker("Add newer data", "data-action", adds=entry.id)
     replace = picker("Replace with newer files", "data-action", replaces=entry.id)
-    buttons = [_rename_button(entry.name), replace, _delete_button(services, entry)] if services.can_edit() else []
+    buttons = [add, replace, _rename_button(entry.name), _delete_button(services, entry)] if services.can_edit() else []
     return html.Div([html.H2(entry.name, className="panel-title"), dmc.Group(buttons, gap=4)], className="data-heading")
 
 

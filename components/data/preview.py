@@ -19,20 +19,22 @@ from data.errors import DataError, NotFound, StoreError
 from data.reading.question import Question
 from data.reading.reader import Reading
 from data.reading.sources import stem
-from data.reading.summary import as_json
+from data.reading.summary import as_json, decoding
 from data.reading.table import Table
+from data.words import clipped
 from models import workflows
 from server import uploads
 from server.services import Services
 
 PREVIEW, HEADING, BODY, STATE, BUSY = (f"preview{part}" for part in ("", "-heading", "-body", "-state", "-busy"))
 NAME, CONFIRM, DISCARD = "preview-name", "preview-confirm", "preview-discard"
+REMOVE = "preview-remove"
 SAMPLE_ROWS, SAMPLE_COLUMNS = 6, 30
 CONTROLS = [{"group": group, "choice": ALL} for group in (form.FORM, form.ANSWER)]
 
 
 def layout() -> Component:
-    name = dmc.TextInput(id=NAME, label="Name", size="xs", w=220)
+    name = dmc.TextInput(id=NAME, label="Name", size="xs", w=220, persistence=True, persistence_type="session")
     buttons = [
         name,
         dmc.Button("Discard", id=DISCARD, variant="default"),
@@ -41,7 +43,11 @@ def layout() -> Component:
     top = html.Div([html.Div(id=HEADING), dmc.Group(buttons, align="end", gap="xs")], className="data-heading")
     busy = dmc.LoadingOverlay(id=BUSY, visible=False, zIndex=5, overlayProps={"backgroundOpacity": 0.5})
     body = html.Div([busy, html.Div(id=BODY)], className="preview-body")
-    return html.Div(dmc.Paper([top, body, dcc.Store(id=STATE)], withBorder=True, p="lg"), id=PREVIEW, hidden=True)
+    return html.Div(
+        dmc.Paper([top, body, dcc.Store(id=STATE, storage_type="session")], withBorder=True, p="lg"),
+        id=PREVIEW,
+        hidden=True,
+    )
 
 
 def register(app: Dash, services: Services) -> None:
@@ -60,10 +66,10 @@ def register(app: Dash, services: Services) -> None:
         if not upload:
             return None, None, None, True
         services.require_editor()
-        earlier = _replaced(services, upload)
+        earlier = _target(services, upload)
         if state and state["upload"]["id"] == upload["id"]:
             chosen = _chosen(state, *ctx.inputs_list[1:])
-            if chosen == state["chosen"] and upload == state["upload"]:
+            if chosen == state["chosen"] and upload == state["upload"] and ctx.inputs_list[1]:  # none after a reload
                 return no_update
         else:
             chosen = values.carried_over(earlier.get("summary", {}).get("choices", {}))
@@ -85,6 +91,14 @@ def register(app: Dash, services: Services) -> None:
         accept(services, state["upload"], _chosen(state, *ctx.states_list[:2]), name)
         set_props(UPLOAD, {"data": None})
 
+    @app.callback(Input({"group": REMOVE, "name": ALL}, "n_clicks"), State(UPLOAD, "data"), prevent_initial_call=True)
+    def remove(clicks: list[int | None], upload: Values) -> None:
+        if any(clicks):
+            services.require_editor()
+            uploads.remove(services.store, upload["id"], ctx.triggered_id["name"])
+            left = uploads.names(services.store, upload["id"])
+            set_props(UPLOAD, {"data": upload | {"time": secrets.token_hex(4)} if left else None})
+
     @app.callback(Input(DISCARD, "n_clicks"), State(UPLOAD, "data"), prevent_initial_call=True)
     def discard(_clicks: int, upload: Values) -> None:
         services.require_editor()
@@ -93,10 +107,10 @@ def register(app: Dash, services: Services) -> None:
 
 
 def accept(services: Services, upload: Values, chosen: Values, name: str | None) -> None:
-    reading = uploads.reading(services.store, upload["id"], values.to_choices(chosen))
+    reading = _reading(services, upload, chosen)
     dataset = replace(reading.dataset, name=library.checked_name(_default_name(reading)))
     typed = library.checked_name(name) if (name or "").strip() else None
-    open_map(services, dataset, into=upload.get("replaces"), name=typed)
+    open_map(services, dataset, name=typed, **_destination(upload))
     uploads.discard(services.store, upload["id"])
 
 
@@ -106,40 +120,54 @@ def _chosen(state: Values, controls: list[Values], answers: list[Values]) -> Val
     return values.changed(state["chosen"], state["showing"], now)
 
 
-def _replaced(services: Services, upload: Values) -> Values:
+def _destination(upload: Values) -> Values:
+    return {"into": upload.get("adds") or upload.get("replaces"), "adding": bool(upload.get("adds"))}
+
+
+def _reading(services: Services, upload: Values, chosen: Values) -> Reading:
+    earlier = _target(services, upload).get("summary")
+    return uploads.reading(services.store, upload["id"], values.to_choices(chosen), earlier, bool(upload.get("adds")))
+
+
+def _target(services: Services, upload: Values) -> Values:
+    """The facts of the data set that the files replace or add to."""
     try:
-        entry = services.store.dataset_entry(upload.get("replaces") or "")
+        entry = services.store.dataset_entry(_destination(upload)["into"] or "")
         return entry.current.facts | {"name": entry.name}
     except StoreError:
         return {}
 
 
 def _default_name(reading: Reading) -> str:
-    return stem(reading.sources[0].name.partition("/")[0].partition(": ")[0]) or "My data"
+    return stem(reading.used[0].name.partition("/")[0].partition(": ")[0]) or "My data"
 
 
 def _examine(services: Services, upload: Values, chosen: Values) -> tuple[Component, Values, bool]:
     """The preview, the values that its controls hold, and whether it can be confirmed. It goes as far as it can."""
-    tables: list[str] = []
     guessed: Values = {}
-    table, dataset = None, None
+    facts: Values = {}
+    reading, table, dataset = None, None, None
     try:
-        reading = uploads.reading(services.store, upload["id"], values.to_choices(chosen))
-        tables = [source.name for source in reading.files.own]
+        reading = _reading(services, upload, chosen)
         table = reading.table
         set_props(NAME, {"placeholder": _default_name(reading)})
         if not reading.is_wide:
-            guessed = dict.fromkeys(form.COLUMNS, NONE) | reading.layout[1].taken()
-        dataset = reading.dataset
-        plan = workflows.plan_import(services.store, dataset, into=upload.get("replaces"))
-        outcome = [*versions.outlook(plan), *summary.of(as_json(dataset))]
-        guessed |= _guessed_limits(dataset)
+            guessed = (
+                dict.fromkeys(form.COLUMNS, NONE) | reading.roles.taken | {"discount_as": reading.roles.discount_as}
+            )
+        plan = workflows.plan_import(services.store, reading.dataset, **_destination(upload))
+        dataset, facts = reading.dataset, as_json(reading.dataset)
+        outcome = [*versions.outlook(plan), *summary.of(facts)]
+        guessed |= _guessed_limits(dataset) | {name: facts[name] for name in ("currency", "encoding")}
     except Question as question:
         outcome = [form.question(question)]
     except (DataError, NotFound) as error:
         outcome = [dmc.Alert(str(error), title="These files cannot be used as they are", color="red", mb="md")]
     given = {name: value for name, value in chosen.items() if value not in (None, "")}
-    controls = form.Form(guessed | given, table.headings if table else [], tables, dataset)
+    controls = form.Form(guessed | given | ({"fees": facts.get("fees")} if facts else {}), reading, table, dataset)
+    if facts.get("encoding"):
+        beside = html.Div([decoding(facts), controls.encoding()], className="preview-encoding")
+        outcome.insert(0, dmc.Alert(beside, color="yellow" if facts["encoded"] else "gray", p="xs"))
     left = html.Div(controls.layout(unfolded=bool(given.keys() & form.FOLDED)))
     right = html.Div([*outcome, *([_sample(table)] if table else [])], className="preview-outcome")
     # A new key makes the browser build the controls afresh, so that none keeps a value from before.
@@ -157,22 +185,24 @@ def _guessed_limits(dataset: Dataset) -> Values:
 
 
 def _sample(table: Table) -> Component:
-    head = table.head(SAMPLE_ROWS, SAMPLE_COLUMNS)
-    body = [[theme.shorten(cell, 40) for cell in row] for row in head.to_numpy().tolist()]
-    return theme.section(f"The first rows of {table.name}", summary.text_table(list(head), body))
+    head = table.headings[:SAMPLE_COLUMNS]
+    cells = ([clipped(cell, 40) for cell in table.columns[each][:SAMPLE_ROWS].cells()] for each in head)
+    body = [list(row) for row in zip(*cells, strict=True)]
+    return theme.section(f"The first rows of {table.name}", summary.text_table(head, body))
 
 
-def _heading(services: Services, upload: Values, replaced: str | None) -> list[Component]:
+def _heading(services: Services, upload: Values, target: str | None) -> list[Component]:
     names = []
     with suppress(NotFound):
         names = uploads.names(services.store, upload["id"])
-    more = picker("Add a file", "link", to=upload["id"], replaces=upload.get("replaces"))
-    lines = [
-        html.H2("Check how your files were read", className="panel-title"),
-        theme.note([theme.shorten(", ".join(names), 90), " · ", more]),
-    ]
-    return (
-        [*lines, theme.note(f"Confirming adds a version to “{replaced}”. Nothing is deleted.")]
-        if replaced
-        else [*lines]
-    )
+    more = picker("Add a file", "link", to=upload["id"], replaces=upload.get("replaces"), adds=upload.get("adds"))
+    files = html.Div([*map(_file, names), more], className="preview-files")
+    effect = "adds these files to" if upload.get("adds") else "makes these files a new version of"
+    told = [theme.note(f"Confirming {effect} “{target}”. Nothing is deleted.")] if target else []
+    return [html.H2("Check how your files were read", className="panel-title"), files, *told]
+
+
+def _file(name: str) -> Component:
+    label: Values = {"aria-label": f"Remove {name}"}
+    remove = html.Button("×", id={"group": REMOVE, "name": name}, **label)
+    return html.Span([clipped(name, 40), remove], className="preview-file")

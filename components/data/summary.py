@@ -8,16 +8,18 @@ from dash.development.base_component import Component
 
 from components import theme
 from data.reading.summary import accounts, findings, where
+from data.words import words_for
 
-PAIRS = "One user and one item, however many rows the files have for them."
+PAIRS = "One {user} and one {item}, however many rows the files have for them."
 
 
 def of(facts: dict[str, Any]) -> list[Component]:
     """From `data.reading.summary.as_json`."""
-    pairs = theme.explained("ratings" if facts["kind"] == "ratings" else "pairs", PAIRS)
+    said = words_for(facts["kind"])
+    pairs = theme.explained("ratings" if facts["kind"] == "ratings" else "pairs", said.fill(PAIRS))
     counts: list[tuple[Any, int]] = [
-        ("users", facts["users"]),
-        ("items", facts["items"]),
+        (said.users, facts["users"]),
+        (said.items, facts["items"]),
         (pairs, facts["interactions"]),
     ]
     figures = [html.Div([html.Strong(f"{number:,}"), label]) for label, number in counts]

@@ -3,27 +3,26 @@
 from dataclasses import fields
 from typing import Any
 
-from data.choices import NONE, Choices
+from data.choices import LISTS, NONE, OF_ONE_EXPORT, Choices
 from data.reading.roles import CHOSEN
 
 Values = dict[str, Any]
 """By the name of a choice, but for `lowest` and `highest`, which make up the scale."""
 
-LISTS = ("ignore", "exclude_items", "exclude_users")
-SHAPE = ("table", "header", "wide", "encoding")
-OF_COLUMNS = (*CHOSEN, "ignore")
+SHAPE = ("table", "header", "wide", "baskets")
+SWITCHES = ("wide", "baskets")
+OF_COLUMNS = (*CHOSEN, "ignore", "discount_as", "guest")
 OF_RATINGS = ("like", "lowest", "highest", "not_rated")
-OF_ONE_EXPORT = ("name", "table", "users", "items", "since", "until")
 
 
 def to_choices(values: Values) -> Choices:
     """The values come from a browser, so each is held to its type."""
-    known = {each.name for each in fields(Choices)} - {*LISTS, "like", "scale", "wide"}
+    known = {each.name for each in fields(Choices)} - {*LISTS, *SWITCHES, "like", "scale", "query"}
     given: Values = {name: str(value) for name, value in values.items() if name in known and value not in (None, "")}
     given |= {name: tuple(map(str, values[name])) for name in LISTS if isinstance(values.get(name), list)}
     like, *scale = (_number(values.get(name)) for name in ("like", "lowest", "highest"))
-    wide = {"yes": True, "no": False}.get(str(values.get("wide")))
-    return Choices(**given, like=like, scale=None if None in scale else tuple(scale), wide=wide)  # type: ignore[arg-type]
+    given |= {name: {"yes": True, "no": False}.get(str(values.get(name))) for name in SWITCHES}
+    return Choices(**given, like=like, scale=None if None in scale else tuple(scale))  # type: ignore[arg-type]
 
 
 def shown(value: Any) -> Any:
@@ -46,6 +45,13 @@ def changed(chosen: Values, showing: Values, now: Values) -> Values:
     if edits.keys() & {"rating", "kind"}:
         stale += [*OF_RATINGS, "rating", "kind"]
     stale += [f"exclude_{side}s" for side in ("user", "item") if side in edits]
+    stale += ["fees", "not_fees"] if "item" in edits else []
+    stale += ["discount_as"] if "discount" in edits else []
+    if "fees" in edits:
+        kept = edits["fees"] or []
+        edits["not_fees"] = [
+            each for each in (*chosen.get("not_fees", ()), *(showing.get("fees") or ())) if each not in kept
+        ]
     stale += ["since", "until"] if edits.keys() & {"date", *SHAPE} else []
     taken = [edits[role] for role in CHOSEN if edits.get(role) not in (None, NONE)]
     stale += [role for role in CHOSEN if chosen.get(role) in taken]

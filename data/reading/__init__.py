@@ -1,6 +1,8 @@
 """One reader for a user's files, in the browser and on the command line."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -9,21 +11,26 @@ from data.dataset import Dataset
 from data.reading.files import Files
 from data.reading.ids import read_ids
 from data.reading.reader import Reading
-from data.reading.roles import find_roles
+from data.reading.roles import Roles
 from data.reading.sources import find_sources
 
 GUESS_ALL = Choices()
 
 
-def read_dataset(path: Path | str, choices: Choices = GUESS_ALL) -> Dataset:
-    """Raises a DataError that says what to do, or a Question where a choice is needed."""
-    return Reading(Files(Path(path), local=True), choices).dataset
+def read_dataset(
+    source: Path | str, choices: Choices = GUESS_ALL, *, following: Mapping[str, Any] | None = None
+) -> Dataset:
+    """
+    From a file, a folder or a database's address; as an addition, if `following` the summary of an earlier version.
+    Raises a DataError that says what to do, or a Question where a choice is needed.
+    """
+    query = choices.query or (following or {}).get("choices", {}).get("query")
+    return Reading(Files.at(source, local=True, query=query), choices, following, adding=following is not None).dataset
 
 
 def read_pairs(path: Path | str) -> pd.DataFrame:
     """The text columns `user` and `item`, with every row in the file's order."""
-    table = find_sources(Path(path))[0].read(GUESS_ALL)
-    roles = find_roles(table, Choices(kind="events"))
-    return pd.DataFrame(
-        {side: read_ids(table.columns[getattr(roles, side)], side).cells() for side in ("user", "item")}
-    )
+    roles = Roles(find_sources(Path(path))[0].read(GUESS_ALL), Choices(kind="events"))
+    roles.ids_by_heading()
+    roles.ids_by_content()
+    return pd.DataFrame({side: read_ids(roles.column(side), side).cells() for side in ("user", "item")})

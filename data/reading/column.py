@@ -1,4 +1,4 @@
-"""A column of text, held so that work is done once for each different value and not for each row."""
+"""A column, held so that work is done once for each different value and not for each row."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,44 +11,69 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 PADDING = " \t\n\r\u00a0\u2009\u202f\u200b\u3000\ufeff\x1a\0"
-SAMPLE = 2_000
-MANY = 1_000_000
+SAMPLE, MANY = 2_000, 1_000_000
+NO_NUMBER, NO_DATE = np.float64("nan"), np.datetime64("NaT", "us")
+BLANK = pa.array([""]).dictionary_encode()[:0]
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Row r holds `values[codes[r]]`, stripped, and "" when empty. `values` may repeat or go unused."""
+    """
+    Row r shows as `values[codes[r]]`, stripped. The first value is always "", and values may repeat or go unused.
+    Where the source has types, `typed` has the number or the date that each value stands for, if it stands for one.
+    """
 
     values: pd.Series
     codes: np.ndarray
+    typed: np.ndarray | None = None
 
     @classmethod
-    def of(cls, cells: Sequence[str] | pd.Series) -> "Column":
-        return cls.joined([encode(cells)])
+    def of(cls, cells: Any) -> "Column":
+        return cls.from_chunks(pa.chunked_array([pa.array(list(cells), pa.string())]).dictionary_encode().chunks)
 
     @classmethod
-    def joined(cls, chunks: Sequence[pa.DictionaryArray]) -> "Column":
+    def from_chunks(cls, chunks: Sequence[pa.DictionaryArray], typed: Sequence[np.ndarray | None] = ()) -> "Column":
+        """`typed` has an entry for each chunk's dictionary."""
+        kind = next((np.array([None], each.dtype)[0] for each in typed if each is not None), None)
+        held = [_held(each, len(chunk.dictionary), kind) for each, chunk in zip(typed, chunks, strict=False)]
+        chunks = [BLANK, *chunks]
         starts = np.cumsum([0, *(len(chunk.dictionary) for chunk in chunks)], dtype=np.int32)
         codes = np.concatenate([chunk.indices.to_numpy() + start for chunk, start in zip(chunks, starts, strict=False)])
         values = pc.utf8_trim(pa.chunked_array(chunk.dictionary.cast(pa.large_string()) for chunk in chunks), PADDING)
-        column = cls(pd.Series(values, dtype="str"), codes)
+        column = cls(pd.Series(values, dtype="str"), codes, None if kind is None else np.concatenate([[kind], *held]))
         # Pooling millions of timestamps would cost more than it saves.
         return column if len(values) > max(MANY, len(codes) // 2) else column.recoded(column.values)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Column"]) -> "Column":
+        values = (pa.chunked_array(pa.array(part.values)).combine_chunks() for part in parts)
+        chunks = [pa.DictionaryArray.from_arrays(part.codes, each) for part, each in zip(parts, values, strict=True)]
+        return cls.from_chunks(chunks, [part.typed for part in parts])
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def __getitem__(self, rows: Any) -> "Column":
-        return Column(self.values, self.codes[rows])
+        return Column(self.values, self.codes[rows], self.typed)
+
+    def take(self, rows: np.ndarray) -> "Column":
+        """Row -1 is empty."""
+        return Column(self.values, np.r_[self.codes, np.int32(0)][rows], self.typed)
+
+    def filled_from(self, other: "Column") -> "Column":
+        return Column.joined([self, other])[np.arange(len(self)) + len(self) * ~self.filled]
 
     def recoded(self, values: pd.Series) -> "Column":
         """With `values` in place of its own, and equal ones pooled."""
         codes, distinct = pd.factorize(values)
-        return Column(pd.Series(distinct, dtype="str"), codes.astype(np.int32)[self.codes])
+        typed = None if self.typed is None else self.typed[np.unique(codes, return_index=True)[1]]
+        return Column(pd.Series(distinct, dtype="str"), codes.astype(np.int32)[self.codes], typed)
 
-    def padded(self) -> "Column":
-        """With an empty row at the end, for row number -1 to pick."""
-        return Column.joined([self.chunk(), encode([""])])
+    def apart(self, missing: Any) -> tuple[np.ndarray, pd.Series]:
+        """For each value: what it is if typed as `missing` is, and its text if that is left to be parsed."""
+        held = _held(self.typed, len(self.values), missing)
+        todo = self.used & pd.isna(held)
+        return held, self.values if todo[1:].all() else self.values.where(todo, "")
 
     def last_rows(self) -> np.ndarray:
         """(values,) the last row that holds each, or -1."""
@@ -56,14 +81,14 @@ class Column:
         last[self.codes] = np.arange(len(self))
         return last
 
-    def chunk(self) -> pa.DictionaryArray:
-        return pa.DictionaryArray.from_arrays(self.codes, pa.chunked_array(pa.array(self.values)).combine_chunks())
-
     def cells(self) -> pd.Series:
-        return self.values.take(self.codes).reset_index(drop=True)
+        return pd.Series(self.values.array.take(self.codes))
 
     def holds(self, text: str) -> np.ndarray:
-        return (self.values == text).to_numpy()[self.codes]
+        return np.asarray(self.values.array == text)[self.codes]
+
+    def matches(self, pattern: str) -> np.ndarray:
+        return self.values.str.fullmatch(pattern).to_numpy()[self.codes]
 
     @cached_property
     def filled(self) -> np.ndarray:
@@ -71,26 +96,26 @@ class Column:
 
     @cached_property
     def used(self) -> np.ndarray:
-        """(values,) whether any row holds it."""
+        """(values,) whether any row holds it, unless it is empty."""
         used = np.zeros(len(self.values), bool)
         used[self.codes] = True
-        return used
+        return used & np.asarray(self.values.array != "")
 
     @cached_property
     def variety(self) -> int:
         """How many different values it holds; an overestimate where they are millions."""
-        return int((self.used & (self.values != "").to_numpy()).sum())
+        return int(self.used.sum())
 
     @cached_property
-    def sample(self) -> pd.Series:
+    def sample(self) -> "Column":
         """Filled cells from all along the column, to guess from."""
         rows = np.flatnonzero(self.filled)
-        return self[rows[:: len(rows) // SAMPLE + 1]].cells()
+        return self[rows[:: len(rows) // SAMPLE + 1]]
 
 
-def encode(cells: Sequence[str] | pd.Series) -> pa.DictionaryArray:
-    text = pa.array(cells, pa.large_string())
-    return (text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text).dictionary_encode()
+def _held(typed: np.ndarray | None, size: int, missing: Any) -> np.ndarray:
+    fits = typed is not None and typed.dtype == missing.dtype
+    return typed if fits else np.broadcast_to(missing, size)  # type: ignore[return-value]
 
 
 def normalised(text: pd.Series, form: Literal["NFC", "NFKC"] = "NFC") -> pd.Series:

@@ -7,8 +7,7 @@ import numpy as np
 
 from data.reading.column import Column
 from data.reading.dates import SPREADSHEET_DAYS, are_timestamps, are_written_dates
-from data.reading.numbers import sampled_numbers
-from data.reading.vocabulary import VOID, means
+from data.reading.numbers import as_numbers, sampled_numbers
 
 JUDGED_ROWS = 200_000
 USUAL_TOP, HIGHEST_RATING = 10, 100
@@ -26,22 +25,18 @@ class Contents:
     def numbers(self) -> np.ndarray:
         return sampled_numbers(self.column)
 
-    @property
-    def is_void(self) -> np.ndarray:
-        """For each row, whether it says that an order fell through."""
-        return self.column.values.map(lambda text: means(text, VOID)).to_numpy(bool)[self.column.codes]
+    @cached_property
+    def judged(self) -> np.ndarray:
+        """The size of the number in each of the first rows."""
+        return np.abs(as_numbers(self.column[:JUDGED_ROWS]))
 
     @property
     def is_numeric(self) -> bool:
         return len(self.numbers) > 0
 
-    @property
-    def filled(self) -> float:
-        return float(self.column.filled.mean())
-
-    @property
+    @cached_property
     def is_date(self) -> bool:
-        return are_timestamps(self.numbers) if self.is_numeric else are_written_dates(self.column.sample)
+        return are_timestamps(self.numbers) if self.is_numeric else are_written_dates(self.column.sample.cells())
 
     @property
     def may_be_date(self) -> bool:
@@ -70,8 +65,8 @@ class Contents:
         counts = self.numbers[self.numbers > 0]
         if len(np.unique(counts[counts > USUAL_TOP])) == 1:  # a filler such as 99, or a slip
             counts = counts[counts <= USUAL_TOP]
-        if not len(counts) or (counts % 1).any():
-            return False
+        if not len(counts) or (counts % 1).any():  # such as hours, which have a tail and no top
+            return len(np.unique(counts)) > 21 and self.numbers.min() >= 0 and np.median(counts) < counts.max() / 4
         top = counts.max()
         long_tailed = top > HIGHEST_RATING or (top > USUAL_TOP and np.median(counts) < top / 5)
         return bool(long_tailed or (top > 1 and (counts == 1).mean() > 0.5 and 0 not in self.numbers))

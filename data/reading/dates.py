@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from data.errors import DataError
-from data.reading.column import Column
+from data.reading.column import NO_DATE, NO_NUMBER, Column
 from data.reading.numbers import MOSTLY, decimal_mark, is_missing, parse_numbers
 from data.reading.question import Question
 from data.reading.vocabulary import MONTH
@@ -44,16 +44,21 @@ def date_order(heading: str, values: pd.Series, choice: str | None) -> str | Non
     if not days and ((first == second).all() or written.str.contains(r"^\d+\.").all()):
         return "day"
     example = written[(first != second).idxmax()]
-    raise Question(
-        f"In “{heading}”, {example} may start with the day or with the month. Which is it?",
-        "date_order",
-        {"The day": "day", "The month": "month"},
-    )
+    text = f"In “{heading}”, {example} may start with the day or with the month. Which is it?"
+    raise Question(text, "date_order", {"The day": "day", "The month": "month"})
 
 
-def read_dates(heading: str, column: Column, choice: str | None) -> np.ndarray:
-    values = column.values if column.used.all() else column.values.where(column.used, "")
-    return parse_dates(values, date_order(heading, values, choice))[column.codes]
+def read_dates(heading: str, column: Column, choice: str | None) -> tuple[np.ndarray, str | None]:
+    """Each row's date, and the order in which they were written. What is typed is not parsed."""
+    dates, text = column.apart(NO_DATE)
+    if column.typed is not None and column.typed.dtype == float:
+        numbers, text = column.apart(NO_NUMBER)
+        dates = _from_numbers(numbers)
+    order = date_order(heading, text, choice)
+    parsed = parse_dates(text, order)
+    return (parsed if column.typed is None else np.where(np.isnat(dates), parsed, _plausible(dates)))[
+        column.codes
+    ], order
 
 
 def are_written_dates(values: pd.Series) -> bool:
@@ -91,9 +96,7 @@ def _parse(values: pd.Series, order: str | None) -> np.ndarray:
 
 def _plausible(dates: np.ndarray) -> np.ndarray:
     """Databases write the year 1 or 9999 for no date."""
-    return np.where(
-        (dates > np.datetime64("1800")) & (dates < np.datetime64("2200")), dates, np.datetime64("NaT", "us")
-    )
+    return np.where((dates > np.datetime64("1800")) & (dates < np.datetime64("2200")), dates, NO_DATE)
 
 
 def _from_numbers(numbers: np.ndarray) -> np.ndarray:

@@ -1,8 +1,9 @@
 """Delimited text, read in blocks."""
 
+import codecs
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from itertools import chain
 from typing import IO
@@ -10,56 +11,58 @@ from typing import IO
 import charset_normalizer
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
-from data.choices import Choices
+from data.choices import ENCODINGS, Choices
 from data.errors import DataError
-from data.reading import limits
-from data.reading.column import Column
-from data.reading.header import extent, find_header
-from data.reading.splitting import find_separator, one_character, records, stripped_records
-from data.reading.table import OVERLONG, Table, chunks_of, skip
+from data.reading import header, limits
+from data.reading.column import PADDING, Column
+from data.reading.question import Question
+from data.reading.table import OVERLONG, Table, skip
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
-HEAD, BLOCK = 1 << 17, 1 << 23
-HEAD_LINES = 300
-LONGEST_LINE = 1 << 22
+HEAD, BLOCK, LONGEST_LINE = 1 << 17, 1 << 23, 1 << 22  # characters
 LONGEST_CELL = 200  # lines
-CONTROL = re.compile("[\x00-\x08]")
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+UNICODE = ["utf_8", "utf_16"]
 
 
-def read_delimited(name: str, opener: Opener, choices: Choices, head_only: bool) -> Table:
+def find_encoding(name: str, opener: Opener, choice: str | None) -> str:
+    """A choice is for text that is not Unicode, so it spoils no file beside that."""
     with opener() as stream:
-        sample = _telling_bytes(name, stream, head_only)
-    # Tables are not prose, and scoring their wording prefers garbled accents. So the first encoding that decodes wins.
-    match = charset_normalizer.from_bytes(
-        sample, steps=1, chunk_size=1, cp_isolation=ENCODINGS, preemptive_behaviour=False
-    ).best()
-    if not (encoding := choices.encoding or (match and match.encoding)):
-        raise DataError(f"The text of {name} is in an unknown encoding. Save it as CSV UTF-8, or name the encoding.")
+        limits.check_text(stream, name)
+        stream.seek(0)
+        # Scoring a table as prose prefers garbled accents, so the first encoding that decodes wins.
+        found = charset_normalizer.from_bytes(
+            stream.read(), steps=1, chunk_size=1, cp_isolation=[*UNICODE, "cp1252"], preemptive_behaviour=False
+        ).best()
+    if choice and (codecs.lookup(choice).name.startswith("utf") or not found or found.encoding not in UNICODE):
+        return choice
+    if not found:
+        raise Question(f"The text of {name} is neither Unicode nor Western. What is it?", "encoding", ENCODINGS)
+    return found.encoding
+
+
+def read_delimited(name: str, opener: Opener, encoding: str, choices: Choices, head_only: bool) -> Table:
     with opener() as stream, io.TextIOWrapper(stream, encoding) as text:
-        head = _block(name, text, HEAD).removeprefix("\ufeff")
-        if len(CONTROL.findall(head)) > 2 + len(head) / 100:
-            raise DataError(f"{name} is not a table. Export the data as CSV, xlsx or Parquet.")
+        head = _block(name, text, -1 if choices.baskets else HEAD).removeprefix("\ufeff")
+        top = "\n".join(head[:LONGEST_LINE].split("\n", header.TOP)[: header.TOP]).removesuffix("\n") + "\n"
+        separator = header.find_separator(name, top, lambda separator: _rows(top, separator)[0])
+        rows, starts = _rows(head if choices.baskets else top, separator)
+        start, headings, named = header.find_header(name, rows, choices)
+        line, width = int(starts[start]), len(headings)
         rest = () if head_only else iter(lambda: _block(name, text, BLOCK), "")
-        return _parse(name, head, iter(rest), choices.header)
-
-
-def _telling_bytes(name: str, stream: IO[bytes], head_only: bool) -> bytes:
-    """The first stretch that is not plain ASCII. The same pass refuses an oversized file before any is parsed."""
-    sample, size, lines = b"", 0, 0
-    while block := stream.read(2 * HEAD):
-        while block[-1] > 127 and len(block) < BLOCK and (more := stream.read(2)):  # end on a whole character
-            block += more
-        if not sample or (sample.isascii() and not block.isascii()):
-            sample = block
-        if head_only:
-            break
-        size, lines = size + len(block), lines + block.count(b"\n")
-        limits.UNPACKED.check(size, name)
-        limits.ROWS.check(lines, name)
-    return sample
+        blocks, lines, overlong = [], [np.empty(0, np.int32)], []
+        for block in filter(None, chain(["".join(head.split("\n", line)[line:])], rest)):
+            limits.check_shape(line + block.count("\n"), width, name)
+            cells, kept, sizes, places = _records(block, separator, width)
+            blocks.append(cells)
+            lines.append(line + 1 + places[kept])
+            overlong += list(line + 1 + np.delete(places[:-1], kept)) if len(kept) < len(sizes) else []
+            line += int(places[-1])
+    columns = {heading: Column.from_chunks([block.pop(0) for block in blocks]) for heading in headings}
+    skipped = (*skip("above the table", name, starts[: start - named] + 1), *skip(OVERLONG, name, overlong))
+    return Table(name, columns, np.concatenate(lines), named, "point" if separator == "," else None, encoding, skipped)
 
 
 def _block(name: str, text: IO[str], size: int) -> str:
@@ -67,64 +70,73 @@ def _block(name: str, text: IO[str], size: int) -> str:
     parts = [text.read(size), text.readline(LONGEST_LINE)]
     if len(parts[1]) == LONGEST_LINE:
         raise DataError(f"{name} has a line of millions of characters. Export it as CSV, with a line for each row.")
-    quotes = sum(part.count('"') for part in parts)
+    quotes = sum(part.count('"') for part in parts if '"' in part)
     while quotes % 2 and len(parts) < LONGEST_CELL:
-        parts.append(text.readline())
+        parts.append(text.readline(LONGEST_LINE))
         quotes += parts[-1].count('"')
-    return "".join(parts)
+    block = "".join(parts)
+    return block + "\n" * (block[-1:] not in "\n")
 
 
-def _parse(name: str, head: str, rest: Iterator[str], has_header: str | None) -> Table:
-    top = "\n".join(head.split("\n", HEAD_LINES)[:HEAD_LINES])
-    separator = find_separator(top)
-    first = stripped_records(top, separator)
-    header = find_header(name, [row for _, row in first], has_header)
-    width = len(header.headings)
-    limits.COLUMNS.check(width, name)
-    line = first[header.start][0] if header.start < len(first) else top.count("\n") + 1
-    body = "".join(head.split("\n", line)[line:])
-
-    chunks, lines, overlong = [chunks_of([], width)], [np.empty(0, np.int32)], []
-    for block in filter(None, chain([body], rest)):
-        count = block.count("\n") + (not block.endswith("\n"))
-        limits.check_shape(line + count, width, name)
-        if regular := _regular_block(block, separator, width, count):
-            chunks.append(regular)
-            lines.append(np.arange(line + 1, line + count + 1, dtype=np.int32))
-        else:
-            rows = {line + 1 + start: row for start, row in records(block, separator)}
-            long = [at for at, row in rows.items() if len(row) > width and extent([*map(str.strip, row)]) > width]
-            overlong += [at for at in long if rows.pop(at)]
-            chunks.append(chunks_of(list(rows.values()), width))
-            lines.append(np.fromiter(rows, np.int32))
-        line += count
-
-    above = [start + 1 for start, _ in first[: header.start - header.named]]
-    return Table(
-        name,
-        {heading: Column.joined([block.pop(0) for block in chunks]) for heading in header.headings},
-        np.concatenate(lines),
-        named=header.named,
-        decimal="point" if separator == "," else None,
-        skipped=(*skip("above the table", name, above), *skip(OVERLONG, name, overlong)),
-    )
+def _rows(text: str, separator: str) -> tuple[header.Rows, np.ndarray]:
+    """Stripped cells, as many as each row has, and the lines on which the rows start."""
+    width = int(_records(text, separator, 1)[2].max())
+    limits.COLUMNS.check(width - 1, "The table")
+    cells, _, sizes, starts = _records(text, separator, width)
+    columns = (pc.utf8_trim(column.dictionary_decode(), PADDING).to_pylist() for column in cells)
+    return [list(row[:size]) for row, size in zip(zip(*columns, strict=True), sizes, strict=True)], starts
 
 
-def _regular_block(block: str, separator: str, width: int, lines: int) -> list[pa.DictionaryArray] | None:
-    """Arrow's fast parser takes the blocks in which every line is one full row, plainly quoted."""
-    loosely_quoted = '"' in block and (separator not in ",;" or f'{separator} "' in block)
-    if loosely_quoted or (separator == " " and "  " in block):
-        return None
-    block, separator = one_character(block, separator)
-    names = [str(number) for number in range(width)]
-    data = block.encode()
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
+def _records(text: str, separator: str, width: int) -> tuple[list[pa.Array], np.ndarray, np.ndarray, np.ndarray]:
+    """The columns of the rows that fit, the numbers of those rows, each row's size, and its line, then the end's."""
+    text, separator = _mended(text, separator)
+    table, odd = _parsed(text, separator, width)
+    sizes, spans = np.full(len(table) + len(odd), width), np.ones(len(table) + len(odd) + 1, np.int32)
+    sizes[list(odd)] = [row.actual_columns for row in odd.values()]
+    kept = np.flatnonzero(sizes == width)
+    if fitted := {number: line for number, row in odd.items() if (line := _fitted(row, separator))}:
+        kept = np.r_[kept, list(fitted)]
+        table = pa.concat_tables([table, _parsed("".join(fitted.values()), separator, width)[0]]).take(kept.argsort())
+        kept.sort()
+    columns = [column.combine_chunks() for column in table.columns]
+    if '"' in text and len(sizes) < text.count("\n"):
+        spans[kept + 1] += sum(
+            pc.count_substring(each.dictionary, "\n").take(each.indices).to_numpy() for each in columns
         )
-    except pa.ArrowInvalid:
-        return None
-    return [column.combine_chunks() for column in table.columns] if len(table) == lines else None
+        spans[[number + 1 for number in odd]] = [1 + row.text.count("\n") for row in odd.values()]
+    return columns, kept, sizes, np.cumsum(spans, dtype=np.int32) - 1
+
+
+def _parsed(text: str, separator: str, width: int) -> tuple[pa.Table, dict[int, pyarrow.csv.InvalidRow]]:
+    """The rows of this width, and the others by their numbers."""
+    names, data = list(map(str, range(width))), text.encode()
+    odd: dict[int, pyarrow.csv.InvalidRow] = {}
+    reading = pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1)
+    parsing = pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False)
+    parsing.invalid_row_handler = lambda row: odd.update({row.number - 1: row}) or "skip"
+    coding = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string())))
+    return pyarrow.csv.read_csv(pa.BufferReader(data), reading, parsing, coding), odd
+
+
+def _fitted(row: pyarrow.csv.InvalidRow, mark: str) -> str | None:
+    """A short row padded, and a long one without its empty end, or with the commas of its prose quoted."""
+    text = row.text.rstrip(mark + " ")
+    excess = row.actual_columns - row.expected_columns
+    if (lacking := row.text[len(text) :].count(mark) - excess) >= 0:
+        return text + mark * lacking + "\n"
+    if '"' not in text and text.count(mark + " ") == excess:
+        return mark.join(f'"{cell}"' for cell in re.split(f"[{mark}](?! )", row.text)) + "\n"
+    return None
+
+
+def _mended(text: str, mark: str) -> tuple[str, str]:
+    """As strict CSV: a separator of one character, no spaces around quotes, and stray quotes as text."""
+    if mark == "::":
+        text, mark = text.replace("::", "\x1f"), "\x1f"
+    if mark == " " and (text.startswith(" ") or "  " in text or "\n " in text):
+        text = re.sub(r'(?m)("[^"\n]*")|^ +|( ) +', r"\1\2", text)
+    strict = rf'^(?:(?:"(?:[^"]|"")*"| *(?:[^" {mark}\n][^{mark}\n]*)?)[{mark}\n])*$'
+    if '"' in text and not pc.match_substring_regex(pa.scalar(text, pa.large_string()), strict).as_py():
+        quoted = rf'(?<![^{mark}\n]) *(?:("(?:[^"]++|"")*+") *(?=[{mark}\n])|("[^{mark}\n]*))'
+        text = re.sub(quoted, lambda cell: cell[1] or '"{}"'.format(cell[2].replace('"', '""')), text)
+    return text, mark

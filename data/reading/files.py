@@ -1,39 +1,48 @@
-"""The tables at a path: which holds the ratings or orders, and which may describe users or items."""
+"""The tables that were given, and which of them hold the ratings or orders."""
 
+import re
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 
+from data import databases
 from data.choices import ALL, Choices
 from data.errors import DataError
 from data.outputs import is_output
-from data.reading import movielens, selection, vocabulary
-from data.reading.sources import CLUTTER, Source, find_sources, stem
+from data.reading import joins, movielens, vocabulary
+from data.reading.question import Question
+from data.reading.sources import CLUTTER, Source, find_sources, stem, typed_sources
 from data.reading.table import Table
 
 MOST_SIBLINGS, LARGEST_SIBLING = 12, 200_000_000
+PERIOD = re.compile(rf"{vocabulary.MONTH}|[qh]?\d+")
 
 
 class Files:
     """
-    Keeps the tables that it has read, so that a change of choices costs no second parse.
-    Choices can name no file outside `path` unless they are `local`: given on this machine, not by a browser.
+    Keeps the tables that it has read, so that a change of choices costs no second parse. Choices can name other files
+    only where there is a `folder` to look in, which a browser never has.
     """
 
-    def __init__(self, path: Path, *, local: bool = False) -> None:
-        self.path, self.local = path, local
-        own = find_sources(path)
-        sources = movielens.recognise(own + (_siblings(path) if local else []))
-        self.own, self.beside = sources[: len(own)], sources[len(own) :]
+    def __init__(self, name: str, own: list[Source], beside: Sequence[Source] = (), folder: Path | None = None) -> None:
+        sources = movielens.recognise([*own, *beside])
+        self.name, self.folder, self.own, self.beside = name, folder, sources[: len(own)], sources[len(own) :]
         self.unreadable: dict[str, DataError] = {}
         self._tables: dict[tuple[Source, Choices], Table] = {}
+        self._heads: dict[str | None, dict[Source, Table]] = {}
 
-    @property
-    def name(self) -> str:
-        return self.path.resolve().name if self.path.is_dir() else stem(self.path.name)
+    @classmethod
+    def at(cls, source: Path | str, *, local: bool = False, query: str | None = None) -> "Files":
+        """Only a `local` source may be a database's address, or be queried."""
+        if local and (databases.is_address(source) or (query and databases.is_sqlite(Path(source)))):
+            return cls(databases.name_of(source), typed_sources(databases.tables(source, query)), (), Path())
+        path = Path(source)
+        name, own = path.resolve().name if path.is_dir() else stem(path.name), find_sources(path)
+        return cls(name, own, _siblings(path), path.parent) if local else cls(name, own)
 
     def read(self, source: Source, choices: Choices, main: bool = False) -> Table:
-        key = source, Choices(header=choices.header if main else None, encoding=choices.encoding)
+        header, baskets = (choices.header, choices.baskets or None) if main else (None, None)
+        key = source, Choices(header=header, baskets=baskets, encoding=choices.encoding)
         if key not in self._tables:
             self._tables[key] = source.read(key[1])
         return self._tables[key]
@@ -43,56 +52,61 @@ class Files:
         for source in self.own:
             if name in (source.name, source.name.rpartition("/")[2], source.name.rpartition(": ")[2]):
                 return source
-        for path in (Path(name), self.path.parent / name) if self.local else ():
+        for path in (Path(name), self.folder / name) if self.folder else ():
             if path.is_file():
                 return find_sources(path)[0]
         raise DataError(f"There is no table “{name}”. Choose from: {', '.join(each.name for each in self.own)}.")
 
-    def main_sources(self, choices: Choices) -> list[Source]:
-        if choices.table not in (None, ALL):
-            return [self.find(str(choices.table))]
-        if len(self.own) == 1:
-            return self.own
-        heads = {each: head for each, head in self._heads.items() if each.name not in (choices.users, choices.items)}
-        if not heads:
-            raise next(iter(self.unreadable.values()), DataError("No table is left to hold the ratings or orders."))
-        return selection.select(heads, take_all=choices.table == ALL)
-
-    def orders_for(self, lines: Table) -> tuple[Source, str] | None:
-        """The table of orders, and its key, where the main table has order lines that name no customer."""
-        if len(self.own) == 1 or not selection.merit(lines).order_lines:
-            return None
-        found = [(source, key) for source, head in self._heads.items() if (key := selection.order_key(head))]
-        return found[0] if len(found) == 1 else None
-
-    def may_describe(self, source: Source) -> bool:
-        """Whether it is worth reading in full as a table of users or items."""
-        return source in self.beside or (source in self._heads and not selection.merit(self._heads[source]).pairs)
-
-    @cached_property
-    def _heads(self) -> selection.Heads:
-        heads = {}
-        for source in self.own:
+    def heads(self, choices: Choices) -> dict[Source, Table]:
+        """The first rows of each table that can be read, where there are several."""
+        heads = self._heads.setdefault(choices.encoding, {})
+        for source in self.own if not heads and len(self.own) > 1 else ():
             try:
-                heads[source] = source.read(Choices(), head_only=True)
+                heads[source] = source.read(Choices(encoding=choices.encoding), head_only=True)
+            except Question:
+                raise
             except DataError as error:
                 self.unreadable[source.name] = error
         return heads
+
+    def main_sources(self, choices: Choices) -> list[Source]:
+        """Several where they have the same headings, and are dated orders or are named as a series."""
+        if choices.table not in (None, ALL) or len(self.own) == 1:
+            return self.own if choices.table in (None, ALL) else [self.find(str(choices.table))]
+        heads = {at: head for at, head in self.heads(choices).items() if at.name not in (choices.users, choices.items)}
+        if not heads:
+            raise next(iter(self.unreadable.values()), DataError("No table is left to hold the ratings or orders."))
+        merits = {source: joins.merit(head, list(heads.values())) for source, head in heads.items()}
+        best = max(heads, key=lambda source: (merits[source], source.size, len(heads[source])))
+        alike = [each for each in heads if joins.are_alike(heads[each], heads[best])]
+        dated = all(vocabulary.ranked(heads[best].headings, role) for role in ("order", "date"))
+        series = [each for each in alike if _series(each.name, dated) == _series(best.name, dated)]
+        rivals = [at for at in heads if merits[at] == merits[best] and (merits[best].sales or at.size > best.size / 2)]
+        candidates = dict.fromkeys([*series, *rivals, *(alike if heads[best].named else ())])
+        if len(candidates) > len(series) and choices.table != ALL:
+            answers = {each.name: each.name for each in candidates}
+            answers |= {"All that have the same headings, together": ALL} if len(alike) > 1 else {}
+            raise Question("More than one table could hold the ratings or orders. Which does?", "table", answers)
+        return alike if choices.table == ALL else series
+
+
+def _series(name: str, dated_orders: bool) -> list[str]:
+    """What is left of a name without its dates and numbers. Among dated orders, only a word for returns is."""
+    words = [re.sub(r"\d+", "", word) for word in vocabulary.words(name) if not PERIOD.fullmatch(word)]
+    return [
+        word for word in words if not dated_orders or re.match(f"{vocabulary.REFUND}|retour|cancel|credit|test", word)
+    ]
 
 
 def _siblings(path: Path) -> list[Source]:
     """Tables next to a single file whose names speak of users or items. Among many, none is likely to belong."""
     found: list[Source] = []
     with suppress(OSError):
-        if path.is_file() and path.suffix != ".zip":
-            beside = sorted(each for each in path.parent.iterdir() if each.name != path.name and _may_be_list(each))
-            for each in beside if len(beside) <= MOST_SIBLINGS else ():
-                with suppress(DataError):
-                    found += find_sources(each)
+        others = sorted(path.parent.iterdir()) if path.is_file() and path.suffix != ".zip" else []
+        named = [at for at in others if any(vocabulary.file_is_about(at.name, side) for side in ("user", "item"))]
+        plain = [at for at in named if at.name != path.name and at.suffix != ".zip" and not CLUTTER.search(at.name)]
+        beside = [at for at in plain if at.is_file() and at.stat().st_size < LARGEST_SIBLING and not is_output(at)]
+        for each in beside if len(beside) <= MOST_SIBLINGS else ():
+            with suppress(DataError):
+                found += find_sources(each)
     return found
-
-
-def _may_be_list(path: Path) -> bool:
-    named = any(vocabulary.file_is_about(path.name, side) for side in ("user", "item"))
-    plain = path.suffix != ".zip" and not (CLUTTER.search(path.name) or is_output(path))
-    return named and plain and path.is_file() and path.stat().st_size < LARGEST_SIBLING

@@ -1,35 +1,59 @@
-"""Where a table starts among title rows, and whether it has headings."""
+"""What the first rows say: the separator, where the table starts among title rows, and whether it has headings."""
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable
 from statistics import median_high
 
+from data.choices import Choices
 from data.errors import DataError
 from data.reading import vocabulary
 
 Rows = list[list[str]]
-MOST_TITLE_ROWS = 30
+TOP, MOST_TITLE_ROWS = 300, 30
+SEPARATORS = ("::", "\t", ";", "|", ",")  # the least likely to occur inside a cell first
+SPACED_DECIMALS = re.compile(r"[^\s,]+ +[^\s,]+ +-?\d+,\d+(?: +[^\s,]+)*")
 NUMERIC = re.compile(r"[-+−$€£]?\d[\d.,:/ TZ+-]*")
 HAS_DIGIT = re.compile(r"\D*\d.*")
+SENTENCE = re.compile(r"(?:[^\s;|\t]+ ){3}\w+[^\W\d][.!?](?: |$)")
 
 
-@dataclass(frozen=True)
-class Header:
-    start: int  # how many rows come before the data
-    headings: list[str]
-    named: bool
+def find_separator(name: str, text: str, split: Callable[[str], Rows]) -> str:
+    """The one that yields known headings, or else rows of an even width. Text that is no table is refused."""
+    if len(re.findall("[\x00-\x08]", text)) > 2 + len(text) / 100:
+        raise DataError(f"{name} is not a table. Export the data as CSV, xlsx or Parquet.")
+    lines = [line.strip(" ") for line in text.split("\n") if line.strip()]
+    evenness, known = {}, {}
+    for separator in (each for each in SEPARATORS if each in text):
+        rows = [row for row in split(separator) if any(row)]
+        headings = max((_known(row) for row in rows[:MOST_TITLE_ROWS] if len(row) > 1), default=0)
+        if headings > 1 or 2 * sum(len(row) > 1 for row in rows) >= len(rows) > 0:
+            evenness[separator] = [*map(len, rows)].count(_usual_width(rows)) / len(rows)
+            known[separator] = headings if headings > 1 else 0
+    best = max(evenness.values(), default=0)
+    if best < 0.8 and not any(known.values()) and sum(bool(SENTENCE.search(line)) for line in lines) > len(lines) / 5:
+        raise DataError(f"{name} holds sentences, not a table. Give a row for each rating or purchase.")
+    if not text.strip(" \n" + "".join(SEPARATORS)):
+        raise DataError(f"{name} is empty. Export it again, with a row for each rating or purchase.")
+    if not evenness or (list(evenness) == [","] and all(SPACED_DECIMALS.fullmatch(x) for x in lines if "," in x)):
+        return " "
+    return max(evenness, key=lambda each: (known[each], evenness[each] >= 0.8 * best))
 
 
-def find_header(name: str, rows: Rows, choice: str | None) -> Header:
-    """From the first rows of a table, with stripped cells. `choice` is "yes", "no" or None to guess."""
+def find_header(name: str, rows: Rows, choices: Choices) -> tuple[int, list[str], bool]:
+    """From stripped cells: how many rows come before the data, the headings, and whether the table gives them."""
     if not any(map(any, rows)):
         raise DataError(f"{name} is empty. Export it again, with a row for each rating or purchase.")
-    first = _first_row(rows)
-    body = [row for row in rows[first + 1 :] if any(row) and row != rows[first]]
-    named = _is_header(rows[first], body) if choice is None else choice == "yes"
-    width = max(usual_width(body or rows), extent(rows[first]), 0 if named else max(map(extent, body[:5]), default=0))
-    return Header(first + named, unique_headings(rows[first] if named else [], width), named)
+    if sum(row[0][:-1].isdigit() and row[0][-1] == ":" and not any(row[1:]) for row in rows[:3]):
+        raise DataError(f"{name} comes in blocks, each under an id of its own. Put that id on every row of its block.")
+    first = 0 if choices.baskets else _first_row(rows[:TOP])
+    body = [row for row in rows[first + 1 : None if choices.baskets else TOP] if any(row) and row != rows[first]]
+    if choices.baskets:  # products recur, and headings do not
+        named = {cell for row in body for cell in row if cell}.isdisjoint(rows[0]) and _known(rows[0]) > 0
+    named = choices.header == "yes" if choices.header else named if choices.baskets else _is_header(rows[first], body)
+    measured = [rows[first], *(body if choices.baskets else [] if named else body[:5])]
+    extents = (at + 1 for row in measured for at, cell in enumerate(row) if cell)
+    return first + named, unique_headings(rows[first] * named, max(_usual_width(body or rows), *extents, 1)), named
 
 
 def unique_headings(cells: list[str], width: int) -> list[str]:
@@ -44,17 +68,12 @@ def unique_headings(cells: list[str], width: int) -> list[str]:
     return list(headings)
 
 
-def usual_width(rows: Rows) -> int:
+def _usual_width(rows: Rows) -> int:
     widths = Counter(len(row) for row in rows if any(row))
     return max(widths, key=lambda width: (width > 1, widths[width], width), default=0)
 
 
-def extent(row: list[str]) -> int:
-    """Its length without trailing empty cells."""
-    return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell), 0)
-
-
-def known_headings(row: list[str]) -> int:
+def _known(row: list[str]) -> int:
     return sum(vocabulary.means(cell, vocabulary.KNOWN) for cell in row[:100])
 
 
@@ -62,33 +81,27 @@ def _first_row(rows: Rows) -> int:
     filled = [sum(map(bool, row)) for row in rows]
     usual = median_high([count for count in filled if count > 1] or [1])
     full = next((number for number, count in enumerate(filled) if count >= usual), 0)
-    wordy = [
-        number
-        for number, row in enumerate(rows[:MOST_TITLE_ROWS])
-        if filled[number] >= max(2, usual - 1) and not any(map(NUMERIC.fullmatch, row))
-    ]
-    best = max(wordy, key=lambda number: known_headings(rows[number]), default=full)
-    if known_headings(rows[best]) >= 2:
+    top = enumerate(rows[:MOST_TITLE_ROWS])
+    wordy = [at for at, row in top if filled[at] >= max(2, usual - 1) and not any(map(NUMERIC.fullmatch, row))]
+    best = max(wordy, key=lambda number: _known(rows[number]), default=full)
+    if _known(rows[best]) >= 2:
         return best
     # Headings over row labels often leave the corner empty, and a first row of data may lack a cell.
-    before = rows[full - 1] if full else []
-    return full - 1 if full and filled[full - 1] >= max(2, usual - 1) and len(before) >= len(rows[full]) else full
+    return full - (full > 0 and filled[full - 1] >= max(2, usual - 1) and len(rows[full - 1]) >= len(rows[full]))
 
 
 def _is_header(row: list[str], body: Rows) -> bool:
-    known = known_headings(row)
+    def mostly(cells: list[str], pattern: re.Pattern[str]) -> bool:
+        return sum(pattern.fullmatch(cell) is not None for cell in cells) > 0.8 * len(cells)
+
+    known = _known(row)
     if numbers := sum(NUMERIC.fullmatch(cell) is not None for cell in row):
         has_corner = not row[0] or vocabulary.means(row[0], vocabulary.KNOWN)
-        are_item_ids = has_corner and len(set(row)) == len(row) > 4
-        return are_item_ids or known > max(2, numbers)
+        return (has_corner and len(set(row)) == len(row) > 4) or known > max(2, numbers)
     below = ([cells[at] for cells in body if at < len(cells) and cells[at]] for at in range(100))
     columns = [(cell, cells) for cell, cells in zip(row, below, strict=False) if cell and cells]
-    if known >= 2 or any(_mostly(cells, NUMERIC) for _, cells in columns):
+    if known >= 2 or any(mostly(cells, NUMERIC) for _, cells in columns):
         return True
     if any(cell in cells for cell, cells in columns):
         return False
-    return known > 0 or any(_mostly(cells, HAS_DIGIT) and not HAS_DIGIT.fullmatch(cell) for cell, cells in columns)
-
-
-def _mostly(cells: list[str], pattern: re.Pattern[str]) -> bool:
-    return sum(pattern.fullmatch(cell) is not None for cell in cells) > 0.8 * len(cells)
+    return known > 0 or any(mostly(cells, HAS_DIGIT) and not HAS_DIGIT.fullmatch(cell) for cell, cells in columns)

@@ -5,8 +5,8 @@ import pandas as pd
 
 from data.reading.column import Column, normalised
 
-ROUNDED = r"\d[.,]\d+[eE]\+\d\d"
-NOBODY = r"(?i)null|nan|\\N|#N/A|<NA>|guest|anonymous"
+ROUNDED = r"\d(?:[.,]\d+)?[eE]\+\d\d"
+NOBODY = r"(?i)null|nan|\\N|#N/A|<NA>|guest|anonymous|gast|invitado|walk.?in(?: customer)?|[, ]+"
 NOBODY_AMONG_NUMBERS = r"(?i)n/?a|none|unknown|[?-]"
 
 
@@ -27,6 +27,25 @@ def read_ids(column: Column, side: str) -> Column:
     order = distinct.argsort()
     order = order[np.argsort(distinct.str.len().to_numpy()[order], kind="stable")]  # so that 9 comes before 10
     return Column(pd.Series(distinct[order], dtype="str"), np.argsort(order).astype(np.int32)[codes][column.codes])
+
+
+def are_rounded(ids: Column) -> np.ndarray:
+    """For each row, whether a spreadsheet has cut its id to 15 digits, so that it may stand for several."""
+    long = ids.values[ids.used & (ids.values.str.len() > 15)].loc[lambda each: each.str.isdigit()]
+    all_cut = len(long) > 2 and long.str.fullmatch(r"\d{15}0+").all()
+    return ids.matches(rf"{ROUNDED}|\d{{16,}}" if all_cut else ROUNDED)
+
+
+def completed(ids: Column, other: Column) -> Column:
+    """A missing id is the one that goes with the row's `other` elsewhere, or else that `other` itself."""
+    return spread(ids, other).filled_from(other)
+
+
+def spread(column: Column, groups: Column) -> Column:
+    """With its gaps filled from the rows of the same group."""
+    known, given = np.zeros(len(groups.values), np.int32), column.filled & groups.filled
+    known[groups.codes[given]] = column.codes[given]
+    return Column(column.values, np.where(column.filled, column.codes, known[groups.codes]), column.typed)
 
 
 def locate(ids: pd.Series, keys: pd.Series) -> np.ndarray:

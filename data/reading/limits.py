@@ -1,6 +1,7 @@
 """How large an import may be."""
 
 from dataclasses import dataclass
+from typing import IO
 
 from data.errors import DataError
 
@@ -34,3 +35,16 @@ def check_shape(rows: int, columns: int, name: str) -> None:
     ROWS.check(rows, name)
     COLUMNS.check(columns, name)
     CELLS.check(rows * columns, name)
+
+
+def check_text(stream: IO[bytes], name: str) -> None:
+    """Before any of it is kept. The start tells how lines end and how wide they are."""
+    block = stream.read(1 << 20)
+    end, size, lines, start = max(b"\n", b"\r", key=block.count), 0, 0, block[: 1 << 18]
+    width = 1 + max(map(start.count, b",;\t| ")) // max(1, start.count(end))
+    while block:
+        size, lines = size + len(block), lines + block.count(end)
+        UNPACKED.check(size, name)
+        ROWS.check(lines - 1, name)
+        CELLS.check(lines * width, name)
+        block = stream.read(1 << 20)

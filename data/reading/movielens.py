@@ -1,9 +1,7 @@
 """MovieLens as GroupLens lays it out. Its files get headings and plain labels, and are then read like any others."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -23,59 +21,34 @@ OCCUPATIONS = (
     "unemployed", "writer",
 )  # fmt: skip
 AGES = {"1": "Under 18", "18": "18-24", "25": "25-34", "35": "35-44", "45": "45-49", "50": "50-55", "56": "56+"}
-GENDERS = {"F": "Female", "M": "Male"}
-Columns = dict[str, Column]
-
-
-def _ratings(user: Column, item: Column, rating: Column, time: Column) -> Columns:
-    return {"User": user, "Movie": item, "Rating": rating, "Timestamp": time}
-
-
-def _users_100k(user: Column, age: Column, gender: Column, occupation: Column, _: Column) -> Columns:
-    return {"User": user, "Gender": _decoded(gender, GENDERS), "Age": age, "Occupation": occupation}
-
-
-def _movies_100k(movie: Column, title: Column, *rest: Column) -> Columns:
-    flags = np.column_stack([column.holds("1") for column in rest[-len(GENRES) :]])
-    return _movies(movie, title, Column.of(["|".join(filter(None, np.array(GENRES)[row])) for row in flags]))
-
-
-def _users_1m(user: Column, gender: Column, age: Column, occupation: Column, _: Column) -> Columns:
-    jobs = _decoded(occupation, {str(code): job for code, job in enumerate(OCCUPATIONS)})
-    return {"User": user, "Gender": _decoded(gender, GENDERS), "Age": _decoded(age, AGES), "Occupation": jobs}
-
-
-def _movies(movie: Column, title: Column, genres: Column) -> Columns:
-    return {"Movie": movie, "Title": title, "Genres": genres}
-
-
-def _decoded(column: Column, labels: dict[str, str]) -> Column:
-    return column.recoded(column.values.replace(labels))
-
-
-# A file's name, its number of columns, and what they are.
-FILES: dict[str, tuple[int, Callable[..., Columns]]] = {
-    "u.data": (4, _ratings),
-    "u.user": (5, _users_100k),
-    "u.item": (24, _movies_100k),
-    "ratings.dat": (4, _ratings),
-    "users.dat": (5, _users_1m),
-    "movies.dat": (3, _movies),
+LABELS = {"Gender": {"F": "Female", "M": "Male"}, "Occupation": {str(at): job for at, job in enumerate(OCCUPATIONS)}}
+RATINGS = {"User": 0, "Movie": 1, "Rating": 2, "Timestamp": 3}
+FILES = {  # a file's name, its number of columns, and the place of each that is kept
+    "u.data": (4, RATINGS),
+    "u.user": (5, {"User": 0, "Gender": 2, "Age": 1, "Occupation": 3}),
+    "u.item": (24, {"Movie": 0, "Title": 1}),
+    "ratings.dat": (4, RATINGS),
+    "users.dat": (5, {"User": 0, "Gender": 1, "Age": 2, "Occupation": 3}),
+    "movies.dat": (3, {"Movie": 0, "Title": 1, "Genres": 2}),
 }
 
 
 def recognise(sources: list[Source]) -> list[Source]:
     """Other sources pass unchanged, as do these when their shape is not that of MovieLens."""
-    names = [PurePosixPath(source.name).name for source in sources]
-    films = "u.item" in names or "movies.dat" in names
-    return [
-        replace(source, load=partial(_load, source, *FILES[name])) if films and name in FILES else source
-        for source, name in zip(sources, names, strict=True)
-    ]
+    names = {source: source.name.rpartition("/")[2] for source in sources}
+    known = FILES if {"u.item", "movies.dat"} & set(names.values()) else {}
+    return [replace(at, load=partial(_load, at, name)) if name in known else at for at, name in names.items()]
 
 
-def _load(source: Source, width: int, label: Callable[..., Columns], choices: Choices, head_only: bool) -> Table:
-    table = source.load(choices, head_only)
-    if table.named or len(table.columns) != width:
+def _load(source: Source, name: str, choices: Choices, head_only: bool) -> Table:
+    table, (width, places) = source.load(choices, head_only), FILES[name]
+    if table.named or len(given := list(table.columns.values())) != width:
         return table
-    return replace(table, columns=label(*table.columns.values()), named=True)
+    columns = {heading: given[place] for heading, place in places.items()}
+    for heading, labels in (LABELS | ({"Age": AGES} if name == "users.dat" else {})).items():
+        if heading in columns:
+            columns[heading] = Column(columns[heading].values.replace(labels), columns[heading].codes)
+    if name == "u.item":
+        flags = np.column_stack([column.holds("1") for column in given[-len(GENRES) :]])
+        columns["Genres"] = Column.of("|".join(filter(None, np.array(GENRES)[row])) for row in flags)
+    return replace(table, columns=columns, named=True)

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from data.reading.column import Column, normalised
+from data.reading.column import NO_NUMBER, Column, normalised
 from data.reading.question import Question
+from data.reading.vocabulary import CURRENCY, SIGN
 
 PLAIN = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 UNITS = (
-    r"(?i)(?:US|R|[AC])?[$€£¥₹]|^(?:eur|usd|gbp|chf) ?| ?(?:eur|usd|gbp|chf|kr\.?|zł|%|stars?|pcs|[.,]-)$"
+    rf"(?i){SIGN}|^{CURRENCY}\.? ?| ?(?:{CURRENCY}\.?|%|stars?|pcs|[.,]-)$"
     r"| ?(?:/|out of) ?(?:5|10|100)(?: stars)?$"
 )
 SPACES = "[ '’]"
@@ -22,9 +23,6 @@ MOSTLY = 0.9
 
 def parse_numbers(values: pd.Series, decimal: str) -> np.ndarray:
     """Floats, with NaN for what is not a number."""
-    if decimal == "point":
-        with suppress(pa.ArrowInvalid):
-            return _floats(values.mask(values == ""))
     mark, grouping = MARKS[decimal]
     text = _bare(values)
     grouped = text.str.fullmatch(rf"[-+]?\d{{1,3}}(?:{grouping}\d{{2,3}})*{grouping}\d{{3}}(?:{mark}\d*)?")
@@ -47,13 +45,28 @@ def decimal_mark(values: pd.Series) -> str | None:
 
 def sampled_numbers(column: Column) -> np.ndarray:
     """The numbers in the column's sample, or none unless it is mostly numbers."""
-    with suppress(pa.ArrowInvalid):  # the usual case, and a wide table has thousands of columns
-        plain = _floats(column.sample.str.replace(r",(\d\d?)$", r".\1", regex=True))
+    sample = column.sample
+    held = NO_NUMBER if sample.typed is None or sample.typed.dtype != float else sample.typed[sample.codes]
+    with suppress(pa.ArrowInvalid):  # the usual cases, and a wide table has thousands of columns
+        plain = _floats(sample.cells()) if np.isnan(held).any() else np.array(held)
         return plain[~np.isnan(plain)]
-    cells = column.sample[~is_missing(column.sample)]
+    cells = sample.cells().iloc[:: len(sample) // 200 + 1]
+    if (cells.str.fullmatch(r".{0,5}\d.*") | is_missing(cells)).mean() < 0.5:
+        return np.empty(0)
+    cells = sample.cells()
+    cells = cells[~is_missing(cells)]
     numbers = parse_numbers(cells, decimal_mark(cells) or "point")
     found = numbers[~np.isnan(numbers)]
     return found if len(found) >= MOSTLY * len(cells) - 1 and 2 * len(found) > len(cells) else found[:0]
+
+
+def as_numbers(column: Column, mark: str | None = None) -> np.ndarray:
+    """Each row as a float. What is typed is not parsed."""
+    held, text = column.apart(NO_NUMBER)
+    with suppress(pa.ArrowInvalid):
+        if mark != "comma":
+            return np.where(np.isnan(held), _floats(text.mask(text == "")), held)[column.codes]
+    return np.where(np.isnan(held), parse_numbers(text, mark or decimal_mark(text) or "point"), held)[column.codes]
 
 
 def is_missing(values: pd.Series) -> pd.Series:
@@ -61,17 +74,14 @@ def is_missing(values: pd.Series) -> pd.Series:
     return values.str.fullmatch(r"(?i)|#?n/?a|nan|nat|null|none|unknown|\\N|[?.–—-]+")
 
 
-def read_numbers(columns: dict[str, Column], choice: str | None, hint: str | None) -> dict[str, np.ndarray]:
-    """Each column's rows as floats. One column's decimal mark settles the doubts of another."""
-    values = {heading: column.values[column.used] for heading, column in columns.items()}
-    marks = {heading: choice or decimal_mark(values[heading]) for heading in columns}
+def read_numbers(
+    columns: dict[str, Column], choice: str | None, hint: str | None
+) -> tuple[dict[str, np.ndarray], str | None]:
+    """Each column's rows as floats, and the decimal mark if any is proved. One column's settles another's doubts."""
+    text = {heading: column.apart(NO_NUMBER)[1] for heading, column in columns.items()}
+    marks = {heading: choice or decimal_mark(text[heading]) for heading in columns}
     shared = next(filter(None, marks.values()), None)
-    return {
-        heading: parse_numbers(column.values, marks[heading] or _settle(heading, values[heading], shared, hint))[
-            column.codes
-        ]
-        for heading, column in columns.items()
-    }
+    return {at: as_numbers(columns[at], marks[at] or _settle(at, text[at], shared, hint)) for at in columns}, shared
 
 
 def _settle(heading: str, values: pd.Series, shared: str | None, hint: str | None) -> str:

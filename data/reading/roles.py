@@ -1,99 +1,108 @@
-"""Which column holds what: as chosen, or else by its heading, or else by its content."""
+"""Which column holds what: as chosen, as a known export has it, or by a heading that the content bears out."""
 
-from dataclasses import asdict, dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
 
 from data.choices import NONE, Choices
 from data.errors import DataError
-from data.reading.contents import Contents, as_scores
+from data.reading import exports
+from data.reading.column import Column
+from data.reading.contents import JUDGED_ROWS, Contents, as_scores
+from data.reading.ids import spread
 from data.reading.question import Question
 from data.reading.table import Table
-from data.reading.vocabulary import KNOWN, SURELY_RATING, TRAIT, is_code, means, rank, ranked
+from data.reading.vocabulary import KNOWN, MONEY, MONTH, SURELY_RATING, TRAIT, is_code, means, rank, ranked
 
-CHOSEN = ("user", "item", "rating", "quantity", "price", "spend", "date", "item_name")
-AMOUNTS = ("quantity", "price", "spend")
+CHOSEN = ("user", "item", "rating", "quantity", "price", "spend", "discount", "order", "date", "item_name")
+AMOUNTS = ("quantity", "price", "spend", "discount", "order_discount", "refund", "order_refund", "returned")
 HOLDS = {"user": "customers or users", "item": "products or items"}
 NO_RATING = {"None: count every row as a like": NONE}
 PLAIN_WIDTH = 4  # user, item, value and time
+ID_TIER, MAIL_TIER, NAME_TIER = 1, 3, 4  # among the headings for users
 
 
-@dataclass(frozen=True)
 class Roles:
-    """Headings."""
-
-    user: str
-    item: str
-    rating: str | None = None
-    quantity: str | None = None
-    price: str | None = None
-    spend: str | None = None
-    date: str | None = None
-    item_name: str | None = None
-    user_name: str | None = None
-    order: str | None = None
-    status: str | None = None
-
-    def taken(self) -> dict[str, str]:
-        return {role: heading for role, heading in asdict(self).items() if heading}
-
-
-def find_roles(table: Table, choices: Choices) -> Roles:
-    guess = _Guess(table, choices)
-    guess.ids_by_heading()
-    guess.amounts_and_date_by_heading()
-    guess.rating_by_heading()
-    guess.ids_by_content()
-    guess.date_and_value_by_content()
-    for role in ("item_name", "user_name"):
-        guess.settle(role, [each for each in guess.named(role) if not guess.of[each].is_numeric])
-    if not guess.found.get("rating"):
-        guess.settle("status", [each for each in guess.named("status") if guess.of[each].is_void.any()])
-    found = guess.found
-    if choices.kind == "ratings" and not found.get("rating"):
-        raise DataError(f"No column of {table.name} looks like ratings. Choose one, or read the rows as events.")
-    return Roles(str(found.pop("user")), str(found.pop("item")), **found)
-
-
-class _Guess:
-    """`found` holds the roles that are settled, with None for those that no column has."""
+    """`found` holds the heading for each role that is settled, with None for those that no column has."""
 
     def __init__(self, table: Table, choices: Choices) -> None:
-        self.table, self.choices, self.kind = table, choices, choices.kind
+        self.table, self.choices, self.export = table, choices, exports.recognise(table)
         self.of = {heading: Contents(column) for heading, column in table.columns.items()}
-        self.ignored = {table.find(each) for each in choices.ignore or ()}
+        self.notes: list[str] = []
+        self.discount_as = choices.discount_as or ("line" if self.export and not choices.discount else None)
         chosen = {role: reference for role in CHOSEN if (reference := getattr(choices, role))}
         self.found = {role: None if each == NONE else table.find(each) for role, each in chosen.items()}
-        taken = list(filter(None, self.found.values()))
-        if NONE in (choices.user, choices.item) or len(set(taken)) < len(taken):
+        if NONE in (choices.user, choices.item) or len(set(self.taken.values())) < len(self.taken):
             raise DataError("Customers, products and values each need a column of their own. Choose different ones.")
-        if self.kind == "events":
-            self.found["rating"] = None
-        elif self.found.get("quantity") and self.kind is None:
-            self.found.setdefault("rating", None)
+        if choices.kind == "events" or (choices.kind is None and (self["quantity"] or self.export)):
+            self.found["rating"] = None if choices.kind else self["rating"]
+        for role in ("price", "spend") if self["price"] or self["spend"] else ():
+            self.found.setdefault(role, None)
+        for role, headings in self.export.roles.items() if self.export else ():
+            if role != "order_discount" or not choices.discount:
+                self.settle(role, self.free(exports.present(table, headings)))
 
-    def free(self) -> list[str]:
-        taken = self.ignored | set(self.found.values())
-        return [heading for heading, column in self.table.columns.items() if heading not in taken and column.variety]
+    def __getitem__(self, role: str) -> str | None:
+        return self.found.get(role)
+
+    @property
+    def taken(self) -> dict[str, str]:
+        return {role: heading for role, heading in self.found.items() if heading}
+
+    def column(self, role: str) -> Column:
+        return self.table.columns[self.taken[role]]
+
+    def free(self, among: list[str] | None = None) -> list[str]:
+        taken, columns = set(self.found.values()), self.table.columns
+        return [each for each in (columns if among is None else among) if each not in taken and columns[each].variety]
 
     def named(self, role: str) -> list[str]:
-        return [] if role in self.found else ranked(self.free(), role)
+        return [] if role in self.found else self.free(ranked(self.table.headings, role))
 
     def settle(self, role: str, candidates: list[str]) -> None:
         if candidates:
             self.found.setdefault(role, candidates[0])
 
+    def guests(self) -> list[str]:
+        """The columns that may tell apart customers who have no id."""
+        named = [each for each in ranked(self.table.headings, "user") if rank(each, "user") in (MAIL_TIER, NAME_TIER)]
+        return [
+            each
+            for each in (exports.present(self.table, self.export.guests) if self.export else named)
+            if each != self["user"]
+        ]
+
+    def orders(self, rows: slice) -> np.ndarray:
+        """A number for each row's order. Without order numbers, an order is what one customer bought at one time."""
+        parts = [self.column(role)[rows] for role in (("order",) if self["order"] else ("user", "date")) if self[role]]
+        keys = sum((part.codes.astype(np.int64) << 32 * place for place, part in enumerate(parts)), np.zeros(1, int))
+        return pd.factorize(np.where(parts[0].filled, keys, -1 - np.arange(len(keys))) if parts else keys)[0]
+
     def ids_by_heading(self) -> None:
+        self.settle("order", [each for each in self.named("order") if not self.of[each].is_date])
         # Guests lack a customer number as a matter of course, but a product code that is often missing is no key.
         for side, enough in (("user", 0.5), ("item", 0.9)):
-            named = [each for each in self.named(side) if self.table.columns[each].variety > 1] or self.named(side)
-            fullest = max((self.of[each].filled for each in named), default=0)
-            self.settle(side, [each for each in named if self.of[each].filled >= enough * fullest])
-        self.settle("order", self.named("order"))
-
-    def amounts_and_date_by_heading(self) -> None:
-        for role in AMOUNTS:
-            self.settle(role, [each for each in self.named(role) if self.of[each].is_numeric])
-        if self.found.get("spend") and not self.choices.spend and not self._is_line_total(str(self.found["spend"])):
-            self.found["spend"] = None
+            named = [each for each in self.named(side) if not self._counts_lines(each)]
+            named = [each for each in named if self.of[each].column.variety > 1] or named
+            filled = {each: self._by_order(each).filled.mean() for each in named}
+            named = [each for each in named if filled[each] >= enough * max(filled.values())]
+            recurring = [each for each in named if not self._is_new(each, side)]
+            self.settle(
+                side,
+                recurring
+                if side == "user" and self["order"] and recurring and int(rank(recurring[0], side) or 0) <= NAME_TIER
+                else self._steadiest(side, named, recurring),
+            )
+        for role in ("item_name", "user_name"):
+            self.settle(role, [each for each in self.named(role) if not self.of[each].is_numeric])
+        if self["item"] and self["item_name"] and not (self.choices.item or self.choices.item_name or self.export):
+            ids, names = self.column("item"), self.column("item_name")
+            if 1 < names.variety <= ids.variety / 1.5 and names.filled.sum() >= ids.filled.sum():
+                self.notes.append(
+                    f"“{self['item']}” has {ids.variety:,} values for {names.variety:,} names, which are used."
+                )
+                self.found |= {"line": self["item"], "item": self["item_name"], "item_name": None}
         self.settle("date", [each for each in self.named("date") if self.of[each].may_be_date])
 
     def rating_by_heading(self) -> None:
@@ -109,49 +118,94 @@ class _Guess:
         if not (wanted := [side for side in HOLDS if side not in self.found]):
             return
         for side in HOLDS.keys() - wanted:
-            if not getattr(self.choices, side) and self.table.columns[str(self.found[side])].variety == len(self.table):
+            if not getattr(self.choices, side) and self.column(side).variety == len(self.table):
                 raise DataError(f"{self.table.name} looks like a list of {HOLDS[side]}. Add the ratings or orders too.")
-        candidates = self._id_candidates(len(wanted))
+        candidates, side = self._id_candidates(len(wanted)), wanted[0]
         crowded = self.table.named and len(self.of) > PLAIN_WIDTH and len(candidates) > len(wanted)
-        if len(candidates) >= len(wanted) and not crowded and "order" not in self.found:
+        few = (
+            self.table.named and len(candidates) > 0 and side == "user" and self.of[candidates[0]].column.variety <= 12
+        )
+        if len(candidates) >= len(wanted) and not (crowded or few or self["order"] or self._is_grid(candidates)):
             self.found |= dict(zip(wanted, candidates, strict=False))
             return
-        side = wanted[0]
-        if not (others := list(filter(None, [*self.free(), self.found.get("order")]))):
+        if not (others := [*self.free(), *filter(None, [self["order"]])]):
             raise DataError(f"{self.table.name} has no column of {HOLDS[side]}. Export it again with one.")
-        text = f"Which column of {self.table.name} holds the {HOLDS[side]}? No heading says so."
-        raise Question(text, side, dict(zip(others, others, strict=True)))
+        text = f"Which column of {self.table.name} holds the {HOLDS[side]}? Neither headings nor values say so."
+        reason = " It may be a budget or a report, with no customers and products to map." * (len(wanted) > 1)
+        raise Question(text + reason, side, dict(zip(others, others, strict=True)))
 
     def date_and_value_by_content(self) -> None:
-        has_values = any(self.found.get(role) for role in ("rating", *AMOUNTS))
-        if has_values and "date" in self.found and self.kind != "ratings":
+        has_values = any(self[role] for role in ("rating", "quantity", "price", "spend", "order"))
+        if has_values and "date" in self.found and self.choices.kind != "ratings":
             return
-        unknown = [each for each in self.free() if not means(each, KNOWN) and not is_code(each)]
+        unknown = [each for each in self.free()[:100] if not (means(each, f"{KNOWN}|{MONEY}") or is_code(each))]
         dates = [each for each in unknown if self.of[each].is_date]
         self.settle("date", list(filter(self._belongs_to_row, dates)))
-        if has_values and self.kind != "ratings":
+        if has_values and self.choices.kind != "ratings":
             return
         values = [each for each in unknown if self.of[each].is_numeric and not self.of[each].is_row_number]
         values = [each for each in values if each not in dates and self._belongs_to_row(each)]
-        self._settle_rating([each for each in values if self.kind == "ratings" or self.of[each].may_be_ratings])
-        if not self.found.get("rating") and len(values) == 1 and not self.of[values[0]].may_be_ratings:
+        self._settle_rating([each for each in values if self.choices.kind == "ratings" or self.of[each].may_be_ratings])
+        if not self["rating"] and len(values) == 1 and not self.of[values[0]].may_be_ratings:
             self.settle("quantity", values)
+        if self.choices.kind == "ratings" and not self["rating"]:
+            raise DataError(
+                f"No column of {self.table.name} looks like ratings. Choose one, or read the rows as events."
+            )
 
-    def _is_line_total(self, heading: str) -> bool:
-        """A column called just "Total" may be that of the whole order, so a unit price goes before it."""
-        if rank(heading, "spend") == 0:
-            return not self.choices.price or self.choices.price == NONE
-        order = self.found.get("order")
-        return not self.found.get("price") and not (order and self.of[heading].is_fixed_by(self.of[order]))
+    def _steadiest(self, side: str, named: list[str], recurring: list[str]) -> list[str]:
+        """Where nothing better recurs, an id that is new in every order is doubted, and a name or an email is not."""
+        if side == "item" or not self["order"] or not named:
+            return recurring or named
+        if (
+            rank(named[0], side) == ID_TIER
+            and named[0] not in recurring
+            and 20 < self.column("order").variety < len(self.table)
+        ):
+            text = f"“{named[0]}” is different in every order, so it may not stand for a person. Which column does?"
+            raise Question(text, side, {each: each for each in [named[0], *self.free()]})
+        return named
+
+    def _by_order(self, heading: str) -> Column:
+        column = self.table.columns[heading][:JUDGED_ROWS]
+        return spread(column, self.column("order")[:JUDGED_ROWS]) if self["order"] else column
+
+    def _is_new(self, heading: str, side: str) -> bool:
+        """Whether it hardly ever recurs: a user from order to order, and an item from line to line."""
+        column = self.table.columns[heading]
+        if side == "user" and self["order"]:
+            return rank(heading, side) != 0 and column.variety >= 0.98 * self.column("order")[column.filled].variety > 5
+        return column.variety >= 0.98 * column.filled.sum() > 10
+
+    def _counts_lines(self, heading: str) -> bool:
+        if not (self["order"] and self.of[heading].is_numeric):
+            return False
+        lines = pd.Series(self.of[heading].judged).groupby(self._orders).agg(["min", "max", "nunique"])
+        return bool(((lines["min"] <= 1) & (lines["max"] - lines["min"] < lines["nunique"])).mean() > 0.95)
+
+    @cached_property
+    def _orders(self) -> np.ndarray:
+        return self.orders(slice(JUDGED_ROWS))
+
+    def _is_grid(self, candidates: list[str]) -> bool:
+        """Whether the rows cross every value of one column with every value of the other, to give an amount."""
+        first, second, *_ = (
+            self.table.columns[each] for each in [*filter(None, map(self.found.get, HOLDS)), *candidates]
+        )
+        is_rated = any(contents.is_small for contents in self.of.values())
+        return self.table.named and not is_rated and len(self.table) == first.variety * second.variety
 
     def _id_candidates(self, wanted: int) -> list[str]:
         def preferring(likely: list[str]) -> list[str]:
             return likely if len(likely) >= wanted else candidates
 
-        candidates = [each for each in self.free() if self.of[each].may_be_id and not means(each, TRAIT)]
-        candidates = preferring(
-            [each for each in candidates if not (self.of[each].is_date and self.of[each].is_unique)]
-        )
+        candidates = [
+            each for each in self.free()[:100] if self.of[each].may_be_id and not means(each, f"{TRAIT}|{MONEY}")
+        ]
+        candidates = [
+            each for each in candidates if not self.of[each].column.sample.cells().str.fullmatch(f"(?i){MONTH}").all()
+        ]
+        candidates = preferring([at for at in candidates if not (self.of[at].is_date and self.of[at].is_unique)])
         if len(candidates) > wanted and self.of[candidates[0]].is_row_number and len(self.of) > wanted + 1:
             candidates = candidates[1:]
         # Ids of one digit look like ratings, but a rating and an id repeat together far more often than two ids.
@@ -166,13 +220,14 @@ class _Guess:
         if len(candidates) > 1:
             listed = " and ".join(f"“{each}”" for each in candidates[:4])
             raise Question(f"{listed} could each be the rating. Which is it?", "rating", answers)
-        is_sure = self.kind == "ratings" or (means(first, SURELY_RATING) and self.of[first].filled >= 0.5)
-        if self.found.get("quantity") and not is_sure:
+        is_sure = self.choices.kind == "ratings" or (
+            means(first, SURELY_RATING) and self.of[first].column.filled.mean() >= 0.5
+        )
+        if self["quantity"] and not is_sure:
             text = f"These rows look like purchases, and “{first}” may be a rating of some. Which column is the rating?"
             raise Question(text, "rating", answers)
         self.settle("rating", candidates)
 
     def _belongs_to_row(self, heading: str) -> bool:
         """As opposed to its user or item. With no headings there are no attributes."""
-        sides = (self.of[str(self.found[side])] for side in HOLDS)
-        return not (self.table.named and any(map(self.of[heading].is_fixed_by, sides)))
+        return not (self.table.named and any(self.of[heading].is_fixed_by(self.of[self.taken[side]]) for side in HOLDS))

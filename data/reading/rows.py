@@ -1,171 +1,232 @@
-"""From a table's rows to values that can be merged, with a reason for every row left out."""
+"""From a table's rows to lines that can be merged, with a reason for every row left out."""
 
-from collections.abc import Sequence
+import re
 from dataclasses import dataclass, field
-from datetime import timedelta
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from data.choices import Choices
+from data.choices import NONE
 from data.errors import DataError
-from data.reading import dates, ids, scale
+from data.reading import dates, ids, money, scale
 from data.reading.column import Column
-from data.reading.contents import Contents, as_scores
+from data.reading.contents import as_scores
 from data.reading.numbers import read_numbers
-from data.reading.roles import Roles
-from data.reading.table import Skipped, Table
+from data.reading.question import Question
+from data.reading.roles import AMOUNTS, Roles
+from data.reading.table import Skipped
+from data.reading.vocabulary import CANCELLED, REFUNDED, means, ranked
+
+PLACEHOLDER = r"0+|-1|9{4,}"
 
 
 @dataclass(eq=False)
 class Rows:
-    """Arrays with an entry for each row of `table`. `keep` marks those still in."""
+    """
+    Arrays with an entry for each row of the table. `values` are as `data.interactions` names them, `keep` marks the
+    rows still in, and `back` is the share of each that was sent back. `settled` are the choices that were worked out.
+    """
 
-    table: Table
-    user: Column
-    item: Column
+    roles: Roles
     keep: np.ndarray
     skipped: list[Skipped]
-    order: Column | None = None
-    rating: np.ndarray | None = None
-    quantity: np.ndarray | None = None
-    spend: np.ndarray | None = None
-    date: np.ndarray | None = None
-    scale: tuple[float, float] | None = None
+    may_be_empty: bool = False
+    mentioned: np.ndarray = field(default_factory=lambda: np.ones(1, bool))  # which order ids, though they have no line
+    ids: dict[str, Column] = field(default_factory=dict)  # for "user", "item" and perhaps "order"
+    values: dict[str, np.ndarray] = field(default_factory=dict)
+    back: np.ndarray = field(default_factory=lambda: np.zeros(1))
+    settled: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     def drop(self, reason: str, unwanted: np.ndarray) -> None:
         rows = np.flatnonzero(unwanted & self.keep)
-        self.skipped += self.table.account(reason, rows)
+        self.skipped += self.roles.table.account(reason, rows)
         self.keep[rows] = False
-        if not self.keep.any():
-            reasons = "; ".join(
-                f"{entry.reason} ({entry.rows:,}, from line {entry.lines[0]})" for entry in self.skipped
-            )
-            raise DataError(f"No row of {self.table.name} is left: {reasons}. Check the columns and choices.")
+        if not (self.keep.any() or self.may_be_empty):
+            reasons = "; ".join(f"{each.reason} ({each.rows:,}, from line {each.lines[0]})" for each in self.skipped)
+            raise DataError(f"No row of {self.roles.table.name} is left: {reasons}. Check the columns and choices.")
 
-    def note_gaps(self, gaps: np.ndarray, what: str) -> None:
-        for entry in self.table.account(what, np.flatnonzero(gaps & self.keep)):
-            self.notes.append(f"Rows kept with {what}: {entry.rows:,}, from line {entry.lines[0]} of {entry.table}.")
+    def note(self, what: str, rows: np.ndarray) -> None:
+        for entry in self.roles.table.account(what, np.flatnonzero(rows & self.keep)):
+            self.notes.append(f"Rows {what}: {entry.rows:,}, from line {entry.lines[0]} of {entry.table}.")
+
+    def of_order(self, heading: str) -> Column:
+        """What stands on one line of an order holds for all. A line with no order, customer or date goes on one."""
+        column, heads = self.roles.table.columns[heading], [at for at in ("user", "order", "date") if self.roles[at]]
+        if column.filled.all():
+            return column
+        if len(heads) > 1 and not self.roles["rating"]:
+            begins = np.logical_or.reduce([self.roles.column(role).filled for role in heads])
+            above = np.maximum.accumulate(np.where(begins, np.arange(len(column)), 0))
+            column = column[np.where(column.filled | ~self.roles.column("item").filled, np.arange(len(column)), above)]
+        return ids.spread(column, self.ids["order"]) if "order" in self.ids else column
 
 
-def read_rows(table: Table, roles: Roles, choices: Choices, wide: bool) -> Rows:
-    user, item = (
-        ids.read_ids(_by_order(table, roles.user, roles), "user"),
-        ids.read_ids(table.columns[roles.item], "item"),
-    )
-    rows = Rows(table, user, item, np.ones(len(table), bool), list(table.skipped))
-    rows.order = ids.read_ids(table.columns[roles.order], "order") if roles.order else None
+def read_rows(roles: Roles, wide: bool, adding: bool) -> Rows:
+    table, choices = roles.table, roles.choices
+    rows = Rows(roles, np.ones(len(table), bool), list(table.skipped), notes=[*table.notes, *roles.notes])
+    if roles["order"]:
+        rows.ids["order"] = ids.read_ids(rows.of_order(roles.taken["order"]), "order")
+    rows.ids |= {"user": _users(rows, adding), "item": ids.read_ids(roles.column("item"), "item")}
+    if roles["item_name"] and not rows.ids["item"].filled.all():
+        rows.ids["item"] = ids.read_ids(ids.completed(rows.ids["item"], roles.column("item_name")), "item")
+    if heading := roles["date"]:
+        order = choices.date_order or (roles.export.date_order if roles.export else None)
+        rows.values["time"], rows.settled["date_order"] = dates.read_dates(heading, rows.of_order(heading), order)
+    statuses = [] if roles["rating"] else [rows.of_order(each) for each in roles.free(ranked(table.headings, "status"))]
+    cancelled, refunded = (_says(statuses, pattern) for pattern in (CANCELLED, REFUNDED))
+    cancelled = cancelled | rows.of_order(roles.taken["cancelled"]).filled if roles["cancelled"] else cancelled
     if len(table.starts) > 1:
-        rows.drop("also in an earlier file", _copies(table, dated=bool(roles.date or roles.order)))
-    for column, what in ((user, "customer"), (item, "product")):
-        rows.drop(f"no {what}", ~column.filled)
-        rounded = column.values.str.fullmatch(ids.ROUNDED).to_numpy()[column.codes]
-        rows.drop(f"a spreadsheet rounded the {what} id, as in 1.2E+15: export ids as text", rounded)
-
-    columns = {each: table.columns[each] for each in (roles.quantity, roles.price, roles.spend) if each}
-    columns |= {roles.rating: as_scores(table.columns[roles.rating])} if roles.rating else {}
-    numbers = read_numbers(columns, choices.decimal, table.decimal)
-    rating, quantity, price, total = (
-        numbers.pop(each) if each else None for each in (roles.rating, roles.quantity, roles.price, roles.spend)
-    )
-    if rating is not None:
-        _set_ratings(rows, rating, choices, wide)
-    if quantity is not None and rows.rating is None:
-        rows.drop("no quantity", ~table.columns[str(roles.quantity)].filled)
-        rows.drop("the quantity is not a number", np.isnan(quantity))
-    rows.quantity = quantity
-    if roles.status:
-        _drop_void_orders(rows, _by_order(table, roles.status, roles))
-    _set_spend(rows, price, total)
-    if roles.date:
-        rows.date = dates.read_dates(roles.date, _by_order(table, roles.date, roles), choices.date_order)
-    _keep_period(rows, choices)
+        rows.drop("also in a newer file", _superseded(rows, cancelled | refunded))
+    rows.drop("no customer", ~rows.ids["user"].filled)
+    rows.may_be_empty = adding and bool(cancelled.any())
+    if "order" in rows.ids:
+        rows.mentioned = np.isin(
+            np.arange(len(rows.ids["order"].values)), np.r_[0, rows.ids["order"].codes[cancelled & rows.keep]]
+        )
+    rows.drop("cancelled or failed", cancelled)
+    if roles["part_of"]:
+        rows.drop("a part of another line", roles.column("part_of").matches(r"[1-9][\d.]*"))
+    _set_values(rows, refunded, wide)
+    for side, what in (("user", "customer"), ("item", "product")):
+        rows.drop(
+            f"a spreadsheet rounded the {what} id to 15 digits: export ids as text", ids.are_rounded(rows.ids[side])
+        )
+    _keep_period(rows)
+    if "spend" in rows.values:
+        _keep_currency(rows)
     return rows
 
 
-def exclude(rows: Rows, side: str, names: pd.Series, unwanted: Sequence[str]) -> None:
-    """Leaves out users or items, given by id or else by name. `names` has one for each of the side's ids."""
-    column: Column = getattr(rows, side)
-    marked = np.zeros(len(names), bool)
-    for text in ids.clean_ids(pd.Series(unwanted, dtype="str").str.strip()):
-        found = column.values == text
-        found = found if found.any() else names.str.lower() == text.lower()
-        if not found.any():
-            raise DataError(f"There is no {side} “{text}” to exclude. Give its id or its full name.")
-        marked |= found.to_numpy()
-    rows.drop(f"excluded {'customer' if side == 'user' else 'product'}", marked[column.codes])
+def _users(rows: Rows, adding: bool) -> Column:
+    """Guests go by their email or name. An id such as 0 is a guest's if it has several, and is doubted if too busy."""
+    roles, guest = rows.roles, rows.roles.choices.guest or (rows.roles.export and rows.roles.export.guest)
+    users = ids.read_ids(rows.of_order(roles.taken["user"]), "user")
+    others = [ids.read_ids(rows.of_order(each), "user") for each in roles.guests()]
+    for suspect in () if guest else users.values[users.used & users.values.str.fullmatch(PLACEHOLDER)]:
+        theirs = users.holds(suspect)
+        if any(each[theirs].variety > 1 for each in others):
+            guest = suspect
+        elif not adding and theirs.sum() > max(
+            10, 3 * np.bincount(users.codes[users.filled & ~theirs], minlength=1).max()
+        ):
+            text = f"Customer {suspect} has {theirs.mean():.0%} of the rows. Does that id stand for any guest?"
+            raise Question(text, "guest", {"Yes, for any guest": suspect, "No, it is one customer": NONE})
+    if guest and guest != NONE:
+        users, rows.settled["guest"] = Column(users.values, users.codes * ~users.holds(guest)), guest
+    for heading, other in zip(roles.guests(), others, strict=True):
+        if (gaps := ~users.filled & other.filled).any():
+            rows.note(f"of guests, who go by “{heading}”", gaps)
+            users = ids.read_ids(ids.completed(users, other), "user")
+    return users
 
 
-def _by_order(table: Table, heading: str, roles: Roles) -> Column:
-    """Some shops write the customer and the date on the first line of an order only."""
-    column = table.columns[heading]
-    if not roles.order or column.filled.all():
-        return column
-    order = table.columns[roles.order]
-    known = np.full(len(order.values), -1, np.int32)
-    given = column.filled & order.filled
-    known[order.codes[given]] = column.codes[given]
-    shared = known[order.codes]
-    return Column(column.values, np.where(column.filled | (shared < 0), column.codes, shared))
+def _says(statuses: list[Column], pattern: str) -> np.ndarray:
+    found = (
+        np.array([means(text, pattern) for text in each.values])[each.codes] for each in statuses if each.variety < 200
+    )
+    return np.logical_or.reduce(list(found) or [np.zeros(1, bool)])
 
 
-def _copies(table: Table, dated: bool) -> np.ndarray:
-    """Rows that an earlier file has too. With no dates to tell repeat purchases apart, only whole copied files."""
-    hashes = np.zeros(len(table), np.uint64)
-    for column in table.columns.values():
-        hashes = hashes * np.uint64(1_000_003) + pd.util.hash_array(column.values.to_numpy(object))[column.codes]
-    _, first, group = np.unique(hashes, return_index=True, return_inverse=True)
-    starts = list(table.starts.values())
-    copies = [part < start for part, start in zip(np.split(first[group], starts[1:]), starts, strict=True)]
-    return np.concatenate([part & (dated or part.all()) for part in copies])
+def _superseded(rows: Rows, void: np.ndarray) -> np.ndarray:
+    """
+    The rows of which a newer file has a version: the one that reaches later, or else knows of more refunds, or has the
+    higher number. With no orders or dates to tell repeat purchases apart, only a whole copied file counts as one.
+    """
+    table, time = rows.roles.table, rows.values.get("time", np.zeros(len(rows.keep), "datetime64[us]"))
+    starts = np.array([*table.starts.values(), len(table)])
+    file, void = np.repeat(np.arange(len(starts) - 1), np.diff(starts)), np.broadcast_to(void, len(table))
+    ages = [
+        (time[a:b].view(np.int64).max(initial=0), void[a:b].sum(), [*map(int, re.findall(r"\d+", name))], a)
+        for name, a, b in zip(table.starts, starts, starts[1:], strict=False)
+    ]
+    newness = pd.Series(np.argsort(sorted(range(len(ages)), key=ages.__getitem__))[file])
+    alike = {at: each.codes for at, each in table.columns.items() if at not in ranked(table.headings, "status")}
+    keys = pd.util.hash_pandas_object(pd.DataFrame(alike), index=False).to_numpy()
+    if "order" not in rows.ids:
+        old = newness < newness.groupby(keys).transform("max")
+        return (old if rows.roles["date"] else old.groupby(file).transform("all")).to_numpy()
+    order = {"order": rows.ids["order"].codes, "day": time.astype("datetime64[D]").view(np.int64)}
+    order |= {} if rows.roles["date"] else {"user": rows.ids["user"].codes}
+    keys = np.where(rows.ids["order"].filled, pd.util.hash_pandas_object(pd.DataFrame(order), index=False), keys)
+    # An order that runs on from the end of one file into the next has no product in both.
+    cut = np.isin(keys, np.intersect1d(keys[starts[1:] - 1], keys[starts[:-1].clip(max=len(table) - 1)]))
+    shared = newness.groupby([keys, rows.ids["item"].codes]).transform("nunique").gt(1).groupby(keys).transform("any")
+    return ((newness < newness.groupby(keys).transform("max")) & (shared | ~cut)).to_numpy()
 
 
-def _set_ratings(rows: Rows, rating: np.ndarray, choices: Choices, wide: bool) -> None:
+def _set_values(rows: Rows, refunded: np.ndarray, wide: bool) -> None:
+    roles, values, item = rows.roles, rows.values, rows.ids["item"]
+    columns = {role: roles.column(role) for role in (*AMOUNTS, "rating") if roles[role]}
+    given = {roles.taken[role]: as_scores(each) if role == "rating" else each for role, each in columns.items()}
+    read, rows.settled["decimal"] = read_numbers(given, roles.choices.decimal, roles.table.decimal)
+    numbers, credit = {role: read.pop(roles.taken[role]) for role in columns}, np.zeros(1, bool)
+    if roles["price"] or roles["spend"]:
+        spend, in_full = money.paid(roles, numbers, rows.keep)
+        values["spend"], credit, refunded = np.nan_to_num(spend).round(6) + 0.0, spend < 0, refunded | in_full
+        if (bare := credit & ~item.filled).any():
+            item = rows.ids["item"] = ids.read_ids(
+                item.filled_from(Column.of([money.NO_PRODUCT]).take(bare - 1)), "item"
+            )
+    rows.drop("no product", ~item.filled)
+    if "rating" in numbers:
+        _set_ratings(rows, numbers["rating"], wide)
+    if "quantity" in numbers and "rating" not in values:
+        rows.drop("no quantity", ~columns["quantity"].filled & ~credit)
+        rows.drop("the quantity is not a number", np.isnan(numbers["quantity"]) & ~credit)
+    if "quantity" in numbers:
+        values["quantity"] = np.nan_to_num(numbers["quantity"])
+    if "spend" in values:
+        rows.note("kept with no price, and so no spend", np.isnan(spend))
+    if "rating" not in values and (refunded.any() or "returned" in numbers):
+        units = values.setdefault("quantity", np.where(credit, -1.0, np.ones(len(item))))
+        pair = rows.ids["user"].codes.astype(np.int64) << 32 | item.codes
+        refunded = refunded & ~np.isin(pair, pair[(units < 0) & rows.keep])  # a row of its own does the subtracting
+        some = np.nan_to_num(np.abs(numbers.get("returned", 0))) / np.where(units > 0, units, 1)
+        rows.back = np.where(refunded, 1, some.clip(0, 1)) * (units > 0)
+        rows.note("refunded, and so counted as bought and sent back", rows.back > 0)
+
+
+def _set_ratings(rows: Rows, rating: np.ndarray, wide: bool) -> None:
     rows.drop("no rating, or not a number", np.isnan(rating))
-    if (blank := scale.not_rated(rating[rows.keep], choices, wide)) is not None:
+    if (blank := scale.not_rated(rating[rows.keep], rows.roles.choices, wide)) is not None:
         rows.drop(f"{blank:g} means not rated", rating == blank)
-    low, high = scale.find_scale(rating[rows.keep], choices)
+    low, high = scale.find_scale(rating[rows.keep], rows.roles.choices)
     rows.drop(f"the rating is outside {low:g} to {high:g}", (rating < low) | (rating > high))
     kept = rating[rows.keep]
-    if kept.min() < kept.max():
-        rows.rating, rows.scale = rating.astype(np.float32), (low, high)
+    if kept.min() < kept.max() or (rows.roles.choices.scale and rows.roles.choices.kind == "ratings"):
+        rows.values["rating"], rows.settled["scale"] = rating.astype(np.float32), [low, high]
     else:
         rows.notes.append(f"Every rating is {kept[0]:g}, so the rows count as events and every pair is a like.")
 
 
-def _drop_void_orders(rows: Rows, status: Column) -> None:
-    """Where a pair's return has a row of its own, that row does the subtracting."""
-    void = Contents(status).is_void
-    if rows.quantity is not None:
-        pair = rows.user.codes.astype(np.int64) * len(rows.item.values) + rows.item.codes
-        void &= ~np.isin(pair, pair[rows.quantity < 0])
-    rows.drop("cancelled, failed or refunded", void)
-
-
-def _set_spend(rows: Rows, price: np.ndarray | None, total: np.ndarray | None) -> None:
-    units = np.ones(1) if rows.quantity is None else np.nan_to_num(rows.quantity, nan=1)
-    if total is None and price is not None:
-        total = price * np.abs(units)
-    if total is not None:
-        rows.note_gaps(np.isnan(total), "no price, and so no spend")
-        # A return may carry its minus on the quantity, on the money or on both.
-        rows.spend = np.nan_to_num(np.where(units < 0, -np.abs(total), total)).round(6) + 0.0  # never -0.0
-
-
-def _keep_period(rows: Rows, choices: Choices) -> None:
-    if rows.date is not None and np.isnat(rows.date).all():
-        rows.date = None
-    if rows.date is None:
-        if choices.since or choices.until:
+def _keep_period(rows: Rows) -> None:
+    since, until, time = rows.roles.choices.since, rows.roles.choices.until, rows.values.get("time")
+    if time is None or np.isnat(time).all():
+        if since or until:
             raise DataError(
-                f"{rows.table.name} has no dates to choose a period by. Choose a date column, or no period."
+                f"{rows.roles.table.name} has no dates to choose a period by. Choose a date column, or no period."
             )
+        rows.values.pop("time", None)
         return
-    if choices.since or choices.until:
-        rows.drop("no date", np.isnat(rows.date))
-    if choices.since:
-        rows.drop(f"before {choices.since}", rows.date < dates.day(choices.since))
-    if choices.until:
-        rows.drop(f"after {choices.until}", rows.date >= dates.day(choices.until) + np.timedelta64(timedelta(days=1)))
-    rows.note_gaps(np.isnat(rows.date), "no readable date")
+    rows.drop("no date", np.isnat(time) & bool(since or until))
+    if since:
+        rows.drop(f"before {since}", time < dates.day(since))
+    if until:
+        rows.drop(f"after {until}", time >= dates.day(until) + np.timedelta64(1, "D"))
+    rows.note("kept with no readable date", np.isnat(time))
+
+
+def _keep_currency(rows: Rows) -> None:
+    heading, choice = rows.roles["currency"], (rows.roles.choices.currency or "").strip().upper()
+    column = money.currencies(rows.roles, rows.of_order(heading) if heading else None)
+    counts = np.bincount(column.codes[rows.keep & column.filled], minlength=1)
+    found = {column.values[code]: counts[code] for code in np.argsort(-counts, kind="stable") if counts[code]}
+    wanted = money.CODES.get(choice, choice)
+    if len(found) > 1 and wanted not in found:
+        text = f"The amounts are in {len(found)} currencies, which cannot be added up. Whose rows are to be kept?"
+        raise Question(text, "currency", {f"{code} ({count:,} rows)": code for code, count in found.items()})
+    if len(found) > 1 or (wanted and any(len(code) == 3 and code != wanted for code in found)):  # a bare $ may be named
+        rows.drop(f"not in {wanted}", ~column.holds(wanted))
+    rows.settled["currency"] = wanted or next(iter(found), None)

@@ -1,124 +1,140 @@
-"""Gathers what the files say about users and about items."""
+"""Gathers what the tables say about users and about items."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from data.choices import NONE, Choices
+from data.choices import NONE
 from data.errors import DataError
-from data.reading import attributes, inline, lookups
+from data.reading import joins, lookups, vocabulary
 from data.reading.column import Column
+from data.reading.contents import JUDGED_ROWS
 from data.reading.files import Files
 from data.reading.lookups import Lookup
 from data.reading.question import FLAGS, Question
-from data.reading.roles import Roles
 from data.reading.rows import Rows
 from data.reading.sources import Source
+from data.reading.table import Table
 
-SURE = 0.9
+SURE, STEADY = 0.9, 0.8
 
 
 @dataclass(eq=False)
 class Side:
-    """Text for each of the `ids`, before any is left out."""
+    """A row for each id of the main table, and then for those that are only listed."""
 
     ids: pd.Series
-    names: pd.Series
-    text: dict[str, pd.Series] = field(default_factory=dict)
-    tables: list[Lookup] = field(default_factory=list)
-
-    def frame(self, present: np.ndarray, choices: Choices) -> pd.DataFrame:
-        def kept(values: pd.Series) -> pd.Series:
-            return values[present].reset_index(drop=True)
-
-        text = {heading: kept(values) for heading, values in self.text.items()}
-        return attributes.describe(kept(self.ids), kept(self.names), text, choices.date_order)
-
-    def matches(self, present: np.ndarray) -> list[dict[str, Any]]:
-        return [
-            {
-                "table": found.table.name,
-                "describes": f"{found.side}s",
-                "key": found.key,
-                "matched": int((found.places[present] >= 0).sum()),
-                "of": int(present.sum()),
-            }
-            for found in self.tables
-        ]
+    names: Column
+    columns: dict[str, Column]
+    tables: list[Lookup]
+    listed: np.ndarray
 
 
-def gather(files: Files, others: list[Source], rows: Rows, roles: Roles, choices: Choices) -> dict[str, Side]:
+def gather(files: Files, others: list[Source], rows: Rows) -> dict[str, Side]:
     """A table of their own goes before the columns of the main table, which fill its gaps."""
-    taken = {*roles.taken().values(), *(rows.table.find(each) for each in choices.ignore or () if not choices.wide)}
-    owners = {heading: inline.owner(rows, heading) for heading in rows.table.headings if heading not in taken}
-    sides = {}
+    roles, sides = rows.roles, {}
+    ignored = {each.strip().casefold() for each in roles.choices.ignore or ()}
+    owners = {heading: _owner(rows, heading) for heading in roles.free()}
+    owners |= {roles.taken["price"]: "item"} if roles["price"] else {}
     for name in ("user", "item"):
-        ids: Column = getattr(rows, name)
-        side = sides[name] = Side(ids.values, pd.Series("", ids.values.index, dtype="str"))
-        side.tables = _tables(files, others, rows, name, getattr(roles, name), choices)
-        for found in side.tables:
-            _add(side, *found.columns())
-            rows.notes += found.notes()
-        naming = getattr(roles, f"{name}_name")
-        own = [heading for heading, owner in owners.items() if owner == name]
-        own += [roles.price] if name == "item" and roles.price else []
-        text = {heading: inline.usual_values(rows, name, heading) for heading in own}
-        _add(side, inline.usual_values(rows, name, naming) if naming else None, text)
+        tables, known = _tables(files, others, rows, name), rows.ids[name].values
+        spare = [each.keys.values[each.keys.used].drop(each.places, errors="ignore") for each in tables]
+        more = pd.concat([known[:0], *spare]).drop_duplicates()
+        ids = pd.concat([known, more], ignore_index=True)
+        listed = np.r_[
+            np.any([each.places > 0 for each in tables] or [np.zeros(len(known), bool)], 0), np.ones(len(more), bool)
+        ]
+        side = sides[name] = Side(ids, Column.of([""])[np.zeros(len(ids), int)], {}, tables, listed)
+        own = {at: _usual(rows, name, at, len(ids)) for at, owner in owners.items() if owner == name}
+        naming = _usual(rows, name, roles.taken[f"{name}_name"], len(ids)) if roles[f"{name}_name"] else None
+        for names, columns in [*(each.columns(more, ignored) for each in tables), (naming, own)]:
+            side.names = side.names if names is None else side.names.filled_from(names)
+            side.columns |= {
+                at: side.columns[at].filled_from(each) if at in side.columns else each for at, each in columns.items()
+            }
+        rows.notes += [note for each in tables for note in each.notes()]
     return sides
 
 
-def _add(side: Side, names: pd.Series | None, text: dict[str, pd.Series]) -> None:
-    if names is not None:
-        side.names = side.names.mask(side.names == "", names)
-    for heading, values in text.items():
-        earlier = side.text.get(heading)
-        side.text[heading] = values if earlier is None else earlier.mask(earlier == "", values)
+def _owner(rows: Rows, heading: str) -> str | None:
+    """The side, "user" or "item", for which the column keeps one value. None if it varies by row, or never."""
+    judged = np.flatnonzero(rows.keep[:JUDGED_ROWS] & rows.roles.table.columns[heading].filled[:JUDGED_ROWS])
+    column = rows.roles.table.columns[heading][judged]
+    of_order = any(vocabulary.rank(heading, role) is not None for role in ("spend", "discount", "refund", "order"))
+    if column.variety < 2 or of_order or vocabulary.means(heading, f".*{vocabulary.SPEND}"):
+        return None
+    chance, steadiness = np.bincount(column.codes).max() / len(column), {}
+    for side in ("user", "item"):
+        ids, _, counts = _tally(rows.ids[side].codes[judged], column)
+        most = np.maximum.reduceat(counts, np.flatnonzero(np.diff(ids, prepend=-1)))
+        if repeats := len(column) - len(most):
+            steadiness[side] = ((most.sum() - len(most)) / repeats - chance) / (1 - chance)
+        else:  # written once for each, it is theirs, though a stray note beside a product is not
+            steadiness[side] = STEADY * (side == "user" or 2 * len(most) > rows.ids[side].variety)
+    if vocabulary.means(heading, f"{vocabulary.ITEM}.+") and steadiness["item"] >= STEADY:
+        return "item"
+    side = max(steadiness, key=steadiness.__getitem__)
+    return side if steadiness[side] >= STEADY else None
 
 
-def _tables(files: Files, others: list[Source], rows: Rows, side: str, heading: str, choices: Choices) -> list[Lookup]:
-    choice, ids = getattr(choices, f"{side}s"), getattr(rows, side)
-    if choice == NONE:
-        return []
-    if choice:
-        table = files.read(files.find(choice), choices)
-        if chosen := lookups.match(table, side, heading, ids, chosen=True):
-            return [chosen]
-        raise DataError(f"No column of {table.name} lists the ids in “{heading}”, once each. Choose another table.")
+def _usual(rows: Rows, side: str, heading: str, size: int) -> Column:
+    """The commonest value for each of the side's ids, and of several the first in the alphabet."""
+    column = rows.roles.table.columns[heading]
+    filled = rows.keep & column.filled
+    ids, codes, counts = _tally(rows.ids[side].codes[filled], column[filled])
+    best = np.lexsort((column.values.array.argsort().argsort()[codes], -counts, ids))
+    usual, best = np.zeros(size, np.int32), best[np.diff(ids, prepend=-1) > 0]
+    usual[ids[best]] = codes[best]
+    return Column(column.values, usual, column.typed)
 
-    matched = {source: found for source in others if (found := _match(files, source, side, heading, ids, choices))}
-    accepted = []
+
+def _tally(ids: np.ndarray, column: Column) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    keys, counts = np.unique(ids.astype(np.int64) << 32 | column.codes, return_counts=True)
+    return keys >> 32, keys & 0xFFFFFFFF, counts
+
+
+def _tables(files: Files, others: list[Source], rows: Rows, side: str) -> list[Lookup]:
+    choices, heading, ids = rows.roles.choices, rows.roles.taken[side], rows.ids[side]
+    if choice := getattr(choices, f"{side}s"):
+        found = (
+            None if choice == NONE else lookups.match(files.read(files.find(choice), choices), side, heading, ids, True)
+        )
+        if not found and choice != NONE:
+            raise DataError(f"No column of {choice} lists the ids in “{heading}”, once each. Choose another table.")
+        return [found] if found else []
+    matched, heads, accepted = {}, files.heads(choices), []
+    for source in (at for at in others if at in files.beside or (at in heads and _may_describe(at, heads[at], side))):
+        try:
+            if found := lookups.match(files.read(source, choices), side, heading, ids, chosen=False):
+                matched[source] = found
+        except DataError as error:
+            files.unreadable[source.name] = error
     for source, found in matched.items():
         rivals = [each.table.name for each in matched.values() if _overlap(each, found)]
         if source in files.own and len(rivals) > 1:
             text = f"More than one table describes the {side}s in the same way. Which is current?"
             raise Question(text, f"{side}s", {name: name for name in rivals})
-        if source in files.own or (len(rivals) == 1 and _is_sure(found, ids)):
+        # A file that was not asked for must fit too well for chance.
+        is_sure = len(rivals) == 1 and found.covers >= SURE and (found.used >= SURE or not lookups.are_serial(ids))
+        if source in files.own or is_sure:
             accepted.append(found)
         else:
             rows.notes.append(
-                f"{source.name}, in the same folder, lists {found.covers:.0%} of the {side}s but was not used. "
-                f"To use it, add {FLAGS[side + 's']} {source.name}."
+                f"{source.name}, in the same folder, lists {found.covers:.0%} of the ids in “{heading}” but was not "
+                f"used. To use it, add {FLAGS[side + 's']} {source.name}."
             )
     return sorted(accepted, key=lambda found: (-found.covers, -len(found.table.columns)))
 
 
-def _match(files: Files, source: Source, side: str, heading: str, ids: Column, choices: Choices) -> Lookup | None:
-    try:
-        table = files.read(source, choices) if files.may_describe(source) else None
-    except DataError as error:
-        files.unreadable[source.name] = error
-        return None
-    return None if table is None else lookups.match(table, side, heading, ids, chosen=False)
+def _may_describe(source: Source, head: Table, side: str) -> bool:
+    """A database may hold much else, so its tables go by their names."""
+    return not joins.merit(head, []).sales and (
+        source.size > 0 or vocabulary.file_is_about(source.name.rpartition(": ")[2], side)
+    )
 
 
 def _overlap(first: Lookup, second: Lookup) -> bool:
     """Whether they look like two versions of one list."""
     ours, theirs = ({*map(str.casefold, each.table.headings)} - {each.key.casefold()} for each in (first, second))
     return 2 * len(ours & theirs) > min(len(ours), len(theirs))
-
-
-def _is_sure(found: Lookup, ids: Column) -> bool:
-    """A file that was not asked for must fit too well for chance."""
-    return found.covers >= SURE and (found.used >= SURE or not lookups.are_serial(ids))

@@ -5,37 +5,42 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from data import databases
 from data.choices import Choices
 from data.errors import DataError
 from data.outputs import is_output
-from data.reading import limits, typed
-from data.reading.delimited import Opener, read_delimited
+from data.reading import limits, typed, workbooks
+from data.reading.delimited import Opener, find_encoding, read_delimited
 from data.reading.table import Table, tidy
 
 NOT_TABLES = re.compile(
-    rb"(?P<a_PDF>%PDF)|(?P<a_picture>\x89PNG|\xff\xd8\xff|GIF8)|(?P<JSON>\s*(?:\[\s*)?\{\s*\")"
+    rb"(?P<a_PDF>%PDF)|(?P<a_picture>\x89PNG|\xff\xd8\xff|GIF8)|(?P<JSON>\s*(?:\[\s*\{\s*|\{\s*\n\s*)\")"
     rb"|(?P<a_web_page_or_XML>\s*<(?:\?xml|!doctype|html))|(?P<an_archive_other_than_zip>7z\xbc\xaf|Rar!|.{257}ustar)",
     re.IGNORECASE | re.DOTALL,
 )
 CLUTTER = re.compile(
-    r"(?:^|/)(?:\.[^./]|~\$|__MACOSX/|readme|licen[cs]e(?:\.txt)?$)|\.(?:md|sh|pl|py|ipynb)$", re.IGNORECASE
+    r"(?:^|/)(?:\.[^./]|~\$|__MACOSX/|readme|licen[cs]e(?:\.txt)?$)|\.(?:md|sh|pl|py|ipynb)$|-(?:wal|shm)$",
+    re.IGNORECASE,
 )
 FAULTS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, pa.ArrowInvalid, CalamineError)
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A table not read yet. `load` takes the choices, and whether its first rows will do."""
+    """
+    A table not read yet. `load` takes the choices, and whether its first rows will do.
+    A database's has no size.
+    """
 
     name: str
     size: int
@@ -44,6 +49,13 @@ class Source:
     def read(self, choices: Choices, head_only: bool = False) -> Table:
         with _explained(self.name):
             return tidy(self.load(choices, head_only))
+
+
+def typed_sources(tables: Mapping[str, databases.Fetch]) -> list[Source]:
+    def load(name: str, _: Choices, head_only: bool) -> Table:
+        return typed.from_arrow(name, tables[name](typed.HEAD_ROWS if head_only else None))
+
+    return [Source(name, 0, partial(load, name)) for name in tables]
 
 
 def find_sources(path: Path) -> list[Source]:
@@ -75,22 +87,22 @@ def _explained(name: str) -> Iterator[None]:
 
 
 def _in_folder(folder: Path) -> list[Source]:
-    files = {}
+    names = []
     for path in (path for depth in ("*", "*/*", "*/*/*") for path in folder.glob(depth)):
         name = path.relative_to(folder).as_posix()
         if path.is_file() and not (CLUTTER.search(name) or is_output(path)):
-            files[name] = partial(_on_disk, path, name)
-            limits.FILES.check(len(files), folder.name)
-    return _gather(files)
+            names.append(name)
+            limits.FILES.check(len(names), folder.name)
+    return _gather(names, lambda name: _on_disk(folder / name, name))
 
 
-def _gather(files: Mapping[str, Callable[[], list[Source]]]) -> list[Source]:
+def _gather(names: Iterable[str], find: Callable[[str], list[Source]]) -> list[Source]:
     """A file that is no table stands as a source that fails when read, so that the summary can say so."""
     found = []
-    for name in sorted(files):
+    for name in sorted(names):
         try:
             with _explained(name):
-                found += files[name]()
+                found += find(name)
         except DataError as error:
             found.append(Source(name, 0, partial(_fail, error)))
     return found
@@ -101,6 +113,8 @@ def _fail(error: DataError, choices: Choices, head_only: bool) -> Table:
 
 
 def _on_disk(path: Path, name: str) -> list[Source]:
+    if databases.is_sqlite(path):
+        return typed_sources({f"{name}: {table}": fetch for table, fetch in databases.tables(path).items()})
     limits.SIZE.check(path.stat().st_size, name)
     return _in_file(name, lambda: path.open("rb"), path.stat().st_size, depth=0)
 
@@ -113,16 +127,18 @@ def _in_file(name: str, opener: Opener, size: int, depth: int) -> list[Source]:
         raise DataError(f"{name} is an archive within archives. Unpack it first.")
     if match := NOT_TABLES.match(start):
         kind = str(match.lastgroup).replace("_", " ")
-        raise DataError(f"{name} is {kind}, not a table. Export the data as CSV, xlsx or Parquet.")
+        raise DataError(f"{name} is {kind}, not a table. Export the data as CSV, xlsx, Parquet or JSON Lines.")
     if start.startswith(b"\x1f\x8b"):
         return _in_file(name, partial(_gunzip, opener), size, depth + 1)
-    if start.startswith(b"PAR1"):
-        return [Source(name, size, partial(_parquet, name, opener))]
+    if start.startswith(b"PAR1") or re.match(rb'(?:\xef\xbb\xbf)?\s*\{ *"', start):
+        read = typed.read_parquet if start.startswith(b"PAR1") else typed.read_json_lines
+        return [Source(name, size, partial(_streamed, read, name, opener))]
     if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _in_zip(name, opener, size, depth)
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         return _in_workbook(name, opener, size)
-    return [Source(name, size, partial(read_delimited, name, opener))]
+    encoding = cache(partial(find_encoding, name, opener))
+    return [Source(name, size, lambda how, head: read_delimited(name, opener, encoding(how.encoding), how, head))]
 
 
 def _in_zip(name: str, opener: Opener, size: int, depth: int) -> list[Source]:
@@ -136,37 +152,37 @@ def _in_zip(name: str, opener: Opener, size: int, depth: int) -> list[Source]:
     limits.FILES.check(len(members), name)
     if any(member.flag_bits & 1 for member in members):
         raise DataError(f"{name} is protected by a password. Unpack it first.")
-    return _gather(
-        {
-            member.filename: partial(
-                _in_file, member.filename, partial(_unzip, opener, member), member.file_size, depth + 1
-            )
-            for member in members
-            if not CLUTTER.search(member.filename)
-        }
-    )
+    files = {each.filename: each for each in members if not CLUTTER.search(each.filename)}
+    return _gather(files, lambda at: _in_file(at, partial(_unzip, opener, files[at]), files[at].file_size, depth + 1))
 
 
 def _in_workbook(name: str, opener: Opener, size: int) -> list[Source]:
     with opener() as stream:
-        content = stream.read(limits.WORKBOOK.most + 1)
-    limits.WORKBOOK.check(len(content), name)
+        limits.WORKBOOK.check(stream.seek(0, io.SEEK_END), name)
+        stream.seek(0)
+        content = stream.read()
+    content, strays = workbooks.without_strays(content) if content.startswith(b"PK") else (content, [])
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except CalamineError as error:
         raise DataError(f"{name} is not a workbook that opens without a password. Save it as xlsx or CSV.") from error
-    read = cache(typed.read_sheet)
+    notes = (
+        (f"Cells of {name} far outside its table were passed over: {len(strays):,}, from {strays[0]}.",)
+        if strays
+        else ()
+    )
+    read = cache(
+        lambda label, sheet, choices: replace(workbooks.read_sheet(label, workbook, sheet, choices), notes=notes)
+    )
+    shown = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
+    sheets = [sheet.name for sheet in workbook.sheets_metadata if (sheet.typ, sheet.visible) == shown]
+    labels = {f"{name}: {sheet}" if len(sheets) > 1 else name: sheet for sheet in sheets}
+    return [Source(at, size, partial(lambda at, how, _: read(at, labels[at], how), at)) for at in labels]
 
-    def source(label: str, sheet: str) -> Source:
-        return Source(label, size, lambda choices, _: read(label, workbook, sheet, choices.header))
 
-    sheets = typed.sheet_names(workbook)
-    return [source(f"{name}: {sheet}" if len(sheets) > 1 else name, sheet) for sheet in sheets]
-
-
-def _parquet(name: str, opener: Opener, choices: Choices, head_only: bool) -> Table:
+def _streamed(read: Callable[..., Table], name: str, opener: Opener, _: Choices, head_only: bool) -> Table:
     with opener() as stream:
-        return typed.read_parquet(name, stream, head_only)
+        return read(name, stream, head_only)
 
 
 @contextmanager

@@ -5,6 +5,9 @@ from typing import Any
 import numpy as np
 
 from data.dataset import LABELS, Dataset
+from data.words import words_for
+
+EXAMPLES = 4
 
 
 def as_json(dataset: Dataset) -> dict[str, Any]:
@@ -27,15 +30,28 @@ def as_json(dataset: Dataset) -> dict[str, Any]:
         facts["spend_off_map"] = round(float(lines["spend"][lines["user"] >= len(dataset.users)].sum()), 2)
     for side, table in (("user", dataset.users), ("item", dataset.items)):
         facts[f"{side}_attributes"] = [heading for heading in table if heading not in LABELS]
+    if dataset.fees:
+        items = dataset.everyone("items")
+        facts["fees"] = items["name"][items["id"].isin(dataset.fees)].unique().tolist()
+    if dataset.summary.get("encoding"):
+        texts = (
+            table[at].astype("str").dropna()
+            for table in (dataset.items, dataset.users)
+            for at in table.select_dtypes(["str", "category"])
+        )
+        facts["encoded"] = [each for text in texts for each in text[~text.str.isascii()].unique()[:EXAMPLES]][:EXAMPLES]
     return facts | dataset.summary
 
 
 def as_text(dataset: Dataset) -> str:
     facts = as_json(dataset)
-    lines = [f"{dataset.name}: {facts['users']:,} users, {facts['items']:,} items, {facts['interactions']:,} pairs"]
+    said = words_for(dataset.kind)
+    counts = f"{facts['users']:,} {said.users}, {facts['items']:,} {said.items}, {facts['interactions']:,} pairs"
+    lines = [f"{dataset.name}: {counts}"]
     if columns := facts.get("columns"):
         lines.append("Columns: " + ", ".join(f"{role.replace('_', ' ')} = {name}" for role, name in columns.items()))
     lines += [*findings(facts), *accounts(facts)]
+    lines += [f"{decoding(facts)} If that is wrong, add --encoding."] if facts.get("encoding") else []
     lines += [f"  {entry['rows']:,} skipped: {entry['reason']} ({where(entry)})" for entry in facts.get("skipped", ())]
     return "\n".join([*lines, *facts.get("notes", ())])
 
@@ -51,8 +67,11 @@ def findings(facts: dict[str, Any]) -> list[str]:
         ]
     else:
         lines = ["Purchases or other events, with no ratings: every pair is a like."]
+    said, currency = words_for(facts["kind"]), f" {facts.get('currency') or ''}".rstrip()
+    if facts.get("export"):
+        lines[0] = f"{facts['export']}. Every purchase is a like."
     if "spend" in facts:
-        lines.append(f"Spend comes to {facts['spend']:,.2f}, net of returns.")
+        lines.append(f"Spend comes to {facts['spend']:,.2f}{currency}, net of returns.")
     if off_map := facts.get("spend_off_map"):
         lines.append(
             f"Customers who kept no product are not on the map. Their lines come to {off_map:,.2f}, and those of the "
@@ -60,18 +79,28 @@ def findings(facts: dict[str, Any]) -> list[str]:
         )
     if facts.get("dates"):
         lines.append("Dates run from {} to {}.".format(*facts["dates"]))
-    lines += [
-        f"{match['matched']:,} of {match['of']:,} {match['describes']} were found in {match['table']}."
-        for match in facts.get("matches", ())
-    ]
-    lines += [
-        f"{side.capitalize()} attributes: {', '.join(names)}."
-        for side in ("user", "item")
-        if (names := facts[f"{side}_attributes"])
-    ]
-    if unused := facts.get("unused_tables"):
-        lines.append(f"Not used: {', '.join(unused)}.")
-    return lines
+    for match in facts.get("matches", ()):
+        lines.append(
+            "{matched:,} of {of:,} {0} were found in {table}.".format(getattr(said, match["describes"]), **match)
+        )
+    lists = {
+        "Set aside as fees, which count towards revenue only": facts.get("fees"),
+        said.fill("{Items} left out"): facts.get("choices", {}).get("exclude_items"),
+        said.fill("{Users} left out"): facts.get("choices", {}).get("exclude_users"),
+        "Columns left out": facts.get("choices", {}).get("ignore"),
+        said.fill("{User} attributes"): facts["user_attributes"],
+        said.fill("{Item} attributes"): facts["item_attributes"],
+        "Not used": facts.get("unused_tables"),
+    }
+    return lines + [f"{label}: {', '.join(names)}." for label, names in lists.items() if names]
+
+
+def decoding(facts: dict[str, Any]) -> str:
+    """The sentence on text that was not Unicode."""
+    examples = ", ".join(f"“{each}”" for each in facts["encoded"]) or "no change to any name"
+    return (
+        f"Text that is not Unicode was read as {facts['encoding'].replace('cp', 'Windows-')}, which gives {examples}."
+    )
 
 
 def accounts(facts: dict[str, Any]) -> list[str]:

@@ -1,17 +1,13 @@
-"""A table of text, whatever file it came from, and the account of the rows left out of it."""
+"""A table, whatever source it came from, and the account of the rows left out of it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 
 from data.errors import DataError
 from data.reading import vocabulary
-from data.reading.column import Column, encode
-from data.reading.header import Rows
+from data.reading.column import Column
 
 LINES_LISTED = 10
 OVERLONG = "more cells than the table has columns"
@@ -33,8 +29,12 @@ class Table:
     columns: dict[str, Column]
     lines: np.ndarray
     named: bool = True
-    decimal: str | None = None  # what the format suggests, should the numbers not tell
+    decimal: str | None = "point"  # what the format suggests, should the numbers not tell
+    encoding: str | None = None
     skipped: tuple[Skipped, ...] = ()
+    notes: tuple[str, ...] = ()
+    lists: tuple[str, ...] = ()  # the headings of typed lists, which show as a|b
+    of_order: tuple[str, ...] = ()  # the headings that came from a row for the whole order
     starts: dict[str, int] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -47,34 +47,35 @@ class Table:
     def find(self, reference: str) -> str:
         """The heading of a column given by its heading or its number from 1."""
         numbers = {str(number): heading for number, heading in enumerate(self.columns, 1)}
-        folded = {heading.casefold(): heading for heading in self.columns}
-        wanted = reference.strip().casefold()
-        if heading := reference if reference in self.columns else folded.get(wanted) or numbers.get(wanted):
+        known = numbers | {heading.casefold(): heading for heading in self.columns}
+        if heading := reference if reference in self.columns else known.get(reference.strip().casefold()):
             return heading
         raise DataError(f"{self.name} has no column “{reference}”. Choose from: {', '.join(self.headings[:40])}.")
-
-    def head(self, rows: int, columns: int) -> pd.DataFrame:
-        return pd.DataFrame({heading: self.columns[heading][:rows].cells() for heading in self.headings[:columns]})
 
     def account(self, reason: str, rows: np.ndarray) -> list[Skipped]:
         """The entries for leaving out the row numbers `rows`, which ascend."""
         starts = self.starts or {self.name: 0}
-        parts = np.split(rows, np.searchsorted(rows, list(starts.values())[1:]))
-        return [
-            entry for name, part in zip(starts, parts, strict=True) for entry in skip(reason, name, self.lines[part])
-        ]
+        parts = zip(starts, np.split(rows, np.searchsorted(rows, list(starts.values())[1:])), strict=True)
+        return [entry for name, part in parts for entry in skip(reason, name, self.lines[part])]
 
-    def without(self, reason: str, unwanted: np.ndarray) -> "Table":
-        """For the table of one file."""
-        if not unwanted.any():
-            return self
-        keep = ~unwanted
+    def take(self, rows: np.ndarray, reason: str) -> "Table":
+        """These row numbers, which ascend and may repeat. The others are skipped for this reason."""
         return replace(
             self,
-            columns={heading: column[keep] for heading, column in self.columns.items()},
-            lines=self.lines[keep],
-            skipped=(*self.skipped, *self.account(reason, np.flatnonzero(unwanted))),
+            columns={heading: column[rows] for heading, column in self.columns.items()},
+            lines=self.lines[rows],
+            skipped=(*self.skipped, *self.account(reason, np.delete(np.arange(len(self)), rows))),
+            starts={name: int(np.searchsorted(rows, start)) for name, start in self.starts.items()},
         )
+
+    def without(self, reason: str, unwanted: np.ndarray) -> "Table":
+        return self.take(np.flatnonzero(~unwanted), reason) if unwanted.any() else self
+
+    def losses(self) -> list[str]:
+        """The notes on a table that is joined to another."""
+        lost = [each for each in self.skipped if each.reason == OVERLONG]
+        told = "Rows of {0.table} skipped for having {0.reason}: {0.rows:,}, from line {0.lines[0]}."
+        return [*self.notes, *map(told.format, lost)]
 
 
 def skip(reason: str, table: str, lines: Any) -> list[Skipped]:
@@ -82,28 +83,17 @@ def skip(reason: str, table: str, lines: Any) -> list[Skipped]:
     return [Skipped(reason, table, len(lines), first)] if first else []
 
 
-def chunks_of(rows: Rows, width: int) -> list[pa.DictionaryArray]:
-    """A chunk for each of `width` columns, with short rows padded."""
-    padded = (row if len(row) == width else [*row, *[""] * width][:width] for row in rows)
-    return [encode(cells) for cells in (zip(*padded, strict=True) if rows else [()] * width)]
-
-
 def tidy(table: Table) -> Table:
     """Without blank rows, repeats of the headings and a closing totals row."""
-    blank, repeated = np.ones(len(table), bool), np.full(len(table), table.named)
+    written = [heading for heading in table.columns if table.named and not heading.startswith("Column ")]
+    blank, repeated = np.ones(len(table), bool), np.full(len(table), bool(written))
     for heading, column in table.columns.items():
-        blank &= ~column.filled
-        if repeated.any() and not heading.startswith("Column "):
-            repeated &= column.holds(heading)
-    repeated &= not all(heading.startswith("Column ") for heading in table.columns)
+        blank &= blank.any() and ~column.filled
+        repeated &= repeated.any() and (heading not in written or column.holds(heading))
     table = table.without("blank row", blank).without("repeats the headings", repeated[~blank])
     totals = np.zeros(len(table), bool)
     for row in range(max(1, len(table) - 3), len(table)):
-        totals[row] = _is_totals(list(table.columns.values()), row)
+        first = next(column for column in table.columns.values() if column.filled[row])
+        label = first.values.iloc[first.codes[row]]
+        totals[row] = vocabulary.means(label, vocabulary.TOTAL) and first.holds(label).sum() == 1
     return table.without("totals row", totals)
-
-
-def _is_totals(columns: Sequence[Column], row: int) -> bool:
-    first = next(column for column in columns if column.filled[row])
-    label = first.values.iloc[first.codes[row]]
-    return vocabulary.means(label, vocabulary.TOTAL) and first.holds(label).sum() == 1

@@ -1,79 +1,121 @@
-"""Workbooks and Parquet. Their cells become text, so that every format is understood by the same rules."""
+"""Sources whose cells have types: Arrow tables, Parquet and JSON Lines."""
 
-from typing import IO, Any
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.json
 import pyarrow.parquet
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from pyarrow import types
 
 from data.reading import limits
-from data.reading.column import PADDING, Column
-from data.reading.header import find_header, unique_headings
-from data.reading.table import Table, chunks_of, skip
+from data.reading.column import Column
+from data.reading.header import unique_headings
+from data.reading.table import Table
 
-HEAD_ROWS = 2_000
-
-
-def sheet_names(workbook: CalamineWorkbook) -> list[str]:
-    return [
-        sheet.name
-        for sheet in workbook.sheets_metadata
-        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-    ]
+HEAD_ROWS, BATCH = 2_000, 1 << 20
 
 
-def read_sheet(name: str, workbook: CalamineWorkbook, sheet: str, has_header: str | None) -> Table:
-    cells = workbook.get_sheet_by_name(sheet, load_merged_cells=False)
-    limits.check_shape(cells.height, cells.width, name)
-    rows = [[_text(cell) for cell in row] for row in cells.to_python()]
-    header = find_header(name, rows[:300], has_header)
-    lines = np.arange(len(rows), dtype=np.int32) + (cells.start or (0, 0))[0] + 1
-    chunks = chunks_of(rows[header.start :], len(header.headings))
-    return Table(
-        name,
-        {heading: Column.joined([chunk]) for heading, chunk in zip(header.headings, chunks, strict=True)},
-        lines[header.start :],
-        named=header.named,
-        decimal="point",
-        skipped=tuple(skip("above the table", name, lines[: header.start - header.named])),
-    )
+def from_arrow(name: str, parts: Iterable[pa.Table]) -> Table:
+    """Nested records become columns, and a list of records, such as an order's lines, a row for each."""
+    chunks, fields, lines, start = [], pa.schema([]), [np.empty(0, np.int32)], 1
+    for part in parts:
+        limits.check_shape(start + len(part) - 1, part.num_columns, name)
+        rows, start = np.arange(start, start + len(part), dtype=np.int32), start + len(part)
+        nested = [
+            at for at, kind in enumerate(part.schema.types) if _is_list(kind) and types.is_struct(kind.value_type)
+        ]
+        if nested:
+            at = max(nested, key=lambda at: len(pc.list_flatten(part[at])))
+            owners, records = pc.list_parent_indices(part[at]).to_numpy(), pc.list_flatten(part[at])
+            part, rows = part.remove_column(at).take(owners).append_column("", records), rows[owners]
+        part = part.flatten().flatten()
+        chunks.append([_encoded(column.combine_chunks()) for column in part.columns])
+        fields, lines = part.schema, [*lines, rows]
+    headings = unique_headings([each.removeprefix(".") for each in fields.names], len(fields))
+    columns = {each: Column.from_chunks(*zip(*(part.pop(0) for part in chunks), strict=True)) for each in headings}
+    lists = tuple(heading for heading, kind in zip(headings, fields.types, strict=True) if _is_list(kind))
+    return Table(name, columns, np.concatenate(lines), lists=lists)
 
 
-def _text(cell: Any) -> str:
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
-        return str(int(cell))
-    return str(cell).strip(PADDING)
+def read_json_lines(name: str, stream: IO[bytes], head_only: bool) -> Table:
+    limits.check_text(stream, name)
+    stream.seek(0)
+    content = pa.BufferReader(b"".join(stream.readlines(BATCH))) if head_only else stream
+    return from_arrow(name, [pyarrow.json.read_json(content, pyarrow.json.ReadOptions(False, 16 * BATCH))])
 
 
 def read_parquet(name: str, stream: IO[bytes], head_only: bool) -> Table:
-    file = pyarrow.parquet.ParquetFile(stream)
-    names = [field for field in file.schema_arrow.names if not field.startswith("__index_level_")]
-    limits.check_shape(file.metadata.num_rows, len(names), name)
-    groups = map(file.metadata.row_group, range(file.num_row_groups))
-    limits.UNPACKED.check(sum(group.total_byte_size for group in groups), name)
-    chunks, rows = [chunks_of([], len(names))], 0
-    for batch in file.iter_batches(HEAD_ROWS if head_only else 1 << 20, columns=names, use_threads=False):
-        chunks.append([_as_text(column).fill_null("").dictionary_encode() for column in batch.columns])
-        rows += len(batch)
-        if head_only:
-            break
-    columns = {
-        heading: Column.joined([batch.pop(0) for batch in chunks]) for heading in unique_headings(names, len(names))
+    """Its size is found first, with repeated text left as a dictionary."""
+    facts = pyarrow.parquet.read_metadata(stream)
+    limits.check_shape(facts.num_rows, facts.num_columns, name)
+    chunks = [facts.row_group(g).column(c) for g in range(facts.num_row_groups) for c in range(facts.num_columns)]
+    widths = {
+        each.path: each.length or (8 if each.physical_type in ("INT64", "DOUBLE") else 4) for each in facts.schema
     }
-    return Table(name, columns, np.arange(1, rows + 1, dtype=np.int32), decimal="point")
+    size = sum(max(each.total_uncompressed_size, each.num_values * widths[each.path_in_schema]) for each in chunks)
+    limits.UNPACKED.check(size, name)
+    coded = [
+        *{each.path_in_schema for each in chunks if each.physical_type == "BYTE_ARRAY" and each.has_dictionary_page}
+    ]
+    with pyarrow.parquet.ParquetFile(stream, read_dictionary=coded) as file:
+        for batch in file.iter_batches(BATCH, columns=coded, use_threads=False) if coded else ():
+            size += sum(map(_text_size, batch.columns))
+            limits.UNPACKED.check(size, name)
+        names = [each for each in file.schema_arrow.names if not each.startswith("__index_level_")]
+        batches = file.iter_batches(HEAD_ROWS if head_only else BATCH, columns=names, use_threads=False)
+        return from_arrow(
+            name, (pa.table(batch) for batch, _ in zip(batches, range(1 if head_only else BATCH), strict=False))
+        )
 
 
-def _as_text(cells: pa.Array) -> pa.Array:
-    if pa.types.is_floating(cells.type):
-        cells = pc.if_else(pc.is_nan(cells), None, cells)
-        whole = pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), float(2**53)))
-        digits = cells.cast(pa.int64(), safe=False).cast(pa.string())  # Arrow writes large floats with an exponent
-        return pc.if_else(whole, digits, cells.cast(pa.string()))
-    try:
-        if pa.types.is_list(cells.type) or pa.types.is_large_list(cells.type):
-            return pc.binary_join(cells.cast(pa.list_(pa.string())), "|")
-        return cells.cast(pa.string())
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
-        return pa.array([cell.hex() if isinstance(cell, bytes) else None for cell in cells.to_pylist()], pa.string())
+def _is_list(kind: pa.DataType) -> bool:
+    return types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind)
+
+
+def _text_size(cells: pa.Array) -> int:
+    if types.is_nested(cells.type):
+        return sum(map(_text_size, cells.flatten() if types.is_struct(cells.type) else [cells.values]))
+    coded = types.is_dictionary(cells.type)
+    return (pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0) if coded else cells.nbytes
+
+
+def _encoded(cells: pa.Array) -> tuple[pa.DictionaryArray, np.ndarray | None]:
+    """How each different value shows, and the number or date that it is."""
+    if _is_list(cells.type) and not types.is_nested(cells.type.value_type):
+        lists, parts = cells.cast(pa.large_list(cells.type.value_type)), _encoded(cells.flatten())[0]
+        ends = np.r_[0, np.cumsum(pc.list_value_length(lists).fill_null(0))]
+        cells = pc.binary_join(pa.LargeListArray.from_arrays(ends, parts.cast(pa.string())), "|")
+    elif types.is_nested(cells.type) or types.is_null(cells.type):
+        cells = pa.nulls(len(cells), pa.string())
+    coded = (cells.storage if isinstance(cells, pa.ExtensionArray) else cells).dictionary_encode()
+    values, typed = pa.concat_arrays([coded.dictionary, pa.nulls(1, coded.dictionary.type)]), None
+    if cells.type == pa.uuid():
+        values = pa.array([each and str(each) for each in pa.uuid().wrap_array(values).to_pylist()], pa.string())
+    elif types.is_timestamp(values.type) or types.is_date(values.type):
+        values = pc.local_timestamp(values) if types.is_timestamp(values.type) else values
+        typed = values.cast(pa.timestamp("us"), safe=False).to_numpy(zero_copy_only=False)
+        values = values.cast(pa.timestamp("s"), safe=False) if types.is_timestamp(values.type) else values
+    elif types.is_floating(values.type) or types.is_integer(values.type) or types.is_decimal(values.type):
+        shortest = values.cast(pa.string()) if values.type == pa.float32() else values  # 0.1, not 0.100000001
+        typed = shortest.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        if types.is_floating(values.type):  # Arrow writes large whole floats with an exponent
+            whole = (typed == np.floor(typed)) & (
+                np.abs(typed) < 2 ** np.finfo(values.type.to_pandas_dtype()).nmant * 2
+            )
+            digits = pa.array(np.where(whole, typed, 0).astype(np.int64)).cast(pa.string())
+            values = pc.if_else(np.isfinite(typed), pc.if_else(whole, digits, values.cast(pa.string())), "")
+        typed = np.where(np.isfinite(typed), typed, np.nan)
+    with suppress(pa.ArrowInvalid):
+        values = values.cast(pa.string())
+    text = (
+        values
+        if values.type == pa.string()
+        else pa.array([each and each.hex() for each in values.to_pylist()], pa.string())
+    )
+    return pa.DictionaryArray.from_arrays(
+        coded.indices.cast(pa.int32()).fill_null(len(text) - 1), text.fill_null("")
+    ), typed

@@ -9,23 +9,28 @@ def _any(words: str) -> str:
     return f"(?:{'|'.join(words.split())})"
 
 
-ID = _any("ids? identifier identifiant no nr num number nummer numero n code cod codigo codice key ref reference uuid")
-NAME = _any("name title nom nombre nome naam namn navn nazwa titel titre titulo titolo label libelle bezeichnung")
+ID = _any(
+    "ids? identifier identifiant no nr num number nummer numero numer n code cod codigo codice key ref reference "
+    "uuid номер код"
+)
+NAME = _any(
+    "name title nom nombre nome naam namn navn nazwa titel titre titulo titolo label libelle bezeichnung название"
+)
 TEXT = _any("description desc descripcion descricao descrizione beschreibung designation omschrijving opis")
 USER = _any(
     "user customer cust client cliente member buyer shopper reviewer rater consumer subscriber viewer listener reader "
     "player purchaser patron person respondent kunden? kund kaufer nutzer benutzer mitglied utilisateur acheteur "
     "usuario comprador utente klant gebruiker klient klienta uzytkownik asiakas musteri "
-    "клиент пользователь 客户 用户 顧客"
+    "клиента? покупатель пользователь 客户 用户 顧客"
 )
 ITEM = _any(
     "item lineitem product prod article artikel produkt produktu produit producto produto prodotto articulo articolo "
     "artigo movie film pelicula book buch livre libro song track artist album game anime show joke place restaurant "
-    "business hotel recipe course video app beer wine dish stock material goods ware vare towar tuote urun товар 商品"
+    "business hotel recipe course video app beer wine dish stock material goods ware vare towar tuote urun товара? 商品"
 )
 ORDER = _any(
-    "order invoice transaction receipt basket bestell bestellung auftrags? rechnungs? commande facture pedido factura "
-    "ordine bestelling zamowienia"
+    "order invoice transaction receipt basket bestell bestellung auftrags? rechnungs? beleg commande facture pedido "
+    "factura orden venta venda ordine bestelling ordre zamowieni[ae] siparis заказа? 订单 注文"
 )
 RATING = _any(
     "ratings? rate stars? score grade vote bewertung sterne note notation etoiles evaluation valoracion puntuacion "
@@ -34,15 +39,28 @@ RATING = _any(
 )
 QUANTITY = _any(
     "quantity quantities qty units count plays playcount listens views clicks purchases pieces pcs menge anzahl stuck "
-    "stuckzahl quantite qte cantidad unidades quantidade qtd quantita aantal antal ilosc maara adet количество 数量"
+    "stuckzahl quantite qte cantidad unidades quantidade qtde? quantita aantal antal ilosc maara adet количество 数量"
 )
 PRICE = _any("price preis prix precio preco prezzo prijs pris cena hinta fiyat цена 单价 価格")
-SPEND = _any("total amount revenue sales spend spent umsatz betrag summe montant importe valor importo totale bedrag")
+SPEND = _any(
+    "total amount revenue sales spend spent paid value umsatz betrag summe gesamt montant importe valor importo totale "
+    "bedrag totaal wartosc kwota belopp tutar сумма 金额 金額"
+)
+DISCOUNT = _any("discounts? disc rebate rabatt? nachlass remise reduction descuento desconto sconto korting скидка")
+REFUND = _any("refund erstatt rembours reembols rimbors terugbeta zwrot return")
+GROSS = _any("gross brutt?o? subtotal zwischensumme soustotal subtotale")
+TAX = _any("tax taxes vat gst mwst ust tva iva btw")
+POSTAGE = _any("shipping postage freight versand(?:kosten)? envio frete spedizione verzend(?:kosten)? wysylka доставка")
+COST = _any("refund cost kosten cout custo(?!m) profit margin")
+MONEY = f".*(?:{PRICE}|{SPEND}|{DISCOUNT}|{GROSS}|{COST}).*|.*(?:{TAX}|{POSTAGE}|fees?)"
+CURRENCY = _any("eur usd gbp chf jpy cad aud nzd sek nok dkk pln czk huf brl mxn ars inr cny rub zar kr zł kč руб")
+SIGN = "(?:US|R|CA?|AU?|NZ|MX|HK)?[$€£¥₹₽₺₩]"
+DURATION = _any("hours? hrs minutes? mins seconds? playtime watchtime stunden minuten heures horas ore uren")
 DATE = _any("date datetime time timestamp ts day datum zeit zeitstempel fecha data dato tarih дата 日期 日付")
 MAIL = _any("e?mail(?:address|adresse)? courriel correo(?:electronico)?")
 SALUTATION = _any("title titel titre titulo titolo")
-FIRST_NAME = _any("firstname givenname forename vorname prenom voornaam")
-LAST_NAME = _any("lastname surname familyname nachname nom apellidos? cognome achternaam")
+FIRST_NAME = _any("firstname givenname forename vorname prenom voornaam imie имя")
+LAST_NAME = _any("lastname surname familyname nachname nom apellidos? cognome achternaam sobrenome nazwisko фамилия")
 TOTAL = _any("(?:grand|sub)?totals? sum summe gesamt gesamtsumme gesamtergebnis totale totaal totalgeneral somme razem")
 
 # For each role, patterns from the surest down. They match the whole of a squashed heading.
@@ -51,15 +69,15 @@ ROLES = {
         f"{USER}unique{ID}",
         f"{USER}(?:user|account)?{ID}|{ID}{USER}|uid",
         f"{USER}s?",
-        f"(?:{USER}|billing|contact)?{MAIL}{USER}?",
+        f"(?:{USER}|billing|contact)?{MAIL}(?:{USER}|billing)?",
         f"(?:{USER}|billing){NAME}|{NAME}{USER}",
         f"(?:visitor|account|household|loyalty|loyaltycard|card|profile|contact|guest|student){ID}?|.+{USER}{ID}",
         f"session{ID}?",
     ),
     "item": (
         f"{ITEM}{ID}|{ID}{ITEM}|iid",
-        f"(?:{ITEM}|variant)?(?:sku|asin|isbn(?:10|13)?|ean|upc|gtin|barcode){ID}?",
-        f"{ITEM}s?",
+        f"(?:{ITEM}|variant)?(?:sku|asin|isbn(?:10|13)?|ean|upc|gtin|barcode|артикул){ID}?{ITEM}?|parentasin",
+        f"{ITEM}(?:s|list|{ID}s|spurchased|sbought)?|itemsdescription",
         f"{ITEM}(?:{NAME}|{TEXT})|(?:{NAME}|{TEXT}){ITEM}",
         f"title|titel|titre|titulo|reference|{TEXT}",
     ),
@@ -71,19 +89,32 @@ ROLES = {
         f"(?:{ITEM}|{ORDER}|net|line|play|listen|view|click|purchase|total)?{QUANTITY}"
         f"(?:ordered|sold|purchased|bought|vendue|vendida|{ITEM})?",
         "(?!.*(?:stock|refund|return))(?:.*(?:quantity|qty).*|times.+ed)",
+        f"(?:total|play|played|watch|listening)?{DURATION}(?:played|watched|listened|spent|total|forever)?",
     ),
     "price": (
-        f"(?:unit|einzel|stuck|stuks?|{ITEM}|sales?|selling|net)?{PRICE}(?:unit.*|each|perunit|eur|usd|gbp|ht|ttc)?",
-        f"{ITEM}cost",
+        f"(?:unit|einzel|stuck|stuks?|{ITEM}|sales?|selling|verkaufs|net)?{PRICE}"
+        f"(?:unit.*|each|per.+|jednostkowa|{ITEM}|{CURRENCY}|ht|ttc|net+o|brutto)?|valorunitario",
+        f"{ITEM}cost|(?!.*(?:cost|purchase|compare|total|{POSTAGE}|einkauf|achat|coste?|{DISCOUNT}$)).*{PRICE}",
     ),
     "spend": (
-        f"(?:line|row|{ITEM})(?:sub|net)?{SPEND}",
-        f"(?:total|net|gross|gesamt|sales?|purchase)?{SPEND}(?:total|eur|usd|gbp|paid)?|(?:total|gesamt){PRICE}",
+        f"(?:line|row|{ITEM}|positions?)(?:sub|net)?{SPEND}|{SPEND}(?:line|ligne|linea|riga|{ITEM})|extended.+",
+        f"net+o?{SPEND}|{SPEND}net+o?",
+        f"(?:total|gesamt|sales?|purchase|{ORDER})?{SPEND}(?:{SPEND}|{CURRENCY}|ttc|ht)?|(?:total|gesamt){PRICE}|{PRICE}totale?",
+        f"{GROSS}{SPEND}?|{SPEND}{GROSS}",
+    ),
+    "discount": (f"(?!.*(?:code|{POSTAGE}|{PRICE}|{TAX}$|{ID}$|after|ed)).*{DISCOUNT}.*",),
+    "returned": (f"{QUANTITY}{REFUND}.*|{REFUND}.*{QUANTITY}",),
+    "refund": (f"(?:{ORDER}|{SPEND}|line)?{REFUND}(?:s|ed|ung|ement|e|o|ado|ato)?{SPEND}?",),
+    "currency": (
+        f".*(?:currency|wahrung|waehrung|devise|moneda|divisa|moeda|valuta|waluta|валюта|通貨){ID}?|ccy|curr?",
     ),
     "date": (
-        f"(?:{ORDER}|purchase|sales?|rating|review|event|kauf|unix|unixreview)?{DATE}(?:{ORDER}|achat|compra|utc)?"
-        "|(?:created|ordered|purchased|rated|reviewed)(?:at|on)?",
-        "(?!.*(?:birth|geburt|signup|join|regist|release|since))(?:.*(?:date|datum|timestamp|fecha).*|paidat)",
+        f"(?:{ORDER}|purchase|sales?|rating|review|event|kauf|unix|unixreview){DATE}(?:utc)?|{DATE}(?:{ORDER}|achat|compra)"
+        f"|{ORDER}(?:purchase|created?|placed).+",
+        f"{DATE}(?:utc)?|(?:created|ordered|purchased|rated|reviewed)(?:at|on)?",
+        "(?!.*(?:birth|geburt|signup|join|regist|release|since|ship|deliver|liefer|livraison|envio|entrega|due|updat))"
+        "(?:.*(?:date|datum|timestamp|fecha).*|data.+|paidat)",
+        ".*(?:shipped|ship|delivery|liefer).*(?:date|datum)",
     ),
     "item_name": (
         f"{ITEM}{NAME}|{NAME}{ITEM}",
@@ -91,39 +122,54 @@ ROLES = {
         f"{ITEM}?{TEXT}{ITEM}?",
     ),
     "user_name": (f"(?:{USER}|billing|full){NAME}|{NAME}{USER}", USER),
-    "order": (f"{ORDER}{ID}?|{ID}{ORDER}",),
-    "status": (f"(?:{ORDER}|financial|payment|line)?(?:status|statut|estado|stato){ORDER}?",),
+    "order": (f"(?:sales?)?{ORDER}ids?", f"(?:sales?)?{ORDER}{ID}?|{ID}{ORDER}|(?:sale|ticket|bill|cart|txn|bon){ID}"),
+    "status": (".*(?:status|statut|estado|stato|etat|situacao|durum|статус).*|state",),
 }
-VOID = _any(
-    "(?:wc)?(?:cancell?ed|refunded|failed) returned void(?:ed)? declined storniert erstattet annulee? remboursee? "
-    "cancelad[oa] reembolsad[oa] annullato rimborsato geannuleerd"
+CANCELLED = _any(
+    "(?:wc)?(?:cancell?ed|failed) void(?:ed)? declined rejected storniert abgebrochen fehlgeschlagen annulee? echouee? "
+    "cancelad[oa] anulad[oa] rechazad[oa] recusad[oa] annullat[oa] geannuleerd anulowan[eoy] makulerad iptal отмен[её]н"
+)
+REFUNDED = _any(
+    "(?:wc|fully)?refunded returned (?:ruck|zuruck)?erstattet retourniert remboursee? retournee? reembolsad[oa] "
+    "devuelt[oa] devolvid[oa] estornad[oa] rimborsat[oa] terugbetaald zwrocon[eoy] aterbetald возврат"
 )
 TRAIT = _any(
-    "age alter edad gender sex geschlecht sexe sexo country land pays pais city region segment occupation income "
-    "category kategorie categorie categoria genres? tags? brand year location"
+    "age(?:group|band|range)? alter edad idade eta wiek gender sex geschlecht sexe sexo genero sesso plec country land "
+    "pays pais paese kraj city stadt ort ville ciudad cidade citta miasto state province region segment "
+    "occupation income categor(?:y|ie|ia) kategorie genres? tags? brand year month quarter department location"
 )
-KNOWN = "|".join([ID, NAME, TRAIT, *(pattern for patterns in ROLES.values() for pattern in patterns)])
+CONTACT = f".*(?:{MAIL}|phone|telefon[eo]?|password|street|address[12]?|adresse|iban|url)|tel|fax"
+PERSONAL = f"{CONTACT}|{NAME}|(?:{USER}|first|last|middle|full|nick|ship|shipping|billing|recipient){NAME}|" + _any(
+    f"{FIRST_NAME} {LAST_NAME} .*(?:address|adres|strasse|direccion|endereco|indirizzo|notes?|comments?|remarks?)\\d* "
+    "notiz(?:en)? bemerkung(?:en)? notas? commentaires? observac.* .*(?:latitude?|longitude?) lat lon lng"
+)
+BIRTH = (
+    ".*(?:birth|geburt|naissance|nacimiento|nascimento|nascita|geboorte|urodzen|fodelse|рожден|生年|出生).*|dob|born"
+)
+KNOWN = "|".join([ID, NAME, TRAIT, *(each for role in ROLES if role != "status" for each in ROLES[role]), "status"])
 SURELY_RATING = f"(?:{USER}|review|overall|star)?(?:ratings?|stars|bewertung|valoracion|valutazione|beoordeling)"
 SUBJECTS = {
     "user": f"{USER}|people|contact|demograph",
     "item": f"{ITEM}|catalog|inventory|sortiment",
-    "main": f"{ORDER}|rating|review|sales|purchase|interaction|event|bewertung|vente|venta",
+    "main": f"{ORDER}|rating|review|sales|purchase|interaction|event|bewertung|vente|venta|venda",
 }
 MONTH = _any(
     "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sept?(?:ember)? oct(?:ober)? "
     "nov(?:ember)? dec(?:ember)?"
 )
-FILLERS = {"of", "the", "de", "del", "du", "do", "da", "di", "d", "l", "la", "des"}
+FILLERS = {"of", "the", "de", "del", "du", "do", "da", "di", "d", "l", "la", "des", "della", "dell", "van"}
 
 
 def words(text: str) -> list[str]:
     """Lower case and without accents: "Nº de Référence (EAN)" gives no, reference."""
     plain = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"(?<=.)[(\[].*?[)\]]", " ", plain)).replace("#", " no ")
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"(?<=.)[(\[].*?[)\]]|:(token|float).*", " ", plain)).replace(
+        "#", " no "
+    )
     return [word for word in re.findall(r"[^\W_]+", spaced.lower().replace("ł", "l")) if word not in FILLERS]
 
 
-@lru_cache(4096)
+@lru_cache(1 << 15)
 def squash(heading: str) -> str:
     return "".join(words(heading[:100]))
 
@@ -132,6 +178,7 @@ def means(heading: str, pattern: str) -> bool:
     return re.fullmatch(pattern, squash(heading)) is not None
 
 
+@lru_cache(1 << 16)
 def rank(heading: str, role: str) -> int | None:
     """How surely the heading names the role, from 0 for the surest."""
     return next((tier for tier, pattern in enumerate(ROLES[role]) if means(heading, pattern)), None)

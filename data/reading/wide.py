@@ -10,9 +10,9 @@ from data.errors import DataError
 from data.reading import vocabulary
 from data.reading.column import Column
 from data.reading.contents import Contents
-from data.reading.numbers import parse_numbers
+from data.reading.numbers import as_numbers
 from data.reading.question import Question
-from data.reading.roles import Roles
+from data.reading.roles import CHOSEN, Roles
 from data.reading.table import Table
 
 FEWEST_ITEMS, FEWEST_WITHOUT_IDS = 3, 8
@@ -26,70 +26,76 @@ def is_wide(table: Table, choices: Choices) -> bool:
         return bool(choices.wide)
     first, *rest = table.headings
     one_row_each = table.columns[first].variety == len(table) > 1
-    if not one_row_each and all(vocabulary.ranked(table.headings, side) for side in ("user", "item")):
+    if (
+        not one_row_each
+        and vocabulary.ranked(table.headings, "item")
+        and any(vocabulary.ranked(table.headings, role) for role in ("user", "order"))
+    ):
         return False
     unnamed = [each for each in rest[:JUDGED_COLUMNS] if not vocabulary.means(each, vocabulary.KNOWN)]
-    values = sum(_holds_values(table, each) for each in unnamed)
+    values = sum(len(_values(table, each)) > 0 for each in unnamed)
     fewest = FEWEST_ITEMS + (not table.named) if one_row_each else FEWEST_WITHOUT_IDS
     if values < max(fewest, 0.6 * sum(table.columns[each].variety > 0 for each in unnamed)):
         return False
-    raise Question(
-        f"{table.name} seems to have a row for each user and a column for each item. Is that so?",
-        "wide",
-        {"Yes, each column is an item": True, "No, each row is one rating or purchase": False},
-    )
+    text = f"{table.name} seems to have a row for each user and a column for each item. Is that so?"
+    raise Question(text, "wide", {"Yes, each column is an item": True, "No, each row is one rating or purchase": False})
 
 
-def lengthen(table: Table, choices: Choices) -> tuple[Table, Roles, list[str]]:
-    """The same data with a row for each filled cell, its roles, and notes on what was assumed."""
-    ignored = {table.find(each) for each in choices.ignore or ()}
-    headings = [each for each in table.headings if each not in ignored]
-    user = _user_column(table, headings, choices) if headings else None
-    headings = [each for each in headings if each != user and not vocabulary.means(each, SUMMARY)]
-    is_item = {each: _holds_values(table, each) for each in headings}
-    items, attributes = ([each for each in headings if is_item[each] == wanted] for wanted in (True, False))
-    if len(items) < 2:
+def lengthen(table: Table, choices: Choices) -> Roles:
+    """The same data with a row for each filled cell."""
+    user = _user_column(table, table.headings, choices) if table.columns else None
+    headings = [each for each in table.headings if each != user and not vocabulary.means(each, SUMMARY)]
+    numbers = {each: found for each in headings if len(found := _values(table, each))}
+    if len(items := list(numbers)) < 2:
         raise DataError(f"{table.name} has too few columns of numbers to have one for each item. Check its layout.")
     notes = [] if user else ["No column names the users, so they are numbered by row."]
     if _is_tally(table, items):
-        notes.append(f"“{items.pop(0)}” counts each row's ratings, so it is not an item.")
+        notes.append(f"“{(tally := items.pop(0))}” counts each row's ratings, so it is not an item.")
+        headings.remove(tally)
+    tops = pd.Series([numbers[each].max() for each in items])
+    top = tops[tops <= 10].max() if tops.value_counts().max() >= len(items) / 2 and tops.median() <= 10 else np.inf
+    if strangers := [each for each in items if np.median(numbers[each]) > top]:
+        notes.append(f"Not items, being off the scale of the rest: {', '.join(strangers)}.")
+    items = [each for each in items if each not in strangers]
+    attributes = [
+        each for each in sorted(set(headings) - set(items), key=headings.index) if table.columns[each].variety
+    ]
+    long = melted(table, user, items, attributes)
+    is_counts = choices.kind == "events" or (choices.kind is None and Contents(long.columns["Cell"]).are_counts)
+    roles = Roles(replace(long, notes=(*long.notes, *notes)), replace(choices, **dict.fromkeys(CHOSEN)))
+    roles.found = {"user": "Row", "item": "Column", "quantity" if is_counts else "rating": "Cell"}
+    roles.settle("user_name", vocabulary.ranked(attributes, "user_name"))
+    return roles
 
-    long = _melted(table, user, items, [each for each in attributes if table.columns[each].variety])
-    roles = Roles("Row", "Column", user_name=next(iter(vocabulary.ranked(attributes, "user_name")), None))
-    is_counts = choices.kind is None and Contents(long.columns["Cell"]).are_counts
-    if choices.kind == "events" or is_counts:
-        return long, replace(roles, quantity="Cell"), notes
-    return long, replace(roles, rating="Cell"), notes
 
-
-def _melted(table: Table, user: str | None, items: list[str], attributes: list[str]) -> Table:
+def melted(table: Table, user: str | None, items: list[str], attributes: list[str]) -> Table:
+    """The `attributes`, and the "Row", "Column" and "Cell" of every filled cell under `items`."""
     filled = [np.flatnonzero(table.columns[each].filled) for each in items]
     order = np.argsort(np.concatenate(filled), kind="stable")
-    row = np.concatenate(filled)[order]
-    item = np.repeat(np.arange(len(items)), list(map(len, filled)))[order]
-    cells = Column.joined([table.columns[each][rows].chunk() for each, rows in zip(items, filled, strict=True)])
-    columns = {each: table.columns[each][row] for each in attributes} | {
-        "Row": (table.columns[user] if user else _numbered(len(table)))[row],
-        "Column": (Column.of(items) if table.named else _numbered(len(items)))[item],
-        "Cell": cells[order],
+    row, item = np.concatenate(filled)[order], np.repeat(np.arange(len(items)), list(map(len, filled)))[order]
+    cells = Column.joined([table.columns[each][rows] for each, rows in zip(items, filled, strict=True)])
+    columns = {each: table.columns[each] for each in attributes} | {
+        "Row": table.columns[user] if user else numbered(len(table))
     }
-    empty = table.account("no value in any column", np.delete(np.arange(len(table)), row))
-    starts = {name: int(np.searchsorted(row, start)) for name, start in table.starts.items()}
-    return replace(table, columns=columns, lines=table.lines[row], skipped=(*table.skipped, *empty), starts=starts)
+    long = replace(table, columns=columns).take(row, "no value in any column")
+    labels = Column.of(items) if table.named else numbered(len(items))
+    return replace(long, columns=long.columns | {"Column": labels[item], "Cell": cells[order]})
 
 
-def _numbered(count: int) -> Column:
-    return Column.of([str(number) for number in range(1, count + 1)])
+def numbered(count: int) -> Column:
+    return Column.of(map(str, range(1, count + 1)))
 
 
-def _holds_values(table: Table, heading: str) -> bool:
+def _values(table: Table, heading: str) -> np.ndarray:
     contents = Contents(table.columns[heading])
-    return contents.is_numeric and not contents.is_date and not vocabulary.means(heading, vocabulary.TRAIT)
+    return contents.numbers[
+        : 0 if not contents.is_numeric or contents.is_date or vocabulary.means(heading, vocabulary.TRAIT) else None
+    ]
 
 
 def _user_column(table: Table, headings: list[str], choices: Choices) -> str | None:
     if choices.user:
-        return None if choices.user == NONE else table.find(choices.user)
+        return None if choices.user == NONE else choices.user
     if named := vocabulary.ranked(headings, "user"):
         return named[0]
     first = Contents(table.columns[headings[0]])
@@ -99,8 +105,7 @@ def _user_column(table: Table, headings: list[str], choices: Choices) -> str | N
 
 def _is_tally(table: Table, items: list[str]) -> bool:
     """Whether the first column counts the row's cells that are filled, or that differ from the commonest value."""
-    top = Column.joined([table.columns[each][:200].chunk() for each in items])
-    cells = parse_numbers(top.values, "point")[top.codes].reshape(len(items), -1).T
+    cells = as_numbers(Column.joined([table.columns[each][:200] for each in items]), "point").reshape(len(items), -1).T
     tally, rest = cells[:, 0], cells[:, 1:]
     filled = ~np.isnan(rest)
     commonest = pd.Series(rest[filled]).mode().max()

@@ -33,7 +33,7 @@ def test_an_order_export_and_a_customer_workbook_become_a_map_coloured_by_region
     page.goto(f"{server.url}?view=data")
     upload(page, "Choose files", exports)
     preview = page.locator("#preview")
-    expect(preview).to_contain_text("300 of 300 users were found in customers.xlsx")
+    expect(preview).to_contain_text("300 of 300 customers were found in customers.xlsx")
     expect(preview.get_by_role("textbox", name="Quantity")).to_have_value("Qty")
 
     preview.get_by_role("textbox", name="Products to leave out").fill("Post")

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from data.choices import Choices
 from data.errors import DataError
 from data.reading import read_dataset
 from data.updates import appended
@@ -15,11 +16,11 @@ JUNE = [f"{order},c{order % 7},p{item},2,5,2024-06-{order},paid" for order in ra
 
 @pytest.fixture
 def read(tmp_path_factory):
-    def read(lines, without=()):
+    def read(lines, without=(), **how):
         kept = [place for place, name in enumerate(HEAD.split(",")) if name not in without]
         path = tmp_path_factory.mktemp("files") / "orders.csv"
         path.write_text("\n".join(",".join(np.array(line.split(","))[kept]) for line in [HEAD, *lines]))
-        return read_dataset(path)
+        return read_dataset(path, **how)
 
     return read
 
@@ -70,3 +71,25 @@ def test_the_latest_rating_wins_and_the_threshold_stays(tmp_path):
 def test_files_that_lack_what_the_totals_need_are_refused(read, column, words):
     with pytest.raises(DataError, match=f"Only the stored data has {words}"):
         appended(read(MAY), read(JUNE, [column]))
+
+
+@pytest.mark.parametrize("others", [[], JUNE], ids=["alone", "in a month"])
+def test_an_order_that_was_cancelled_since_is_removed(read, others):
+    earlier = read(MAY)
+    cancelled = [line.replace("paid", "cancelled") for line in MAY[-2:]]
+    updated = appended(earlier, read(cancelled + others, following=earlier.summary))
+    assert spend(updated) == spend(read(MAY[:-2] + others))
+
+
+def test_one_order_is_read_as_the_earlier_files_were(tmp_path):
+    def read(text, choices=None, **how):
+        (tmp_path / "day.csv").write_text(text)
+        return read_dataset(tmp_path / "day.csv", choices or Choices(), **how)
+
+    head = "who;what;stars;when\n"
+    history = head + "a;x;1;13/01/2024\na;y;5;14/01/2024\nb;x;4;15/01/2024\nb;z;2;15/01/2024\n"
+    earlier = read(history, Choices(user="who", item="what", like=5, exclude_items=["z"], until="2024-01-31"))
+    updated = appended(earlier, read(head + "b;y;3;01/02/2024\n", following=earlier.summary))
+    assert (pairs(updated)["b", "y"], updated.like, updated.dates[1]) == (3, 5, "2024-02-01")
+    with pytest.raises(DataError, match="lacks columns that the earlier files had: what, when, who"):
+        read("user,item,stars\nb,y,3\n", following=earlier.summary)

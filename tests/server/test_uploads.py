@@ -13,7 +13,7 @@ from server import faults, uploads
 from server.services import Services
 from tests.tables import pairs
 
-RATINGS = b"user,item,rating\n1,a,5\n2,b,3\n"
+RATINGS = b"user,item,rating\n1,a,5\n2,b,3\n2,a,1\n"
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_any_file_name_stays_inside_its_upload(client, store, tmp_path, name, ke
     upload, _ = send(client, RATINGS, name)
     written = [path for path in tmp_path.rglob("*") if path.is_file() and path.read_bytes() == RATINGS]
     assert written == [store.scratch / "uploads" / upload / kept]
-    assert pairs(uploads.reading(store, upload, Choices()).dataset) == {("1", "a"): 5, ("2", "b"): 3}
+    assert pairs(uploads.reading(store, upload, Choices()).dataset) == {("1", "a"): 5, ("2", "b"): 3, ("2", "a"): 1}
 
 
 @pytest.mark.parametrize("upload", ["..", "0123456789abcdef"])
@@ -69,10 +69,10 @@ def test_choices_from_a_browser_reach_no_other_file(client, store, tmp_path, cho
 
 
 def test_files_over_the_limit_together_are_refused(client, store, monkeypatch):
-    monkeypatch.setattr(limits, "SIZE", limits.Limit(40, "bytes"))
+    monkeypatch.setattr(limits, "SIZE", limits.Limit(50, "bytes"))
     upload, _ = send(client, RATINGS)
     _, answer = send(client, RATINGS, "more.csv", upload)
-    assert "over the limit of 40 bytes" in answer.json["error"]
+    assert "over the limit of 50 bytes" in answer.json["error"]
     assert uploads.names(store, upload) == ["ratings.csv"]
 
 

@@ -1,7 +1,8 @@
 import pytest
 
 from data.choices import Choices
-from data.reading import read_dataset
+from data.reading.files import Files
+from data.reading.reader import Reading
 
 
 @pytest.fixture
@@ -22,9 +23,8 @@ def read(write):
     """Reads one file's content, or a folder given as a dict of contents. Keywords are choices."""
 
     def dataset(content, **choices):
-        if not isinstance(content, dict):
-            return read_dataset(write(content), Choices(**choices))
-        paths = [write(each, name) for name, each in content.items()]
-        return read_dataset(paths[0].parent, Choices(**choices))
+        is_folder = isinstance(content, dict)
+        paths = [write(each, name).parent for name, each in content.items()] if is_folder else [write(content)]
+        return Reading(Files.at(paths[0], local=True), Choices(**choices)).content
 
     return dataset

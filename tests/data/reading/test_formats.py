@@ -126,6 +126,11 @@ def test_ids_that_a_spreadsheet_rounded_are_not_merged(read):
         (b"name\nann\nbob\n", "only one column"),
         (b"user,item,rating\n1,a,5\n1,b,3\n", "only one customer"),
         (b"user,item,rating\n1,a,5\n2,a,3\n", "only one product"),
+        (b"user,item\n1,a\n2,b\n3,b\n", "No two products .* share a customer"),
+        (b"user,item\n1,a\n1,b\n2,c\n", "No two customers .* share a product"),
+        (b"Hello,\nhere are the sales for May. Let me know, please.\nThanks\n", "holds sentences"),
+        (b"Cost centre,Period,Plan\nIT,Q1,900\nIT,Q2,950\nHR,Q1,400\nHR,Q2,450\n", "may be a budget"),
+        (b"1:\n7,4,2024-05-12\n8,3,2024-06-10\n2:\n7,1,2024-05-12\n", "comes in blocks"),
         (gzip.compress(CLEAN.encode())[:-12], "damaged"),
         (archive({"a.csv": CLEAN})[:-30], "damaged"),
         (archive({}), "holds no table"),
@@ -135,9 +140,9 @@ def test_ids_that_a_spreadsheet_rounded_are_not_merged(read):
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
-def test_an_unusable_file_is_refused_with_its_cause(read, content, advice):
+def test_an_unusable_file_is_refused_with_its_cause(write, content, advice):
     with pytest.raises(DataError, match=advice):
-        read(content)
+        read_dataset(write(content))
 
 
 def test_a_missing_path_is_refused(tmp_path):

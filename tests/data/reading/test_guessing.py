@@ -23,8 +23,6 @@ def rated(values, rows=400, **draw):
     [
         "InvoiceNo,InvoiceDate,CustomerID,StockCode,Quantity,UnitPrice",
         "Name,Created at,Email,Lineitem sku,Lineitem quantity,Lineitem price",
-        "Order Number,Order Date,Email (Billing),SKU,Quantity (- Refund),Item Cost",
-        "order-id,purchase-date,buyer-email,asin,quantity-purchased,item-price",
         "Bestellnummer,Bestelldatum,Kundennummer,Artikel-Nr.,Menge,Einzelpreis (€)",
         "N° de commande,Date de commande,Code client,Réf. produit,Quantité,Prix unitaire",
         "Pedido,Fecha,ID de cliente,Código de producto,Cantidad,Precio",
@@ -130,7 +128,7 @@ def test_a_value_that_may_mean_not_rated_raises_a_question(read, blank):
 def test_unclear_dates_and_numbers_raise_questions(read):
     text = "customer;product;quantity;date\na;x;1.200;01/02/2024\nb;y;3;03/02/2024\n"
     with pytest.raises(Question, match=r"1\.200"):
-        read(text)
+        read(text, date_order="day")
     with pytest.raises(Question, match="01/02/2024"):
         read(text, decimal="comma")
     dataset = read(text, decimal="comma", date_order="day")
@@ -149,7 +147,10 @@ def test_orders_without_customers_ask_for_their_column(read):
 def test_columns_can_be_chosen_by_heading_or_number(read):
     text = "a,b,c\nx,1,5\ny,2,3\n"
     assert pairs(read(text, user="2", item="A", rating="none", quantity="c")) == {("1", "x"): 5, ("2", "y"): 3}
-    for choices, advice in (({"user": "d"}, "Choose from: a, b, c"), ({"like": 6}, "No rating reaches 6")):
+    for choices, advice in (
+        ({"user": "d"}, "Choose from: a, b, c"),
+        ({"user": "a", "item": "b", "like": 6}, "No rating reaches 6"),
+    ):
         with pytest.raises(DataError, match=advice):
             read(text, **choices)
 

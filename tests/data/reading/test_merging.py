@@ -22,16 +22,16 @@ cy,1,mug (damaged),500,2,2024-03-01
 
 def test_quantities_add_up_and_returns_subtract(read):
     dataset = read(ORDERS)
-    assert pairs(dataset) == {("ann", "1"): 4, ("ann", "P"): 1, ("bob", "2"): 1, ("cy", "1"): 500}
+    assert pairs(dataset) == {("ann", "1"): 4, ("bob", "2"): 1, ("cy", "1"): 500}
     assert pairs(dataset, "spend")["ann", "1"] == 18
     assert str(pairs(dataset, "last")["ann", "1"]) == "2024-02-10 18:00:00"
-    assert list(dataset.items["name"]) == ["Mug", "Pot", "Postage"]
+    assert list(dataset.items["name"]) == ["Mug", "Pot"]
 
 
 def test_the_summary_accounts_for_every_row(read):
     dataset = read(ORDERS)
     facts = summary.as_json(dataset)
-    assert [facts[name] for name in ("rows_read", "interactions", "rows_merged", "rows_skipped")] == [10, 4, 4, 2]
+    assert [facts[name] for name in ("rows_read", "interactions", "rows_merged", "rows_skipped")] == [10, 3, 5, 2]
     assert skipped(dataset) == {"no customer": [9, 10]}
     assert "2 skipped: no customer (table.csv, lines 9, 10)" in summary.as_text(dataset)
 
@@ -61,7 +61,7 @@ def test_exclusions_take_ids_or_names(read):
 @pytest.mark.parametrize(
     ("choices", "advice"),
     [
-        ({"exclude_items": ["Postge"]}, "no item “Postge”"),
+        ({"exclude_items": ["Postge"]}, "no product “Postge”"),
         ({"since": "2030-01-01"}, "No row .* before 2030-01-01"),
         ({"since": "10/02/2024"}, "Write it as"),
         ({"since": "2024-01-01", "date": "none"}, "no dates"),

@@ -4,14 +4,19 @@ import gzip
 from collections import Counter
 from contextlib import suppress
 
-from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import HealthCheck, Phase, assume, given, settings
 from hypothesis import strategies as st
 
 from data.errors import DataError
 from tests.tables import delimited, pairs, workbook
 
 seeded = settings(
-    max_examples=60, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    phases=[Phase.generate],
+    max_examples=60,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
 )
 
 users = st.sampled_from(["1", "01", "17850", "9007199254740993123", "9007199254740993124", "Zoë", "a b"])

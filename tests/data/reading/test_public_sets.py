@@ -18,7 +18,8 @@ from tests.tables import by_id
         ("amazon-toys/rating.txt", [19_412, 11_924, 167_597, "ratings"], "0439893577", "0439893577"),
         ("lastfm-hetrec/user_artists.dat", [1892, 17_632, 92_834, "events"], "1", "MALICE MIZER"),
         ("uci-restaurant/rating_final.csv", [138, 130, 1161, "ratings"], "134999", "Kiku Cuernavaca"),
-        ("online-retail/online-retail.csv.gz", [4326, 3649, 265_220, "events"], "POST", "POSTAGE"),
+        ("online-retail/online-retail.csv.gz", [4322, 3642, 264_608, "events"], "21398", "RED POLKADOT COFFEE MUG"),
+        ("ta-feng", [32_266, 23_812, 743_228, "events"], "4710199010372", "4710199010372"),
     ],
 )
 def test_read_with_no_choices(real_data, path, counts, item, name):

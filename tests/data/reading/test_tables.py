@@ -37,9 +37,9 @@ def test_users_and_items_get_names_and_typed_attributes(read, content):
     assert list(dataset.items["Tags"]) == [["gift", "kitchen"], ["kitchen"], []]
     assert users["Age"].fillna(-1).tolist() == [31, -1, 58.5]
     assert users["Band"].dtype == pd.CategoricalDtype(["Under 18", "18-34", "55+"], ordered=True)
-    assert [list(users[name].cat.categories) for name in ("Region", "Zip")] == [["EU", "NA"], ["01234", "99999"]]
+    assert list(users["Region"].cat.categories) == ["EU", "NA"]
     assert users["Joined"].dt.year.tolist()[:2] == [2020, 2021]
-    assert "Email" not in users
+    assert "Email" not in users and "Zip" not in users
     assert [(each["matched"], each["of"]) for each in dataset.summary["matches"]] == [(3, 3), (2, 3)]
 
 
@@ -117,7 +117,7 @@ def test_a_series_of_files_is_read_together_and_overlaps_count_once(read):
         {"orders-01.csv": f"{head}a,x,1,2024-01-05\n{shared}", "orders-02.csv": f"{head}{shared}a,x,2,2024-02-05\n"}
     )
     assert pairs(dataset) == {("a", "x"): 3, ("b", "y"): 1}
-    assert skipped(dataset) == {"also in an earlier file": [2]}
+    assert skipped(dataset) == {"also in a newer file": [3]}
 
 
 def test_returns_under_the_same_headings_are_not_taken_for_sales(read):

@@ -1,0 +1,103 @@
+"""How tables link to one another, and how they become one."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from data.errors import DataError
+from data.reading import exports, ids, limits
+from data.reading.column import Column
+from data.reading.table import OVERLONG, Table
+from data.reading.vocabulary import ID, file_is_about, is_code, means, rank, ranked, squash
+
+
+class Merit(NamedTuple):
+    """How much a table looks like ratings or orders, the weightiest sign first."""
+
+    sales: bool
+    values: bool
+    name: bool
+    not_a_list: bool
+    links: int
+
+
+def merit(head: Table, heads: list[Table]) -> Merit:
+    user, item, order, *values = (ranked(head.headings, at) for at in ("user", "item", "order", "rating", "quantity"))
+    name, others = file_is_about(head.name.rpartition(": ")[2], "main"), [each for each in heads if each is not head]
+    is_list = not (order or name or (user and any(values))) and any(_is_key(head, at[0]) for at in (user, item) if at)
+    is_list |= (
+        any(file_is_about(head.name, at) for at in ("user", "item"))
+        and not (order or any(values))
+        and _is_key(head, head.headings[0])
+    )
+    has_users = bool(user) or any(order_link(head, other) for other in others)
+    sales = bool(exports.recognise(head) or (item and (has_users or order) and not is_list))
+    keys = {squash(other.headings[0]) for other in others if other.named and _is_key(other, other.headings[0])}
+    links = sum(squash(each) in keys and not _is_key(head, each) for each in head.headings)
+    has_values = has_users and bool(any(values) or order)
+    return Merit(sales, has_values, name, len(head.columns) > 1 and not is_list, 0 if sales else links)
+
+
+def are_alike(first: Table, second: Table) -> bool:
+    return sorted(map(str.casefold, first.headings)) == sorted(map(str.casefold, second.headings))
+
+
+def stacked(tables: list[Table]) -> Table:
+    first, *others = tables
+    if not others:
+        return first
+    starts = np.cumsum([0, *map(len, tables)]).tolist()
+    limits.check_shape(starts[-1], len(first.columns), "The files together")
+    return replace(
+        first,
+        name=f"{first.name} and {len(others)} more",
+        columns={at: Column.joined([table.columns[table.find(at)] for table in tables]) for at in first.headings},
+        lines=np.concatenate([table.lines for table in tables]),
+        skipped=tuple(entry for table in tables for entry in table.skipped),
+        starts={table.name: start for table, start in zip(tables, starts, strict=False)},
+    )
+
+
+def order_link(lines: Table, orders: Table) -> tuple[str, str] | None:
+    """The heading in each that numbers the order, if the second has a row for each order and names its customer."""
+    users, numbers = ranked(orders.headings, "user"), ranked(lines.headings, "order")
+    if not users or any(rank(each, "item") in (0, 1) for each in orders.headings) or are_alike(lines, orders):
+        return None
+    keys = [each for each in orders.headings[:100] if each not in users and _is_key(orders, each)]
+    is_open = not ranked(lines.headings, "user") and rank(users[0], "user") in (0, 1, 2)
+    codes = [each for each in lines.headings if is_open and is_code(each) and not means(each, ID)]
+    own = [key for key in keys if means(key, f"(?:entity)?{ID}") and file_is_about(orders.name, "main")]
+    links = [(ours, key) for ours in numbers + codes for key in keys if squash(ours) == squash(key)]
+    return next(iter(links + [(ours, key) for ours in numbers[:1] for key in own + ranked(keys, "order")]), None)
+
+
+def person_link(lines: Table, people: Table) -> tuple[str, str] | None:
+    """The heading in each of a customer id that is made for every order, if the second says who is behind it."""
+    ours, theirs, orders = (
+        ranked(table.headings, at) for table, at in ((lines, "user"), (people, "user"), (lines, "order"))
+    )
+    key = next((each for each in theirs if ours and squash(each) == squash(ours[0])), None)
+    if not (key and orders and len(theirs) > 1 and _is_key(people, key)):
+        return None
+    is_new = 5 < lines.columns[ours[0]].variety >= lines.columns[orders[0]].variety
+    return (ours[0], key) if is_new or (theirs[0] != key and rank(theirs[0], "user") == 0) else None
+
+
+def joined(lines: Table, other: Table, ours: str, theirs: str) -> Table:
+    """Lines with the columns of their order or customer, which a database keeps apart. The last of repeats counts."""
+    wanted, known = ids.read_ids(lines.columns[ours], "order"), ids.read_ids(other.columns[theirs], "order")
+    places = ids.locate(wanted.values, known.values)
+    rows = np.where(places <= 0, -1, known.last_rows()[places])[wanted.codes]
+    notes, lost = other.losses(), int((rows < 0).sum())
+    notes += [f"Rows of {lines.name} whose “{ours}” is not in {other.name}: {lost:,}."] * (lost > 0)
+    if lost > 0.02 * len(rows) and any(each.reason == OVERLONG for each in other.skipped):
+        raise DataError(" ".join([*notes, f"Export {other.name} again, with quotes around its text."]))
+    added = {at: column.take(rows) for at, column in other.columns.items() if at != theirs and at not in lines.columns}
+    return replace(
+        lines, columns=lines.columns | added, notes=(*lines.notes, *notes), of_order=(*lines.of_order, *added)
+    )
+
+
+def _is_key(table: Table, heading: str) -> bool:
+    return table.columns[heading].variety > 0.9 * len(table)
