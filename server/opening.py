@@ -42,7 +42,7 @@ def _prepare(services: Services, source: str | Path | None, choices: Choices) ->
         services.asked_for = jobs.train(read(services, source, choices), Settings())
     elif not store.datasets():
         jobs.warm_up()
-        from data.demo import shop
+        from data.demo_orders import shop
 
         jobs.train(workflows.import_dataset(store, shop().dataset).version, Settings())
     elif key := services.opening:

@@ -40,7 +40,8 @@ def row(heading: str, text: str, buttons: list[Component]) -> Component:
 
 
 def title(services: Services, job: Job) -> str:
-    what = "The map" if job.is_first_map else "3D and comparisons" if job.is_follow_up else "Further results"
+    later = "The forecast, 3D and comparisons" if job.is_follow_up else "Further results"
+    what = "The map" if job.is_first_map else later
     return f"{what} of {dataset_name(services, job.run)}"
 
 
