@@ -9,11 +9,7 @@
   // WebGL points become shapes, which stay crisp at any size. 3D stays a picture, rendered at the final size.
   async function plotted(gd, width, height) {
     const frame = tastemap.frame(gd);
-    const data = gd.data.map((trace) => ({
-      ...trace,
-      type: trace.type === "scattergl" ? "scatter" : trace.type,
-      ...(gd.faded && { marker: { ...trace.marker, opacity: trace.marker.opacity * gd.faded.points } }),
-    }));
+    const data = gd.data.map((trace) => ({ ...trace, type: trace.type === "scattergl" ? "scatter" : trace.type }));
     const layout = structuredClone(gd.layout);
     layout.images?.forEach((image) => (image.opacity = gd.faded?.wash));
     if (frame?.camera) layout.scene = { ...layout.scene, camera: frame.camera };
@@ -23,7 +19,10 @@
     }
     const config = { plotGlPixelRatio: Math.min(4, Math.ceil(PNG_WIDTH / width)) };
     const text = await Plotly.toImage({ data, layout, config }, { format: "svg", width, height, imageDataOnly: true });
-    return new DOMParser().parseFromString(legal(text), "image/svg+xml").documentElement;
+    const picture = new DOMParser().parseFromString(legal(text), "image/svg+xml").documentElement;
+    for (const layer of picture.querySelectorAll(".scatterlayer, .glimages, .legendpoints"))
+      layer.setAttribute("opacity", gd.faded?.points ?? 1);
+    return picture;
   }
 
   // What a plot gives to `compose`. The title names the selection only if it is in the picture.
@@ -32,8 +31,10 @@
     const focus = gd.marks?.focus && tastemap.camera.inView(gd, gd.marks.focus.at) && tastemap.unescape(gd.marks.focus.name);
     const title = [gd.layout.meta?.title, focus].filter(Boolean).join(": ");
     const overlays = [...gd.querySelectorAll(".overlay")].map((layer) => layer.cloneNode(true));
-    const layers = [await plotted(gd, width, height), ...overlays];
-    return { layers, width, height, family: font.family, title, caption: gd.layout.meta?.caption ?? "" };
+    const entries = (gd.layout.meta?.key ?? []).map((entry) => ({ ...entry, name: tastemap.unescape(entry.name) }));
+    const key = tastemap.key(entries, height, width, { size: 9, family: font.family }, gd.faded?.points);
+    const layers = [await plotted(gd, width, height), ...overlays, ...key.parts];
+    return { layers, width, height: key.bottom, family: font.family, title, caption: gd.layout.meta?.caption ?? "" };
   }
 
   function compose({ layers, width, height, family, title, caption }) {

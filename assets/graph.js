@@ -70,21 +70,13 @@
     return tastemap.svg("line", { class: from ? "tie" : "spoke", x1, y1, x2, y2, "stroke-opacity": 0.8, ...look, ...dashes });
   }
 
-  // The segments' colours, and how many names found no room, in lines from `top` down.
+  // The segments' colours, and how many names found no room.
   function drawKey(nodes, top, { width, size, family }) {
-    const font = { size: Math.max(10.5, 0.75 * size), family };
     const unnamed = nodes.filter((node) => !node.label).length;
-    const entries = [...new Map(nodes.map(({ segment, colour }) => [segment, colour]))];
-    if (unnamed) entries.push([`No room for ${unnamed} of the names`, "none"]);
-    let [x, y] = [0, top];
-    const parts = entries.flatMap(([name, colour]) => {
-      const text = tastemap.block(name, font);
-      if (x && x + text.width + 16 > width) [x, y] = [0, y + 1.4 * font.size];
-      const drawn = [diamond([x + 6, y + text.height / 2], 5, colour), tastemap.write(text, x + 15, y, { fill: MUTED })];
-      x += text.width + 28;
-      return drawn;
-    });
-    return { parts, bottom: y + 1.4 * font.size };
+    const colours = new Map(nodes.map(({ segment, colour }) => [segment, colour]));
+    if (unnamed) colours.set(`No room for ${unnamed} of the names`, "none");
+    const entries = [...colours].map(([name, colour]) => ({ name, colour, side: "items" }));
+    return tastemap.key(entries, top, width, { size: Math.max(10.5, 0.75 * size), family });
   }
 
   function picture(graph, room) {

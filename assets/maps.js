@@ -70,7 +70,7 @@
       const gd = tastemap.mapIn(frame);
       let { layout } = figure;
       if (gd && gd.layout.uirevision === layout.uirevision) layout = tastemap.camera.keeping(gd, layout);
-      if (frame.clientWidth < NARROW && layout.legend)
+      if (frame.clientWidth < NARROW && layout.legend && !layout.meta.key.length)
         layout = { ...layout, legend: { ...layout.legend, ...BELOW }, margin: { ...layout.margin, autoexpand: true } };
       window.dash_clientside.set_props(id.replace(/-frame$/, ""), { figure: { ...figure, layout } });
     },

@@ -156,6 +156,7 @@
     const seen = wash && ranges ? Math.abs(ranges[3] - ranges[2]) / wash.sizey : 1;
     gd.faded = { points: opacity, wash: opacity * Math.min(1, 0.15 + 1.2 * seen) };
     const points = gd.querySelectorAll(".gl-container canvas, .scatterlayer, .legendpoints");
+    gd.closest("#compare-maps")?.style.setProperty("--points", opacity);
     for (const layer of points) layer.style.opacity = opacity;
     for (const layer of gd.querySelectorAll(".imagelayer")) layer.style.opacity = gd.faded.wash;
   }

@@ -52,6 +52,21 @@
     return tastemap.svg("text", { "font-size": size, "font-weight": weight, ...halo, ...attributes }, ...spans);
   };
 
+  // A legend in lines from `top` down, with a diamond for items and a dot for users.
+  tastemap.key = (entries, top, width, font, opacity = 1) => {
+    let [x, y] = [0, top];
+    const parts = entries.flatMap(({ name, colour, side }) => {
+      const text = tastemap.block(name, font);
+      if (x && x + text.width + 16 > width) [x, y] = [0, y + 1.4 * font.size];
+      const shape = side === "items" ? "l5,-5 5,5 -5,5z" : "a4.5,4.5 0 1 0 9,0a4.5,4.5 0 1 0 -9,0";
+      const mark = tastemap.svg("path", { d: `M${x + 1},${y + text.height / 2}${shape}`, fill: colour, opacity });
+      const words = tastemap.write(text, x + 15, y, { fill: "#5f6b7c" });
+      x += text.width + 28;
+      return [mark, words];
+    });
+    return { parts, bottom: entries.length ? y + 1.4 * font.size : top };
+  };
+
   tastemap.boxes = {
     around: (x, y, across, up) => ({ left: x - across, right: x + across, top: y - up, bottom: y + up }),
     apart: (a, b, gap) =>

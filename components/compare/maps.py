@@ -1,4 +1,4 @@
-"""Two maps side by side, with one colouring and one selection."""
+"""The maps side by side, with one colouring, one legend and one selection."""
 
 from typing import Any
 
@@ -15,35 +15,27 @@ from components.explore.lighting import marks
 from components.figures import colours
 from components.figures.base import Figure, blank
 from components.figures.map import map_figure
-from components.plots import export_buttons
 from data.runs import Run
 from models.artifacts import map_name, metrics_name
 from models.embeddings.embedding import Embedding
-from models.evaluation.names import DRAWN, MODELS, models_for
+from models.evaluation.names import MODELS, models_for
 from server.services import Services
 
-PANES = {"compare-left": "taste", "compare-right": "deepmf"}
+PANES = {"compare-left": "taste", "compare-middle": "published", "compare-right": "deepmf"}
 
 
 def layout() -> Component:
+    clear = {"clearable": True, "clearButtonProps": {"aria-label": "Clear the highlight"}}
     controls = [
-        _select("compare-colour", "Colour by", leftSection="Colour", leftSectionWidth=62, w=260),
-        _select(
-            "compare-highlight",
-            "Highlight one",
-            placeholder="Highlight one",
-            searchable=True,
-            clearable=True,
-            limit=100,
-            clearButtonProps={"aria-label": "Clear the highlight"},
-            w=170,
-        ),
+        _select("compare-colour", "Colour by", leftSection="Colour", leftSectionWidth=62, w=260, allowDeselect=False),
+        _select("compare-highlight", "Highlight one", searchable=True, limit=100, w=170, **clear),
         dmc.SegmentedControl(id="compare-dims", data=["2D", "3D"], value="2D"),
-        theme.note("Click a point to find it on both maps. Scroll to zoom."),
+        theme.note("Click a point to find it on every map. Scroll to zoom."),
         html.Div(theme.setter("Clear the selection", selection=None), id="compare-clear", hidden=True),
     ]
     panes = html.Div([_pane(name, model) for name, model in PANES.items()], className="compare-row")
-    return dmc.Paper([html.Div(controls, className="compare-controls"), panes], withBorder=True, p="md")
+    parts = [html.Div(controls, className="compare-controls"), html.Div(id="compare-legend"), panes]
+    return dmc.Paper(parts, id="compare-maps", withBorder=True, p="md")
 
 
 def register(app: Dash, services: Services) -> None:
@@ -53,75 +45,79 @@ def register(app: Dash, services: Services) -> None:
     app.clientside_callback(
         "picked => !picked?.selection", Output("compare-clear", "hidden"), Input(stores.PICKED, "data")
     )
-    for name in PANES:
+    for name, model in PANES.items():
         plots.register_map(app, f"{name}-map")
-        _register_choice(app, services, name)
-        _register_map(app, services, name)
+        _register_map(app, services, name, model)
         _register_marks(app, services, name)
 
-    @app.callback(Output("compare-colour", "data"), Input(stores.STATE, "data"), prevent_initial_call=True)
-    def offer_colours(state: Progress | None) -> Any:
-        return colours.options(services.run(state["run"])) if state else no_update
+    @app.callback(
+        Output("compare-colour", "data"),
+        [Output(name, "hidden") for name in PANES],
+        [Output(f"{name}-metrics", "children") for name in PANES],
+        Input(stores.STATE, "data"),
+        prevent_initial_call=True,
+    )
+    def describe(state: Progress | None) -> Any:
+        if not state:
+            return no_update
+        run = services.run(state["run"])
+        hidden = [model not in models_for(run.ratings.events) for model in PANES.values()]
+        return colours.options(run), *hidden, *(headlines(run, model, state["dims"]) for model in PANES.values())
 
     @app.callback(
+        Output("compare-legend", "children"),
         Output("compare-highlight", "data"),
         Output("compare-highlight", "display"),
         Input(stores.STATE, "data"),
         Input(stores.LOOK, "data"),
         prevent_initial_call=True,
     )
-    def offer_labels(state: Progress | None, look: dict[str, Any]) -> tuple[list[str], str]:
-        found = colours.chosen(services.run(state["run"]), look[ids.COLOUR]) if state else None
-        return (found[1].labels, "block") if found else ([], "none")
+    def explain(state: Progress | None, look: dict[str, Any]) -> Any:
+        if not state:
+            return no_update
+        run = services.run(state["run"])
+        found = colours.chosen(run, look[ids.COLOUR])
+        return _legend(run, look[ids.COLOUR], look[ids.HIGHLIGHT]), *(
+            (found[1].labels, "block") if found else ([], "none")
+        )
+
+
+def _legend(run: Run, colour: str, highlight: str | None) -> list[Component]:
+    """A click on an entry highlights it, or ends the highlight."""
+    paint = colours.paint(run, colour, highlight, list_regions=True)
+    entries = [
+        theme.setter(
+            [
+                html.Span(className=f"swatch {layer.side}", style={"background": layer.colour}),
+                layer.name,
+                html.Small(f"{len(layer.rows):,}"),
+            ],
+            "link",
+            highlight=None if highlight else layer.label,
+        )
+        for layer in paint.legend
+    ]
+    return [html.B(paint.heading), *entries, html.Small(paint.note)]
 
 
 def _pane(name: str, model: str) -> Component:
-    choice = _select(f"{name}-model", "Model", value=model, data=_choices(events=False), w=190)
-    layers = [
-        plots.map_frame(f"{name}-map", [html.Div(id=f"{name}-graph")]),
-        html.Div(id=f"{name}-message", className="compare-cover"),
+    frame = plots.map_frame(f"{name}-map", [html.Div(id=f"{name}-graph")])
+    parts = [
+        html.Div([html.H3(MODELS[model]), plots.export_buttons(f"{name}-map")], className="spread"),
+        html.Div([frame, html.Div(id=f"{name}-message", className="compare-cover")], className="compare-map"),
+        html.P(id=f"{name}-reading", className="note"),
+        html.Div(id=f"{name}-metrics", className="compare-metrics"),
+        dcc.Store(id=f"{name}-drawn"),
     ]
-    return html.Div(
-        [
-            html.Div([choice, export_buttons(f"{name}-map")], className="spread"),
-            html.Div(layers, className="compare-map"),
-            html.P(id=f"{name}-reading", className="note"),
-            html.Div(id=f"{name}-metrics", className="compare-metrics"),
-            dcc.Store(id=f"{name}-drawn"),
-        ],
-        className="compare-pane",
-    )
+    return html.Div(parts, id=name, className="compare-pane")
 
 
 def _select(id: str, purpose: str, **settings: Any) -> Component:
     settings = {"aria-label": purpose, "data": [], "comboboxProps": {"shadow": "md"}} | settings
-    return dmc.Select(id=id, allowDeselect=False, **settings)
+    return dmc.Select(id=id, placeholder=purpose, **settings)
 
 
-def _choices(events: bool) -> list[Any]:
-    return [{"value": model, "label": MODELS[model]} for model in models_for(events) if model in DRAWN]
-
-
-def _register_choice(app: Dash, services: Services, name: str) -> None:
-    @app.callback(
-        Output(f"{name}-model", "data"),
-        Output(f"{name}-model", "value"),
-        Output(f"{name}-metrics", "children"),
-        Input(stores.STATE, "data"),
-        Input(f"{name}-model", "value"),
-        prevent_initial_call=True,
-    )
-    def choose(state: Progress | None, asked: str) -> Any:
-        if not state:
-            return no_update
-        run = services.run(state["run"])
-        events = run.ratings.events
-        model = asked if asked in models_for(events) else PANES[name]
-        shown = headlines(run, model, state["dims"])
-        return _choices(events), no_update if model == asked else model, shown
-
-
-def _register_map(app: Dash, services: Services, name: str) -> None:
+def _register_map(app: Dash, services: Services, name: str, model: str) -> None:
     @app.callback(
         Output(f"{name}-graph", "children"),
         Output(f"{name}-message", "children"),
@@ -129,27 +125,20 @@ def _register_map(app: Dash, services: Services, name: str) -> None:
         Output(f"{name}-drawn", "data"),
         Input(stores.STATE, "data"),
         Input(stores.LOOK, "data"),
-        Input(f"{name}-model", "value"),
         State(f"{name}-drawn", "data"),
         prevent_initial_call=True,
     )
-    def draw(state: Progress | None, look: dict[str, Any], model: str, before: Any) -> Any:
-        if not state or model not in DRAWN:
+    def draw(state: Progress | None, look: dict[str, Any], before: Any) -> Any:
+        if not state or model not in models_for((run := services.run(state["run"])).ratings.events):
             return no_update
         artifact = map_name(model, state["dims"])
-        drawn = {
-            "run": state["run"],
-            "artifact": artifact,
-            "standing": stores.standing(state, [artifact]),
-            "look": look,
-        }
+        drawn = {"run": run.key, "artifact": artifact, "standing": stores.standing(state, [artifact]), "look": look}
         if drawn == before:
             return no_update
         if (message := _obstacle(state, model, look[ids.WEBGL])) is not None:
             return _graph(name, blank(), before), message, "", drawn
-        run = services.run(state["run"])
         title = f"{MODELS[model]} of {run.dataset.name}"
-        figure = map_figure(run, _embedding(run, artifact), title=title, name_regions=False, **look)
+        figure = map_figure(run, _embedding(run, artifact), title=title, legend_apart=True, **look)
         return _graph(name, figure, before), None, figure["layout"]["meta"]["caption"], drawn
 
 

@@ -30,7 +30,7 @@ def layout() -> Component:
     controls = [
         _select(
             "search",
-            "Search by name or id",
+            "Search names, ids",
             searchable=True,
             filter={"function": "unfiltered"},
             leftSection=html.Span(className="icon search"),

@@ -21,6 +21,7 @@ from models.embeddings.embedding import Embedding
 SYMBOLS = {"users": "circle", "items": "diamond"}
 LITTLE_EVIDENCE = 5  # likes
 SOLID, FAINT = 0.82, 0.28
+USER_GROWTH = 1.35  # makes a user as large as a typical item
 MOST_BEACONS = 100  # a highlight of more points than this can be found by its colour alone
 READINGS = {
     "taste": "Near means {liked}: a {user} lies close to the {items} they {like}, and similar {items} lie together.",
@@ -43,20 +44,21 @@ def map_figure(
     zoom: list[float] | None = None,
     webgl: bool = True,
     title: str = "",
-    name_regions: bool = True,
+    legend_apart: bool = False,
 ) -> Figure:
     """
     `hidden` names the sides to leave out. `zoom` is left, right, bottom and top in 2D, and the camera's eye, centre
-    and up in 3D. Without `name_regions`, segments are named in the legend. `layout.meta.shown` says if it is a sample.
+    and up in 3D. `layout.meta.shown` says if it is a sample. With `legend_apart`, neither a legend nor the segments'
+    names cover the points, and `layout.meta.key` holds the legend for an export.
     """
     dims, words = embedding.items.shape[1], words_for(run.dataset.kind)
     points = {side: getattr(embedding, side) for side in SIDES if side not in hidden}
     view = sampling.sample(run, points, sampling.most_points(dims, webgl), zoom if dims == 2 else None)
     kind = "scatter3d" if dims == 3 else "scattergl" if webgl else "scatter"
     has_regions = embedding.model == "taste" and run.has(SEGMENTS)  # they are places only where near means liked
-    named, washed = has_regions and name_regions, has_regions and colours.by_region(run, colour)
+    named, washed = has_regions and not legend_apart, has_regions and colours.by_region(run, colour)
     paint = colours.paint(run, colour, highlight, list_regions=not named)
-    entries = [_legend_entry(layer, kind) for layer in paint.legend if layer.side in points]
+    entries = [_legend_entry(layer, kind) for layer in paint.legend if layer.side in points and not legend_apart]
     traces = [
         points_trace(run, layer, points[layer.side], kind, view.crowd, opacity)
         for layer, opacity in _stacked(run, paint, view, flat=dims == 2)
@@ -65,6 +67,7 @@ def map_figure(
     meta = {
         "regions": _region_names(run, embedding, washed) if named else [],
         "beacons": [marks.lit(run, embedding, each.side, each.rows, each.colour, each.name) for each in few],
+        "key": [_key_entry(layer) for layer in paint.legend] if legend_apart else [],
         "dimmed": 0.55 if colours.chosen(run, colour) else 0.3,  # the points' opacity beneath a selection
         "shown": view.shown,
         "highlight": highlight,
@@ -89,8 +92,9 @@ def points_trace(
     Points shrink as the `crowd` in view grows. Each carries an item's row, or -1 less a user's row, for
     `assets/picking.js`. A trace has one colour and one opacity, since one for each point is much slower to draw.
     """
-    rows, of_items = layer.rows, layer.side == "items"
-    size = float(np.clip(4.2 * (2500 / max(crowd, 1)) ** 0.22, 3, 7.5)) * (0.62 if kind == "scatter3d" else 1)
+    rows, of_items, solid = layer.rows, layer.side == "items", kind == "scatter3d"
+    growth = _fame(run)[rows] if of_items else np.full(len(rows), USER_GROWTH)
+    size = float(np.clip(4.2 * (2500 / max(crowd, 1)) ** 0.22, 3, 7.5)) * (0.75 if solid else 1)
     unsure = words_for(run.dataset.kind).fill(" · few {pairs}, so its place is unsure") if opacity == FAINT else ""
     return {
         "type": kind,
@@ -104,7 +108,7 @@ def points_trace(
         "marker": {
             "color": layer.colour,
             "symbol": SYMBOLS[layer.side],
-            "size": packed(size * _fame(run)[rows]) if of_items else size * 1.35,
+            "size": packed(size * growth) if of_items or solid else size * USER_GROWTH,  # 3D draws a lone size doubled
             "opacity": opacity,
             "line": {"width": 0},
         },
@@ -149,6 +153,10 @@ def _faint(run: Run, side: Side) -> np.ndarray:
     """In sparse data, where few likes are the rule, only those below the usual are faint."""
     likes = evidence(run, side)
     return likes < np.clip(np.median(likes), 2, LITTLE_EVIDENCE)
+
+
+def _key_entry(layer: Layer) -> dict[str, str]:
+    return {"name": style.escape(f"{layer.name} ({len(layer.rows):,})"), "colour": layer.colour, "side": layer.side}
 
 
 def _legend_entry(layer: Layer, kind: str) -> dict[str, Any]:

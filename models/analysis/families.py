@@ -10,7 +10,7 @@ from models.neighbours.lists import Neighbours
 
 TIES = 2  # of each neighbour to the others: with all of them the graph would be a blur
 SPOKE_LENGTH, SPOKE_PULL = 1.3, 0.08  # from the centre, where the strongest tie has 0.6 and 1
-STEPS = 100
+SPACING, STEPS = 0.25, 100
 
 
 def strengths(run: Run, rows: np.ndarray) -> np.ndarray:
@@ -61,7 +61,7 @@ def _spring_layout(strength: np.ndarray, fixed: np.ndarray) -> np.ndarray:
     pulls = np.pad(_pulls(strength), (1, 0), constant_values=SPOKE_PULL)
     np.fill_diagonal(pulls, 0)
     start = dict(enumerate([*fixed, *np.random.default_rng(0).uniform(-1, 1, (len(pulls) - len(fixed), 2))]))
-    settings = {"k": len(pulls) ** -0.5, "pos": start, "fixed": range(len(fixed)), "iterations": STEPS, "seed": 0}
+    settings = {"k": SPACING, "pos": start, "fixed": range(len(fixed)), "iterations": STEPS, "seed": 0}
     return np.array(list(nx.spring_layout(nx.from_numpy_array(pulls), **settings).values()))
 
 

@@ -54,7 +54,7 @@ def test_every_named_mark_opens_itself_and_recolouring_keeps_a_scroll(page, shar
     page.locator(f"{PANES[0]}-frame").get_by_role("button", name="Zoom in").click()
     assert (zoomed := view_of(page, PANES[0]))
     choose(page, "#compare-highlight", "Male")
-    expect(page.locator(f"{PANES[0]} .legend")).to_contain_text("Other users")
+    expect(page.locator("#compare-legend")).to_contain_text("Other users")
     assert view_of(page, PANES[0]) == pytest.approx(zoomed, abs=0.02)
     page.get_by_label("Clear the highlight").click()
     until_address(page, highlight=None)

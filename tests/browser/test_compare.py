@@ -1,7 +1,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.exploring import choose, export, inspect_png, open_map, until_address
+from tests.browser.exploring import choose, export, inspect_png, open_map, settle, until_address
 
 PANES = ("#compare-left", "#compare-right")
 
@@ -38,6 +38,7 @@ def test_two_maps_share_their_colouring_and_selection_and_export(page, shared_se
     open_compare(page, shared_server.url)
     expect(page.locator("#compare-verdict h2")).to_contain_text("Trust the taste map")
     expect(page.locator("#compare-left-metrics")).to_contain_text("Kept apart")
+    expect(page.locator("#compare-left-metrics")).not_to_contain_text("Unpacking")
 
     click_outermost_point(page, "#compare-right")
     left, right = (page.locator(f"{pane}-map .label.focus") for pane in PANES)
@@ -47,8 +48,9 @@ def test_two_maps_share_their_colouring_and_selection_and_export(page, shared_se
     expect(left).to_have_count(0)
 
     choose(page, "#compare-colour", "Gender")
-    for pane in PANES:
-        expect(page.locator(f"{pane}-map .legend")).to_contain_text("Users by Gender")
+    expect(page.locator("#compare-legend")).to_contain_text("Users by Gender")
+    settle(page)
+    assert b"Female (" in export(page, "compare-right-map", "svg")
     width, coloured = inspect_png(page, export(page, "compare-right-map", "png"))
     assert width >= 2400 and coloured > 0.002
     assert {"Taste map", "DeepMF"} <= set(saved_table(page, "models")["Model"])
@@ -79,9 +81,9 @@ def test_what_is_missing_runs_on_request_and_is_stored(page, server):
 
     page.reload()
     expect(page.locator("#compare-lists .compare-summary")).to_have_text(f"Similar to {name}")
-    choose(page, "#compare-right-model", "Published model")
-    page.locator("#compare-right-message button, #compare-right-reading:has-text('Farther')").click()
-    expect(page.locator("#compare-right-reading")).to_contain_text("Farther means rated higher")
+    page.locator("#compare-middle-message button, #compare-middle-reading:has-text('Farther')").click()
+    expect(page.locator("#compare-middle-reading")).to_contain_text("Farther means rated higher")
+    expect(page.locator("#compare-middle-metrics")).to_contain_text("% vs DeepMF")
 
 
 def test_compare_asks_nothing_of_the_server_until_it_is_shown(page, shared_server):

@@ -78,8 +78,8 @@ def test_a_small_highlight_is_marked_even_in_a_sample():
 
 
 def test_a_map_without_regions_has_a_key_to_each_segment(run):
-    figure = map_figure(run, Embedding.from_artifact(run.read(map_name("deepmf", 2))))
-    assert len(legend(figure)) == len(segments.of(run).names) + 1
+    figure = map_figure(run, Embedding.from_artifact(run.read(map_name("deepmf", 2))), legend_apart=True)
+    assert len(figure["layout"]["meta"]["key"]) == len(segments.of(run).names) + 1
 
 
 def test_points_with_few_likes_are_faint():
