@@ -73,7 +73,7 @@ class Viewer:
         self._expect(names[number])
 
     def nu(self) -> None:
-        self.tab.set(nu=self.chance.uniform(*similar.nu_range(self.run)))
+        self.tab.set(nu=self.chance.uniform(*similar.nu_range(self.run, 0)))
 
     def search(self) -> None:
         self.tab.change({"search": {"searchValue": self.chance.choice(self.run.dataset.items["name"].array)[:5]}})

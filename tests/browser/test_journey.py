@@ -1,5 +1,7 @@
 """The whole path, as a manager takes it the first time."""
 
+import re
+
 from playwright.sync_api import expect
 
 from data.store import Store
@@ -26,12 +28,12 @@ def test_from_an_untrained_data_set_to_a_saved_picture(page, serve, shop, tmp_pa
 
     row = click_point(page, "items")
     expect(page.locator("#panel .panel-title")).to_have_text(shop.dataset.items["name"].iat[row])
-    expect(page.locator("#neighbour-list .neighbour")).to_have_count(50)
+    expect(page.locator("#graph .node").nth(12)).to_be_visible()
     expect(page.locator("#map .overlay")).to_contain_text("Similar items")
     assert_is_a_picture(page, "graph")
 
-    page.get_by_role("slider", name="Minimum strength").press("End")
-    expect(page.locator("#nu-count")).not_to_contain_text("50 of")
+    page.get_by_role("slider", name="How closely related").press("End")
+    expect(page.locator("#nu-count")).to_have_text(re.compile(r"^\d of"))
     expect(page.locator("#neighbour-list .neighbour")).to_have_count(passing(page))
     assert passing(page) < 10
 
@@ -45,6 +47,7 @@ def test_from_an_untrained_data_set_to_a_saved_picture(page, serve, shop, tmp_pa
     page.get_by_role("tab", name="Compare").click()
     page.locator("#compare-dims").get_by_text("2D").click()
     for side in ("left", "right"):
-        expect(page.locator(f"#compare-{side}-figures")).to_contain_text("MAE")
-        expect(page.locator(f"#compare-{side}-map .legend")).to_contain_text("Female")
+        expect(page.locator(f"#compare-{side}-metrics")).to_contain_text("MAE")
+        expect(page.locator(f"#compare-{side}-map .label").first).to_be_visible()
+    expect(page.locator("#compare-legend")).to_contain_text("Female")
     assert_is_a_picture(page, "compare-right-map")
