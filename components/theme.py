@@ -8,7 +8,6 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.figures.style import FONT, INK
-from data.words import clipped as shorten  # noqa: F401
 
 MANTINE: Any = {
     "fontFamily": FONT,
