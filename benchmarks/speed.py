@@ -84,7 +84,7 @@ def clicks(trial: Trial) -> None:
         "item": [
             {"selection": {"kind": "item", "row": row}} for row in chance.choices(range(len(names)), likes, k=CLICKS)
         ],
-        "nu": [{"nu": chance.uniform(*similar.nu_range(run))} for _ in range(CLICKS)],
+        "nu": [{"nu": chance.uniform(*similar.nu_range(run, 0))} for _ in range(CLICKS)],
         "segment": [{"selection": {"kind": "group", "group": {"segment": each}, "versus": None}} for each in groups],
         "colour": [{"colour": shade} for shade in shades],
     }

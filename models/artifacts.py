@@ -57,13 +57,13 @@ def _of_model(model: str, dims: int) -> dict[str, Recipe]:
 
 
 RECIPES = {
-    NEIGHBOURS: Recipe("Finding similar items", "builders:neighbours"),
+    NEIGHBOURS: Recipe("Finding similar items", "builders:neighbours", version=2),
     USER_NEIGHBOURS: Recipe("Finding similar users", "builders:user_neighbours"),
-    SEGMENTS: Recipe("Naming the regions", "analysis.segments:build", needs=(map_name("taste", 2),)),
     FORECAST: Recipe(
         "Forecasting the next 30 days", "forecast.builder:build", needs=(NEIGHBOURS, map_name("taste", 2))
     ),
     BACKTEST: Recipe("Testing the forecast on the last 30 days", "evaluation.backtest:build"),
+    SEGMENTS: Recipe("Naming the segments", "analysis.segments:build", needs=(map_name("taste", 2),), version=2),
     RECOMMENDATIONS: Recipe("Testing the recommendations", "evaluation.neighbour_studies:recommendations"),
     BASELINES: Recipe("Testing the neighbours against the baselines", "evaluation.neighbour_studies:baselines"),
     HIDDEN_UNITS: Recipe("Testing networks of several sizes", "evaluation.neighbour_studies:hidden_units"),

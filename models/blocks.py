@@ -3,14 +3,17 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from models.progress import Tick, silent
 
 CELLS = 2**22
 FEWEST_ROWS = 128  # fewer would waste a matrix product
 THREADS = min(os.cpu_count() or 1, 8)
+_libraries = cache(ThreadpoolController)
 
 
 def blocks(rows: np.ndarray, width: int, *, fewest: int = 1) -> list[np.ndarray]:
@@ -26,9 +29,10 @@ def stack(
     parts, done = blocks(np.arange(rows), 4 * width, fewest=FEWEST_ROWS), []  # small enough to stay in the cache
     pool = ThreadPoolExecutor(THREADS)
     try:
-        for arrays in pool.map(work, parts):
-            done.append(arrays)
-            tick(len(done) / len(parts), None)
+        with _libraries().limit(limits=1, user_api="blas"):  # each thread has a core already
+            for arrays in pool.map(work, parts):
+                done.append(arrays)
+                tick(len(done) / len(parts), None)
     finally:
         pool.shutdown(cancel_futures=True)  # a tick raises to cancel
     return [np.concatenate(arrays) for arrays in zip(*done, strict=True)]

@@ -10,10 +10,10 @@ def embedding(context: FitContext, tick: Tick, *, model: str, dims: int) -> Arti
 
 
 def neighbours(context: FitContext, tick: Tick) -> Artifact:
-    """The lists that are shown, and under `nearest` those that the maps are drawn from."""
+    """The lists that are shown, and those that the maps and the offers come from."""
     share = 1.0 if context.settings.dgn == "default" else 0.1
     nearest = context.whole.nearest(span(tick, 0, share))
-    return Artifact(arrays=context.whole.shown_neighbours(span(tick, share, 1)).arrays() | nearest.arrays("nearest-"))
+    return Artifact(arrays=context.whole.shown_neighbours(span(tick, share, 1)).arrays() | nearest.arrays())
 
 
 def user_neighbours(context: FitContext, tick: Tick) -> Artifact:

@@ -4,12 +4,16 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from data.ratings import Ratings
 from data.runs import Run
-from data.splits import Split
-from models.artifacts import NEIGHBOURS
+from data.splits import RandomSplit, Split
+from models.analysis import mixture
+from models.analysis.mixture import Mixture
+from models.artifacts import NEIGHBOURS, SEGMENTS
 from models.embeddings.embedding import Embedding
-from models.neighbours.lists import Neighbours
+from models.neighbours.lists import Nearest, Neighbours
 from models.progress import Tick, silent, span
 from models.registry import METHODS, MODELS
 from models.settings import Settings
@@ -23,6 +27,7 @@ class Fitter:
         self._item_ids = range(ratings.shape[1]) if item_ids is None else item_ids
         self._similarities: dict[str, Any] = {}
         self._embeddings: dict[tuple[str, int], Embedding] = {}
+        self._mixture: Mixture | None = None
 
     def similarity(self, method: str = "default", tick: Tick = silent) -> Any:
         if method not in self._similarities:
@@ -39,39 +44,56 @@ class Fitter:
         """By the DGN that the settings choose."""
         return self.similarity(self.settings.dgn, tick).lists()
 
-    def nearest(self, tick: Tick = silent) -> Neighbours:
-        """Lists for every item, however few its likes, to draw a map from."""
+    def offer_neighbours(self, tick: Tick = silent) -> Neighbours:
+        """The lists whose strengths, summed over a user's likes, rank what to offer them."""
+        return self.nearest(tick).offered
+
+    def nearest(self, tick: Tick = silent) -> Nearest:
         return self._known_nearest() or self.similarity("default", tick).nearest
+
+    def mixture(self) -> Mixture:
+        if self._mixture is None:
+            self._mixture = mixture.fit(self.ratings, self.settings.model("taste").segments, seed=self.settings.seed)
+        return self._mixture
 
     def embedding(self, model: str, dims: int, tick: Tick = silent) -> Embedding:
         if (model, dims) not in self._embeddings:
             self._embeddings[model, dims] = self._fit(model, dims, tick)
         return self._embeddings[model, dims]
 
-    def _known_nearest(self) -> Neighbours | None:
+    def _known_nearest(self) -> Nearest | None:
         return self._similarities["default"].nearest if "default" in self._similarities else None
+
+    def _segment(self) -> np.ndarray:
+        return self.mixture().segment
 
     def _fit(self, model: str, dims: int, tick: Tick) -> Embedding:
         entry, inputs = MODELS[model], {}
         if entry.on_neighbours:
             share = 0.0 if self._known_nearest() else 0.4
-            inputs = {"nearest": self.nearest(span(tick, 0, share)), "item_ids": self._item_ids}
+            inputs = {
+                "nearest": self.nearest(span(tick, 0, share)),
+                "segment": self._segment(),
+                "item_ids": self._item_ids,
+            }
             tick = span(tick, share, 1)
         config, seed = self.settings.model(model), self.settings.seed
         return entry.module.fit(self.ratings, config, dims=dims, seed=seed, tick=tick, **inputs)
 
 
 class _RunFitter(Fitter):
-    """Of all a run's ratings, so it can use the neighbours that the run holds. Format 1 kept only the shown ones."""
+    """Of all a run's ratings, so it can use the neighbours and the segments that the run holds."""
 
     def __init__(self, run: Run, settings: Settings) -> None:
         super().__init__(run.ratings, settings, run.dataset.items["id"])
         self._run = run
 
-    def _known_nearest(self) -> Neighbours | None:
-        if self._run.has(NEIGHBOURS) and "nearest-index" in (stored := self._run.read(NEIGHBOURS)).arrays:
-            return Neighbours.from_artifact(stored, "nearest-")
-        return super()._known_nearest()
+    def _known_nearest(self) -> Nearest | None:
+        stored = Nearest.from_artifact(self._run.read(NEIGHBOURS)) if self._run.has(NEIGHBOURS) else None
+        return stored or super()._known_nearest()
+
+    def _segment(self) -> np.ndarray:
+        return self._run.read(SEGMENTS).arrays["user_segment"] if self._run.has(SEGMENTS) else super()._segment()
 
 
 class FitContext:
@@ -79,7 +101,7 @@ class FitContext:
 
     def __init__(self, run: Run, split: Split | None = None) -> None:
         self.run, self.settings = run, Settings.from_manifest(run.settings)
-        self.split = split
+        self.split = split or RandomSplit(self.settings.seed)
         self.whole: Fitter = _RunFitter(run, self.settings)
 
     @cached_property
@@ -92,6 +114,4 @@ class FitContext:
 
     @cached_property
     def _sides(self) -> tuple[Ratings, Ratings]:
-        if self.split is None:
-            return self.run.ratings.split(self.settings.seed)
         return self.split.apply(self.run.dataset, self.settings.like)

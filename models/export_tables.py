@@ -10,6 +10,7 @@ import pyarrow.csv
 from data.formulas import defused, defused_ids
 from data.runs import Run
 from models import artifacts
+from models.analysis import segments
 from models.embeddings.embedding import ITEM_BIAS, USER_BIAS, Embedding
 from models.neighbours.lists import Neighbours
 
@@ -49,7 +50,11 @@ def _points(run: Run, embedding: Embedding, side: str) -> pd.DataFrame:
         table[[f"{axis}_spread" for axis in axes]] = spread
     if (bias := USER_BIAS if side == "user" else ITEM_BIAS) in embedding.weights:
         table["offset"] = embedding.weights[bias]
-    return table.assign(likes=getattr(run.ratings, f"{side}_likes"), name=defused(labels["name"]))
+    table = table.assign(likes=getattr(run.ratings, f"{side}_likes"), name=defused(labels["name"]))
+    if run.has(artifacts.SEGMENTS):
+        found = segments.of(run)
+        table["segment"] = defused(pd.Series([*found.names, ""])).array.take(getattr(found, f"{side}s"))
+    return table
 
 
 def _neighbours(run: Run) -> pd.DataFrame:

@@ -27,7 +27,7 @@ def build(run: Run, names: Sequence[str], report: Report = silent) -> None:
 def warm_up() -> None:
     """Does the slow imports, so that a later `build` starts at once."""
     tensors.load()
-    for module in ("sklearn.utils.extmath", "scipy.cluster.vq", "models.analysis.segments"):
+    for module in ("sklearn.utils.extmath", "models.analysis.segments"):
         importlib.import_module(module)
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from models.config import Config
 
 SIZES = (2, 3, 5, 10)
+UNTRAINED = {"classifier": {"rate": 0}, "localise": {"steps": 1}}  # the default DGN's start, and no more
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Model(Entry):
     spoken: str  # within a sentence
     drawn: bool = True  # whether users and items share one space
     events: bool = True  # whether it can learn without ratings
-    on_neighbours: bool = False  # whether `fit` also takes `nearest` and `item_ids`
+    on_neighbours: bool = False  # whether `fit` also takes `nearest`, `segment` and `item_ids`
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,14 @@ class Method(Entry):
 
 
 MODELS = {
-    "taste": Model("Taste map", "embeddings.taste:TasteConfig", "the taste map", on_neighbours=True),
+    "taste": Model("Taste map", "embeddings.taste:TasteConfig", "the taste map", on_neighbours=True, version=2),
     "published": Model("Published model", "embeddings.published:PublishedConfig", "the published model", events=False),
     "deepmf": Model("DeepMF", "embeddings.deepmf:DeepMFConfig", "DeepMF"),
     "ncf": Model("NCF", "embeddings.ncf:NCFConfig", "NCF", drawn=False),
 }
 
 METHODS = {
-    "default": Method("DGN, default", "neighbours.dgn:DGNConfig", network=True),
+    "default": Method("DGN, default", "neighbours.dgn:DGNConfig", network=True, version=2),
     "published": Method("DGN, as published", "neighbours.published:PublishedDGNConfig", network=True),
     "msd": Method("MSD", "neighbours.knn:KNNConfig", preset={"measure": "msd"}),
     "jaccard": Method("Jaccard", "neighbours.knn:KNNConfig", preset={"measure": "jaccard"}),

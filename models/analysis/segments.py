@@ -1,13 +1,16 @@
-"""Taste segments: named regions of the 2D map, each with its users and its items."""
+"""Taste segments: groups of users who like the same items, with their names. NumPy only."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+import scipy.sparse as sp
 
 from data.folders import Artifact
 from data.runs import Run
-from models.analysis import naming, regions
+from models.analysis import mixture, naming
+from models.analysis.cache import per_run
+from models.analysis.mixture import Mixture
 from models.artifacts import SEGMENTS, map_name
 from models.embeddings.embedding import Embedding
 from models.neighbours.lists import FEWEST_LIKES
@@ -16,19 +19,22 @@ from models.progress import Tick
 if TYPE_CHECKING:
     from models.context import FitContext
 
-ELSEWHERE = 0.05  # enough to name a segment whose region holds no items
-
 
 @dataclass(frozen=True, eq=False)
 class Segments:
     """
-    `users` (users,) and `items` (items,) index `names`, which has the largest segment first. An item with too few
-    likes to have a place is in segment -1.
+    `users` (users,) and `items` (items,) index the lists, which on a new map have the largest segment first. An item
+    with too few likes to tell is in segment -1. A segment keeps its id and its colour from one version to the next.
     """
 
-    names: list[str]
+    names: list[str]  # as shown: an editor's, or else the given one
     users: np.ndarray
     items: np.ndarray
+    ids: list[str]
+    colours: list[int]  # places in the palette
+    given_names: list[str]
+    sentences: list[str]  # on what sets each apart; empty in format 1
+    tasteless: bool  # whether there is one segment because no groups beat chance
 
     @property
     def sizes(self) -> np.ndarray:
@@ -37,31 +43,62 @@ class Segments:
 
 def of(run: Run) -> Segments:
     artifact = run.read(SEGMENTS)
-    return Segments(artifact.facts["names"], artifact.arrays["user_segment"], artifact.arrays["item_segment"])
-
-
-def flat_map(run: Run) -> Embedding:
-    """The map on which segments, outlines and densities lie."""
-    return Embedding.from_artifact(run.read(map_name("taste", 2)))
-
-
-def build(context: "FitContext", tick: Tick) -> Artifact:
-    return find(context.run)
-
-
-def find(run: Run) -> Artifact:
-    embedding, likes = flat_map(run), run.ratings.likes
-    placed = run.ratings.item_likes >= FEWEST_LIKES
-    items = np.full(len(placed), -1, np.int32)
-    users, items[placed] = regions.cut(embedding.users, embedding.items[placed], likes[:, placed], run.settings["seed"])
-    liked = (regions.membership(users, users.max() + 1) @ likes).toarray()
-    return Artifact(
-        arrays={"user_segment": users, "item_segment": items},
-        facts={"names": naming.names(run, _telling(liked, items))},
+    facts, given = artifact.facts, artifact.facts["names"]
+    ids = facts.get("ids") or _new_ids(run, len(given))
+    return Segments(
+        names=[run.segment_names.get(id, name) for id, name in zip(ids, given, strict=False)],
+        users=artifact.arrays["user_segment"],
+        items=artifact.arrays["item_segment"],
+        ids=ids,
+        colours=facts.get("colours", list(range(len(given)))),
+        given_names=given,
+        sentences=facts.get("sentences", [""] * len(given)),
+        tasteless=len(given) == 1 and "gain" in facts,
     )
 
 
-def _telling(liked: np.ndarray, items: np.ndarray) -> np.ndarray:
-    """(segments, items): the likes that a segment gives beyond what its size explains, above all in its own region."""
-    expected = liked.sum(1, keepdims=True) * liked.sum(0) / max(liked.sum(), 1)
-    return np.maximum(liked - expected, 0) * np.where(items == np.arange(len(liked))[:, None], 1, ELSEWHERE)
+def flat_map(run: Run) -> Embedding:
+    """The map on which outlines and densities lie."""
+    return Embedding.from_artifact(run.read(map_name("taste", 2)))
+
+
+@per_run
+def tastes(run: Run) -> np.ndarray:
+    """(segments, items): each item's share of a segment's likes. Format 1 stored none, so its members give them."""
+    stored, found = run.read(SEGMENTS).arrays, of(run)
+    return stored["tastes"] if "tastes" in stored else mixture.tastes_of(run.ratings.likes, found.users, len(found.ids))
+
+
+def assign(run: Run, likes: sp.csr_array) -> np.ndarray:
+    """(users,): the segment that fits each row of (users, the run's items) likes best, or -1 for a row with none."""
+    return np.where(likes.sum(axis=1) > 0, mixture.assign(tastes(run), likes), -1)
+
+
+def build(context: "FitContext", tick: Tick) -> Artifact:
+    return described(context.run, context.whole.mixture())
+
+
+def find(run: Run) -> Artifact:
+    """By the default config."""
+    return described(run, mixture.fit(run.ratings, mixture.MixtureConfig(), seed=run.settings["seed"]))
+
+
+def described(run: Run, found: Mixture) -> Artifact:
+    count = len(found.tastes)
+    items = np.where(run.ratings.item_likes >= FEWEST_LIKES, found.tastes.argmax(axis=0), -1).astype(np.int32)
+    liked = (run.ratings.likes.T @ np.eye(count, dtype=np.float32)[found.segment]).T
+    names, sentences = naming.describe(run, liked)
+    return Artifact(
+        arrays={"user_segment": found.segment, "item_segment": items, "tastes": found.tastes},
+        facts={
+            "names": names,
+            "sentences": sentences,
+            "ids": _new_ids(run, count),
+            "colours": list(range(count)),
+            "gain": found.gain,
+        },
+    )
+
+
+def _new_ids(run: Run, count: int) -> list[str]:
+    return [f"{run.key}-{number}" for number in range(count)]

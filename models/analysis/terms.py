@@ -1,11 +1,11 @@
-"""What can be said of items in a word or two: their categories, the phrases in their titles, and their years."""
+"""What can be said of items in a word or two: their categories, the phrases in their titles, and their eras."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import combinations, takewhile
 from string import capwords
 
 import numpy as np
@@ -34,7 +34,9 @@ class Term:
         return {word.removesuffix("s") for word in self.text.lower().split()}
 
     def repeats(self, other: "Term") -> bool:
-        return any(ours in theirs or theirs in ours for ours in self.words for theirs in other.words)
+        """Whether most of either's items are the other's too, with a word in common."""
+        common = len(np.intersect1d(self.items, other.items))
+        return bool(self.words & other.words) and 2 * common > min(len(self.items), len(other.items))
 
 
 def categories(run: Run) -> list[list[Term]]:
@@ -51,7 +53,7 @@ def categories(run: Run) -> list[list[Term]]:
 
 
 def phrases(items: pd.DataFrame, rows: np.ndarray) -> list[Term]:
-    """Runs of up to three words that several of these items' titles share. An id is no title."""
+    """Runs of two or three words that several of these items' titles share. An id is no title."""
     found: dict[str, dict[int, bool]] = defaultdict(dict)
     for row, name, id in zip(rows, items["name"].iloc[rows], items["id"].iloc[rows], strict=True):
         for text, closing in _runs(name) if name != id else ():
@@ -59,21 +61,22 @@ def phrases(items: pd.DataFrame, rows: np.ndarray) -> list[Term]:
     return [
         Term(capwords(text), np.array(list(titles)), thing=sum(titles.values()) > 0.4 * len(titles))
         for text, titles in found.items()
-        if len(titles) >= FEWEST_TITLES
+        if len(titles) >= FEWEST_TITLES and " " in text
     ]
 
 
-def years(items: pd.DataFrame) -> np.ndarray:
-    """(items,): the first column that is called a year, or all NaN."""
-    for name, column in items.select_dtypes("number").items():
-        if "year" in str(name).lower():
-            return column.where(column.between(1000, 2200)).to_numpy(float)
-    return np.full(len(items), np.nan)
-
-
-def short_title(title: str) -> str:
-    """Turns "Godfather, The (1972)" into "Godfather"."""
-    return _calm(re.split(r"\s*[(:]|, (?:The|An?)\b", title)[0].strip() or title)
+def eras(items: pd.DataFrame) -> list[Term]:
+    """One or two years, and one to four decades, by the first column that is called a year."""
+    columns = [column for name, column in items.select_dtypes("number").items() if "year" in str(name).lower()]
+    years = columns[0].where(columns[0].between(1000, 2200)).to_numpy(float) if columns else np.empty(0)
+    known = np.unique(years[np.isfinite(years)]).astype(int)
+    decades = np.unique(known // 10 * 10)
+    spans = {f"{year}": (year, year + 1) for year in known} | {f"{year}s": (year, year + 10) for year in decades}
+    spans |= {f"{year}–{year + 1}": (year, year + 2) for year in known if year + 1 in known}
+    spans |= {
+        f"{one}s–{other % 100:02}s": (one, other + 10) for one, other in combinations(decades, 2) if other < one + 40
+    }
+    return [Term(text, np.flatnonzero((years >= start) & (years < end))) for text, (start, end) in spans.items()]
 
 
 def _runs(title: str) -> Iterator[tuple[str, bool]]:

@@ -26,3 +26,15 @@ def crowding(points: Any, landmarks: Any) -> Any:
     sums = tf.matmul(tf.square(near), tf.concat([landmarks, tf.ones_like(landmarks[:, :1])], 1))
     gradient = 2 * (sums[:, :-1] - held * sums[:, -1:])
     return (tf.reduce_sum(near, 1) + tf.reduce_sum((points - held) * gradient, 1)) / landmarks.shape[0]
+
+
+def mean_log_crowding(points: Any, rivals: Any) -> Any:
+    """The mean over points of the logarithm of their mean closeness to the rivals. Both are moved by it."""
+    held, others = tf.stop_gradient(points), tf.stop_gradient(rivals)
+    near = closeness(held, others[None])
+    total, square = tf.reduce_sum(near, 1, keepdims=True), tf.square(near)
+    sums = tf.matmul(square, tf.concat([others, tf.ones_like(others[:, :1])], 1))
+    back = tf.matmul(square, tf.concat([held, tf.ones_like(total)], 1) / total, transpose_a=True)
+    moved = tf.reduce_sum((points - held) * (sums[:, :-1] - held * sums[:, -1:]) / total)
+    moved += tf.reduce_sum((rivals - others) * (back[:, :-1] - others * back[:, -1:]))
+    return tf.reduce_mean(tf.math.log(total / rivals.shape[0])) + 2 * moved / points.shape[0]

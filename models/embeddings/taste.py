@@ -1,100 +1,100 @@
-"""The default map: a variational Euclidean embedding in which near means liked."""
+"""The default map: a variational Euclidean embedding in which near means liked, and users lie beside their like."""
 
 import hashlib
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import scipy.sparse as sp
 
 from data.ratings import Ratings
-from models import ragged
-from models.config import Config, Positive, Weight
-from models.embeddings import biases, layout, residual_factors, user_init, variational
-from models.embeddings.embedding import ITEM_BIAS, USER_BIAS, Embedding
-from models.neighbours.lists import Neighbours
+from models.analysis.mixture import MixtureConfig
+from models.config import Config, Count, Positive
+from models.embeddings import rings, taste_rule, variational
+from models.embeddings.embedding import Embedding
+from models.embeddings.links import Linker, LinksConfig
+from models.embeddings.placing import Placer, PlacingConfig
+from models.embeddings.taste_rule import score as score
+from models.neighbours.lists import Nearest
 from models.progress import Tick, silent, span
 from models.tensors import Arrays
 
 
 class TasteConfig(Config):
-    item_layout: layout.LayoutConfig = layout.LayoutConfig()
-    users: user_init.UserInitConfig = user_init.UserInitConfig()
-    factors: residual_factors.FactorsConfig = residual_factors.FactorsConfig()
+    segments: MixtureConfig = MixtureConfig()
+    links: LinksConfig = LinksConfig()
+    loss: variational.LossConfig = variational.LossConfig()
     joint: variational.VariationalConfig = variational.VariationalConfig()
-    bias: biases.BiasesConfig = biases.BiasesConfig()
-    lean: Weight = 80.0  # how far the ratings outweigh the links in where items start
-    heed: Weight = 0.55  # how far a user's ratings sway which of their tastes they settle in
-    slope: Weight = 0.2  # of the standardised rating on remoteness, while the map is fitted
-    chance: Weight = 0.6  # the ratings' worth of noise that each point's position can absorb
-    least_slope: Positive = 1e-3  # so that nearer is always predicted higher
-    event_popularity: Weight = 0.25  # the weight of an item's log popularity in a score for events
+    placing: PlacingConfig = PlacingConfig()
+    ring: rings.RingsConfig = rings.RingsConfig()
+    rule: taste_rule.RuleConfig = taste_rule.RuleConfig()
+    start: Positive = 2.2  # the standard deviation of the first positions
+    smoothing: Count = 16  # the rounds of the diffusion initialisation
+    most_users: Count = 10_000  # in the joint fit. The others are placed afterwards
+    most_items: Count = 10_000
 
 
 def fit(
     ratings: Ratings,
     config: TasteConfig,
     *,
-    nearest: Neighbours,
+    nearest: Nearest,
+    segment: np.ndarray,
     item_ids: Iterable[object],
     dims: int,
     seed: int,
     tick: Tick = silent,
 ) -> Embedding:
-    """`nearest` has neighbours for every item, and `item_ids` set the map's orientation."""
-    with ThreadPoolExecutor(1) as aside:  # compiling the layout leaves a core idle
-        finding = aside.submit(user_init.candidates, ratings, nearest, config.users)
-        graph = layout.links(nearest, ratings.item_likes, config.item_layout)
-        start = layout.diffusion_init(graph, _anchors(item_ids, dims), config.item_layout)
-        factors = (
-            None
-            if ratings.events
-            else residual_factors.measure(ratings, biases.fit(ratings, ratings.value, config.bias), config.factors)
-        )
-        if factors:
-            start = start + config.lean * factors.trust * factors.of_items(start)
-        items = layout.arrange(graph, start, config.item_layout, seed=seed, tick=span(tick, 0.05, 0.3))
-    candidates = finding.result()
-    weight = candidates.weights(config.heed * factors.gain(items, candidates.item) if factors else np.zeros(1))
-    users = user_init.settle(candidates.item, weight, items)
-
-    known = graph | {"candidate": candidates.item, "weight": weight}
-    if factors:
-        known |= _ratings_term(
-            ratings, _remoteness(ratings, users, items, config), config.slope * factors.trust, seed, config
-        )
-    mean, spread = variational.fit(
-        ratings,
-        np.vstack([users, items]),
-        known,
-        config.joint,
-        config.item_layout,
-        seed=seed,
-        tick=span(tick, 0.5, 0.95),
+    """`segment` is each user's, and `item_ids` set the map's orientation."""
+    likes = np.r_[ratings.user_likes, ratings.item_likes]
+    core = _core(ratings, config)
+    linker = Linker(ratings, nearest, segment, core, config.links, seed)
+    points = config.start * _diffusion_init(linker, _anchors(item_ids, dims), config.smoothing)
+    links = _links_within(linker, core)
+    points[core] = variational.fit(
+        points[core], links, likes[core], config.loss, config.joint, seed, span(tick, 0.2, 0.9)
     )
-    users, items = np.split(mean, [len(users)])
-    rule = (
-        _rating_rule(factors, _remoteness(ratings, users, items, config), config)
-        if factors
-        else _event_rule(ratings, config)
+    points = place(linker, points, ~core, config)
+    return finish(ratings, points, _calibrate(linker, points, config), config)
+
+
+def place(linker: Linker, points: np.ndarray, wanted: np.ndarray, config: TasteConfig) -> np.ndarray:
+    """All points, of which the `wanted` are put among those that the linker knows. A known user tends to stay."""
+    points, ratings = points.copy(), linker.ratings
+    users, items = (np.flatnonzero(side) for side in np.split(wanted, [ratings.shape[0]]))
+    if len(users):
+        points[users] = placer(linker, points, config).users(linker.users(users, alone=False))
+    if len(items):
+        points[items + ratings.shape[0]] = placer(linker, points, config).items(linker.items(items))
+    return points
+
+
+def placer(linker: Linker, points: np.ndarray, config: TasteConfig) -> Placer:
+    return Placer(points, linker.known, linker.ratings.item_likes, config.loss, config.placing, linker.seed)
+
+
+def finish(ratings: Ratings, points: np.ndarray, ring: Arrays, config: TasteConfig) -> Embedding:
+    """The map with its rings and its rule. `ring` has the calibrated `ring_users`, `ring_items` and `ring_holds`."""
+    users, items = np.split(points, [ratings.shape[0]])
+    spreads = (
+        rings.spreads(users, ratings.likes, items, ring["ring_users"]),
+        rings.spreads(items, ratings.fans, users, ring["ring_items"]),
     )
-    rule["reach"] = np.array(config.joint.reach)
-    return Embedding("taste", users, items, spread[: len(users)], spread[len(users) :], rule)
+    return Embedding("taste", users, items, *spreads, taste_rule.fit(ratings, users, items, config.rule) | ring)
 
 
-def score(embedding: Embedding, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-    """Two biases, less a rising function of the distance that is drawn."""
-    weights = embedding.weights
-    remote = _remote(embedding.users[users] - embedding.items[items], float(weights["reach"]))
-    return weights[USER_BIAS][users] + weights[ITEM_BIAS][items] - weights["slope"] * remote
+def _core(ratings: Ratings, config: TasteConfig) -> np.ndarray:
+    """(users + items,): who is in the joint fit. The most liked items, and a sample that favours the active users."""
+    luck = np.random.default_rng(0).exponential(size=ratings.shape[0])
+    sides = ((ratings.user_likes + 0.1) / luck, config.most_users), (ratings.item_likes, config.most_items)
+    return np.concatenate([np.argsort(np.argsort(-merit, kind="stable")) < most for merit, most in sides])
 
 
-def _remote(gap: np.ndarray, reach: float) -> np.ndarray:
-    return np.log1p(np.einsum("pd,pd->p", gap, gap) / reach**2)
-
-
-def _remoteness(ratings: Ratings, users: np.ndarray, items: np.ndarray, config: TasteConfig) -> np.ndarray:
-    users, items = users.astype(np.float32), items.astype(np.float32)
-    return _remote(users.take(ratings.user, axis=0) - items.take(ratings.item, axis=0), config.joint.reach)
+def _links_within(linker: Linker, core: np.ndarray) -> Arrays:
+    """With the core's points numbered among themselves."""
+    users, items = (np.flatnonzero(side) for side in np.split(core, [linker.ratings.shape[0]]))
+    number = (np.cumsum(core) - 1).clip(0).astype(np.int32)
+    links = linker.users(users) | linker.items(items)
+    return {name: array if name.endswith("_weight") else number[array] for name, array in links.items()}
 
 
 def _anchors(item_ids: Iterable[object], dims: int) -> np.ndarray:
@@ -103,25 +103,42 @@ def _anchors(item_ids: Iterable[object], dims: int) -> np.ndarray:
     return np.frombuffer(digests, "<i2").reshape(-1, dims) / 2**15
 
 
-def _ratings_term(ratings: Ratings, remote: np.ndarray, slope: float, seed: int, config: TasteConfig) -> Arrays:
-    lift = slope * remote
-    left = biases.fit(ratings, ratings.value + ratings.unit * lift, config.bias).left / ratings.unit - lift
-    return ragged.shuffled(ratings.matrix(left), seed) | {"slope": np.array(slope, np.float32)}
+def _diffusion_init(linker: Linker, anchors: np.ndarray, rounds: int) -> np.ndarray:
+    """
+    (users + items, dims): `anchors` averaged among like users until only the broadest contrasts are left. Eigenvectors
+    would show the same contrasts, but they flip and swap at the slightest change in the data.
+    """
+    profiles, tastes = linker.profiles, linker.factors - linker.factors.mean(axis=0)
+    users = _whitened(_means(profiles, anchors))
+    for _ in range(rounds):
+        users = _whitened(tastes @ (tastes.T @ users))
+    items = _whitened(_means(profiles.T, users)) + 0.01 * anchors
+    return np.vstack([users, items]).clip(-3, 3).astype(np.float32)
 
 
-def _rating_rule(factors: residual_factors.ResidualFactors, remote: np.ndarray, config: TasteConfig) -> Arrays:
-    """The least-squares slope, less the part that comes of fitting positions to these same ratings, then biases."""
-    ratings, beyond = factors.ratings, biases.fit(factors.ratings, remote, config.bias).left
-    square = np.sum(beyond**2) + 1e-9
-    slope = float(-np.sum(beyond * factors.plain.left) / square)
-    explained, by_chance = slope**2 * square, config.chance * sum(ratings.shape) * np.mean(factors.plain.left**2)
-    slope = max(float(slope * explained / (explained + by_chance + 1e-9)), config.least_slope * ratings.unit)
-    fitted = biases.fit(ratings, ratings.value + slope * remote, config.bias)
-    scale = np.array([ratings.value.min(), ratings.value.max()])
-    return {USER_BIAS: fitted.user, ITEM_BIAS: fitted.item, "slope": np.array(slope), "scale": scale}
+def _means(weights: sp.sparray, points: np.ndarray) -> np.ndarray:
+    return weights @ points / (weights.sum(axis=1)[:, None] + 1e-9)
 
 
-def _event_rule(ratings: Ratings, config: TasteConfig) -> Arrays:
-    """With no ratings to predict, a score to rank by."""
-    item_bias = config.event_popularity * np.log1p(ratings.item_likes)
-    return {USER_BIAS: np.zeros(ratings.shape[0]), ITEM_BIAS: item_bias, "slope": np.array(1.0)}
+def _whitened(points: np.ndarray) -> np.ndarray:
+    """Centred, and equally wide in all directions, with the least turning."""
+    points = points - points.mean(axis=0)
+    variances, axes = np.linalg.eigh(points.T @ points / len(points))
+    return points @ (axes / np.sqrt(variances.clip(1e-9 * variances.max() + 1e-30))) @ axes.T
+
+
+def _calibrate(linker: Linker, points: np.ndarray, config: TasteConfig) -> Arrays:
+    ratings, rng, placing = linker.ratings, np.random.default_rng(linker.seed), placer(linker, points, config)
+    users, items = np.split(points, [ratings.shape[0]])
+
+    def place_users(rows: np.ndarray, likes: sp.csr_array) -> np.ndarray:
+        return placing.users(linker.users(rows, likes))
+
+    def place_items(_: np.ndarray, fans: sp.csr_array) -> np.ndarray:
+        return placing.items(linker.of_fans(fans, config.links.likes))
+
+    return {
+        "ring_users": rings.calibrate(ratings.likes, items, place_users, config.ring, rng),
+        "ring_items": rings.calibrate(ratings.fans, users, place_items, config.ring, rng),
+        "ring_holds": np.array(config.ring.holds),
+    }

@@ -5,99 +5,134 @@ from typing import Any
 
 import numpy as np
 
-from data.ratings import ESTABLISHED, Ratings
-from models import ragged
-from models.config import Config, Count, Positive, Weight
-from models.embeddings import layout
-from models.embeddings.forces import apart, closeness, crowding
+from models.config import Config, Count, Positive, Share, Weight
+from models.embeddings.forces import apart, crowding, mean_log_crowding
 from models.progress import Tick
 from models.tensors import Arrays, Tensors, minimise, tf
 
 
-class VariationalConfig(Config):
-    steps: Count = 120
-    rate: Weight = 0.5
-    landmarks: Count = 64  # the points that stand for the crowd at each step
-    rated: Count = 24  # the ratings of each user that are read at each step
-    candidates: Weight = 0.82  # the weight of users being near their candidates
-    clear: Weight = 0.8  # and within it, of being clear of other items
-    elbow: Weight = 0.36  # the weight of users keeping apart
-    room: Positive = 0.28  # and from what distance
-    rating: Weight = 23.0  # the weight of the squared error
-    bias_pace: Weight = 0.05  # biases are small beside positions, so their steps are too
+class LossConfig(Config):
+    """The weights of the terms, as docs/methods.md gives them."""
+
+    fellows: Weight = 1.35
+    user_push: Weight = 1.55  # at 1 the term is t-SNE's divergence; more spreads each region out
+    item_push: Weight = 1.58
+    candidates: Weight = 2.5
+    focus: Share = 0.6  # how far being near one candidate will do, rather than near them all
+    likes: Weight = 2.3
+    clear: Weight = 0.87  # of being clear of other items, within the last two terms
+    fame: Weight = 0.45  # the power of its likes by which an item is such a rival
+    follow: Share = 0.9  # how far items give way to users
+    elbow: Weight = 0.5  # of users not hiding one another
+    room: Positive = 0.36  # and from what distance
+    gravity: Weight = 0.0014  # closes the gaps between tastes that have nothing in common
+    typical: Count = 3000  # the size of catalogue for which gravity is given
+    wide: Positive = 1.6  # gravity is this much weaker sideways, because screens are wide
     prior: Positive = 1.5  # the spread of a point about which nothing is known
-    doubt: Weight = 0.5  # the weight of the KL term
-    reach: Positive = 4.4  # beyond this distance predictions flatten: far is hardly better than very far
+    doubt: Weight = 0.64  # of the KL term
+
+    def pull_to_centre(self, items: int, dims: int) -> np.ndarray:
+        """(dims,): the weight of each squared coordinate."""
+        return np.array([1 / self.wide] + [1] * (dims - 1), np.float32) * self.gravity * (self.typical / items) ** 0.5
+
+    def rivalry(self, likes: np.ndarray) -> np.ndarray:
+        """(items,): how often each item is drawn as a rival."""
+        weights = (likes + 0.1) ** (1 + self.fame) / (likes + 5)
+        return weights / weights.sum()
+
+
+class VariationalConfig(Config):
+    steps: Count = 300
+    rate: Weight = 0.5
+    ramp: Positive = 0.2  # the share of the steps over which the candidates' weight rises
+    landmarks: Count = 128  # the points that stand for a crowd at each step
+    turns: Count = 8  # the steps in which all draws from a user's likes are read
+
+
+def mass(likes: np.ndarray) -> np.ndarray:
+    """(items,): an item with hardly any likes pulls and pushes less."""
+    weights = (likes + 0.5) / (likes + 3)
+    return (weights / weights.mean()).astype(np.float32)
 
 
 def fit(
-    ratings: Ratings,
     start: np.ndarray,
-    known: Arrays,
+    links: Arrays,
+    likes: np.ndarray,
+    loss: LossConfig,
     config: VariationalConfig,
-    item_layout: layout.LayoutConfig,
-    *,
     seed: int,
     tick: Tick,
-) -> tuple[np.ndarray, np.ndarray]:
-    """
-    The means and standard deviations, (users + items, dims), from means at `start`.
-
-    `known` has the items' links, the users' `candidate` and `weight`, and unless there are only events, a `slope` and
-    the shuffled rows of what the biases leave of the standardised ratings.
-    """
-    users, items = ratings.shape
-    evidence = np.concatenate([ratings.user_likes, ratings.item_likes], dtype=np.float32)[:, None] + 1
-    established = np.flatnonzero(ratings.item_likes >= min(ESTABLISHED, np.median(ratings.item_likes)))
-    pools = {"landmark": np.arange(items), "rival": established, "crowd": np.arange(users)}
-    noise = np.random.default_rng(seed).standard_normal((2 * len(start), start.shape[1]), np.float32)
+) -> np.ndarray:
+    """The means, (users + items, dims), from `start`. `links` are a `Linker`'s, and `likes` are each point's."""
+    rng, users, shape = np.random.default_rng(seed), len(links["fellow"]), (config.steps, config.landmarks)
+    evenly = np.arange(np.prod(shape)) * (5**0.5 - 1) / 2 % 1  # any stretch of it covers the range well
+    landmarks = {
+        "user": np.resize(rng.permutation(users), shape),
+        "item": np.resize(rng.permutation(len(start) - users), shape),
+        "rival": np.searchsorted(np.cumsum(loss.rivalry(likes[users:]))[:-1], evenly).reshape(shape),
+    }
+    evidence = likes.astype(np.float32)[:, None] + 5
+    turns = np.stack([links["like"][:, turn :: config.turns] for turn in range(config.turns)])
+    fixed = links | {"like": turns, "like_weight": links["like_weight"].sum(axis=1), "mass": mass(likes[users:])}
     fitted = minimise(
-        partial(_loss, config, item_layout),
-        {"mean": start, "spread": np.log(0.5 / np.sqrt(evidence)) + 0 * start, "bias": np.zeros(len(start))},
-        {name: np.resize(pool, max(users, items)).astype(np.int32) for name, pool in pools.items()},
-        fixed=known | {"evidence": evidence, "noise": noise},
-        batch=config.landmarks,
+        partial(_loss, loss, config),
+        {"mean": start, "spread": np.log(0.5 / np.sqrt(evidence))},
+        {name: rows.astype(np.int32) for name, rows in landmarks.items()},
+        fixed=fixed | {"evidence": evidence, "noise": rng.standard_normal((2 * len(start), start.shape[1]), "f4")},
+        batch=1,
         steps=config.steps,
         rate=config.rate,
         seed=seed,
         tick=tick,
     )
-    return fitted["mean"], np.exp(fitted["spread"])
+    return fitted["mean"]
 
 
-def _loss(
-    config: VariationalConfig, item_layout: layout.LayoutConfig, weights: Tensors, batch: Tensors, key: Any
-) -> Any:
-    (count, dims), user_count, step = weights["mean"].shape, batch["candidate"].shape[0], key[1]
+def _loss(loss: LossConfig, config: VariationalConfig, weights: Tensors, batch: Tensors, key: Any) -> Any:
+    (count, dims), user_count, step = weights["mean"].shape, batch["fellow"].shape[0], key[1]
     # A moving window on noise drawn beforehand: a random generator would double the time that compiling takes.
     noise = tf.slice(batch["noise"], [tf.truncatemod(step * 7919, count), 0], [count, dims])
     spread = tf.exp(weights["spread"])
-    users, items = tf.split(weights["mean"] + spread * noise, [user_count, count - user_count])
-
-    # Each term below is a mean over a point's evidence, so the KL term is divided by that evidence.
-    divergence = tf.reduce_mean((tf.square(spread / config.prior) / 2 - weights["spread"]) / batch["evidence"], 1)
-    total = layout.layout_loss(items, batch, item_layout) + config.doubt * tf.reduce_mean(divergence[user_count:])
-    total += config.candidates * tf.reduce_mean(
-        _negative_log_likelihood(users, items, batch, config) + config.doubt * divergence[:user_count]
-    )
-    flat = users[:, :2] / config.room  # on a screen, depth does not keep users from hiding each other
-    total += config.elbow * tf.math.log(tf.reduce_mean(crowding(flat, tf.gather(flat, batch["crowd"]))))
-    if "slope" in batch:
-        total += config.rating * _squared_error(users, items, config.bias_pace * weights["bias"], batch, step, config)
-    return total
+    points = weights["mean"] + spread * noise
+    # The other terms are means over a point's evidence, so the KL term is divided by that evidence.
+    own = loss.doubt * (tf.square(spread / loss.prior) / 2 - weights["spread"]) / batch["evidence"]
+    own += tf.reduce_mean(loss.pull_to_centre(count - user_count, dims) * tf.square(points), 1, keepdims=True)
+    total = tf.reduce_mean(own[:user_count]) + tf.reduce_mean(own[user_count:])
+    total += _among_items(points, batch, loss) + _among_users(points[:user_count], batch, loss)
+    ramp = tf.minimum(tf.cast(step, tf.float32) / (config.ramp * config.steps), 1)
+    liked = tf.gather(batch["like"], tf.truncatemod(step, config.turns))
+    return total + _users_to_items(points, liked, ramp, batch, loss)
 
 
-def _negative_log_likelihood(users: Any, items: Any, batch: Tensors, config: VariationalConfig) -> Any:
-    """How unlikely each user is to come upon a candidate by picking an item for its closeness."""
-    near = tf.reduce_sum(batch["weight"] * closeness(users, tf.gather(items, batch["candidate"])), 1)
-    around = tf.reduce_mean(closeness(users, tf.gather(items, batch["rival"])[None]), 1)
-    return config.clear * tf.math.log(around) - tf.math.log(near)
+def _stretch(points: Any, partners: Any, weights: Any) -> Any:
+    return tf.reduce_sum(weights * tf.math.log1p(apart(points, partners)), 1)
 
 
-def _squared_error(users: Any, items: Any, biases: Any, batch: Tensors, step: Any, config: VariationalConfig) -> Any:
-    rated, left, real = ragged.window(batch, config.rated, step * config.rated)
-    remote = tf.math.log1p(apart(users, tf.gather(items, rated)) / config.reach**2)
-    count, size = users.shape[0], tf.cast(batch["size"], tf.float32)
-    guess = biases[:count, None] + tf.gather(biases[count:], rated) - batch["slope"] * remote
-    by_user = tf.reduce_sum(real * tf.square(left - guess), 1) * tf.maximum(size / config.rated, 1)
-    return tf.reduce_sum(by_user) / tf.reduce_sum(size)
+def _among_items(points: Any, batch: Tensors, loss: LossConfig) -> Any:
+    items = points[batch["fellow"].shape[0] :]
+    stretch = tf.reduce_mean(batch["mass"] * _stretch(items, tf.gather(points, batch["link"]), batch["link_weight"]))
+    crowd = tf.reduce_mean(batch["mass"] * crowding(items, tf.gather(items, batch["item"][0])))
+    return stretch + loss.item_push * tf.math.log(crowd)
+
+
+def _among_users(users: Any, batch: Tensors, loss: LossConfig) -> Any:
+    others = tf.gather(users, batch["user"][0])
+    stretch = tf.reduce_mean(_stretch(users, tf.gather(users, batch["fellow"]), batch["fellow_weight"]))
+    crowd = tf.reduce_mean(crowding(users, others))
+    # On a screen, depth does not keep users from hiding one another.
+    hiding = tf.reduce_mean(crowding(users[:, :2] / loss.room, others[::2, :2] / loss.room))
+    return loss.fellows * (stretch + loss.user_push * tf.math.log(crowd)) + loss.elbow * tf.math.log(hiding)
+
+
+def _users_to_items(points: Any, liked: Any, ramp: Any, batch: Tensors, loss: LossConfig) -> Any:
+    """The negative log-likelihood of a user's candidates and likes, if they pick items by closeness."""
+    users = points[: liked.shape[0]]
+    slowed = loss.follow * points + (1 - loss.follow) * tf.stop_gradient(points)
+    squares, weights = apart(users, tf.gather(slowed, batch["candidate"])), batch["candidate_weight"]
+    to_all = tf.reduce_sum(weights * tf.math.log1p(squares), 1)
+    to_any = -tf.math.log(tf.reduce_sum(weights / (1 + squares), 1) + 1e-9)
+    to_candidates = tf.reduce_mean((1 - loss.focus) * to_all + loss.focus * to_any)
+    to_likes = tf.reduce_mean(_stretch(users, tf.gather(slowed, liked), batch["like_weight"][:, None] / liked.shape[1]))
+    crowd = loss.clear * mean_log_crowding(users, tf.gather(slowed, batch["rival"][0] + liked.shape[0]))
+    return ramp * loss.candidates * (to_candidates + crowd) + loss.likes * (to_likes + crowd)

@@ -20,9 +20,9 @@ Methods = dict[str, tuple[Rows, Neighbours]]
 
 
 def recommendations(context: FitContext, tick: Tick) -> Artifact:
-    """The held-out ranking of the lists that this run shows, and of offering everyone the best-sellers."""
+    """The held-out ranking of the lists that offers come from, and of offering everyone the best-sellers."""
     train = context.train
-    lists = train.shown_neighbours(tick)
+    lists = train.offer_neighbours(tick)
     ranking = Ranking(train.ratings, context.held)
     return Artifact(
         facts={"ranking": ranking.of_lists(lists), "best_sellers": ranking.of_popularity()} | ranking.counts
@@ -58,6 +58,10 @@ def method_lists(context: FitContext, tick: Tick) -> Artifact:
 
 
 def stored_lists(artifact: Artifact, method: str) -> Neighbours:
+    """Empty for a method that is newer than the artifact."""
+    if f"{method}-index" not in artifact.arrays:
+        first = Neighbours.from_artifact(artifact, "default-")
+        return Neighbours(np.full_like(first.index, -1), 0 * first.strength)
     return Neighbours.from_artifact(artifact, f"{method}-")
 
 

@@ -11,7 +11,7 @@ from models import ragged
 from models.config import Config, Count, Positive, Weight
 from models.neighbours.colikes import Colikes
 from models.progress import Tick
-from models.tensors import Tensors, minimise, tf
+from models.tensors import Arrays, Tensors, minimise, tf
 
 
 class ClassifierConfig(Config):
@@ -23,7 +23,7 @@ class ClassifierConfig(Config):
     removed: Count = 8  # the likes that it removes
     rivals: Count = 512  # the items that those must outscore
     batch: Count = 256
-    rate: Weight = 0.009
+    rate: Weight = 0.009  # at 0, the start is kept and TensorFlow is not needed
     fewest_steps: Count = 64
 
 
@@ -47,15 +47,20 @@ class Classifier:
     def direct(self, items: np.ndarray) -> np.ndarray:
         """(items, inputs): the weights of the linear path."""
         by_item, by_user, axes = self._operands
-        weights = (by_item[items] @ by_user).toarray()
-        weights -= tf.matmul(self.colikes.axes[items] * self.colikes.strengths, axes, transpose_b=True).numpy()
+        shared = by_item[items] @ by_user
+        weights = sp.csr_array((shared.data.real, shared.indices, shared.indptr), shared.shape).toarray()
+        weights -= (self.colikes.axes[items] * self.colikes.strengths) @ axes.T
         weights *= self.direct_gain
         return weights
 
     @cached_property
-    def _operands(self) -> tuple[sp.csr_array, sp.csr_array, Any]:
-        scaled = self.colikes.scaled
-        return scaled.T.tocsr(), scaled[:, self.inputs], tf.constant(self.colikes.axes[self.inputs])
+    def gram(self) -> np.ndarray:
+        return self.encoder.T @ self.encoder
+
+    @cached_property
+    def _operands(self) -> tuple[sp.csr_array, sp.csr_array, np.ndarray]:
+        choices = self.colikes.choices
+        return choices.T.conj().tocsr(), choices[:, self.inputs], self.colikes.axes[self.inputs]
 
 
 def train(colikes: Colikes, inputs: np.ndarray, config: ClassifierConfig, *, seed: int, tick: Tick) -> Classifier:
@@ -63,6 +68,16 @@ def train(colikes: Colikes, inputs: np.ndarray, config: ClassifierConfig, *, see
     start = colikes.axes * np.sqrt(colikes.strengths / (colikes.strengths + config.ridge))
     unit = float(np.sqrt(np.mean(start**2)))
     hidden = start.shape[1]
+    weights = {"in": start / unit, "out": start / unit, "gain": np.zeros(hidden, np.float32)}
+    if config.rate:
+        weights = _trained(weights | {"bias": np.zeros(len(start))}, colikes, config, seed, tick)
+    gain = np.exp(weights["gain"]) * config.gain / hidden
+    direct_gain = config.direct / (config.ridge + colikes.strengths[-1]) * gain.mean() / unit**2
+    encoder, decoder = weights["in"][inputs] * config.steepness, weights["out"] * gain / config.steepness
+    return Classifier(colikes, inputs, encoder, decoder, float(direct_gain))
+
+
+def _trained(start: Arrays, colikes: Colikes, config: ClassifierConfig, seed: int, tick: Tick) -> Arrays:
     rows = ragged.shuffled(colikes.profiles, seed)
     popularity = colikes.profiles.sum(axis=0)
     users = np.repeat(np.arange(len(rows["size"])), np.ceil(np.sqrt(rows["size"] / config.removed)).astype(int))
@@ -75,9 +90,9 @@ def train(colikes: Colikes, inputs: np.ndarray, config: ClassifierConfig, *, see
         "turn": rng.integers(2**30, size=(len(users), 1), dtype=np.int32),
         "rivals": rng.choice(rows["column"], (len(users), -(-config.rivals // config.batch))),
     }
-    weights = minimise(
+    return minimise(
         partial(_loss, config),
-        {"in": start / unit, "out": start / unit, "gain": np.zeros(hidden), "bias": np.zeros(len(start))},
+        start,
         samples,
         fixed={
             "column": rows["column"],
@@ -90,10 +105,6 @@ def train(colikes: Colikes, inputs: np.ndarray, config: ClassifierConfig, *, see
         seed=seed,
         tick=tick,
     )
-    gain = np.exp(weights["gain"]) * config.gain / hidden
-    direct_gain = config.direct / (config.ridge + colikes.strengths[-1]) * gain.mean() / unit**2
-    encoder, decoder = weights["in"][inputs] * config.steepness, weights["out"] * gain / config.steepness
-    return Classifier(colikes, inputs, encoder, decoder, float(direct_gain))
 
 
 def _loss(config: ClassifierConfig, weights: Tensors, batch: Tensors, _: Any) -> Any:

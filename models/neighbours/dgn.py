@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from data.ratings import Ratings
+from data.ratings import ESTABLISHED, Ratings
 from models import blocks
 from models.config import Config, Count, Weight
 from models.neighbours import classifier, colikes
 from models.neighbours.classifier import Classifier, ClassifierConfig
 from models.neighbours.colikes import ColikesConfig
-from models.neighbours.lists import FEWEST_LIKES, Neighbours, strongest
+from models.neighbours.lists import FEWEST_LIKES, LISTED, Nearest, Neighbours, best
 from models.neighbours.localise import LocaliseConfig, localise
 from models.progress import Tick, silent, span
 
@@ -19,66 +19,77 @@ class DGNConfig(Config):
     colikes: ColikesConfig = ColikesConfig()
     classifier: ClassifierConfig = ClassifierConfig()
     localise: LocaliseConfig = LocaliseConfig()
-    trust: Weight = 0.3  # the power of a neighbour's likes in its strength
+    offered: Count = 80  # the length of the lists for offers
+    trust: Weight = 0.3  # the power of a neighbour's likes in those lists
     focus: Weight = 0.35  # the power by which a hit's strengths are lowered: liking it says less about a user
-    most_pairs: Count = 4 * 10**9  # past this many similarities, only the most liked items can be neighbours
+    ample_pairs: Count = 15 * 10**7  # past this many similarities, only established items are sure to be neighbours
+    most_pairs: Count = 4 * 10**9  # and past this many, only the most liked
     fewest_inputs: Count = 10
 
 
 @dataclass(frozen=True, eq=False)
 class DGN:
-    """`nearest` has a best guess for every item, however few its likes, since each needs a place on the map."""
+    """An item with too few likes has no list, and is on none."""
 
     network: Classifier
     likes: np.ndarray
-    nearest: Neighbours
+    nearest: Nearest
     config: DGNConfig
 
     def rows(self, items: np.ndarray) -> np.ndarray:
-        """(items, all items). An item with too few likes to be a neighbour scores 0."""
+        """(items, all items). An item that cannot be a neighbour scores 0."""
         whole = np.zeros((len(items), len(self.likes)), np.float32)
-        whole[:, self.network.inputs] = _strengths(self.network, self.likes, items, self.config)
+        whole[:, self.network.inputs] = _strengths(self.network, items, self.config)
         return whole
 
     def lists(self) -> Neighbours:
-        """What is shown: nothing for, and no mention of, an item with too few likes."""
-        known = self.likes >= FEWEST_LIKES
-        listed = (self.nearest.index >= 0) & known[:, None] & known[self.nearest.index]
-        order = np.argsort(~listed, axis=1, kind="stable")
-        index, strength = np.where(listed, self.nearest.index, -1), np.where(listed, self.nearest.strength, 0)
-        return Neighbours(np.take_along_axis(index, order, 1), np.take_along_axis(strength, order, 1))
+        return self.nearest.similar
 
 
 def fit(ratings: Ratings, config: DGNConfig, *, hidden: int = 200, seed: int = 0, tick: Tick = silent) -> DGN:
     likes = ratings.item_likes
-    inputs = _inputs(likes, config)
+    inputs, listed = _inputs(likes, config), np.flatnonzero(likes >= FEWEST_LIKES)
     measured = colikes.measure(ratings, config.colikes, rank=hidden)
     network = classifier.train(measured, inputs, config.classifier, seed=seed, tick=span(tick, 0.15, 0.6))
+    trust = ((1 + likes[inputs] / config.colikes.shrink) ** config.trust).astype(np.float32)
 
-    def nearest(items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        found = strongest(_strengths(network, likes, items, config))
-        speaks_for = found.strength > 0
-        return np.where(speaks_for, inputs[found.index], -1), np.where(speaks_for, found.strength, 0)
+    def strongest(strengths: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        place, strength = best(strengths, count)
+        return np.where(strength > 0, inputs[place], -1), strength.clip(0)
 
-    lists = blocks.stack(nearest, len(likes), width=len(inputs), tick=span(tick, 0.6, 1))
-    return DGN(network, likes, Neighbours(*lists), config)
+    def nearest(part: np.ndarray) -> tuple[np.ndarray, ...]:
+        strengths = _strengths(network, listed[part], config)
+        strengths[:, likes[inputs] < FEWEST_LIKES] = 0
+        similar = strongest(strengths, LISTED)
+        strengths *= trust
+        return *similar, *strongest(strengths, config.offered)
+
+    lists = [_empty(len(likes), min(count, len(inputs))) for count in (LISTED, config.offered)]
+    if len(listed):
+        found = iter(blocks.stack(nearest, len(listed), width=len(inputs), tick=span(tick, 0.6, 1)))
+        for each in lists:
+            each.index[listed], each.strength[listed] = next(found), next(found)
+    return DGN(network, likes, Nearest(*lists), config)
+
+
+def _empty(rows: int, width: int) -> Neighbours:
+    return Neighbours(np.full((rows, width), -1, np.int32), np.zeros((rows, width), np.float32))
 
 
 def _inputs(likes: np.ndarray, config: DGNConfig) -> np.ndarray:
     """The items that can be neighbours."""
-    count = max(
-        min(int(np.count_nonzero(likes >= FEWEST_LIKES)), config.most_pairs // len(likes)), config.fewest_inputs
-    )
+    listed, established = (int(np.count_nonzero(likes >= fewest)) for fewest in (FEWEST_LIKES, ESTABLISHED))
+    ample, most = (pairs // max(listed, 1) for pairs in (config.ample_pairs, config.most_pairs))
+    count = max(min(listed, max(ample, established), most), config.fewest_inputs)
     return np.sort(np.argsort(-likes, kind="stable")[:count]).astype(np.int32)
 
 
-def _strengths(network: Classifier, likes: np.ndarray, items: np.ndarray, config: DGNConfig) -> np.ndarray:
-    """Signed localised inputs in units of their root mean square, weighted by how well each item is known."""
+def _strengths(network: Classifier, items: np.ndarray, config: DGNConfig) -> np.ndarray:
+    """Signed localised inputs, in units of their root mean square."""
     inputs, found = network.inputs, localise(network, items, config.localise)
     place = np.searchsorted(inputs, items).clip(max=len(inputs) - 1)
     itself = np.flatnonzero(inputs[place] == items)
     found[itself, place[itself]] = 0
     spread = np.sqrt(np.einsum("ji,ji->j", found, found) / len(inputs)) + 1e-20
     found *= ((1 + network.colikes.evidence[items] / config.colikes.shrink) ** -config.focus / spread)[:, None]
-    found *= ((1 + likes[inputs] / config.colikes.shrink) ** config.trust).astype(np.float32)
     return found

@@ -39,6 +39,30 @@ class Neighbours:
         return cls(artifact.arrays[f"{prefix}index"], artifact.arrays[f"{prefix}strength"])
 
 
+@dataclass(frozen=True, eq=False)
+class Nearest:
+    """What the default method finds: `similar` items, and those `offered`, in which a neighbour's likes count too."""
+
+    similar: Neighbours
+    offered: Neighbours
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return self.similar.arrays("similar-") | self.offered.arrays("offered-")
+
+    @classmethod
+    def from_artifact(cls, artifact: Artifact) -> "Nearest | None":
+        """None for an earlier method's artifact."""
+        if "offered-index" not in artifact.arrays:
+            return None
+        return cls(Neighbours.from_artifact(artifact, "similar-"), Neighbours.from_artifact(artifact, "offered-"))
+
+
+def for_offers(artifact: Artifact) -> Neighbours:
+    """From a run's neighbours: the lists whose strengths, summed over a user's likes, rank what to offer them."""
+    nearest = Nearest.from_artifact(artifact)
+    return nearest.offered if nearest else Neighbours.from_artifact(artifact)  # earlier lists had the weight in them
+
+
 def best(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The columns and values of each row's `count` highest scores, highest first."""
     count = min(count, scores.shape[1])

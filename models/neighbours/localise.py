@@ -4,7 +4,6 @@ import numpy as np
 
 from models.config import Config, Count, Positive
 from models.neighbours.classifier import Classifier
-from models.tensors import tf
 
 
 class LocaliseConfig(Config):
@@ -21,18 +20,18 @@ def localise(classifier: Classifier, items: np.ndarray, config: LocaliseConfig) 
     """
     encoder, decoder = classifier.encoder, classifier.decoder[items]
     direct = classifier.direct(items)
-    gram, crossed = tf.matmul(encoder, encoder, transpose_a=True).numpy(), tf.matmul(direct, encoder).numpy()
+    gram, crossed = classifier.gram, direct @ encoder
     direct_square = np.einsum("ji,ji->j", direct, direct)[:, None]
     hidden, along_encoder, along_direct = np.zeros_like(decoder), np.zeros_like(decoder), np.zeros_like(direct_square)
     step = config.length / config.steps / float(np.sqrt(gram.diagonal().mean()))
     for _ in range(config.steps):
         gradient = decoder * (1 - np.tanh(hidden) ** 2)
-        moved = tf.matmul(gradient, gram).numpy() + crossed
+        moved = gradient @ gram + crossed
         square = (gradient * (moved + crossed)).sum(axis=1, keepdims=True) + direct_square
         stride = step / np.sqrt(square.clip(1e-20))
         hidden += stride * moved
         along_encoder += stride * gradient
         along_direct += stride
     direct *= along_direct
-    direct += tf.matmul(along_encoder, encoder, transpose_b=True).numpy()
+    direct += along_encoder @ encoder.T
     return direct

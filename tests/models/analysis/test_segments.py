@@ -1,9 +1,22 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse as sp
 
+from data import demo
 from models.analysis import contrasts, segments
 from tests import handmade
+
+
+@pytest.fixture(scope="module")
+def shop():
+    """At full size. In a small one, users run out of their first taste's items, and the second looks as strong."""
+    return demo.shop()
+
+
+@pytest.fixture(scope="module")
+def run(shop, tmp_path_factory):
+    return handmade.stored(tmp_path_factory.mktemp("segments"), shop.dataset)
 
 
 @pytest.fixture
@@ -72,18 +85,48 @@ def test_names_come_from_shared_phrases_where_there_are_only_titles(tmp_path):
 def test_years_tell_segments_of_one_category_apart(tmp_path):
     genre = pd.Categorical(["Drama"] * 12)
     years = [1941.0, 1944, 1948, 1952, 1955, 1958, *[1999.0] * 6]
-    assert names(tmp_path, Genre=genre, Year=years) == ["Favourites of 1940s–50s", "Favourites of 1999"]
+    assert names(tmp_path, Genre=genre, Year=years) == ["Favourites of the 1940s–50s", "Favourites of 1999"]
 
 
-def test_no_name_is_part_of_another(tmp_path):
-    years = [1999.0] * 3 + [2000.0] * 3 + [1999.0] * 6
-    first, second = segments.of(
-        handmade.islands(tmp_path, [90, 60, 50], each=6, items={"Year": years + [1950.0] * 6})
-    ).names[:2]
-    assert (first, second) == ("Favourites of 1999–2000", "Items like i6 & i7")
+def test_a_word_alone_is_no_name_and_no_title_is_cut(tmp_path):
+    hearts = [f"{look} heart" for look in ("Wicker", "Zinc", "Slate", "Wooden", "Felt", "Glass")]
+    assert names(tmp_path, name=hearts + [letter * 50 for letter in "UVWXYZ"]) == [
+        "Wicker heart & Zinc heart",
+        "Segment 2",
+    ]
 
 
-def test_names_fall_back_on_examples_and_then_on_ids(tmp_path):
-    titles = ["Godfather, The (1972)", "Fargo (1996)", *"ABCD", "Alien: Covenant", "X" * 40, *"EFGH"]
-    assert names(tmp_path, name=titles) == ["Godfather & Fargo", "Alien & E"]
-    assert names(tmp_path / "ids") == ["Items like i0 & i1", "Items like i6 & i7"]
+def test_products_with_only_ids_give_numbered_names(tmp_path):
+    assert names(tmp_path) == ["Segment 1", "Segment 2"]
+
+
+def test_a_sentence_gives_the_true_shares(tmp_path):
+    likes = np.repeat([[1, 1, 1, 0, 0, 0, 1], [0, 0, 0, 1, 1, 1, 1]], [90, 60], axis=0)
+    items = {"name": [*"ABCDEFG"], "Aisle": pd.Categorical(["Tea"] * 3 + ["Soap"] * 4)}
+    found = segments.of(handmade.stored(tmp_path, handmade.dataset(likes, items=items)))
+    assert found.names == ["Tea", "Soap"]
+    assert (
+        found.sentences[1]
+        == "100% of their purchases are of such products as “D” and “E”, against 25% of everyone else's."
+    )
+
+
+def test_shuffled_purchases_show_no_tastes(tmp_path, run):
+    likes = np.zeros(run.ratings.shape)
+    likes[run.ratings.user, np.random.default_rng(0).permutation(run.ratings.item)] = 1
+    found = segments.of(handmade.stored(tmp_path, handmade.dataset(likes)))
+    assert found.tasteless and found.names == ["All customers"] and "no tastes" in found.sentences[0]
+    assert not segments.of(run).tasteless
+
+
+def test_any_likes_are_assigned_by_the_stored_tastes(tmp_path):
+    run = handmade.islands(tmp_path, [90, 60], each=3)
+    likes = sp.csr_array(np.array([[0, 0, 0, 1, 0, 0], [1, 1, 0, 0, 0, 1], [0] * 6]))
+    assert segments.assign(run, likes).tolist() == [1, 0, -1]
+
+
+def test_an_editors_name_is_shown_by_id(tmp_path):
+    run = handmade.islands(tmp_path, [90, 60])
+    run.segment_names = {segments.of(run).ids[1]: "Regulars"}
+    assert segments.of(run).names == ["Segment 1", "Regulars"]
+    assert segments.of(run).given_names == ["Segment 1", "Segment 2"]

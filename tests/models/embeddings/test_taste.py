@@ -3,15 +3,17 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
-from scipy.stats import spearmanr
 
+from benchmarks import rings
 from benchmarks.stability import agreement
 from data import demo
 from data.splits import RandomSplit
+from models.analysis import segments
 from models.artifacts import map_name
 from models.context import Fitter
 from models.embeddings import biases
 from models.embeddings.embedding import Embedding
+from models.embeddings.taste import TasteConfig
 from models.evaluation.error import rmse
 from models.settings import Settings
 
@@ -45,10 +47,24 @@ def test_distance_predicts_better_than_biases_alone(held_out):
     assert rmse(embedding.predict(held.user, held.item), held.value) < 0.95 * alone
 
 
-@pytest.mark.parametrize("side", ["user", "item"])
-def test_uncertainty_falls_as_evidence_grows(embedding, run, side):
-    likes, spread = getattr(run.ratings, f"{side}_likes"), getattr(embedding, f"{side}_spread").mean(axis=1)
-    assert spearmanr(likes, spread).statistic < -0.5
+def test_users_lie_beside_users_of_their_own_segment(embedding, run):
+    segment, nearest = segments.of(run).users, np.argsort(cdist(embedding.users, embedding.users), axis=1)[:, 1:11]
+    assert (segment[nearest] == segment[:, None]).mean() > 0.85
+
+
+def test_the_ring_holds_the_place_from_the_other_half_of_a_strangers_likes(shop):
+    coverage = rings.of_strangers(shop.dataset.ratings(), strangers=400)
+    assert coverage["held"] == pytest.approx(coverage["stated"], abs=0.1)
+    assert coverage["radius"] < 0.5
+
+
+def test_points_beyond_the_joint_fit_are_placed_with_their_own_taste(shop):
+    settings = Settings(models={"taste": TasteConfig(most_users=500, most_items=150)})
+    embedding = Fitter(shop.dataset.ratings(), settings).embedding("taste", 2)
+    nearest = cdist(embedding.users, embedding.items).argmin(axis=1)
+    assert (shop.item_taste[nearest] == shop.user_taste).mean() > 0.85
+    beside = np.argsort(cdist(embedding.items, embedding.items), axis=1)[:, 1]
+    assert (shop.item_taste[beside] == shop.item_taste).mean() > 0.95
 
 
 def test_another_seed_and_less_data_give_the_same_regions_in_the_same_places(held_out, run):

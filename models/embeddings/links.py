@@ -1,0 +1,174 @@
+"""Who pulls whom on the taste map. Points are numbered users first, then items."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from data.ratings import Ratings
+from models import blocks
+from models.analysis import mixture
+from models.config import Config, Count, Share, Weight
+from models.embeddings import factors
+from models.neighbours.lists import Nearest, best
+from models.tensors import Arrays
+
+SAMPLE = 500  # of users, to find the bonus by
+
+
+class LinksConfig(Config):
+    rank: Count = 24
+    tried: Share = 0.5  # what a rating below the threshold counts for in the factors
+    faint: Share = 0.05  # and in where a user or an item is drawn, so that one with no likes has a place too
+    fellows: Count = 16
+    fellow_sharpness: Weight = 5.0
+    most_fellows: Count = 10_000  # the users among whom they are sought
+    within: Share = 0.89  # of fellows, at least, are in a user's own segment
+    candidates: Count = 12
+    candidate_sharpness: Weight = 5.4
+    own: Share = 0.45  # what a like that the user has had counts for as a candidate, beside one that is still to come
+    modesty: Weight = 0.7  # the power of a candidate's likes that is taken off, lest everyone settle beside the hits
+    likes: Count = 96  # draws from a user's own likes
+    like_modesty: Weight = 0.2
+    neighbours: Count = 10
+    neighbour_sharpness: Weight = 2.5
+
+
+class Linker:
+    """
+    Links from any users or items to the points that are `known`, a mask over all points. Each kind of link is an array
+    of points, (rows, links), and one of weights that sum to 1 in each row, or to 0 where there is nothing to link to.
+    """
+
+    def __init__(
+        self, ratings: Ratings, nearest: Nearest, segment: np.ndarray, known: np.ndarray, config: LinksConfig, seed: int
+    ) -> None:
+        self.ratings, self.nearest, self.segment, self.config, self.seed = ratings, nearest, segment, config, seed
+        self.profiles = ratings.profiles(config.tried)
+        self.projection = factors.projection(self.profiles, config.rank)
+        self.factors = factors.unit(self.profiles @ self.projection)
+        self.known = known
+        self._tastes = mixture.tastes_of(ratings.likes, segment)
+        self._first_item = ratings.shape[0]
+        self._known_items = known[self._first_item :].astype(np.float32)
+        self._offers = sp.csr_array(nearest.offered.matrix() @ sp.diags_array(self._known_items))
+        self._anchors = _some(np.flatnonzero(known[: self._first_item]), config.most_fellows)
+        self._bonus = self._least_bonus()
+
+    def users(self, rows: np.ndarray, profiles: sp.csr_array | None = None, *, alone: bool = True) -> Arrays:
+        """
+        `fellow`, `candidate` and `like`, each with its `_weight`. `profiles` stand in for their own, and row -1 is a
+        stranger. Unless
+        `alone`, a known user may be their own fellow.
+        """
+        given = self.profiles[rows] if profiles is None else profiles
+        segment = self.segment[rows] if profiles is None else mixture.assign(self._tastes, profiles)
+        anchors = self._marked(self.factors[self._anchors], self.segment[self._anchors]).T
+
+        def of(part: np.ndarray) -> tuple[np.ndarray, ...]:
+            own, users = given[part], rows[part]
+            alike = self._marked(factors.unit(own @ self.projection), segment[part]) @ anchors
+            if alone:
+                _leave_out(alike, self._anchors, users)
+            return *self._fellows(alike), *self._candidates(own), *self._likes(own, self.config.likes)
+
+        names = [f"{kind}{part}" for kind in ("fellow", "candidate", "like") for part in ("", "_weight")]
+        return dict(zip(names, blocks.stack(of, len(rows), width=max(len(self._anchors), 1024)), strict=True))
+
+    def items(self, rows: np.ndarray) -> Arrays:
+        """`link` and its `_weight`: to the item's strongest neighbours, or for want of any to what its fans like."""
+        similar, config = self.nearest.similar, self.config
+        index = similar.index[rows].clip(0)
+        place, strength = _top(similar.strength[rows] * self._known_items[index], config.neighbours)
+        link = np.take_along_axis(index, place, 1) + self._first_item
+        weight = _shares((strength / (strength[:, :1] + 1e-20)) ** config.neighbour_sharpness)
+        if len(lonely := np.flatnonzero(strength[:, 0] == 0)):
+            fans = self.of_fans(self._faded(sp.csr_array(self.profiles[:, rows[lonely]].T)), config.neighbours)
+            users, which = np.unique(fans["link"], return_inverse=True)
+            liked, share = self._likes(self.profiles[users], config.neighbours)
+            turn = np.arange(config.neighbours)
+            link[lonely], weight[lonely] = liked[which, turn], _shares(share[which, turn] * fans["link_weight"])
+        return {"link": link, "link_weight": weight}
+
+    def of_fans(self, fans: sp.csr_array, count: int) -> Arrays:
+        """Items' links to users, drawn from (items, users) weights."""
+        return dict(zip(("link", "link_weight"), _draws(fans, count, np.random.default_rng(self.seed)), strict=True))
+
+    def _marked(self, tastes: np.ndarray, segment: np.ndarray) -> np.ndarray:
+        """Factors whose product is the cosine, plus the bonus between users of one segment."""
+        marks = np.sqrt(self._bonus) * np.eye(self.segment.max() + 1)
+        return np.hstack([tastes, marks[segment]], dtype=np.float32)
+
+    def _least_bonus(self) -> float:
+        """Just enough for each segment to show as a region. More would cut a smooth change of taste into islands."""
+        users = _some(self._anchors, SAMPLE)
+        alike = self.factors[users] @ self.factors[self._anchors].T
+        _leave_out(alike, self._anchors, users)
+        own = self.segment[users, None] == self.segment[self._anchors]
+        inside, outside = (_top(np.where(side, alike, -9), self.config.fellows)[1] for side in (own, ~own))
+        # The n-th of a user's own segment is a fellow if it beats the n-th last of the best outsiders.
+        return float(np.clip(np.quantile(outside[:, ::-1] - inside, self.config.within), 0, 0.5))
+
+    def _fellows(self, alike: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        place, cosine = best(alike, self.config.fellows)
+        return self._anchors[place], _shares(np.exp(self.config.fellow_sharpness * cosine) * (cosine > 0))
+
+    def _candidates(self, profiles: sp.csr_array) -> tuple[np.ndarray, np.ndarray]:
+        config, heard = self.config, self._faded(profiles)
+        scores = heard @ self._offers
+        scores = sp.csr_array(scores - scores.multiply(_graded(profiles, 1 - config.own, 1)))
+        fame = (1 + self.ratings.item_likes[scores.indices]).astype(np.float32)
+        scores.data *= fame ** -(config.modesty / config.candidate_sharpness)
+        item, score = _top_of_sparse(scores, config.candidates)
+        return item + self._first_item, _shares((score / (score[:, :1] + 1e-20)) ** config.candidate_sharpness)
+
+    def _likes(self, profiles: sp.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
+        weights = self._faded(profiles)
+        fame = self.ratings.item_likes[weights.indices] + 5.0
+        weights.data *= fame**-self.config.like_modesty * self._known_items[weights.indices]
+        item, weight = _draws(weights, count, np.random.default_rng(self.seed))
+        return item + self._first_item, weight
+
+    def _faded(self, profiles: sp.csr_array) -> sp.csr_array:
+        return _graded(profiles, 1, self.config.faint)
+
+
+def _graded(profiles: sp.csr_array, liked: float, tried: float) -> sp.csr_array:
+    values = np.where(profiles.data == 1, np.float32(liked), np.float32(tried))
+    return sp.csr_array((values, profiles.indices, profiles.indptr), profiles.shape)
+
+
+def _some(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[:: -(-len(rows) // most)].astype(np.int32)
+
+
+def _leave_out(alike: np.ndarray, anchors: np.ndarray, users: np.ndarray) -> None:
+    place = np.searchsorted(anchors, users).clip(max=len(anchors) - 1)
+    itself = np.flatnonzero(anchors[place] == users)
+    alike[itself, place[itself]] = -9
+
+
+def _shares(weights: np.ndarray) -> np.ndarray:
+    return (weights / (weights.sum(axis=1, keepdims=True) + 1e-20)).astype(np.float32)
+
+
+def _draws(weights: sp.csr_array, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Columns of each row, as often as their weights ask, and an equal weight for each draw."""
+    sums = np.r_[0, np.cumsum(weights.data, dtype=float)]
+    low, total = sums[weights.indptr[:-1], None], np.diff(sums[weights.indptr])[:, None]
+    at = np.searchsorted(sums, low + total * (np.arange(count) + rng.random(low.shape)) / count, side="right") - 1
+    return np.r_[weights.indices, 0][at].astype(np.int32), np.repeat(total > 0, count, axis=1) / np.float32(count)
+
+
+def _top(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """As `best`, but always `count` wide: a short row repeats its first column, with a score of 0."""
+    place, top = best(scores, count)
+    padding = (0, 0), (0, count - place.shape[1])
+    return np.pad(place, padding), np.pad(top, padding)
+
+
+def _top_of_sparse(scores: sp.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
+    size = np.diff(scores.indptr)
+    filled = np.arange(max(size.max(), count)) < size[:, None]
+    values, columns = np.zeros(filled.shape, np.float32), np.zeros(filled.shape, np.int32)
+    values[filled], columns[filled] = scores.data, scores.indices
+    place, top = best(values, count)
+    return np.take_along_axis(columns, place, 1), top.clip(0)

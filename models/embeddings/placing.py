@@ -1,0 +1,154 @@
+"""Puts users and items on a fitted taste map, by the same loss, while all else stays still. NumPy only."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from models import blocks
+from models.config import Config, Count, Weight
+from models.embeddings.variational import LossConfig
+from models.tensors import Arrays
+
+Gradient = Callable[[np.ndarray], np.ndarray]
+BOTH_WAYS = 2  # in the joint fit, a point is also pulled by those that link to it
+
+
+class PlacingConfig(Config):
+    steps: Count = 20
+    rate: Weight = 0.6
+    landmarks: Count = 128
+    likes: Count = 24  # of the draws from a user's likes, that are read
+
+
+class Placer:
+    """`points` is (users + items, dims), of which those that are `known` have a place. `likes` are the items'."""
+
+    def __init__(
+        self,
+        points: np.ndarray,
+        known: np.ndarray,
+        likes: np.ndarray,
+        loss: LossConfig,
+        config: PlacingConfig,
+        seed: int,
+    ) -> None:
+        self.points, self.loss, self.config, self.seed = points.astype(np.float32), loss, config, seed
+        first_item, rng = len(points) - len(likes), np.random.default_rng(seed)
+        users, items = (np.flatnonzero(side) for side in np.split(known, [first_item]))
+        size = config.steps * config.landmarks
+        self._users, self._items = (self.points[rng.choice(rows, size)] for rows in (users, items + first_item))
+        self._rivals = self.points[rng.choice(items, size, p=loss.rivalry(likes[items])) + first_item]
+        self._gravity = 2 * loss.pull_to_centre(len(items), points.shape[1]) / points.shape[1]
+        self._crowd, self._hiding, self._shelf = (
+            float(_closeness(side[:256], side[-1024:]).mean())
+            for side in (self._users, self._users[:, :2] / loss.room, self._items)
+        )
+
+    def users(self, links: Arrays) -> np.ndarray:
+        """(users, dims), from a `Linker`'s links."""
+        return self._each(self._place_users, links)
+
+    def items(self, links: Arrays) -> np.ndarray:
+        return self._each(self._place_items, links)
+
+    def _each(self, place: Callable[[Arrays, np.random.Generator], np.ndarray], links: Arrays) -> np.ndarray:
+        def of(rows: np.ndarray) -> tuple[np.ndarray]:
+            rng = np.random.default_rng([self.seed, int(rows[0])])
+            return (place({name: array[rows] for name, array in links.items()}, rng),)
+
+        return blocks.stack(of, len(next(iter(links.values()))), width=8 * self.config.landmarks)[0]
+
+    def _place_users(self, links: Arrays, rng: np.random.Generator) -> np.ndarray:
+        loss, every = self.loss, -(-links["like"].shape[1] // self.config.likes)
+        candidates, chances = self._spots(links["candidate"]), links["candidate_weight"]
+        partners = self._spots(np.hstack([links["fellow"], links["candidate"], links["like"][:, ::every]]))
+        weights = np.hstack(
+            [
+                BOTH_WAYS * loss.fellows * links["fellow_weight"],
+                loss.candidates * (1 - loss.focus) * chances,
+                loss.likes * every * links["like_weight"][:, ::every],
+            ]
+        )
+        clear = loss.clear * (loss.candidates * chances.sum(axis=1) + loss.likes * links["like_weight"].sum(axis=1))
+
+        def cost(at: np.ndarray) -> np.ndarray:
+            nearest = np.log((chances / (1 + _squares(at, candidates))).sum(axis=1) + 1e-9)
+            crowd = np.log(_closeness(at, self._rivals[:256]).mean(axis=1))
+            return _stretch(at, partners, weights) - loss.candidates * loss.focus * nearest + clear * crowd
+
+        def gradient(at: np.ndarray) -> np.ndarray:
+            shares = chances / (1 + _squares(at, candidates))
+            shares *= loss.candidates * loss.focus / (shares.sum(axis=1, keepdims=True) + 1e-9)
+            push, crowd = _push(at, self._some(self._rivals, rng))
+            total = _pull(at, partners, weights) + _pull(at, candidates, shares) + (clear / crowd)[:, None] * push
+            others = self._some(self._users, rng)
+            total += loss.fellows * loss.user_push / self._crowd * _push(at, others)[0]
+            total[:, :2] += (
+                loss.elbow / self._hiding / loss.room * _push(at[:, :2] / loss.room, others[:, :2] / loss.room)[0]
+            )
+            return total
+
+        fellows = links["fellow"].shape[1]
+        return self._descend(gradient, _cheapest(cost, partners[:, :, np.r_[: min(fellows, 6), fellows]]), rng)
+
+    def _place_items(self, links: Arrays, rng: np.random.Generator) -> np.ndarray:
+        partners, weights = self._spots(links["link"]), BOTH_WAYS * links["link_weight"]
+
+        def gradient(at: np.ndarray) -> np.ndarray:
+            push = _push(at, self._some(self._items, rng))[0]
+            return _pull(at, partners, weights) + self.loss.item_push / self._shelf * push
+
+        return self._descend(gradient, _cheapest(lambda at: _stretch(at, partners, weights), partners[:, :, :10]), rng)
+
+    def _descend(self, gradient: Gradient, at: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Steps of a falling length, from a spot that is shaken so that no two points begin alike."""
+        at = at + self.config.rate / 2 * rng.standard_normal(at.shape, np.float32)
+        mean, square = np.zeros_like(at), np.zeros_like(at)
+        for step in range(self.config.steps):
+            now = gradient(at) + self._gravity * at
+            mean, square = 0.6 * mean + 0.4 * now, square + (now**2 - square) / (step + 1)
+            at -= self.config.rate * (1 - step / self.config.steps) * mean / (np.sqrt(square) + 1e-6)
+        return at
+
+    def _spots(self, links: np.ndarray) -> np.ndarray:
+        """(dims, rows, links)"""
+        return np.stack([axis[links] for axis in self.points.T])
+
+    def _some(self, crowd: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return crowd[rng.integers(len(crowd), size=self.config.landmarks)]
+
+
+def _cheapest(cost: Callable[[np.ndarray], np.ndarray], spots: np.ndarray) -> np.ndarray:
+    """(rows, dims): the best of each row's spots. Their mean would often lie between two tastes."""
+    costs = np.stack([cost(spot) for spot in spots.T])
+    return spots[:, np.arange(spots.shape[1]), costs.argmin(axis=0)].T
+
+
+def _squares(at: np.ndarray, partners: np.ndarray) -> np.ndarray:
+    return np.square(at.T[:, :, None] - partners).sum(axis=0)
+
+
+def _stretch(at: np.ndarray, partners: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return (weights * np.log1p(_squares(at, partners))).sum(axis=1)
+
+
+def _pull(at: np.ndarray, partners: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The gradient of `_stretch`."""
+    gaps = at.T[:, :, None] - partners
+    return 2 * np.einsum("drl,rl->rd", gaps, weights / (1 + np.square(gaps).sum(axis=0)))
+
+
+def _closeness(at: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """(at, others): 1 / (1 + the squared distance), by one matrix product."""
+    ours = np.column_stack([at, np.square(at).sum(axis=1) + 1, np.ones(len(at), np.float32)])
+    theirs = np.column_stack([-2 * others, np.ones(len(others), np.float32), np.square(others).sum(axis=1)])
+    near = ours @ theirs.T
+    return np.reciprocal(near, out=near)
+
+
+def _push(at: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The gradient of each point's mean closeness to the others, and that mean."""
+    near, ones = _closeness(at, others), np.ones(len(others), np.float32)
+    mean = near @ ones / len(others)
+    sums = np.square(near, out=near) @ np.column_stack([others, ones])
+    return 2 * (sums[:, :-1] - at * sums[:, -1:]) / len(others), mean
