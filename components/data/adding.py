@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from components import theme, training
 from components.training import actions
-from data import demo, downloads
+from data import demo_orders, downloads
 from data.dataset import Dataset
 from data.errors import DataError
 from data.reading import limits
@@ -101,4 +101,4 @@ def register(app: Dash, services: Services) -> None:
 def _sample(services: Services, key: str) -> Dataset:
     if key in downloads.DOWNLOADS:
         return downloads.fetch(downloads.DOWNLOADS[key], scratch=services.store.scratch)
-    return demo.shop().dataset
+    return demo_orders.shop().dataset

@@ -76,11 +76,8 @@ def _find_product(roles: Roles) -> None:
     for trio in permutations([*unknown, *filter(None, map(roles.found.get, wanted))], 3):
         if all(roles.found.get(role, each) == each for role, each in zip(wanted, trio, strict=True)):
             count, price, total = (roles.of[each].judged[:2000] for each in trio)
-            if (
-                _share(count * price / total) > 0.95
-                and not (count % 1 > 0).any()
-                and np.nanmean(count) <= np.nanmean(price)
-            ):
+            is_count = not (count % 1 > 0).any() and np.nanmean(count) <= np.nanmean(price)
+            if is_count and _share(count * price / total) > 0.95:
                 return roles.found.update(zip(wanted, trio, strict=True))
 
 
@@ -102,12 +99,11 @@ def _find_deductions(roles: Roles) -> None:
     total, paid = roles["spend"], _numbers(roles, "spend") / _numbers(roles, "quantity")
     for heading in _numeric(roles, "discount")[:1]:
         off = np.nan_to_num(roles.of[heading].judged)
-        unmoved = (
-            _share((paid / _numbers(roles, "price"))[off > 0]) > 0.9
-            if roles["price"]
-            else _movement(roles, paid, off) < 0.002
-        )
-        if not total or unmoved or (not roles["price"] and means(total, f".*{GROSS}.*")):
+        if roles["price"]:
+            is_gross = not total or _share((paid / _numbers(roles, "price"))[off > 0]) > 0.9
+        else:
+            is_gross = _movement(roles, paid, off) < 0.002 or means(str(total), f".*{GROSS}.*")
+        if is_gross:
             roles.settle("discount", [heading])
     for heading in _numeric(roles, "refund")[:1] if not total or rank(total, "spend") != NET_TIER else ():
         if roles.of[heading].numbers.max() > 1 or roles.of[heading].numbers.min() < 0:  # not a flag
@@ -118,14 +114,10 @@ def _discount_form(roles: Roles, heading: str) -> str:
     off = roles.of[heading].judged
     gross = _numbers(roles, "spend") if roles["spend"] else _numbers(roles, "price") * _numbers(roles, "quantity")
     is_money = means(heading, ".*(?:amount|amt|value|total|betrag|montant|importe|valor).*")
-    marked = "%" in heading or roles.of[heading].column.matches(".*%").any()
-    if (
-        np.nanmax(off, initial=0) <= 1
-        and not (is_money or (marked and np.nanmax(off, initial=0) == 1))
-        and not roles.of[heading].column.matches(".*%").any()
-    ):
+    has_signs, top = roles.of[heading].column.matches(".*%").any(), np.nanmax(off, initial=0)
+    if top <= 1 and not (is_money or has_signs or ("%" in heading and top == 1)):
         return "fraction"
-    if marked or means(heading, ".*(?:percent|pct|perc|prozent|rate|taux|porcent).*"):
+    if has_signs or "%" in heading or means(heading, ".*(?:perc|pct|prozent|rate|taux|porcent).*"):
         return "percent"
     form = "order" if _is_of_order(roles, heading) else "line"
     if is_money or ((off % 1 > 0).any() and not (form == "line" and (off > gross).any())):
@@ -151,7 +143,5 @@ def _is_of_order(roles: Roles, heading: str) -> bool:
     """Whether the later lines of an order repeat it or leave it blank."""
     first, second = (roles.of[heading].judged[rows] for rows in _neighbours(roles.orders(slice(JUDGED_ROWS))))
     repeated = ((first == second) | np.isnan(second))[(first > 0) | (second > 0)]
-    varies = roles.of[heading].column.variety > 1 or (means(heading, f"{MONEY}") and bool(roles["price"]))
-    return heading in roles.table.of_order or (
-        varies and len(repeated) > (not roles["order"]) and repeated.mean() > 0.95
-    )
+    is_told = len(repeated) > (not roles["order"]) and (roles.of[heading].column.variety > 1 or bool(roles["price"]))
+    return heading in roles.table.of_order or (is_told and repeated.mean() > 0.95)

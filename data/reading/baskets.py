@@ -22,13 +22,8 @@ def ask_if_across(table: Table) -> None:
         return
     columns = [column[:2000] for column in table.columns.values()]
     filled = np.column_stack([column.filled for column in columns])
-    if (
-        not len(filled)
-        or (filled[:, 1:] > filled[:, :-1]).any()
-        or np.bincount(filled.sum(1)).max() > 0.8 * len(filled)
-    ):
-        return
-    if columns[2].cells()[filled[:, 2]].isin(columns[1].cells()).mean() > 0.3:
+    is_ragged = np.bincount(filled.sum(1)).max() <= 0.8 * len(filled) and not (filled[:, 1:] > filled[:, :-1]).any()
+    if is_ragged and columns[2].cells()[filled[:, 2]].isin(columns[1].cells()).mean() > 0.3:
         text = f"Each row of {table.name} seems to list the products of one basket. Is that so?"
         raise Question(text, "baskets", {"Yes, each row is a basket": True, "No": False})
 
@@ -57,15 +52,10 @@ def from_lists(table: Table, heading: str) -> Table:
     text = column.values.str.replace(r"""^\[ *['"]?|['"]? *\]$""", "", regex=True) if bracketed else column.values
     between = r"""['"], *['"]""" if bracketed and sample.str.contains("['\"]").any() else f"[{mark}]"
     cells = pc.split_pattern_regex(pa.array(text), between).take(column.codes)
-    long = table.take(pc.list_parent_indices(cells).to_numpy(), "an empty basket")
+    owners = pc.list_parent_indices(cells).to_numpy()
+    long = table.take(owners, "an empty basket")
     columns, notes = long.columns | {heading: Column.of(pc.list_flatten(cells).to_pylist())}, table.notes
-    if not ranked(table.headings, "user") and all(
-        table.columns[at].variety > 0.9 * len(table)
-        for at in [*ranked(table.headings, "order"), table.headings[0]][:1]
-        if at != heading
-    ):
-        columns["Customer"], notes = (
-            numbered(len(table))[pc.list_parent_indices(cells).to_numpy()],
-            (*notes, NO_CUSTOMERS),
-        )
+    first = table.headings[0]  # if it recurs, it may name the customers in other words
+    if not ranked(table.headings, "user") and (first == heading or table.columns[first].variety > 0.9 * len(table)):
+        columns["Customer"], notes = numbered(len(table))[owners], (*notes, NO_CUSTOMERS)
     return replace(long, columns=columns, notes=notes, of_order=tuple(table.headings))

@@ -56,9 +56,8 @@ def read_dates(heading: str, column: Column, choice: str | None) -> tuple[np.nda
         dates = _from_numbers(numbers)
     order = date_order(heading, text, choice)
     parsed = parse_dates(text, order)
-    return (parsed if column.typed is None else np.where(np.isnat(dates), parsed, _plausible(dates)))[
-        column.codes
-    ], order
+    dates = parsed if column.typed is None else np.where(np.isnat(dates), parsed, _plausible(dates))
+    return dates[column.codes], order
 
 
 def are_written_dates(values: pd.Series) -> bool:

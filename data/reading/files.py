@@ -9,7 +9,7 @@ from data import databases
 from data.choices import ALL, Choices
 from data.errors import DataError
 from data.outputs import is_output
-from data.reading import joins, movielens, vocabulary
+from data.reading import exports, joins, movielens, vocabulary
 from data.reading.question import Question
 from data.reading.sources import CLUTTER, Source, find_sources, stem, typed_sources
 from data.reading.table import Table
@@ -67,7 +67,7 @@ class Files:
                 raise
             except DataError as error:
                 self.unreadable[source.name] = error
-        return heads
+        return {source: head for source, head in heads.items() if head.columns}
 
     def main_sources(self, choices: Choices) -> list[Source]:
         """Several where they have the same headings, and are dated orders or are named as a series."""
@@ -80,6 +80,7 @@ class Files:
         best = max(heads, key=lambda source: (merits[source], source.size, len(heads[source])))
         alike = [each for each in heads if joins.are_alike(heads[each], heads[best])]
         dated = all(vocabulary.ranked(heads[best].headings, role) for role in ("order", "date"))
+        dated |= exports.recognise(heads[best]) is not None
         series = [each for each in alike if _series(each.name, dated) == _series(best.name, dated)]
         rivals = [at for at in heads if merits[at] == merits[best] and (merits[best].sales or at.size > best.size / 2)]
         candidates = dict.fromkeys([*series, *rivals, *(alike if heads[best].named else ())])
@@ -93,9 +94,8 @@ class Files:
 def _series(name: str, dated_orders: bool) -> list[str]:
     """What is left of a name without its dates and numbers. Among dated orders, only a word for returns is."""
     words = [re.sub(r"\d+", "", word) for word in vocabulary.words(name) if not PERIOD.fullmatch(word)]
-    return [
-        word for word in words if not dated_orders or re.match(f"{vocabulary.REFUND}|retour|cancel|credit|test", word)
-    ]
+    apart = f"{vocabulary.REFUND}|retour|cancel|credit|test"
+    return [word for word in words if not dated_orders or re.match(apart, word)]
 
 
 def _siblings(path: Path) -> list[Source]:

@@ -26,11 +26,8 @@ def merit(head: Table, heads: list[Table]) -> Merit:
     user, item, order, *values = (ranked(head.headings, at) for at in ("user", "item", "order", "rating", "quantity"))
     name, others = file_is_about(head.name.rpartition(": ")[2], "main"), [each for each in heads if each is not head]
     is_list = not (order or name or (user and any(values))) and any(_is_key(head, at[0]) for at in (user, item) if at)
-    is_list |= (
-        any(file_is_about(head.name, at) for at in ("user", "item"))
-        and not (order or any(values))
-        and _is_key(head, head.headings[0])
-    )
+    if any(file_is_about(head.name, side) for side in ("user", "item")) and not (order or any(values)):
+        is_list |= _is_key(head, head.headings[0])
     has_users = bool(user) or any(order_link(head, other) for other in others)
     sales = bool(exports.recognise(head) or (item and (has_users or order) and not is_list))
     keys = {squash(other.headings[0]) for other in others if other.named and _is_key(other, other.headings[0])}
@@ -74,9 +71,8 @@ def order_link(lines: Table, orders: Table) -> tuple[str, str] | None:
 
 def person_link(lines: Table, people: Table) -> tuple[str, str] | None:
     """The heading in each of a customer id that is made for every order, if the second says who is behind it."""
-    ours, theirs, orders = (
-        ranked(table.headings, at) for table, at in ((lines, "user"), (people, "user"), (lines, "order"))
-    )
+    ours, orders = ranked(lines.headings, "user"), ranked(lines.headings, "order")
+    theirs = ranked(people.headings, "user")
     key = next((each for each in theirs if ours and squash(each) == squash(ours[0])), None)
     if not (key and orders and len(theirs) > 1 and _is_key(people, key)):
         return None
@@ -94,9 +90,8 @@ def joined(lines: Table, other: Table, ours: str, theirs: str) -> Table:
     if lost > 0.02 * len(rows) and any(each.reason == OVERLONG for each in other.skipped):
         raise DataError(" ".join([*notes, f"Export {other.name} again, with quotes around its text."]))
     added = {at: column.take(rows) for at, column in other.columns.items() if at != theirs and at not in lines.columns}
-    return replace(
-        lines, columns=lines.columns | added, notes=(*lines.notes, *notes), of_order=(*lines.of_order, *added)
-    )
+    of_order = *lines.of_order, *added
+    return replace(lines, columns=lines.columns | added, notes=(*lines.notes, *notes), of_order=of_order)
 
 
 def _is_key(table: Table, heading: str) -> bool:

@@ -1,6 +1,7 @@
 """Tables of users or items: a customer list, a catalogue."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,6 +43,10 @@ class Lookup:
             found[heading] = Column.of(joined.reindex(np.where(places > 0, places, -1), fill_value=""))
         return None, found
 
+    def summary(self, ids: pd.Series, mapped: pd.Series) -> dict[str, Any]:
+        counts = {"matched": int(mapped.isin(ids[: len(self.places)][self.places > 0]).sum()), "of": len(mapped)}
+        return {"table": self.table.name, "describes": f"{self.side}s", "key": self.key} | counts
+
     def notes(self) -> list[str]:
         repeats = f"Rows of {self.table.name} that repeat an id: {self.repeats:,}. The last for each id was used."
         return self.table.losses() + [repeats] * (self.repeats > 0 and len(self.table.columns) > 2)
@@ -53,9 +58,8 @@ class Lookup:
     def _naming(self, columns: dict[str, Column]) -> list[str]:
         """The column of names, or those of first and last names."""
         parts = [at for part in (vocabulary.FIRST_NAME, vocabulary.LAST_NAME) for at in columns if means(at, part)]
-        named = [at for at in columns if means(at, vocabulary.NAME)] + vocabulary.ranked(
-            [*columns], f"{self.side}_name"
-        )
+        named = [at for at in columns if means(at, vocabulary.NAME)]
+        named += vocabulary.ranked(list(columns), f"{self.side}_name")
         named = [at for at in named if self.side == "item" or not means(at, vocabulary.SALUTATION)]
         if not self.table.named and self.side == "item":
             named += [at for at in columns if columns[at].variety > 0.8 * len(self.table)]

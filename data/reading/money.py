@@ -56,12 +56,9 @@ def paid(roles: Roles, numbers: dict[str, np.ndarray], keep: np.ndarray) -> tupl
         totals = np.bincount(orders, np.nan_to_num(spend).clip(0) * keep)
         return np.nan_to_num((amounts - np.bincount(orders, already * keep)) / totals).clip(0, 1)[orders] * (spend > 0)
 
+    cut = off.get("discount", np.zeros(1))
     factors = {"percent": np.abs(spend) / 100, "fraction": np.abs(spend), "unit": np.abs(units)} if off else {}
-    cut = (
-        np.fmin(off["discount"] * factors.get(str(roles.discount_as), 1), np.abs(spend))
-        if "discount" in off
-        else np.zeros(1)
-    )
+    cut = np.fmin(cut * factors.get(str(roles.discount_as), 1), np.abs(spend))
     spend = spend - np.sign(spend) * cut
     if "order_discount" in off:
         spend *= 1 - share("order_discount", np.nan_to_num(cut))
@@ -88,7 +85,7 @@ def are_fees(names: pd.Series) -> np.ndarray:
     """Postage, fees, discounts and manual adjustments, by their names."""
 
     def is_fee(name: str) -> bool:
-        parts = [word for word in words(name) if not re.fullmatch(BESIDE, word)]
+        parts = [word for word in words(name.lower()) if not re.fullmatch(BESIDE, word)]
         others = [word for word in parts if not re.fullmatch(f"{SURE}|{WEAK}", word)]
         return bool(parts) and (not others or (len(parts) == 2 and re.fullmatch(SURE, parts[1]) is not None))
 

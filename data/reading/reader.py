@@ -1,7 +1,6 @@
 """The steps from tables to a data set."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
@@ -13,7 +12,7 @@ from data import interactions
 from data.choices import LISTS, NONE, Choices, following
 from data.dataset import Dataset, assemble
 from data.errors import DataError
-from data.reading import amounts, attributes, baskets, ids, joins, money, scale, wide
+from data.reading import amounts, attributes, baskets, joins, money, scale, wide
 from data.reading.files import Files
 from data.reading.roles import CHOSEN, Roles
 from data.reading.rows import Rows, read_rows
@@ -57,10 +56,8 @@ class Reading:
                 table = joins.joined(table, joins.stacked([files.read(each, choices) for each in series]), *links[0][2])
                 self.used += series
         self.headings = table.headings
-        wanted = {getattr(choices, role) for role in CHOSEN} - {None, NONE} if self.adding else ()
-        if lacking := sorted(
-            each for each in wanted if each.casefold() not in map(str.casefold, self.headings) and not each.isdigit()
-        ):
+        wanted = {getattr(choices, role) for role in CHOSEN if self.adding} - {None, NONE}
+        if lacking := sorted(each for each in wanted if not table.heading(each)):
             raise DataError(f"{table.name} lacks columns that the earlier files had: {', '.join(lacking)}.")
         return table
 
@@ -73,23 +70,18 @@ class Reading:
     @cached_property
     def roles(self) -> Roles:
         """For a table with a row for each rating or purchase."""
-        chosen: dict[str, Any]
-        table, chosen = self.table, {role: getattr(self.choices, role) for role in CHOSEN}
-        chosen |= {role: table.find(each) for role, each in chosen.items() if each not in (None, NONE)}
-        choices = replace(self.choices, **chosen)
-        columns = dict(table.columns)
-        for each in choices.ignore or ():
-            with suppress(DataError):
-                if table.find(each) not in (getattr(choices, role) for role in CHOSEN):
-                    columns.pop(table.find(each), None)
-        table = replace(table, columns=columns)
+        given = {role: each for role in CHOSEN if (each := getattr(self.choices, role)) not in (None, NONE)}
+        chosen: dict[str, Any] = {role: self.table.find(each) for role, each in given.items()}
+        ignored = set(map(self.table.heading, self.choices.ignore or ())) - set(chosen.values())
+        columns = {heading: column for heading, column in self.table.columns.items() if heading not in ignored}
+        table, choices = replace(self.table, columns=columns), replace(self.choices, **chosen)
         if self.is_wide:
             return wide.lengthen(table, choices)
         if choices.baskets and columns:
             table, choices = baskets.from_across(table), replace(choices, **dict.fromkeys(CHOSEN))
         for heading in [*filter(None, [choices.item]), *ranked(table.headings, "item"), *table.lists][:1]:
-            table = baskets.from_lists(table, heading) if heading in table.columns else table
-            choices = replace(choices, item=heading) if table.lines is not self.table.lines else choices
+            if heading in table.columns and (long := baskets.from_lists(table, heading)) is not table:
+                table, choices = long, replace(choices, item=heading)
         if len(table.columns) < 2:
             raise DataError(f"{table.name} has only one column. It needs one of customers and one of products.")
         roles = Roles(table, choices)
@@ -117,115 +109,60 @@ class Reading:
     @cached_property
     def content(self) -> Dataset:
         choices, rows = self.choices, read_rows(self.roles, self.is_wide, self.adding)
-        sides = gather(self.files, [each for each in self.files.own + self.files.beside if each not in self.used], rows)
-        self.headings = list(
-            dict.fromkeys(
-                self.headings + [at for each in sides.values() for found in each.tables for at in found.table.headings]
-            )
-        )
-        known = {*map(str.casefold, self.headings), *map(str, range(1, len(self.table.columns) + 1))}
-        for each in set(choices.ignore or ()) - self.optional:
-            if each.strip().casefold() not in known:
-                raise DataError(f"No table has a column “{each}”. Choose from: {', '.join(self.headings[:40])}.")
-        for name, side in sides.items():
-            unwanted = self._marked(side, getattr(choices, f"exclude_{name}s"), NOUNS[name], rows)
-            rows.drop(f"excluded {NOUNS[name]}", unwanted[rows.ids[name].codes] if unwanted.any() else unwanted[:1])
-            side.listed &= ~unwanted
-        lines, last = (
-            _interactions(rows),
-            np.fmax.reduce(rows.values["time"]) if "time" in rows.values else None,
-        )
-        tables, refused, now = {}, [], pd.Timestamp.now() if last is None or np.isnat(last) else pd.Timestamp(last)
-        for name, side in sides.items():
-            kept, moment = _renumber(lines, name, side.listed), now if name == "user" else None
-            columns = {heading: column[kept] for heading, column in side.columns.items()}
-            tables[f"{name}s"], out = attributes.describe(
-                side.ids[kept].reset_index(drop=True), side.names[kept], columns, choices, moment
-            )
-            refused += out
-        if "order" in lines:
-            orders = rows.ids["order"].values[_renumber(lines, "order", rows.mentioned)]
-            tables["orders"], lines["order"] = (
-                pd.DataFrame({"id": orders[1:].reset_index(drop=True)}),
-                lines["order"] - 1,
-            )
-        facts: dict[str, Any] = {
-            "name": (choices.name or "").strip() or self.files.name,
-            "fees": self._fees(sides["item"], rows),
-        }
-        dataset = assemble(lines=lines, kind="ratings" if "rating" in lines else "events", like=1.0, **tables, **facts)
+        sides = self._sides(rows)
+        lines = _interactions(rows)
+        tables, refused = _tables(rows, sides, lines)
+        name, kind = (choices.name or "").strip() or self.files.name, "ratings" if "rating" in lines else "events"
+        dataset = assemble(lines=lines, fees=self._fees(sides["item"], rows), name=name, kind=kind, like=1.0, **tables)
         if not (len(dataset.users) or self.adding):
             raise DataError(f"Every purchase in {self.table.name} was returned, is a fee, or has a quantity of zero.")
-        like = (
-            choices.like
-            if self.adding and choices.like is not None
-            else scale.find_like(dataset.pairs["value"].to_numpy(), rows.settled["scale"], choices.like)
-            if "rating" in lines
-            else 1.0
-        )
-        rows.notes += _remarks(rows, dataset, refused)
-        return replace(dataset, like=like, summary=self._summary(rows, dataset, sides, like))
+        if kind == "ratings":
+            ratings, like = dataset.pairs["value"].to_numpy(), choices.like if self.adding else None
+            rows.settled["like"] = like or scale.find_like(ratings, rows.settled["scale"], choices.like)
+        rows.notes += _remarks(rows, len(dataset.users), refused)
+        return replace(dataset, like=rows.settled.get("like", 1.0), summary=self._summary(rows, dataset, sides))
 
-    def _marked(self, side: Side, wanted: Sequence[str] | None, noun: str, rows: Rows) -> np.ndarray:
-        """Those that are given, by id or else by name."""
-        marked = np.zeros(len(side.ids), bool)
-        for text in ids.clean_ids(pd.Series([each.strip() for each in wanted or () if each.strip()], dtype="str")):
-            found = side.ids == text
-            found = (
-                found
-                if found.any()
-                else side.names.cells().mask(~side.names.filled, side.ids).str.lower() == text.lower()
-            )
-            if not found.any() and text not in self.optional:
-                raise DataError(f"There is no {noun} “{text}”. Give its id or its full name.")
-            rows.notes += [] if found.any() else [f"These files have no {noun} “{text}”."]
-            marked |= found.to_numpy()
-        return marked
+    def _sides(self, rows: Rows) -> dict[str, Side]:
+        """Less those that are excluded."""
+        sides = gather(self.files, [each for each in self.files.own + self.files.beside if each not in self.used], rows)
+        tables = [self.table, *(found.table for side in sides.values() for found in side.tables)]
+        self.headings = list({heading: None for table in tables for heading in table.headings})
+        for each in set(self.choices.ignore or ()) - self.optional:
+            if not any(table.heading(each) for table in tables):
+                raise DataError(f"No table has a column “{each}”. Choose from: {', '.join(self.headings[:40])}.")
+        for name, side in sides.items():
+            if (unwanted := side.marked(getattr(self.choices, f"exclude_{name}s"), self.optional)).any():
+                rows.drop(f"excluded {NOUNS[name]}", unwanted[rows.ids[name].codes])
+                side.listed &= ~unwanted
+        return sides
 
     def _fees(self, items: Side, rows: Rows) -> tuple[str, ...]:
         """Only what is sold can be a fee: a film may be called "Delivery"."""
-        is_sold = "rating" not in rows.values and any(
-            self.roles[role] for role in ("price", "spend", "order", "item_name")
-        )
-        found = money.are_fees(items.names.cells().mask(~items.names.filled, items.ids)) if is_sold else False
-        found = found | self._marked(items, self.choices.fees, "product", rows)
-        found &= ~self._marked(items, self.choices.not_fees, "product", rows)
-        sold = np.bincount(rows.ids["item"].codes[rows.keep], minlength=len(found)) > 0 if found.any() else found
-        return tuple(items.ids[found & (sold | items.listed)])
+        found = items.marked(self.choices.fees, self.optional)
+        if "rating" not in rows.values and self.roles.taken.keys() & {"price", "spend", "order", "item_name"}:
+            found |= money.are_fees(items.names)
+        found &= ~items.marked(self.choices.not_fees, self.optional)
+        return tuple(items.ids[found & _present(rows.ids["item"].codes[rows.keep], items.listed)])
 
-    def _summary(self, rows: Rows, dataset: Dataset, sides: dict[str, Side], like: float) -> dict[str, Any]:
+    def _summary(self, rows: Rows, dataset: Dataset, sides: dict[str, Side]) -> dict[str, Any]:
         skipped, kept, roles = sum(entry.rows for entry in rows.skipped), int(rows.keep.sum()), self.roles
-        lookups = [
-            (name, found, getattr(dataset, f"{name}s")["id"]) for name, side in sides.items() for found in side.tables
-        ]
-        matches = [
-            {"table": found.table.name, "describes": f"{name}s", "key": found.key, "of": len(mapped)}
-            | {"matched": int(mapped.isin(sides[name].ids[: len(found.places)][found.places > 0]).sum())}
-            for name, found, mapped in lookups
-        ]
-        used = {source.name for source in self.used} | {match["table"] for match in matches}
+        lookups = [found for side in sides.values() for found in side.tables]
+        used = {source.name for source in self.used} | {found.table.name for found in lookups}
         unused = [source.name for source in self.files.own if source.name not in used]
-        encodings = [each.encoding for each in (self.table, *(found.table for _, found, _ in lookups))]
-        plain = not (self.is_wide or self.choices.baskets)
-        settled: dict[str, Any] = {
-            role: roles[role] or NONE
-            for role in CHOSEN
-            if plain and (role in NOUNS or not roles.export) and roles[role] in (None, *self.headings)
-        }
-        settled |= rows.settled | {
-            "kind": dataset.kind,
-            "header": "yes" if self.table.named else "no",
-            "like": like if "scale" in rows.settled else None,
-            "discount_as": roles.discount_as,
-        }
+        encodings = [each.encoding or "utf" for each in (self.table, *(found.table for found in lookups))]
+        columns = {} if self.is_wide or self.choices.baskets else roles.taken
+        # A known export is recognised anew, and a column of discounts may so far have had none.
+        settled = {at: roles[at] or NONE for at in (NOUNS if roles.export else CHOSEN) if roles[at] or at != "discount"}
+        settled = {at: each for at, each in settled.items() if columns and each in (NONE, *self.headings)}
+        facts = {"kind": dataset.kind, "header": "yes" if self.table.named else "no", "discount_as": roles.discount_as}
         return {
             "tables": [source.name for source in self.used],
             "export": roles.export and roles.export.name,
             "wide": self.is_wide,
-            "columns": roles.taken if plain else {},
+            "columns": columns,
             "choices": {name: value for name, value in asdict(self.choices).items() if value is not None},
-            "settled": {name: value for name, value in settled.items() if value},
-            "encoding": next((each for each in encodings if each and not each.lower().startswith("utf")), None),
+            "settled": {name: value for name, value in (settled | facts | rows.settled).items() if value is not None},
+            "encoding": next((each for each in encodings if not each.lower().startswith("utf")), None),
             "currency": rows.settled.get("currency"),
             "scale": rows.settled.get("scale"),
             "dates": dataset.dates,
@@ -233,7 +170,7 @@ class Reading:
             "rows_merged": kept - len(dataset.pairs),
             "rows_skipped": skipped,
             "skipped": [asdict(entry) for entry in rows.skipped],
-            "matches": matches,
+            "matches": [at.summary(sides[at.side].ids, getattr(dataset, f"{at.side}s")["id"]) for at in lookups],
             "unused_tables": unused,
             "notes": rows.notes + [str(error) for name, error in self.files.unreadable.items() if name in unused],
         }
@@ -252,23 +189,41 @@ def _interactions(rows: Rows) -> pd.DataFrame:
     return interactions.arranged(columns, keep)
 
 
+def _tables(rows: Rows, sides: dict[str, Side], lines: pd.DataFrame) -> tuple[dict[str, Any], list[str]]:
+    """The users, items and orders, to whose rows `lines` then refer, and the headings that were not admitted."""
+    last = lines["time"].max() if "time" in lines else None
+    now, tables, refused = pd.Timestamp.now() if pd.isna(last) else last, {}, []
+    for name, side in sides.items():
+        kept = _renumber(lines, name, side.listed)
+        tables[f"{name}s"], out = attributes.describe(side, kept, rows.roles.choices, now if name == "user" else None)
+        refused += out
+    if "order" in lines:  # the first id is "", for no order
+        kept = _renumber(lines, "order", _present(rows.cancelled, rows.ids["order"].values.eq("").to_numpy()))
+        tables["orders"] = pd.DataFrame({"id": rows.ids["order"].values[kept][1:].reset_index(drop=True)})
+        lines["order"] -= 1
+    return tables, refused
+
+
+def _present(codes: np.ndarray, listed: np.ndarray) -> np.ndarray:
+    present = listed.copy()
+    present[codes] = True
+    return present
+
+
 def _renumber(lines: pd.DataFrame, name: str, listed: np.ndarray) -> np.ndarray:
     """Numbers the users, items or orders that have a line or are listed without gaps, and returns which they are."""
-    present = listed.copy()
-    present[lines[name].to_numpy()] = True
+    present = _present(lines[name].to_numpy(), listed)
     lines[name] = (np.cumsum(present, dtype=np.int32) - 1)[lines[name].to_numpy()]
     return present
 
 
-def _remarks(rows: Rows, dataset: Dataset, refused: list[str]) -> list[str]:
-    roles, counts = rows.roles, np.bincount(rows.ids["user"].codes[rows.keep], minlength=1)
-    share, busiest = counts.max() / max(1, counts.sum()), rows.ids["user"].values[counts.argmax()]
-    idle = [at for at in roles.free() if means(at, MONEY) and not is_code(at) and roles.of[at].numbers.any()]
-    remarks = {
-        f"Customer {busiest} has {share:.0%} of the rows. If that id stands for guests, leave it out.": share
-        >= DOMINANT
-        and len(dataset.users) >= 50,
-        f"These look like money, and are not counted in the spend: {', '.join(idle)}.": idle,
-        f"Not kept, being empty, personal or different for nearly all: {', '.join(refused)}.": refused,
-    }
-    return [text for text, applies in remarks.items() if applies]
+def _remarks(rows: Rows, users: int, refused: list[str]) -> list[str]:
+    roles, counts, notes = rows.roles, np.bincount(rows.ids["user"].codes[rows.keep]), []
+    if users >= 50 and (share := counts.max() / counts.sum()) >= DOMINANT:
+        busiest = rows.ids["user"].values[counts.argmax()]
+        notes.append(f"Customer {busiest} has {share:.0%} of the rows. If that id stands for guests, leave it out.")
+    if idle := [at for at in roles.free() if means(at, MONEY) and not is_code(at) and roles.of[at].numbers.any()]:
+        notes.append(f"These look like money, and are not counted in the spend: {', '.join(idle)}.")
+    if refused:
+        notes.append(f"Not kept, being empty, personal or different for nearly all: {', '.join(refused)}.")
+    return notes

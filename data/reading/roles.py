@@ -1,7 +1,5 @@
 """Which column holds what: as chosen, as a known export has it, or by a heading that the content bears out."""
 
-from functools import cached_property
-
 import numpy as np
 import pandas as pd
 
@@ -67,11 +65,8 @@ class Roles:
     def guests(self) -> list[str]:
         """The columns that may tell apart customers who have no id."""
         named = [each for each in ranked(self.table.headings, "user") if rank(each, "user") in (MAIL_TIER, NAME_TIER)]
-        return [
-            each
-            for each in (exports.present(self.table, self.export.guests) if self.export else named)
-            if each != self["user"]
-        ]
+        found = exports.present(self.table, self.export.guests) if self.export else named
+        return [each for each in found if each != self["user"]]
 
     def orders(self, rows: slice) -> np.ndarray:
         """A number for each row's order. Without order numbers, an order is what one customer bought at one time."""
@@ -88,20 +83,14 @@ class Roles:
             filled = {each: self._by_order(each).filled.mean() for each in named}
             named = [each for each in named if filled[each] >= enough * max(filled.values())]
             recurring = [each for each in named if not self._is_new(each, side)]
-            self.settle(
-                side,
-                recurring
-                if side == "user" and self["order"] and recurring and int(rank(recurring[0], side) or 0) <= NAME_TIER
-                else self._steadiest(side, named, recurring),
-            )
+            by_order = side == "user" and self["order"]
+            self.settle(side, self._people(named, recurring) if by_order else recurring or named)
         for role in ("item_name", "user_name"):
             self.settle(role, [each for each in self.named(role) if not self.of[each].is_numeric])
         if self["item"] and self["item_name"] and not (self.choices.item or self.choices.item_name or self.export):
             ids, names = self.column("item"), self.column("item_name")
             if 1 < names.variety <= ids.variety / 1.5 and names.filled.sum() >= ids.filled.sum():
-                self.notes.append(
-                    f"“{self['item']}” has {ids.variety:,} values for {names.variety:,} names, which are used."
-                )
+                self.notes.append(f"Products go by name, since “{self['item']}” has several values for each.")
                 self.found |= {"line": self["item"], "item": self["item_name"], "item_name": None}
         self.settle("date", [each for each in self.named("date") if self.of[each].may_be_date])
 
@@ -122,9 +111,7 @@ class Roles:
                 raise DataError(f"{self.table.name} looks like a list of {HOLDS[side]}. Add the ratings or orders too.")
         candidates, side = self._id_candidates(len(wanted)), wanted[0]
         crowded = self.table.named and len(self.of) > PLAIN_WIDTH and len(candidates) > len(wanted)
-        few = (
-            self.table.named and len(candidates) > 0 and side == "user" and self.of[candidates[0]].column.variety <= 12
-        )
+        few = self.table.named and side == "user" and any(self.of[at].column.variety <= 12 for at in candidates[:1])
         if len(candidates) >= len(wanted) and not (crowded or few or self["order"] or self._is_grid(candidates)):
             self.found |= dict(zip(wanted, candidates, strict=False))
             return
@@ -149,21 +136,15 @@ class Roles:
         if not self["rating"] and len(values) == 1 and not self.of[values[0]].may_be_ratings:
             self.settle("quantity", values)
         if self.choices.kind == "ratings" and not self["rating"]:
-            raise DataError(
-                f"No column of {self.table.name} looks like ratings. Choose one, or read the rows as events."
-            )
+            raise DataError(f"No column of {self.table.name} looks like ratings. Choose one, or read events.")
 
-    def _steadiest(self, side: str, named: list[str], recurring: list[str]) -> list[str]:
+    def _people(self, named: list[str], recurring: list[str]) -> list[str]:
         """Where nothing better recurs, an id that is new in every order is doubted, and a name or an email is not."""
-        if side == "item" or not self["order"] or not named:
-            return recurring or named
-        if (
-            rank(named[0], side) == ID_TIER
-            and named[0] not in recurring
-            and 20 < self.column("order").variety < len(self.table)
-        ):
+        if personal := [each for each in recurring if int(rank(each, "user") or 0) <= NAME_TIER]:
+            return personal
+        if named and rank(named[0], "user") == ID_TIER and 20 < self.column("order").variety < len(self.table):
             text = f"“{named[0]}” is different in every order, so it may not stand for a person. Which column does?"
-            raise Question(text, side, {each: each for each in [named[0], *self.free()]})
+            raise Question(text, "user", {each: each for each in [named[0], *self.free()]})
         return named
 
     def _by_order(self, heading: str) -> Column:
@@ -180,31 +161,22 @@ class Roles:
     def _counts_lines(self, heading: str) -> bool:
         if not (self["order"] and self.of[heading].is_numeric):
             return False
-        lines = pd.Series(self.of[heading].judged).groupby(self._orders).agg(["min", "max", "nunique"])
+        orders = self.orders(slice(JUDGED_ROWS))
+        lines = pd.Series(self.of[heading].judged).groupby(orders).agg(["min", "max", "nunique"])
         return bool(((lines["min"] <= 1) & (lines["max"] - lines["min"] < lines["nunique"])).mean() > 0.95)
-
-    @cached_property
-    def _orders(self) -> np.ndarray:
-        return self.orders(slice(JUDGED_ROWS))
 
     def _is_grid(self, candidates: list[str]) -> bool:
         """Whether the rows cross every value of one column with every value of the other, to give an amount."""
-        first, second, *_ = (
-            self.table.columns[each] for each in [*filter(None, map(self.found.get, HOLDS)), *candidates]
-        )
+        first, second, *_ = (self.of[at].column.variety for at in (self["user"], self["item"], *candidates) if at)
         is_rated = any(contents.is_small for contents in self.of.values())
-        return self.table.named and not is_rated and len(self.table) == first.variety * second.variety
+        return self.table.named and not is_rated and len(self.table) == first * second
 
     def _id_candidates(self, wanted: int) -> list[str]:
         def preferring(likely: list[str]) -> list[str]:
             return likely if len(likely) >= wanted else candidates
 
-        candidates = [
-            each for each in self.free()[:100] if self.of[each].may_be_id and not means(each, f"{TRAIT}|{MONEY}")
-        ]
-        candidates = [
-            each for each in candidates if not self.of[each].column.sample.cells().str.fullmatch(f"(?i){MONTH}").all()
-        ]
+        candidates = [at for at in self.free()[:100] if self.of[at].may_be_id and not means(at, f"{TRAIT}|{MONEY}")]
+        candidates = [at for at in candidates if not self.of[at].column.sample.matches(f"(?i){MONTH}").all()]
         candidates = preferring([at for at in candidates if not (self.of[at].is_date and self.of[at].is_unique)])
         if len(candidates) > wanted and self.of[candidates[0]].is_row_number and len(self.of) > wanted + 1:
             candidates = candidates[1:]
@@ -220,10 +192,8 @@ class Roles:
         if len(candidates) > 1:
             listed = " and ".join(f"“{each}”" for each in candidates[:4])
             raise Question(f"{listed} could each be the rating. Which is it?", "rating", answers)
-        is_sure = self.choices.kind == "ratings" or (
-            means(first, SURELY_RATING) and self.of[first].column.filled.mean() >= 0.5
-        )
-        if self["quantity"] and not is_sure:
+        is_sure = means(first, SURELY_RATING) and self.of[first].column.filled.mean() >= 0.5
+        if self["quantity"] and not is_sure and self.choices.kind != "ratings":
             text = f"These rows look like purchases, and “{first}” may be a rating of some. Which column is the rating?"
             raise Question(text, "rating", answers)
         self.settle("rating", candidates)

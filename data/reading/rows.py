@@ -32,7 +32,7 @@ class Rows:
     keep: np.ndarray
     skipped: list[Skipped]
     may_be_empty: bool = False
-    mentioned: np.ndarray = field(default_factory=lambda: np.ones(1, bool))  # which order ids, though they have no line
+    cancelled: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # the codes of such orders
     ids: dict[str, Column] = field(default_factory=dict)  # for "user", "item" and perhaps "order"
     values: dict[str, np.ndarray] = field(default_factory=dict)
     back: np.ndarray = field(default_factory=lambda: np.zeros(1))
@@ -60,7 +60,11 @@ class Rows:
             begins = np.logical_or.reduce([self.roles.column(role).filled for role in heads])
             above = np.maximum.accumulate(np.where(begins, np.arange(len(column)), 0))
             column = column[np.where(column.filled | ~self.roles.column("item").filled, np.arange(len(column)), above)]
-        return ids.spread(column, self.ids["order"]) if "order" in self.ids else column
+        if "order" not in self.ids:
+            return column
+        files = np.split(np.arange(len(column)), list(self.roles.table.starts.values())[1:])
+        codes = np.concatenate([ids.spread(column[rows], self.ids["order"][rows]).codes for rows in files])
+        return Column(column.values, codes, column.typed)
 
 
 def read_rows(roles: Roles, wide: bool, adding: bool) -> Rows:
@@ -82,17 +86,13 @@ def read_rows(roles: Roles, wide: bool, adding: bool) -> Rows:
     rows.drop("no customer", ~rows.ids["user"].filled)
     rows.may_be_empty = adding and bool(cancelled.any())
     if "order" in rows.ids:
-        rows.mentioned = np.isin(
-            np.arange(len(rows.ids["order"].values)), np.r_[0, rows.ids["order"].codes[cancelled & rows.keep]]
-        )
+        rows.cancelled = rows.ids["order"].codes[cancelled & rows.keep]
     rows.drop("cancelled or failed", cancelled)
     if roles["part_of"]:
         rows.drop("a part of another line", roles.column("part_of").matches(r"[1-9][\d.]*"))
     _set_values(rows, refunded, wide)
     for side, what in (("user", "customer"), ("item", "product")):
-        rows.drop(
-            f"a spreadsheet rounded the {what} id to 15 digits: export ids as text", ids.are_rounded(rows.ids[side])
-        )
+        rows.drop(f"a spreadsheet rounded the {what} id: export ids as text", ids.are_rounded(rows.ids[side]))
     _keep_period(rows)
     if "spend" in rows.values:
         _keep_currency(rows)
@@ -106,11 +106,10 @@ def _users(rows: Rows, adding: bool) -> Column:
     others = [ids.read_ids(rows.of_order(each), "user") for each in roles.guests()]
     for suspect in () if guest else users.values[users.used & users.values.str.fullmatch(PLACEHOLDER)]:
         theirs = users.holds(suspect)
+        busiest = np.bincount(users.codes[users.filled & ~theirs]).max(initial=3)
         if any(each[theirs].variety > 1 for each in others):
             guest = suspect
-        elif not adding and theirs.sum() > max(
-            10, 3 * np.bincount(users.codes[users.filled & ~theirs], minlength=1).max()
-        ):
+        elif theirs.sum() > 3 * busiest and not adding:
             text = f"Customer {suspect} has {theirs.mean():.0%} of the rows. Does that id stand for any guest?"
             raise Question(text, "guest", {"Yes, for any guest": suspect, "No, it is one customer": NONE})
     if guest and guest != NONE:
@@ -123,10 +122,8 @@ def _users(rows: Rows, adding: bool) -> Column:
 
 
 def _says(statuses: list[Column], pattern: str) -> np.ndarray:
-    found = (
-        np.array([means(text, pattern) for text in each.values])[each.codes] for each in statuses if each.variety < 200
-    )
-    return np.logical_or.reduce(list(found) or [np.zeros(1, bool)])
+    found = [np.array([means(at, pattern) for at in each.values])[each.codes] for each in statuses if each.variety < 99]
+    return np.logical_or.reduce(found or [np.zeros(1, bool)])
 
 
 def _superseded(rows: Rows, void: np.ndarray) -> np.ndarray:
@@ -166,9 +163,8 @@ def _set_values(rows: Rows, refunded: np.ndarray, wide: bool) -> None:
         spend, in_full = money.paid(roles, numbers, rows.keep)
         values["spend"], credit, refunded = np.nan_to_num(spend).round(6) + 0.0, spend < 0, refunded | in_full
         if (bare := credit & ~item.filled).any():
-            item = rows.ids["item"] = ids.read_ids(
-                item.filled_from(Column.of([money.NO_PRODUCT]).take(bare - 1)), "item"
-            )
+            named = item.filled_from(Column.of([money.NO_PRODUCT]).take(bare - 1))
+            item = rows.ids["item"] = ids.read_ids(named, "item")
     rows.drop("no product", ~item.filled)
     if "rating" in numbers:
         _set_ratings(rows, numbers["rating"], wide)
@@ -205,9 +201,7 @@ def _keep_period(rows: Rows) -> None:
     since, until, time = rows.roles.choices.since, rows.roles.choices.until, rows.values.get("time")
     if time is None or np.isnat(time).all():
         if since or until:
-            raise DataError(
-                f"{rows.roles.table.name} has no dates to choose a period by. Choose a date column, or no period."
-            )
+            raise DataError("There are no dates to choose a period by. Choose a date column, or no period.")
         rows.values.pop("time", None)
         return
     rows.drop("no date", np.isnat(time) & bool(since or until))

@@ -1,5 +1,6 @@
 """Gathers what the tables say about users and about items."""
 
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +9,10 @@ import pandas as pd
 from data.choices import NONE
 from data.errors import DataError
 from data.reading import joins, lookups, vocabulary
-from data.reading.column import Column
+from data.reading.column import Column, normalised
 from data.reading.contents import JUDGED_ROWS
 from data.reading.files import Files
+from data.reading.ids import clean_ids
 from data.reading.lookups import Lookup
 from data.reading.question import FLAGS, Question
 from data.reading.rows import Rows
@@ -22,39 +24,49 @@ SURE, STEADY = 0.9, 0.8
 
 @dataclass(eq=False)
 class Side:
-    """A row for each id of the main table, and then for those that are only listed."""
+    """A row for each id of the main table, and then for those that are only `listed`. An id stands for no name."""
 
     ids: pd.Series
-    names: Column
+    names: pd.Series
     columns: dict[str, Column]
     tables: list[Lookup]
     listed: np.ndarray
 
+    def marked(self, wanted: Sequence[str] | None, optional: Set[str]) -> np.ndarray:
+        """Those that are given, by id or else by name."""
+        marked = np.zeros(len(self.ids), bool)
+        for text in filter(None, clean_ids(pd.Series(wanted or (), dtype="str").str.strip())):
+            found = self.ids == text if self.ids.eq(text).any() else self.names.str.lower() == text.lower()
+            if not found.any() and text not in optional:
+                raise DataError(f"Nothing here is called “{text}”. Give an id or a full name.")
+            marked |= found.to_numpy()
+        return marked
+
 
 def gather(files: Files, others: list[Source], rows: Rows) -> dict[str, Side]:
+    owners = {heading: _owner(rows, heading) for heading in rows.roles.free()}
+    owners |= {rows.roles.taken["price"]: "item"} if rows.roles["price"] else {}
+    own = {side: [heading for heading, owner in owners.items() if owner == side] for side in ("user", "item")}
+    return {side: _side(rows, side, _tables(files, others, rows, side), own[side]) for side in own}
+
+
+def _side(rows: Rows, side: str, tables: list[Lookup], own: list[str]) -> Side:
     """A table of their own goes before the columns of the main table, which fill its gaps."""
-    roles, sides = rows.roles, {}
-    ignored = {each.strip().casefold() for each in roles.choices.ignore or ()}
-    owners = {heading: _owner(rows, heading) for heading in roles.free()}
-    owners |= {roles.taken["price"]: "item"} if roles["price"] else {}
-    for name in ("user", "item"):
-        tables, known = _tables(files, others, rows, name), rows.ids[name].values
-        spare = [each.keys.values[each.keys.used].drop(each.places, errors="ignore") for each in tables]
-        more = pd.concat([known[:0], *spare]).drop_duplicates()
-        ids = pd.concat([known, more], ignore_index=True)
-        listed = np.r_[
-            np.any([each.places > 0 for each in tables] or [np.zeros(len(known), bool)], 0), np.ones(len(more), bool)
-        ]
-        side = sides[name] = Side(ids, Column.of([""])[np.zeros(len(ids), int)], {}, tables, listed)
-        own = {at: _usual(rows, name, at, len(ids)) for at, owner in owners.items() if owner == name}
-        naming = _usual(rows, name, roles.taken[f"{name}_name"], len(ids)) if roles[f"{name}_name"] else None
-        for names, columns in [*(each.columns(more, ignored) for each in tables), (naming, own)]:
-            side.names = side.names if names is None else side.names.filled_from(names)
-            side.columns |= {
-                at: side.columns[at].filled_from(each) if at in side.columns else each for at, each in columns.items()
-            }
-        rows.notes += [note for each in tables for note in each.notes()]
-    return sides
+    known, ignored = rows.ids[side].values, {each.strip().casefold() for each in rows.roles.choices.ignore or ()}
+    spare = [each.keys.values[each.keys.used].drop(each.places, errors="ignore") for each in tables]
+    ids = pd.concat([known, *spare]).drop_duplicates(ignore_index=True)
+    listed, naming = np.arange(len(ids)) >= len(known), rows.roles[f"{side}_name"]
+    for each in tables:
+        listed[: len(known)] |= each.places > 0
+        rows.notes += each.notes()
+    inline = naming and _usual(rows, side, naming, len(ids)), {at: _usual(rows, side, at, len(ids)) for at in own}
+    names = pd.Series("", ids.index, dtype="str")
+    columns: dict[str, Column] = {}
+    for found, more in [*(each.columns(ids[len(known) :], ignored) for each in tables), inline]:
+        names = names.mask(names == "", found.cells()) if isinstance(found, Column) else names
+        columns |= {at: columns[at].filled_from(each) if at in columns else each for at, each in more.items()}
+    names = normalised(names.str.replace(r"\s+", " ", regex=True))
+    return Side(ids, names.mask(names == "", ids), columns, tables, listed)
 
 
 def _owner(rows: Rows, heading: str) -> str | None:
@@ -96,13 +108,12 @@ def _tally(ids: np.ndarray, column: Column) -> tuple[np.ndarray, np.ndarray, np.
 
 def _tables(files: Files, others: list[Source], rows: Rows, side: str) -> list[Lookup]:
     choices, heading, ids = rows.roles.choices, rows.roles.taken[side], rows.ids[side]
-    if choice := getattr(choices, f"{side}s"):
-        found = (
-            None if choice == NONE else lookups.match(files.read(files.find(choice), choices), side, heading, ids, True)
-        )
-        if not found and choice != NONE:
-            raise DataError(f"No column of {choice} lists the ids in “{heading}”, once each. Choose another table.")
-        return [found] if found else []
+    if (choice := getattr(choices, f"{side}s")) == NONE:
+        return []
+    if choice and (found := lookups.match(files.read(files.find(choice), choices), side, heading, ids, chosen=True)):
+        return [found]
+    if choice:
+        raise DataError(f"No column of {choice} lists the ids in “{heading}”, once each. Choose another table.")
     matched, heads, accepted = {}, files.heads(choices), []
     for source in (at for at in others if at in files.beside or (at in heads and _may_describe(at, heads[at], side))):
         try:
@@ -129,9 +140,8 @@ def _tables(files: Files, others: list[Source], rows: Rows, side: str) -> list[L
 
 def _may_describe(source: Source, head: Table, side: str) -> bool:
     """A database may hold much else, so its tables go by their names."""
-    return not joins.merit(head, []).sales and (
-        source.size > 0 or vocabulary.file_is_about(source.name.rpartition(": ")[2], side)
-    )
+    is_likely = source.size > 0 or vocabulary.file_is_about(source.name.rpartition(": ")[2], side)
+    return is_likely and not joins.merit(head, []).sales
 
 
 def _overlap(first: Lookup, second: Lookup) -> bool:

@@ -166,14 +166,8 @@ def _in_workbook(name: str, opener: Opener, size: int) -> list[Source]:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except CalamineError as error:
         raise DataError(f"{name} is not a workbook that opens without a password. Save it as xlsx or CSV.") from error
-    notes = (
-        (f"Cells of {name} far outside its table were passed over: {len(strays):,}, from {strays[0]}.",)
-        if strays
-        else ()
-    )
-    read = cache(
-        lambda label, sheet, choices: replace(workbooks.read_sheet(label, workbook, sheet, choices), notes=notes)
-    )
+    notes = [f"Cells far outside the table in {name} were passed over, such as {each}." for each in strays[:1]]
+    read = cache(lambda at, sheet, how: replace(workbooks.read_sheet(at, workbook, sheet, how), notes=(*notes,)))
     shown = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
     sheets = [sheet.name for sheet in workbook.sheets_metadata if (sheet.typ, sheet.visible) == shown]
     labels = {f"{name}: {sheet}" if len(sheets) > 1 else name: sheet for sheet in sheets}

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from data.dataset import LABELS, Dataset
 from data.words import words_for
@@ -34,12 +35,9 @@ def as_json(dataset: Dataset) -> dict[str, Any]:
         items = dataset.everyone("items")
         facts["fees"] = items["name"][items["id"].isin(dataset.fees)].unique().tolist()
     if dataset.summary.get("encoding"):
-        texts = (
-            table[at].astype("str").dropna()
-            for table in (dataset.items, dataset.users)
-            for at in table.select_dtypes(["str", "category"])
-        )
-        facts["encoded"] = [each for text in texts for each in text[~text.str.isascii()].unique()[:EXAMPLES]][:EXAMPLES]
+        tables = (table.select_dtypes(["str", "category"]) for table in (dataset.items, dataset.users))
+        text = pd.concat([column.dropna().astype("str") for table in tables for _, column in table.items()])
+        facts["encoded"] = text[~text.str.isascii()].unique()[:EXAMPLES].tolist()
     return facts | dataset.summary
 
 
@@ -80,9 +78,8 @@ def findings(facts: dict[str, Any]) -> list[str]:
     if facts.get("dates"):
         lines.append("Dates run from {} to {}.".format(*facts["dates"]))
     for match in facts.get("matches", ()):
-        lines.append(
-            "{matched:,} of {of:,} {0} were found in {table}.".format(getattr(said, match["describes"]), **match)
-        )
+        what = getattr(said, match["describes"])
+        lines.append(f"{match['matched']:,} of {match['of']:,} {what} were found in {match['table']}.")
     lists = {
         "Set aside as fees, which count towards revenue only": facts.get("fees"),
         said.fill("{Items} left out"): facts.get("choices", {}).get("exclude_items"),
@@ -98,9 +95,8 @@ def findings(facts: dict[str, Any]) -> list[str]:
 def decoding(facts: dict[str, Any]) -> str:
     """The sentence on text that was not Unicode."""
     examples = ", ".join(f"“{each}”" for each in facts["encoded"]) or "no change to any name"
-    return (
-        f"Text that is not Unicode was read as {facts['encoding'].replace('cp', 'Windows-')}, which gives {examples}."
-    )
+    encoding = facts["encoding"].replace("cp", "Windows-")
+    return f"Text that is not Unicode was read as {encoding}, which gives {examples}."
 
 
 def accounts(facts: dict[str, Any]) -> list[str]:

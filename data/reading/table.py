@@ -44,11 +44,14 @@ class Table:
     def headings(self) -> list[str]:
         return list(self.columns)
 
-    def find(self, reference: str) -> str:
-        """The heading of a column given by its heading or its number from 1."""
+    def heading(self, reference: str) -> str | None:
+        """That of a column given by its heading or its number from 1."""
         numbers = {str(number): heading for number, heading in enumerate(self.columns, 1)}
         known = numbers | {heading.casefold(): heading for heading in self.columns}
-        if heading := reference if reference in self.columns else known.get(reference.strip().casefold()):
+        return reference if reference in self.columns else known.get(reference.strip().casefold())
+
+    def find(self, reference: str) -> str:
+        if heading := self.heading(reference):
             return heading
         raise DataError(f"{self.name} has no column “{reference}”. Choose from: {', '.join(self.headings[:40])}.")
 

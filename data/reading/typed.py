@@ -1,7 +1,7 @@
 """Sources whose cells have types: Arrow tables, Parquet and JSON Lines."""
 
 from collections.abc import Iterable
-from contextlib import suppress
+from itertools import islice
 from typing import IO
 
 import numpy as np
@@ -25,10 +25,8 @@ def from_arrow(name: str, parts: Iterable[pa.Table]) -> Table:
     for part in parts:
         limits.check_shape(start + len(part) - 1, part.num_columns, name)
         rows, start = np.arange(start, start + len(part), dtype=np.int32), start + len(part)
-        nested = [
-            at for at, kind in enumerate(part.schema.types) if _is_list(kind) and types.is_struct(kind.value_type)
-        ]
-        if nested:
+        lists = {at: kind.value_type for at, kind in enumerate(part.schema.types) if _is_list(kind)}
+        if nested := [at for at, kind in lists.items() if types.is_struct(kind)]:
             at = max(nested, key=lambda at: len(pc.list_flatten(part[at])))
             owners, records = pc.list_parent_indices(part[at]).to_numpy(), pc.list_flatten(part[at])
             part, rows = part.remove_column(at).take(owners).append_column("", records), rows[owners]
@@ -37,8 +35,8 @@ def from_arrow(name: str, parts: Iterable[pa.Table]) -> Table:
         fields, lines = part.schema, [*lines, rows]
     headings = unique_headings([each.removeprefix(".") for each in fields.names], len(fields))
     columns = {each: Column.from_chunks(*zip(*(part.pop(0) for part in chunks), strict=True)) for each in headings}
-    lists = tuple(heading for heading, kind in zip(headings, fields.types, strict=True) if _is_list(kind))
-    return Table(name, columns, np.concatenate(lines), lists=lists)
+    listed = tuple(heading for heading, kind in zip(headings, fields.types, strict=True) if _is_list(kind))
+    return Table(name, columns, np.concatenate(lines), lists=listed)
 
 
 def read_json_lines(name: str, stream: IO[bytes], head_only: bool) -> Table:
@@ -58,18 +56,14 @@ def read_parquet(name: str, stream: IO[bytes], head_only: bool) -> Table:
     }
     size = sum(max(each.total_uncompressed_size, each.num_values * widths[each.path_in_schema]) for each in chunks)
     limits.UNPACKED.check(size, name)
-    coded = [
-        *{each.path_in_schema for each in chunks if each.physical_type == "BYTE_ARRAY" and each.has_dictionary_page}
-    ]
+    coded = list({at.path_in_schema for at in chunks if at.physical_type == "BYTE_ARRAY" and at.has_dictionary_page})
     with pyarrow.parquet.ParquetFile(stream, read_dictionary=coded) as file:
         for batch in file.iter_batches(BATCH, columns=coded, use_threads=False) if coded else ():
             size += sum(map(_text_size, batch.columns))
             limits.UNPACKED.check(size, name)
         names = [each for each in file.schema_arrow.names if not each.startswith("__index_level_")]
         batches = file.iter_batches(HEAD_ROWS if head_only else BATCH, columns=names, use_threads=False)
-        return from_arrow(
-            name, (pa.table(batch) for batch, _ in zip(batches, range(1 if head_only else BATCH), strict=False))
-        )
+        return from_arrow(name, map(pa.table, islice(batches, 1 if head_only else None)))
 
 
 def _is_list(kind: pa.DataType) -> bool:
@@ -102,20 +96,14 @@ def _encoded(cells: pa.Array) -> tuple[pa.DictionaryArray, np.ndarray | None]:
     elif types.is_floating(values.type) or types.is_integer(values.type) or types.is_decimal(values.type):
         shortest = values.cast(pa.string()) if values.type == pa.float32() else values  # 0.1, not 0.100000001
         typed = shortest.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        if types.is_floating(values.type):  # Arrow writes large whole floats with an exponent
-            whole = (typed == np.floor(typed)) & (
-                np.abs(typed) < 2 ** np.finfo(values.type.to_pandas_dtype()).nmant * 2
-            )
-            digits = pa.array(np.where(whole, typed, 0).astype(np.int64)).cast(pa.string())
-            values = pc.if_else(np.isfinite(typed), pc.if_else(whole, digits, values.cast(pa.string())), "")
         typed = np.where(np.isfinite(typed), typed, np.nan)
-    with suppress(pa.ArrowInvalid):
-        values = values.cast(pa.string())
-    text = (
-        values
-        if values.type == pa.string()
-        else pa.array([each and each.hex() for each in values.to_pylist()], pa.string())
-    )
-    return pa.DictionaryArray.from_arrays(
-        coded.indices.cast(pa.int32()).fill_null(len(text) - 1), text.fill_null("")
-    ), typed
+        if types.is_floating(values.type):  # Arrow writes large whole floats with an exponent
+            whole = (typed % 1 == 0) & (np.abs(typed) < (2**53 if values.type == pa.float64() else 2**24))
+            digits = pa.array(np.where(whole, typed, 0).astype(np.int64)).cast(pa.string())
+            values = pc.if_else(np.isnan(typed), "", pc.if_else(whole, digits, values.cast(pa.string())))
+    try:
+        text = values.cast(pa.string())
+    except pa.ArrowInvalid:
+        text = pa.array([each and each.hex() for each in values.to_pylist()], pa.string())
+    codes = coded.indices.cast(pa.int32()).fill_null(len(text) - 1)
+    return pa.DictionaryArray.from_arrays(codes, text.fill_null("")), typed

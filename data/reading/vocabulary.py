@@ -88,7 +88,7 @@ ROLES = {
     "quantity": (
         f"(?:{ITEM}|{ORDER}|net|line|play|listen|view|click|purchase|total)?{QUANTITY}"
         f"(?:ordered|sold|purchased|bought|vendue|vendida|{ITEM})?",
-        "(?!.*(?:stock|refund|return))(?:.*(?:quantity|qty).*|times.+ed)",
+        f"(?!.*(?:stock|lager|{REFUND}|cancel|per))(?:.*(?:quanti[td]|qty|cantidad|menge).*|times.+ed)",
         f"(?:total|play|played|watch|listening)?{DURATION}(?:played|watched|listened|spent|total|forever)?",
     ),
     "price": (

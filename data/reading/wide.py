@@ -26,11 +26,8 @@ def is_wide(table: Table, choices: Choices) -> bool:
         return bool(choices.wide)
     first, *rest = table.headings
     one_row_each = table.columns[first].variety == len(table) > 1
-    if (
-        not one_row_each
-        and vocabulary.ranked(table.headings, "item")
-        and any(vocabulary.ranked(table.headings, role) for role in ("user", "order"))
-    ):
+    user, item, order = (vocabulary.ranked(table.headings, role) for role in ("user", "item", "order"))
+    if not one_row_each and item and (user or order):
         return False
     unnamed = [each for each in rest[:JUDGED_COLUMNS] if not vocabulary.means(each, vocabulary.KNOWN)]
     values = sum(len(_values(table, each)) > 0 for each in unnamed)
@@ -57,9 +54,7 @@ def lengthen(table: Table, choices: Choices) -> Roles:
     if strangers := [each for each in items if np.median(numbers[each]) > top]:
         notes.append(f"Not items, being off the scale of the rest: {', '.join(strangers)}.")
     items = [each for each in items if each not in strangers]
-    attributes = [
-        each for each in sorted(set(headings) - set(items), key=headings.index) if table.columns[each].variety
-    ]
+    attributes = [each for each in pd.Index(headings).drop(items) if table.columns[each].variety]
     long = melted(table, user, items, attributes)
     is_counts = choices.kind == "events" or (choices.kind is None and Contents(long.columns["Cell"]).are_counts)
     roles = Roles(replace(long, notes=(*long.notes, *notes)), replace(choices, **dict.fromkeys(CHOSEN)))
@@ -88,9 +83,8 @@ def numbered(count: int) -> Column:
 
 def _values(table: Table, heading: str) -> np.ndarray:
     contents = Contents(table.columns[heading])
-    return contents.numbers[
-        : 0 if not contents.is_numeric or contents.is_date or vocabulary.means(heading, vocabulary.TRAIT) else None
-    ]
+    fits = contents.is_numeric and not contents.is_date and not vocabulary.means(heading, vocabulary.TRAIT)
+    return contents.numbers if fits else np.empty(0)
 
 
 def _user_column(table: Table, headings: list[str], choices: Choices) -> str | None:

@@ -104,3 +104,20 @@ def test_a_failed_replacement_leaves_the_old_data_set(client, store, shop):
     with pytest.raises(DataError, match="is a PDF"):
         preview.accept(Services(store), {"id": upload, "replaces": old}, {}, "New")
     assert [(entry.id, entry.name) for entry in store.datasets()] == [(old, shop.dataset.name)]
+
+
+def test_a_file_of_the_same_name_replaces_nothing_and_either_can_be_removed(client, store):
+    upload, _ = send(client, RATINGS)
+    assert send(client, b"%PDF-1.7", upload=upload)[1].json["name"] == "ratings (2).csv"
+    for name in ("ratings (2).csv", "../" + upload):
+        uploads.remove(store, upload, name)
+    assert uploads.names(store, upload) == ["ratings.csv"]
+
+
+def test_an_earlier_exclusion_need_not_be_in_newer_files_but_a_new_one_must(client, store):
+    upload, _ = send(client, RATINGS)
+    earlier = {"choices": {"exclude_items": ["gone"], "ignore": ["Old column"]}}
+    carried = values.carried_over(earlier["choices"])
+    assert len(uploads.reading(store, upload, values.to_choices(carried), earlier).dataset.pairs) == 3
+    with pytest.raises(DataError, match="called “gnoe”"):
+        _ = uploads.reading(store, upload, Choices(exclude_items=("gnoe",)), earlier).dataset

@@ -61,7 +61,7 @@ def test_exclusions_take_ids_or_names(read):
 @pytest.mark.parametrize(
     ("choices", "advice"),
     [
-        ({"exclude_items": ["Postge"]}, "no product “Postge”"),
+        ({"exclude_items": ["Postge"]}, "called “Postge”"),
         ({"since": "2030-01-01"}, "No row .* before 2030-01-01"),
         ({"since": "10/02/2024"}, "Write it as"),
         ({"since": "2024-01-01", "date": "none"}, "no dates"),
