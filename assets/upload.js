@@ -30,7 +30,7 @@
     set("upload-bar", { value: percent });
   }
 
-  async function transfer(files, { upload: most, limit, to, replaces, adds }) {
+  async function transfer(files, { upload: most, limit, to, replaces = null, adds = null }) {
     const total = files.reduce((sum, file) => sum + file.size, 0);
     if (total > Number(most)) {
       throw new Error(`These files are over the limit of ${limit}. Export a shorter period or fewer columns.`);
@@ -43,6 +43,7 @@
       await request("PUT", `uploads/${id}?name=${encodeURIComponent(file.name)}`, file, progress);
       sent += file.size;
     }
+    // A stored value must equal its own JSON, so nothing in it is undefined.
     set("upload", { data: { id, replaces, adds, time: Date.now() } });
   }
 

@@ -8,7 +8,7 @@ from data.choices import DISCOUNTS, NONE
 from data.reading.contents import JUDGED_ROWS
 from data.reading.question import Question
 from data.reading.roles import Roles
-from data.reading.vocabulary import GROSS, KNOWN, MONEY, is_code, means, rank
+from data.reading.vocabulary import GROSS, KNOWN, is_code, means, rank
 
 LINE_TIER, NET_TIER = 0, 1  # among the headings for totals
 

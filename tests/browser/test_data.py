@@ -36,6 +36,9 @@ def test_an_order_export_and_a_customer_workbook_become_a_map_coloured_by_region
     expect(preview).to_contain_text("300 of 300 customers were found in customers.xlsx")
     expect(preview.get_by_role("textbox", name="Quantity")).to_have_value("Qty")
 
+    expect(preview).to_contain_text("count towards revenue only: Postage")
+    preview.get_by_role("textbox", name="Fees").press("Backspace")
+    expect(preview).not_to_contain_text("Set aside as fees")
     preview.get_by_role("textbox", name="Products to leave out").fill("Post")
     page.get_by_role("option", name="Postage").click()
     expect(preview.get_by_role("row", name="excluded product")).to_contain_text("300")
@@ -46,7 +49,7 @@ def test_an_order_export_and_a_customer_workbook_become_a_map_coloured_by_region
     preview.get_by_role("button", name="Confirm").click()
 
     expect(page.locator("#showing")).to_contain_text("<b>Our shop</b>")
-    expect(page.locator("#showing")).to_contain_text("64 items")
+    expect(page.locator("#showing")).to_contain_text("64 products")
     expect(page.locator("#map .overlay .label").first).to_be_visible()
     choose(page, "#colour-by", "Region")
     for region in ("North", "South", "East", "West", "Central"):
@@ -92,3 +95,34 @@ def test_a_data_set_is_renamed_replaced_after_questions_and_deleted(page, server
 
     page.get_by_role("button", name="Demo shop").click()
     expect(page.locator("#showing")).to_contain_text("Generated data")
+
+
+def test_a_preview_outlives_a_reload_and_newer_data_is_added_to_it(page, server, exports):
+    heading, *lines = exports["orders.csv"].decode("cp1252").replace("Postage", "Чай").splitlines()[1:]
+    files = {"orders.csv": "\n".join([heading, *lines]).encode("cp1251"), "notes.pdf": b"%PDF-1.7"}
+    page.goto(f"{server.url}?view=data")
+    upload(page, "Choose files", files)
+    preview = page.locator("#preview")
+    expect(preview).to_contain_text("read as Windows-1252, which gives “×àé”")
+    preview.get_by_role("button", name="Remove notes.pdf").click()
+    expect(preview).not_to_contain_text("notes.pdf")
+    preview.get_by_role("textbox", name="Text encoding").click()
+    page.get_by_role("option", name="Cyrillic").click()
+    expect(preview).to_contain_text("which gives “Чай”")
+    preview.get_by_role("textbox", name="Currency").fill("eur")
+    page.keyboard.press("Enter")
+    expect(preview).to_contain_text("EUR, net of returns")
+
+    page.reload()
+    expect(preview).to_contain_text("which gives “Чай”")
+    preview.get_by_role("textbox", name="Products to leave out").fill("чай")
+    preview.get_by_role("button", name="Confirm").click()
+    expect(page.locator("#map .overlay .label").first).to_be_visible()
+
+    page.get_by_role("tab", name="Data").click()
+    expect(page.locator("#data-details")).to_contain_text("Products left out: чай")
+    settle(page)
+    upload(page, "Add newer data", {"day.csv": f"{heading}\nnew;{lines[0].split(';')[1]};;2;5,00;02.01.2026".encode()})
+    expect(preview).to_contain_text("1 new (new)")
+    preview.get_by_role("button", name="Confirm").click()
+    expect(page.locator("#showing")).to_contain_text("301 customers")
