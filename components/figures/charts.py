@@ -9,7 +9,7 @@ from components.figures.base import Figure, figure
 from models.evaluation.metrics import RECOMMENDED
 from models.evaluation.names import METHODS, MODELS
 
-SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star")
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star", "hexagon", "pentagon")
 _PLACES = {title: place for titles in (MODELS, METHODS) for place, title in enumerate(titles.values())}
 _LEGEND = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "itemsizing": "trace"}
 _MARGIN = {"l": 12, "r": 12, "t": 12, "b": 12}
