@@ -79,7 +79,7 @@ def train(args: Arguments) -> None:
     folder = args.export and workflows.export_folder(args.export, predicting=bool(args.predict), inputs=_inputs(args))
     pairs = read_pairs(args.predict) if args.predict else None
     name = artifacts.map_name(args.model, args.dims)
-    run = _trained(args, lambda _: artifacts.FIRST if name in artifacts.FIRST else [name, artifacts.NEIGHBOURS])
+    run = _trained(args, lambda _: [name, *(artifacts.FIRST if args.model == "taste" else [artifacts.NEIGHBOURS])])
     print(f"Stored as run {run.key}." + (" Run `tastemap` to browse it." if name in artifacts.FIRST else ""))
     if folder:
         unknown = workflows.export(run, name, folder, pairs)
@@ -217,7 +217,7 @@ def _parser() -> tuple[Parser, list[str]]:
         return own.add_argument
 
     option = add(serve, _reading_options)
-    option("path", nargs="?", type=Path, metavar="PATH", help=f"{PATH_HELP}, to open and to train if need be")
+    option("path", nargs="?", metavar="PATH", help=f"{PATH_HELP}, to open and to train if need be")
     option("--port", type=_whole(0, 65535), default=8050, metavar="N", help="default: 8050; 0 takes any free port")
     option("--host", default="127.0.0.1", help="the address to listen on; any but loopback needs a login")
     option("--url", help="the public address, behind a reverse proxy")

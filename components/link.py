@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-VIEWS = ("explore", "compare", "data")
+VIEWS = ("explore", "trends", "compare", "data")
 TABS = ("similar", "fans")
 SHEETS = ("segments", "demographics", "comparison")
 

@@ -1,4 +1,4 @@
-"""The page: its header, the three views and the stores that they share."""
+"""The page: its header, the views and the stores that they share."""
 
 from typing import Any
 
@@ -13,13 +13,14 @@ from components.controls import bind
 from components.data import view as data
 from components.explore import view as explore
 from components.link import VIEWS
+from components.trends import view as trends
 from data.errors import StoreError
 from data.words import count, words_for
 from server.services import Services
 
 
 def layout() -> Component:
-    views = {"explore": explore.layout(), "compare": compare.layout(), "data": data.layout()}
+    views = {"explore": explore.layout(), "trends": trends.layout(), "compare": compare.layout(), "data": data.layout()}
     page = [
         _header(),
         training.strip(),
@@ -32,7 +33,7 @@ def layout() -> Component:
 
 
 def register(app: Dash, services: Services) -> None:
-    for module in (address, training, explore, answers, compare, data):
+    for module in (address, training, explore, answers, trends, compare, data):
         module.register(app, services)
     bind(app, "views", ids.VIEW)
     app.clientside_callback(

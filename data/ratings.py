@@ -70,9 +70,3 @@ class Ratings:
     def transposed(self) -> "Ratings":
         """Users and items trade places, so that a method for items serves users too."""
         return replace(self, user=self.item, item=self.user, shape=self.shape[::-1])
-
-    def split(self, seed: int) -> tuple["Ratings", "Ratings"]:
-        """Pairs to train on, and a held-out fifth, less those whose user or item training never sees."""
-        from data.splits import RandomSplit
-
-        return RandomSplit(seed).of(self)

@@ -63,6 +63,8 @@ def plan_import(store: Store, dataset: Dataset, *, into: str | None = None, addi
         dataset = _updated(store.dataset(target.current.key), dataset, target.current.key)
     elif earlier:
         dataset = versions.with_tables_of(earlier, dataset)
+    if earlier:
+        dataset = replace(dataset, summary=dataset.summary | {"earlier_dates": earlier.dates})
     return Import(dataset, target, earlier, store.dataset_of(dataset.key) if store.has_version(dataset.key) else None)
 
 

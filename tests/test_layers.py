@@ -17,6 +17,7 @@ FORBIDDEN = {
     "models": ABOVE | PAGE | {"plotly", "flask"},
     "models/embeddings": {"models.analysis", "models.evaluation", "models.workflows"},
     "models/neighbours": {"models.analysis", "models.evaluation", "models.workflows"},
+    "models/forecast": {"models.analysis", "models.evaluation", "models.workflows"},
     "server": ABOVE - {"server"},
     "components": {"app", "cli", "tensorflow"},
     "components/figures": PAGE | {"server", "flask"},

@@ -11,7 +11,8 @@ from components import ids, theme, training
 from components.data import summary, versions
 from components.data.adding import OPENED, picker
 from components.training import actions, runs
-from components.training.runs import CHANGED, VERSION
+from components.training.poll import CHANGED
+from components.training.runs import VERSION
 from data.dataset import NO_HISTORY, Dataset
 from data.entries import DatasetEntry
 from data.errors import DataError, StoreError

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from plotly.offline import get_plotlyjs
 
-from components.figures import style
-from components.figures.base import CONFIG, Figure
+from components.figures.base import Figure
 from components.reports import pages
 from components.reports.evidence import ALL_MODELS, STUDIES
 from components.reports.evidence.study import Scoreboard
@@ -17,9 +16,6 @@ from models.artifacts import map_name
 from models.embeddings.embedding import Embedding
 from models.evaluation import metrics, names
 from models.evaluation.verdict import verdict
-
-TOOLBAR = {"displayModeBar": True, "displaylogo": False, "modeBarButtons": [["toImage"]]}
-PICTURE = {"toImageButtonOptions": {"width": 800, "height": 500, "scale": 4}}
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,15 +66,7 @@ def _opening(run: Run) -> _Section:
 
 
 def _page(title: str, sections: list[_Section], *, plotly_beside: bool) -> bytes:
-    charts = {name: _titled(chart) for section in sections for name, chart in section.charts.items()}
-    data = {"charts": charts, "config": CONFIG | TOOLBAR | PICTURE}
+    data = pages.charted({name: chart for section in sections for name, chart in section.charts.items()})
     return pages.render(
         "evaluation.html", title=title, plotly_beside=plotly_beside, sections=sections, data=data
     ).encode()
-
-
-def _titled(chart: Figure) -> Figure:
-    layout = chart["layout"]
-    titled = {"title": {"text": style.escape(layout["meta"]["title"])}, "margin": layout["margin"] | {"t": 44}}
-    titled["hovermode"] = layout.get("hovermode") or "closest"
-    return chart | {"layout": layout | titled}

@@ -1,5 +1,5 @@
 """
-One HTML file with the map, the segments and each item's neighbours, which opens offline.
+One HTML file with the map, the segments, their trends and each item's neighbours, which opens offline.
 
 It is made to be passed around, so it holds only what `disclosure` allows.
 """
@@ -9,6 +9,7 @@ from typing import Any
 from components.figures.base import CONFIG
 from components.figures.colours import region_colour
 from components.reports import pages
+from components.reports.opening import opening
 from components.reports.shared_map import shared_map
 from data.runs import Run
 from data.words import count, day, percent, short_title, words_for
@@ -24,6 +25,7 @@ def page(run: Run) -> str:
     places = {row: place for place, row in enumerate(disclosure.items(run).tolist())}
     users = sum(each.users for each in summaries)  # the true total would give away how many are left out
     title = f"Taste map of {run.dataset.name}"
+    start, figure = opening(run, summaries), shared_map(run, segments.flat_map(run), title, summaries)
     return pages.render(
         "report.html",
         title=title,
@@ -34,7 +36,8 @@ def page(run: Run) -> str:
         last_label=listings.last_label(run),
         scope=sales.scope(run),
         fewest=disclosure.FEWEST_PEOPLE,
-        data=_items(run, places) | {"figure": shared_map(run, segments.flat_map(run), title, summaries)},
+        opening=start,
+        data=_items(run, places) | {"figure": figure} | pages.charted(start["charts"]),
     )
 
 

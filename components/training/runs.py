@@ -9,18 +9,15 @@ from dash.development.base_component import Component
 
 from components import ids, theme
 from components.training import actions
-from components.training.poll import OUTLINE, watch
+from components.training.poll import CHANGED, OUTLINE, watch
 from data.entries import Entry
 from data.errors import StoreError
-from models.artifacts import FIRST, FOLLOW_UP
+from models.artifacts import FIRST
 from models.settings import Settings
 from server.services import Services
 
 VERSION = "version"
 """The Data view's Store of the key of the chosen data set's current version."""
-
-CHANGED = "data-changed"
-"""The Store that changes when the Data view must read the store again."""
 
 LIST, DUE = "training-runs", "training-runs-due"
 RUN_BUTTONS = "training-run"
@@ -83,7 +80,7 @@ def condition(services: Services, entry: Entry) -> tuple[str, str | None]:
             return "Damaged", "Some of its files are damaged."
     except StoreError as error:
         return "Unreadable", str(error)
-    if services.store.has_run(entry.key, *FIRST, *FOLLOW_UP):
+    if services.store.has_run(entry.key, *FIRST, *services.jobs.queue.follow_up(entry.key)):
         return "Ready", None
     busy = any(job.run == entry.key and job.state != "failed" for job in services.jobs.queue.jobs())
     return "Training" if busy else "Unfinished", None

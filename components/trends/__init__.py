@@ -1,0 +1,1 @@
+"""The Trends view: segments over time, and what changed."""

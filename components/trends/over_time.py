@@ -1,0 +1,77 @@
+"""One measure by month or week, for everyone and for each segment and saved group."""
+
+from typing import Any
+
+import pandas as pd
+from dash import Dash, Input, State, html, set_props
+from dash.development.base_component import Component
+
+from components import ids, tables, theme
+from components.answers.pieces import selecting
+from components.figures import trends as figures
+from components.figures.base import Figure
+from components.plots import export_buttons, plot
+from data.runs import Run
+from models.analysis import periods, trends
+from models.analysis.periods import Grain
+from server.services import Services
+
+OVERALL, BY_GROUP, TABLE = "trends-overall", "trends-by-group", "trends-table"
+
+
+def card(run: Run, grain: Grain, measure: str | None) -> list[Component]:
+    titles, table = figures.measures(run), trends.table(run, grain)
+    measure = measure if measure in titles else next(iter(titles))
+    choices = [
+        _choice(ids.MEASURE, titles, str(measure)),
+        _choice(ids.GRAIN, {"month": "Months", "week": "Weeks"}, grain, between=None),
+    ]
+    charts = [
+        _chart(id, draw(run, table, grain, str(measure)))
+        for id, draw in ((OVERALL, figures.overall), (BY_GROUP, figures.by_group))
+    ]
+    note = f"{figures.meaning(run, str(measure))} Groups have today's members. Click to see one on the map."
+    return [
+        html.Div(choices, className="trends-controls"),
+        html.Div(charts, className="trends-charts"),
+        html.Div([theme.note(note), tables.buttons(TABLE, "All measures")], className="compare-footer"),
+    ]
+
+
+def register(app: Dash, services: Services) -> None:
+    def export(key: str, grain: Any) -> tuple[str, pd.DataFrame]:
+        run = services.run(key)
+        grain = grain or periods.usual_grain(run)
+        table = trends.table(run, grain).drop(columns="id").rename(columns={"partial": "part period"})
+        return f"trends by {grain} {run.dataset.name}", table
+
+    tables.register(app, TABLE, export, State(ids.READY, "data"), State(ids.GRAIN, "data"))
+
+    for chart in (OVERALL, BY_GROUP):
+        app.callback(Input(chart, "clickData"), prevent_initial_call=True)(_light_up)
+
+
+def _light_up(click: dict[str, Any] | None) -> None:
+    if click:
+        point = click["points"][0]
+        kind, id = point["customdata"]
+        group = {"segment": int(id)} if kind == "segment" else {"saved": id}
+        shown = {
+            ids.PERIOD: point["x"],
+            ids.SELECTION: None if kind == "everyone" else selecting(group),
+            ids.VIEW: "explore",
+        }
+        for store, value in shown.items():
+            set_props(store, {"data": value})
+
+
+def _choice(store: str, titles: dict[str, str], chosen: str, **also: Any) -> Component:
+    buttons = [
+        theme.setter(title, "chosen" * (name == chosen), **{store: name}, **also) for name, title in titles.items()
+    ]
+    return html.Div(buttons, className="trends-choice", role="group")
+
+
+def _chart(id: str, chart: Figure) -> Component:
+    heading = html.Div([html.H3(chart["layout"]["meta"]["title"]), export_buttons(id)], className="spread")
+    return html.Div([heading, plot(id, chart, height=290, buttons=False)])

@@ -1,0 +1,65 @@
+"""The Trends view: three sentences, a measure over time, and what changed between two periods."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, State, dcc, html
+from dash.development.base_component import Component
+
+from components import ids, theme
+from components.training.poll import CHANGED
+from components.trends import changed, over_time
+from data.dataset import NO_HISTORY
+from data.runs import Run
+from models.analysis import headlines, periods, trends
+from server.services import Services
+
+SHOWN = "trends-shown"
+"""The Store of the run and the choices. It changes only while Trends is shown, so other views cost it no request."""
+
+BODY = "trends-body"
+STORES = (ids.READY, ids.GRAIN, ids.MEASURE, ids.BETWEEN, CHANGED)
+
+
+def layout() -> Component:
+    return html.Div([html.Div(id=BODY, className="trends"), dcc.Store(id=SHOWN)])
+
+
+def register(app: Dash, services: Services) -> None:
+    app.clientside_callback(
+        """(view, ...values) => {
+            const before = values.pop();
+            const isNew = view === "trends" && JSON.stringify(values) !== JSON.stringify(before);
+            return isNew ? values : dash_clientside.no_update;
+        }""",
+        Output(SHOWN, "data"),
+        [Input(name, "data") for name in (ids.VIEW, *STORES)],
+        State(SHOWN, "data"),
+    )
+
+    @app.callback(Output(BODY, "children"), Input(SHOWN, "data"), prevent_initial_call=True)
+    def show(values: list[Any]) -> Any:
+        key, grain, measure, between, _ = values
+        return body(services.run(key) if key else None, grain, measure, between)
+
+    over_time.register(app, services)
+    changed.register(app, services)
+
+
+def body(run: Run | None, grain: Any = None, measure: str | None = None, between: list[str] | None = None) -> Any:
+    if run is None or not periods.has_any(run):
+        return theme.empty(*_lack(run), theme.setter("Open Data", "button", view="data"))
+    grain = grain or periods.usual_grain(run)
+    sentences = headlines.of(run, trends.table(run, periods.usual_grain(run)))
+    said = [html.H2(sentences[0]), html.P(" ".join(sentences[1:]))] if sentences else None
+    opening = said and html.Div(said, className="compare-verdict trusted")
+    cards = [over_time.card(run, grain, measure), changed.card(run, grain, between)]
+    return [opening, *(dmc.Paper(card, withBorder=True, p="md", className="compare-card") for card in cards)]
+
+
+def _lack(run: Run | None) -> tuple[str, str]:
+    if run is None:
+        return "No trends yet", "They appear here once a map is trained."
+    if not run.dataset.has_history:
+        return "Trends need the history", NO_HISTORY
+    return "Trends need dates", "Import files with a date column that covers more than a week."
