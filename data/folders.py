@@ -2,6 +2,8 @@
 
 import json
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -44,13 +46,23 @@ def write(folder: Path, artifact: Artifact, *, scratch: Path) -> None:
         disk.flush(folder.parent)
 
 
+@contextmanager
+def _reading(folder: Path) -> Iterator[None]:
+    """Another tab or process may delete the folder at any moment."""
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise _fault(folder) from error
+
+
 def read(folder: Path) -> Artifact:
     manifest = verify(folder)
-    return Artifact(
-        arrays={name: np.load(folder / f"{name}.npy", allow_pickle=False) for name in manifest["arrays"]},
-        tables={name: pd.read_parquet(folder / f"{name}.parquet") for name in manifest["tables"]},
-        facts=manifest["facts"],
-    )
+    with _reading(folder):
+        return Artifact(
+            arrays={name: np.load(folder / f"{name}.npy", allow_pickle=False) for name in manifest["arrays"]},
+            tables={name: pd.read_parquet(folder / f"{name}.parquet") for name in manifest["tables"]},
+            facts=manifest["facts"],
+        )
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -69,8 +81,9 @@ def verify(folder: Path) -> dict[str, Any]:
     """The manifest, once every file has been found to be what was written."""
     manifest = read_manifest(folder)
     for name, written in manifest["files"].items():
-        if not (folder / name).is_file() or checksum(folder / name) != written:
-            raise _fault(folder) from ValueError(f"{folder / name} is missing or does not match its checksum")
+        with _reading(folder):
+            if not (folder / name).is_file() or checksum(folder / name) != written:
+                raise _fault(folder) from ValueError(f"{folder / name} is missing or does not match its checksum")
     return manifest
 
 
