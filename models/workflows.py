@@ -45,6 +45,9 @@ class Import:
             return already_stored(self.holder, self.version)
         if self.into:
             number = self.into.highest + 1
+            if update := self.dataset.summary.get("update"):
+                lines = f"{count(update['lines_read'], 'line')}, in place of {update['lines_replaced']:,} stored ones"
+                return f"These files bring {lines}, and make version {number} of “{self.into.name}”."
             return f"These files are version {number} of “{self.into.name}”. Earlier versions and their maps are kept."
         return None
 
@@ -199,6 +202,8 @@ def _updated(earlier: Dataset, newer: Dataset, version: str) -> Dataset:
     if not earlier.has_history and versions.share_kept(earlier, newer) >= versions.SAME_PAIRS:
         return versions.with_tables_of(earlier, newer)
     dataset = updates.appended(earlier, newer)
+    if dataset.interactions.equals(earlier.interactions) and not versions.listed(newer):
+        return earlier  # what lines say in passing, such as a product's usual price, is no news
     dataset.summary["update"]["of"] = version
     return dataset
 

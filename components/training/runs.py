@@ -117,6 +117,7 @@ def _row(services: Services, entry: Entry) -> Component:
 def _title(services: Services, entry: Entry) -> str:
     try:
         facts = services.store.run_facts(entry.key)
-        return describe(facts["settings"], services.store.version_facts(facts["version"]))
+        origin = ", carried on" if facts.get("carried") else ", drawn anew" if facts.get("base") else ""
+        return describe(facts["settings"], services.store.version_facts(facts["version"])) + origin
     except StoreError:
         return "A map that cannot be opened"
