@@ -105,7 +105,7 @@ def product_rows(dataset: Dataset, wanted: Campaigns) -> dict[str, np.ndarray]:
 def read_campaigns(path: Path) -> dict[str, list[str]]:
     """From a table with the columns `campaign` and `item`."""
     from data.choices import Choices
-    from data.reading.sources import find_sources
+    from data.sources.finding import find_sources
 
     table = find_sources(path)[0].read(Choices(header="yes"))
     rows = pd.DataFrame({name: table.columns[table.find(name)].cells() for name in ("campaign", "item")})

@@ -6,7 +6,7 @@ from flask import Flask, Response, abort, after_this_request, g, render_template
 from flask.typing import ResponseReturnValue
 
 from data.errors import SetupError
-from data.reading import limits
+from data.sources import limits
 from data.store import Store
 from server import keys, login
 from server.accounts import Accounts

@@ -15,9 +15,9 @@ from flask import Flask, request
 from data import disk
 from data.choices import Choices
 from data.errors import DataError, NotFound
-from data.reading import limits
 from data.reading.files import Files
 from data.reading.reader import Reading
+from data.sources import limits
 from data.store import Store
 from server.services import Services
 

@@ -11,7 +11,7 @@ from components.training import actions
 from data import demo_orders, downloads
 from data.dataset import Dataset
 from data.errors import DataError
-from data.reading import limits
+from data.sources import limits
 from models import workflows
 from models.settings import Settings
 from server.faults import notify

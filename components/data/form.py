@@ -11,9 +11,9 @@ from components import theme
 from components.data.values import Values, shown
 from data.choices import ALL, DISCOUNTS, ENCODINGS, NONE
 from data.dataset import Dataset
-from data.reading.question import Question
 from data.reading.reader import Reading
-from data.reading.table import Table
+from data.sources.question import Question
+from data.sources.table import Table
 
 FORM, ANSWER = "data-choice", "data-answer"
 SUGGESTIONS = 2000

@@ -16,11 +16,11 @@ from components.data.values import Values
 from data.choices import NONE
 from data.dataset import Dataset
 from data.errors import DataError, NotFound, StoreError
-from data.reading.question import Question
 from data.reading.reader import Reading
-from data.reading.sources import stem
 from data.reading.summary import as_json, decoding
-from data.reading.table import Table
+from data.sources.finding import stem
+from data.sources.question import Question
+from data.sources.table import Table
 from data.words import clipped
 from models import workflows
 from server import uploads

@@ -12,7 +12,7 @@ from data.reading.files import Files
 from data.reading.ids import read_ids
 from data.reading.reader import Reading
 from data.reading.roles import Roles
-from data.reading.sources import find_sources
+from data.sources.finding import find_sources
 
 GUESS_ALL = Choices()
 

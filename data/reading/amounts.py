@@ -6,10 +6,12 @@ import numpy as np
 
 from data.choices import DISCOUNTS, NONE
 from data.reading.contents import JUDGED_ROWS
-from data.reading.question import Question
 from data.reading.roles import Roles
-from data.reading.vocabulary import GROSS, KNOWN, is_code, means, rank
+from data.sources.question import Question
+from data.sources.vocabulary import GROSS, KNOWN, is_code, means, rank
 
+DEEPEST_CUT, HIGHEST_TAX = 0.3, 1.35  # what a total may be, over price times quantity
+SMALL_COUNT = 12
 LINE_TIER, NET_TIER = 0, 1  # among the headings for totals
 
 
@@ -48,7 +50,11 @@ def _is_count(roles: Roles, heading: str) -> bool:
     """An "amount" is a quantity if it is small and whole beside other money, and no multiple of that."""
     others = [each for each in _numeric(roles, "price") + _numeric(roles, "spend") if each != heading]
     numbers = roles.of[heading].judged
-    if not (others and means(heading, "amount")) or _share(numbers % 1, 0, 0) < 0.95 or np.nanmedian(numbers) > 12:
+    if (
+        not (others and means(heading, "amount"))
+        or _share(numbers % 1, 0, 0) < 0.95
+        or np.nanmedian(numbers) > SMALL_COUNT
+    ):
         return False
     return _share(numbers / roles.of[others[0]].judged % 1, 0, 0) < 0.9
 
@@ -58,7 +64,7 @@ def _find_total(roles: Roles) -> None:
     gross = _numbers(roles, "price") * _numbers(roles, "quantity")
     for heading in _numeric(roles, "spend"):
         ratios, of_line = roles.of[heading].judged / gross, rank(heading, "spend") == LINE_TIER
-        near = not roles["price"] or _share(ratios, 0.3, 1.35 if roles["quantity"] else np.inf) >= 0.9
+        near = not roles["price"] or _share(ratios, DEEPEST_CUT, HIGHEST_TAX if roles["quantity"] else np.inf) >= 0.9
         if near and (of_line or (roles["price"] and _share(ratios) > 0.98) or not _is_of_order(roles, heading)):
             return roles.settle("spend", [heading])
         if of_line:
@@ -105,7 +111,9 @@ def _find_deductions(roles: Roles) -> None:
             is_gross = _movement(roles, paid, off) < 0.002 or means(str(total), f".*{GROSS}.*")
         if is_gross:
             roles.settle("discount", [heading])
-    for heading in _numeric(roles, "refund")[:1] if not total or rank(total, "spend") != NET_TIER else ():
+    if total and rank(total, "spend") == NET_TIER:
+        return
+    for heading in _numeric(roles, "refund")[:1]:
         if roles.of[heading].numbers.max() > 1 or roles.of[heading].numbers.min() < 0:  # not a flag
             roles.settle("order_refund" if _is_of_order(roles, heading) else "refund", [heading])
 

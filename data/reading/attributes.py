@@ -1,40 +1,47 @@
 """Attributes are what can group people or products: a shared category, a measure, a date or a list."""
 
 import re
+import unicodedata
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from data.choices import Choices
 from data.dataset import LABELS
-from data.reading import vocabulary
-from data.reading.column import Column, normalised
 from data.reading.contents import Contents
 from data.reading.dates import read_dates
-from data.reading.header import unique_headings
 from data.reading.numbers import MOSTLY, as_numbers
 from data.reading.sides import Side
-from data.reading.vocabulary import BIRTH, PERSONAL, TRAIT, means
+from data.sources import vocabulary
+from data.sources.column import Column
+from data.sources.header import unique_headings
+from data.sources.vocabulary import BIRTH, MONEY, PERSONAL, TRAIT, means
 
 # Narrower than for numbers: NA is a region, and "none" is a kind of parking.
-NO_CATEGORY = r"(?i)|\?|-|null|nan|#?n/a|\\N|\[\]|\(no \w+ listed\)"
-EMAIL = r"\S@\S+\.\w"
-LINK_OR_PHONE = r".*://.*|\+?(?:[ ()./-]*\d){9,}"
-ADDRESS = r"\d+[a-zA-Z]?,? \pL{2,}\.? \pL+.*|.*\pL[., ]+\d{1,4}[a-zA-Z]?, .*|.*\d\.\d{4}.*\d\.\d{4}.*"
-OWN = f"{LINK_OR_PHONE}|{ADDRESS}|(?:[^ |,;]+ ){{6}}.*"  # the last is prose
-GROUP = f"(?!.*location)(?:{vocabulary.USER}|billing|ship(?:ping)?)?{TRAIT}"
-BAND = r"(?i)(under |<)?(?:over |>)? ?(\d{1,3})(?: ?(?:[-–]|to) ?\d{1,3}|\+)?"
-AGES = {0: "Under 18", 18: "18-24", 25: "25-34", 35: "35-44", 45: "45-54", 55: "55-64", 65: "65+"}
+NO_CATEGORY = re.compile(r"(?i)|\?|-|null|nan|#?n/a|\\N|\[\]|\(no \w+ listed\)")
+EMAIL, LINK, PHONE = r".*\S@\S+\.\w.*", ".*://.*", r"\+?(?:[ ()./-]*\d){9,}"
+ADDRESS = r"\d+[a-zA-Z]?,? [^\d ]{2,} [^\d ].*|.*[^\d ] \d{1,4}[a-zA-Z]?, .*"
+POSITION, PROSE = r".*\d\.\d{4}.*\d\.\d{4}.*", r"(?:[^ |,;]+ ){6}.*"
+ONE_PERSONS = "|".join([LINK, PHONE, ADDRESS, POSITION, PROSE])
+NOT_A_NAME = "|".join([EMAIL, ONE_PERSONS, r"(?:\D*\d){5}.*", r".+ .*[^\d ] \d+[a-zA-Z]?"])
+WRITTEN_AS_CODE = r"[0+]\d[\d ]+|\d{12,}"
+GROUP = f"(?!.*(?:location|income))(?:{vocabulary.USER}|billing|ship(?:ping)?)?{TRAIT}"
 LISTED = "genres?|tags?|categories|keywords|interests"
+BAND = re.compile(r"(?i)(under |<)?(?:over |>)? ?(\d{1,3})(?: ?(?:[-–]|to) ?\d{1,3}|\+)?")
+AGES = {0: "Under 18", 18: "18-24", 25: "25-34", 35: "35-44", 45: "45-54", 55: "55-64", 65: "65+"}
 YEAR_IN_NAME = r"\((\d{4})\)$"
-FEW = 50
+FEW = 50  # categories
+CROWD = 10  # people. Among fewer, a number of one's own points at one
+GROWN_UP, GENERATIONS = 20, 5  # the median and the spread of the years since dates that can only be of birth
+Now: TypeAlias = pd.Timestamp | None
 
 
-def describe(
-    side: Side, kept: np.ndarray, choices: Choices, now: pd.Timestamp | None
-) -> tuple[pd.DataFrame, list[str]]:
+def describe(side: Side, kept: np.ndarray, choices: Choices, now: Now) -> tuple[pd.DataFrame, list[str]]:
     """A data set's table of items, or of people as they are `now`, and the headings that were not admitted."""
     ids, names = (each[kept].reset_index(drop=True) for each in (side.ids, side.names))
+    if now and side.naming:
+        names = names.mask(names.str.fullmatch(NOT_A_NAME), ids)
     typed = {heading: _admitted(heading, column[kept], choices, now) for heading, column in side.columns.items()}
     columns = {str(each.name or heading): each for heading, each in typed.items() if each is not None}
     if not any(means(heading, "year") for heading in columns) and names.str.count(YEAR_IN_NAME).mean() > MOSTLY:
@@ -44,49 +51,40 @@ def describe(
     return table, [heading for heading, each in typed.items() if each is None]
 
 
-def _admitted(heading: str, column: Column, choices: Choices, now: pd.Timestamp | None) -> pd.Series | None:
-    if not column.variety or means(heading, PERSONAL if now else vocabulary.CONTACT):
+def _admitted(heading: str, column: Column, choices: Choices, now: Now) -> pd.Series | None:
+    if not column.variety or means(heading, PERSONAL if now else vocabulary.CONTACT) or column.share(EMAIL):
         return None
-    contents, is_birth = Contents(column), bool(now) and means(heading, BIRTH)
-    is_dated = is_birth or vocabulary.rank(heading, "date") is not None
-    if contents.may_be_date if is_dated else not contents.is_numeric and contents.is_date:
-        dates = pd.Series(read_dates(heading, column, choices.date_order or ("day" if is_birth else None))[0])
-        ages = (pd.Timestamp(now or 0) - dates).dt.days / 365.25
-        return _age_bands(ages) if is_birth or (now and ages.median() > 20 and ages.std() > 5) else dates
-    if now and is_birth:
-        return _age_bands(now.year - pd.Series(as_numbers(column))) if contents.is_numeric else None
-    if contents.is_numeric and not vocabulary.is_code(heading) and not column.matches(r"[0+]\d[\d ]+|\d{12,}").any():
-        is_label = now and _identifies(contents.numbers) and not means(heading, f"{GROUP}|{vocabulary.MONEY}")
-        return None if is_label else pd.Series(as_numbers(column, choices.decimal))
-    text = column.values.where(column.used & ~column.values.str.fullmatch(NO_CATEGORY), "")
-    return _labels(heading, column.recoded(normalised(text)), of_people=bool(now))
-
-
-def _labels(heading: str, column: Column, of_people: bool) -> pd.Series | None:
-    """People's must be shared by several, unless the heading says that they are a group's, as a country is."""
-    distinct, rows = column.values[1:], int(column.filled.sum())
-    if not rows or distinct.str.contains(EMAIL).any() or (of_people and distinct.str.fullmatch(OWN).mean() > 0.2):
+    contents = Contents(column)
+    if now and means(heading, BIRTH):
+        if contents.may_be_date:
+            return _age_bands(_years(now, read_dates(heading, column, choices.date_order or "day")[0]))
+        return _age_bands(now.year - pd.Series(as_numbers(column)))
+    if _holds_dates(heading, contents):
+        return _dates(read_dates(heading, column, choices.date_order)[0], now)
+    if contents.is_numeric and not (vocabulary.is_code(heading) or column.share(WRITTEN_AS_CODE)):
+        if now and _identifies(heading, contents.numbers):
+            return None
+        return pd.Series(as_numbers(column, choices.decimal))
+    if now and column.share(ONE_PERSONS) > 0.2:
         return None
-    is_group = not of_people or means(heading, GROUP)
-    if lists := _lists(heading, column.values, 20 * FEW if is_group else min(rows, 4 * FEW)):
-        return pd.Series([lists[code] for code in column.codes], dtype=object)
-    bands = [band for label in distinct[:FEW] if (band := re.fullmatch(BAND, label))]
-    ordered = len(bands) == len(distinct) and not distinct.str.isdigit().all()
-    if len(distinct) > (max(FEW, rows / 2) if is_group or ordered else min(rows / 2, 2 * rows**0.5, FEW)):
-        return None
-    labels = [at[0] for at in sorted(bands, key=lambda at: (int(at[2]), not at[1]))] if ordered else sorted(distinct)
-    return pd.Series(pd.Categorical(column.cells().where(column.filled), labels, ordered))
+    return _labels(heading, column, must_be_shared=bool(now) and not means(heading, GROUP))
 
 
-def _identifies(numbers: np.ndarray) -> bool:
-    """Whether they are one person's each: long whole numbers of about one length, or the degrees of a position."""
-    sizes = np.abs(numbers[numbers != 0])
-    if len(np.unique(sizes)) <= len(sizes) / 2:
-        return False
-    if not (sizes % 1).any():
-        return bool(np.median(sizes) >= 1e6 or (sizes.min() >= 1e4 and np.ptp(np.floor(np.log10(sizes))) == 0))
-    is_fine = (sizes.round(3) != sizes).mean() > 0.5
-    return bool(is_fine and sizes.max() <= 180 and np.median(sizes) > max(1, 3 * sizes.std()))
+def _holds_dates(heading: str, contents: Contents) -> bool:
+    """Numbers need a heading to be taken for dates, since a phone number looks like a timestamp."""
+    if contents.is_numeric:
+        return vocabulary.rank(heading, "date") is not None and contents.may_be_date
+    return contents.is_date
+
+
+def _dates(dates: np.ndarray, now: Now) -> pd.Series | None:
+    if now and (years := _years(now, dates)).median() > GROWN_UP and years.std() > GENERATIONS:
+        return _age_bands(years)
+    return pd.Series(dates)
+
+
+def _years(now: pd.Timestamp, dates: np.ndarray) -> pd.Series:
+    return (now - pd.Series(dates)).dt.days / 365.25
 
 
 def _age_bands(ages: pd.Series) -> pd.Series | None:
@@ -95,15 +93,49 @@ def _age_bands(ages: pd.Series) -> pd.Series | None:
     return bands.cat.remove_unused_categories() if bands.count() else None
 
 
-def _lists(heading: str, values: pd.Series, most: int) -> list[list[str]] | None:
+def _identifies(heading: str, numbers: np.ndarray) -> bool:
+    """Whether they are one person's each: those of a handful, long whole numbers, or the degrees of a position."""
+    sizes = np.abs(numbers[numbers != 0])
+    if len(np.unique(sizes)) <= len(sizes) / 2 or means(heading, GROUP):
+        return False
+    if len(numbers) < CROWD:
+        return True
+    if not (sizes % 1).any():
+        is_one_length = sizes.min() >= 10_000 and np.ptp(np.floor(np.log10(sizes))) == 0
+        return bool(is_one_length or np.median(sizes) >= 1_000_000) and not means(heading, f".*income|{MONEY}")
+    is_fine = (sizes.round(3) != sizes).mean() > 0.5
+    return bool(is_fine and sizes.max() <= 180 and np.median(sizes) > max(1, 3 * sizes.std()))
+
+
+def _labels(heading: str, column: Column, must_be_shared: bool) -> pd.Series | None:
+    """Lists or categories. Bands such as "Under 18", "18-24" and "56+" are ordered by their numbers."""
+    values = zip(column.values.tolist(), column.used, strict=True)
+    labels = [unicodedata.normalize("NFC", at) if used and not NO_CATEGORY.fullmatch(at) else "" for at, used in values]
+    distinct, rows = sorted(set(labels) - {""}), int(np.array(labels, object).astype(bool)[column.codes].sum())
+    if lists := _lists(heading, distinct, min(rows, 4 * FEW) if must_be_shared else 20 * FEW):
+        return pd.Series([lists.get(labels[code], []) for code in column.codes], dtype=object)
+    bands = [band for label in distinct[:FEW] if (band := BAND.fullmatch(label))]
+    ordered = len(bands) == len(distinct) and not all(map(str.isdigit, distinct))
+    most = min(rows / 2, 2 * rows**0.5, FEW) if must_be_shared and not ordered else max(FEW, rows / 2)
+    if not 0 < len(distinct) <= most:
+        return None
+    if ordered:
+        distinct = [band[0] for band in sorted(bands, key=lambda band: (int(band[2]), not band[1]))]
+    places = {label: place for place, label in enumerate(distinct)}
+    codes = np.array([places.get(label, -1) for label in labels])[column.codes]
+    return pd.Series(pd.Categorical.from_codes(codes, distinct, ordered))
+
+
+def _lists(heading: str, distinct: list[str], most: int) -> dict[str, list[str]] | None:
     """Text is a list when its parts recur in other combinations."""
-    for mark in "|;," + " " * heading.endswith(":token_seq"):
-        if not values.str.contains(mark, regex=False).any():
-            continue
-        lists = [sorted({part.strip(" '\"[]") for part in text.split(mark)} - {""}) for text in values]
-        parts = len({part for each in lists for part in each})
-        recurring = parts <= (0.7 if mark == "," else 1.5 if mark == ";" else 3) * (len(values) - 1)
-        sure = means(heading, LISTED) or (mark == "|" and parts <= min(most, FEW))
-        if sure or (recurring and sum(len(each) > 1 for each in lists) > 0.1 * len(lists) and parts <= most):
+    marks = {"|": 3, ";": 1.5, ",": 0.7}  # the most parts for each different text
+    if heading.endswith(":token_seq"):
+        marks[" "] = 3
+    for mark in (mark for mark in marks if any(mark in text for text in distinct)):
+        lists = {text: sorted({part.strip(" '\"[]") for part in text.split(mark)} - {""}) for text in distinct}
+        parts = len({part for each in lists.values() for part in each})
+        are_long = sum(len(each) > 1 for each in lists.values()) > 0.1 * len(lists)
+        is_sure = means(heading, LISTED) or (mark == "|" and parts <= min(most, FEW))
+        if is_sure or (are_long and parts <= min(most, marks[mark] * len(lists))):
             return lists
     return None

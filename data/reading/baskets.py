@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from data.reading.column import Column
-from data.reading.question import Question
-from data.reading.table import Table
-from data.reading.vocabulary import ranked
 from data.reading.wide import melted, numbered
+from data.sources.column import Column
+from data.sources.question import Question
+from data.sources.table import Table
+from data.sources.vocabulary import ranked
 
 LIST = r"""\[(?:['"].*['"]|[\d, ]*)\]"""
 NO_CUSTOMERS = "No column names the customers, so each basket stands for one."
@@ -35,7 +35,7 @@ def from_across(table: Table) -> Table:
     has_ids = not table.columns[first].values[table.columns[first].used].isin(others.values).any()
     long = melted(table, first if has_ids else None, rest if has_ids else table.headings, [])
     columns = {"Customer": long.columns["Row"], "Product": long.columns["Cell"]}
-    return replace(long, columns=columns, named=True, notes=(*table.notes, *[NO_CUSTOMERS] * (not has_ids)))
+    return replace(long, columns=columns, named=True, notes=table.notes if has_ids else (*table.notes, NO_CUSTOMERS))
 
 
 def from_lists(table: Table, heading: str) -> Table:
@@ -55,7 +55,7 @@ def from_lists(table: Table, heading: str) -> Table:
     owners = pc.list_parent_indices(cells).to_numpy()
     long = table.take(owners, "an empty basket")
     columns, notes = long.columns | {heading: Column.of(pc.list_flatten(cells).to_pylist())}, table.notes
-    first = table.headings[0]  # if it recurs, it may name the customers in other words
-    if not ranked(table.headings, "user") and (first == heading or table.columns[first].variety > 0.9 * len(table)):
+    lead = table.headings[0]  # if it recurs, it may name the customers in other words
+    if not ranked(table.headings, "user") and (lead == heading or table.columns[lead].variety > 0.9 * len(table)):
         columns["Customer"], notes = numbered(len(table))[owners], (*notes, NO_CUSTOMERS)
     return replace(long, columns=columns, notes=notes, of_order=tuple(table.headings))

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from data.reading.column import Column
 from data.reading.dates import SPREADSHEET_DAYS, are_timestamps, are_written_dates
 from data.reading.numbers import as_numbers, sampled_numbers
+from data.sources.column import Column
 
 JUDGED_ROWS = 200_000
 USUAL_TOP, HIGHEST_RATING = 10, 100
@@ -36,7 +36,9 @@ class Contents:
 
     @cached_property
     def is_date(self) -> bool:
-        return are_timestamps(self.numbers) if self.is_numeric else are_written_dates(self.column.sample.cells())
+        if self.is_numeric:
+            return are_timestamps(self.numbers)
+        return self.column.share(r".*\d\d.*") > 0.1 and are_written_dates(self.column.sample.cells())
 
     @property
     def may_be_date(self) -> bool:

@@ -8,10 +8,10 @@ import pandas as pd
 import pyarrow as pa
 
 from data.errors import DataError
-from data.reading.column import NO_DATE, NO_NUMBER, Column
 from data.reading.numbers import MOSTLY, decimal_mark, is_missing, parse_numbers
-from data.reading.question import Question
-from data.reading.vocabulary import MONTH
+from data.sources.column import NO_DATE, NO_NUMBER, Column
+from data.sources.question import Question
+from data.sources.vocabulary import MONTH
 
 UNIT = "datetime64[us]"
 YEAR_LAST = r"^(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b,?"

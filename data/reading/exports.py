@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from data.reading.table import Table
+from data.sources.table import Table
 
 
 @dataclass(frozen=True)

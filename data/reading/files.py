@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from data import databases
 from data.choices import ALL, Choices
 from data.errors import DataError
 from data.outputs import is_output
-from data.reading import exports, joins, movielens, vocabulary
-from data.reading.question import Question
-from data.reading.sources import CLUTTER, Source, find_sources, stem, typed_sources
-from data.reading.table import Table
+from data.reading import exports, joins, movielens
+from data.sources import databases, vocabulary
+from data.sources.finding import CLUTTER, Source, find_sources, stem, typed_sources
+from data.sources.question import Question
+from data.sources.table import Table
 
 MOST_SIBLINGS, LARGEST_SIBLING = 12, 200_000_000
 PERIOD = re.compile(rf"{vocabulary.MONTH}|[qh]?\d+")
@@ -59,20 +59,28 @@ class Files:
 
     def heads(self, choices: Choices) -> dict[Source, Table]:
         """The first rows of each table that can be read, where there are several."""
-        heads = self._heads.setdefault(choices.encoding, {})
-        for source in self.own if not heads and len(self.own) > 1 else ():
-            try:
-                heads[source] = source.read(Choices(encoding=choices.encoding), head_only=True)
-            except Question:
-                raise
-            except DataError as error:
-                self.unreadable[source.name] = error
-        return {source: head for source, head in heads.items() if head.columns}
+        if len(self.own) > 1 and choices.encoding not in self._heads:
+            heads = {source: self._head(source, choices.encoding) for source in self.own}
+            self._heads[choices.encoding] = {
+                at: head for at, head in heads.items() if head is not None and head.columns
+            }
+        return self._heads.get(choices.encoding, {})
+
+    def _head(self, source: Source, encoding: str | None) -> Table | None:
+        try:
+            return source.read(Choices(encoding=encoding), head_only=True)
+        except Question:
+            raise
+        except DataError as error:
+            self.unreadable[source.name] = error
+            return None
 
     def main_sources(self, choices: Choices) -> list[Source]:
         """Several where they have the same headings, and are dated orders or are named as a series."""
-        if choices.table not in (None, ALL) or len(self.own) == 1:
-            return self.own if choices.table in (None, ALL) else [self.find(str(choices.table))]
+        if choices.table and choices.table != ALL:
+            return [self.find(choices.table)]
+        if len(self.own) == 1:
+            return self.own
         heads = {at: head for at, head in self.heads(choices).items() if at.name not in (choices.users, choices.items)}
         if not heads:
             raise next(iter(self.unreadable.values()), DataError("No table is left to hold the ratings or orders."))
@@ -106,7 +114,9 @@ def _siblings(path: Path) -> list[Source]:
         named = [at for at in others if any(vocabulary.file_is_about(at.name, side) for side in ("user", "item"))]
         plain = [at for at in named if at.name != path.name and at.suffix != ".zip" and not CLUTTER.search(at.name)]
         beside = [at for at in plain if at.is_file() and at.stat().st_size < LARGEST_SIBLING and not is_output(at)]
-        for each in beside if len(beside) <= MOST_SIBLINGS else ():
+        if len(beside) > MOST_SIBLINGS:
+            return []
+        for each in beside:
             with suppress(DataError):
                 found += find_sources(each)
     return found

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from data.reading.column import Column, normalised
+from data.sources.column import Column, normalised
 
 ROUNDED = r"\d(?:[.,]\d+)?[eE]\+\d\d"
 NOBODY = r"(?i)null|nan|\\N|#N/A|<NA>|guest|anonymous|gast|invitado|walk.?in(?: customer)?|[, ]+"

@@ -6,10 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from data.errors import DataError
-from data.reading import exports, ids, limits
-from data.reading.column import Column
-from data.reading.table import OVERLONG, Table
-from data.reading.vocabulary import ID, file_is_about, is_code, means, rank, ranked, squash
+from data.reading import exports, ids
+from data.sources import limits
+from data.sources.column import Column
+from data.sources.table import OVERLONG, Table
+from data.sources.vocabulary import ID, file_is_about, is_code, means, rank, ranked, squash
+
+MOST_LOST = 0.02  # of the lines, before damage to their table of orders stops the import
 
 
 class Merit(NamedTuple):
@@ -86,8 +89,9 @@ def joined(lines: Table, other: Table, ours: str, theirs: str) -> Table:
     places = ids.locate(wanted.values, known.values)
     rows = np.where(places <= 0, -1, known.last_rows()[places])[wanted.codes]
     notes, lost = other.losses(), int((rows < 0).sum())
-    notes += [f"Rows of {lines.name} whose “{ours}” is not in {other.name}: {lost:,}."] * (lost > 0)
-    if lost > 0.02 * len(rows) and any(each.reason == OVERLONG for each in other.skipped):
+    if lost:
+        notes.append(f"Rows of {lines.name} whose “{ours}” is not in {other.name}: {lost:,}.")
+    if lost > MOST_LOST * len(rows) and any(each.reason == OVERLONG for each in other.skipped):
         raise DataError(" ".join([*notes, f"Export {other.name} again, with quotes around its text."]))
     added = {at: column.take(rows) for at, column in other.columns.items() if at != theirs and at not in lines.columns}
     of_order = *lines.of_order, *added

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from data.reading import ids, vocabulary
-from data.reading.column import Column
+from data.reading import ids
 from data.reading.contents import Contents
-from data.reading.table import Table
-from data.reading.vocabulary import means
+from data.sources import vocabulary
+from data.sources.column import Column
+from data.sources.table import Table
+from data.sources.vocabulary import means
 
 OTHER = {"user": "item", "item": "user"}
 
@@ -27,29 +28,30 @@ class Lookup:
     covers: float  # the share of the ratings' ids that it lists
     used: float  # the share of its ids that the ratings have
 
-    def columns(self, more: pd.Series, ignored: set[str]) -> tuple[Column | None, dict[str, Column]]:
-        """Names and attributes for each id of the ratings and then for `more`. Of repeated rows, the last counts."""
+    def columns(self, more: pd.Series, ignored: set[str]) -> tuple[list[str], dict[str, Column]]:
+        """
+        The headings of names, and the columns with a row for each id of the ratings and then of `more`. Of repeated
+        rows the last counts, unless they list the values of one attribute.
+        """
         places = np.r_[self.places, pd.Index(self.keys.values).get_indexer(more)]
+        places[places == 0] = -1
         rows = np.where(places > 0, self.keys.last_rows()[places], -1)
-        others = {
-            at: each for at, each in self.table.columns.items() if at != self.key and at.casefold() not in ignored
-        }
-        found = {heading: column.take(rows) for heading, column in others.items()}
-        if naming := self._naming(others):
-            first, *rest = (found.pop(heading) for heading in naming)
-            return Column.of(first.cells() + " " + rest[0].cells()) if rest else first, found
-        for heading in others if self.repeats and len(self.table.columns) == 2 else ():
-            joined = others[heading].cells().groupby(self.keys.codes).agg("|".join)
-            found[heading] = Column.of(joined.reindex(np.where(places > 0, places, -1), fill_value=""))
-        return None, found
+        wanted = [each for each in self.table.headings if each != self.key and each.casefold() not in ignored]
+        naming = self._naming({heading: self.table.columns[heading] for heading in wanted})
+        if self.repeats and len(self.table.columns) == 2 and wanted and not naming:
+            joined = self.table.columns[wanted[0]].cells().groupby(self.keys.codes).agg("|".join)
+            return [], {wanted[0]: Column.of(joined.reindex(places, fill_value=""))}
+        return naming, {heading: self.table.columns[heading].take(rows) for heading in wanted}
 
     def summary(self, ids: pd.Series, mapped: pd.Series) -> dict[str, Any]:
         counts = {"matched": int(mapped.isin(ids[: len(self.places)][self.places > 0]).sum()), "of": len(mapped)}
         return {"table": self.table.name, "describes": f"{self.side}s", "key": self.key} | counts
 
     def notes(self) -> list[str]:
+        if not self.repeats or len(self.table.columns) == 2:
+            return self.table.losses()
         repeats = f"Rows of {self.table.name} that repeat an id: {self.repeats:,}. The last for each id was used."
-        return self.table.losses() + [repeats] * (self.repeats > 0 and len(self.table.columns) > 2)
+        return [*self.table.losses(), repeats]
 
     @property
     def repeats(self) -> int:
@@ -70,8 +72,10 @@ class Lookup:
 def match(table: Table, side: str, heading: str, known: Column, chosen: bool) -> Lookup | None:
     """The table as a list of the ids `known`, which stand under `heading` in the ratings, if there is reason to."""
     # Any two tables that count from 1 match, so whole numbers need a heading or a file name to vouch for them.
+    if len(table.columns) < 2:
+        return None
     telling, best = chosen or not are_serial(known), None
-    for key in table.headings[:100] if len(table.columns) > 1 else ():
+    for key in table.headings[:100]:
         if not ((vouched := _is_vouched_for(table, key, side, heading)) or telling):
             continue
         keys = ids.read_ids(table.columns[key], side)

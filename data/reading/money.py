@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
-from data.reading.column import Column
 from data.reading.roles import Roles
-from data.reading.vocabulary import CURRENCY, DISCOUNT, POSTAGE, SIGN, TAX, words
+from data.sources.column import Column
+from data.sources.vocabulary import CURRENCY, DISCOUNT, POSTAGE, SIGN, TAX, words
 
 CODES = {
     "€": "EUR",
@@ -20,6 +20,9 @@ CODES = {
     "ZŁ": "PLN",
     "KČ": "CZK",
 }
+Amounts = dict[str, np.ndarray]
+DEDUCTIONS = ("discount", "order_discount", "refund", "order_refund")
+IN_FULL = 0.9999
 NO_PRODUCT = "(no product)"
 # One other word may stand before a sure word, as in "Amazon fee", and none beside a weak one, as in "Baby carriage".
 SURE = (
@@ -39,33 +42,43 @@ BESIDE = (
 def paid(roles: Roles, numbers: dict[str, np.ndarray], keep: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's spend, NaN if unknown, net of discounts and partial refunds; and whether it was refunded in full."""
     units = np.nan_to_num(numbers.get("quantity", np.ones(1)), nan=1)
-    gross = numbers.get("price", np.nan) * np.abs(units)
-    spend = np.where(np.isnan(numbers["spend"]), gross, numbers["spend"]) if "spend" in numbers else gross
+    spend = numbers.get("price", np.nan) * np.abs(units)
+    if "spend" in numbers:
+        spend = np.where(np.isnan(numbers["spend"]), spend, numbers["spend"])
     spend = np.where(units < 0, -np.abs(spend), spend)  # a return's minus may be on the quantity, the money or both
-    off = {
-        role: np.nan_to_num(np.abs(values)) for role, values in numbers.items() if re.search("discount|refund", role)
-    }
-    if roles.discount_as == "order" and "discount" in off:
-        off["order_discount"] = off.pop("discount")
-    orders = roles.orders(slice(None)) if any(role.startswith("order") for role in off) else np.zeros(0, int)
+    off = {role: np.nan_to_num(np.abs(numbers[role])) for role in DEDUCTIONS if role in numbers}
+    spend = _discounted(roles, spend, np.abs(units), off, keep)
+    refunded = np.zeros(1)
+    if "order_refund" in off:
+        refunded = _order_share(roles, spend, off["order_refund"], np.zeros(1), keep)
+    elif "refund" in off and "returned" not in numbers:
+        refunded = np.nan_to_num(off["refund"] / spend).clip(0, 1)
+    in_full = refunded > IN_FULL
+    return np.where(in_full, spend, spend * (1 - refunded)), in_full
 
-    def share(role: str, already: np.ndarray) -> np.ndarray:
-        """The part of each row's spend that its order's amount takes."""
-        amounts = np.zeros(orders.max() + 1)
-        np.maximum.at(amounts, orders[keep], off[role][keep])
-        totals = np.bincount(orders, np.nan_to_num(spend).clip(0) * keep)
-        return np.nan_to_num((amounts - np.bincount(orders, already * keep)) / totals).clip(0, 1)[orders] * (spend > 0)
 
-    cut = off.get("discount", np.zeros(1))
-    factors = {"percent": np.abs(spend) / 100, "fraction": np.abs(spend), "unit": np.abs(units)} if off else {}
-    cut = np.fmin(cut * factors.get(str(roles.discount_as), 1), np.abs(spend))
-    spend = spend - np.sign(spend) * cut
-    if "order_discount" in off:
-        spend *= 1 - share("order_discount", np.nan_to_num(cut))
-    back = share("order_refund", np.zeros(1)) if "order_refund" in off else np.zeros(1)
-    if "refund" in off and "returned" not in numbers:
-        back = np.nan_to_num(off["refund"] / spend).clip(0, 1)
-    return np.where(back > 0.9999, spend, spend * (1 - back)), back > 0.9999
+def _discounted(roles: Roles, spend: np.ndarray, units: np.ndarray, off: Amounts, keep: np.ndarray) -> np.ndarray:
+    """An order's discount includes those of its lines."""
+    cut, of_order = np.zeros(1), off.get("order_discount")
+    if roles.discount_as == "order":
+        of_order = off.get("discount")
+    elif "discount" in off:
+        factors = {"percent": np.abs(spend) / 100, "fraction": np.abs(spend), "unit": units}
+        cut = np.fmin(off["discount"] * factors.get(str(roles.discount_as), 1), np.abs(spend))
+        spend = spend - np.sign(spend) * cut
+    return spend if of_order is None else spend * (1 - _order_share(roles, spend, of_order, np.nan_to_num(cut), keep))
+
+
+def _order_share(
+    roles: Roles, spend: np.ndarray, amount: np.ndarray, taken: np.ndarray, keep: np.ndarray
+) -> np.ndarray:
+    """The share of each row's spend that its order's `amount` comes to, less what is already `taken` off the rows."""
+    orders = roles.orders(slice(None))
+    amounts = np.zeros(orders.max() + 1)
+    np.maximum.at(amounts, orders[keep], amount[keep])
+    amounts -= np.bincount(orders, taken * keep)
+    totals = np.bincount(orders, np.nan_to_num(spend).clip(0) * keep)
+    return np.nan_to_num(amounts / totals).clip(0, 1)[orders] * (spend > 0)
 
 
 def currencies(roles: Roles, column: Column | None) -> Column:

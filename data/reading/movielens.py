@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from data.choices import Choices
-from data.reading.column import Column
-from data.reading.sources import Source
-from data.reading.table import Table
+from data.sources.column import Column
+from data.sources.finding import Source
+from data.sources.table import Table
 
 GENRES = (
     "", "Action", "Adventure", "Animation", "Children's", "Comedy", "Crime", "Documentary", "Drama", "Fantasy",

@@ -5,10 +5,11 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from data.reading.column import NO_NUMBER, Column, normalised
-from data.reading.question import Question
-from data.reading.vocabulary import CURRENCY, SIGN
+from data.sources.column import NO_NUMBER, Column, normalised
+from data.sources.question import Question
+from data.sources.vocabulary import CURRENCY, SIGN
 
 PLAIN = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 UNITS = (
@@ -45,15 +46,15 @@ def decimal_mark(values: pd.Series) -> str | None:
 
 def sampled_numbers(column: Column) -> np.ndarray:
     """The numbers in the column's sample, or none unless it is mostly numbers."""
-    sample = column.sample
-    held = NO_NUMBER if sample.typed is None or sample.typed.dtype != float else sample.typed[sample.codes]
-    with suppress(pa.ArrowInvalid):  # the usual cases, and a wide table has thousands of columns
-        plain = _floats(sample.cells()) if np.isnan(held).any() else np.array(held)
-        return plain[~np.isnan(plain)]
-    cells = sample.cells().iloc[:: len(sample) // 200 + 1]
-    if (cells.str.fullmatch(r".{0,5}\d.*") | is_missing(cells)).mean() < 0.5:
+    if column.share(r"(?s).{0,5}\d.*") < 0.1:
         return np.empty(0)
+    sample = column.sample
+    if column.typed is not None and not np.isnan(held := sample.apart(NO_NUMBER)[0][sample.codes]).any():
+        return held
     cells = sample.cells()
+    with suppress(pa.ArrowInvalid):  # the usual case, and a wide table has thousands of columns
+        plain = _floats(cells)
+        return plain[~np.isnan(plain)]
     cells = cells[~is_missing(cells)]
     numbers = parse_numbers(cells, decimal_mark(cells) or "point")
     found = numbers[~np.isnan(numbers)]
@@ -63,10 +64,14 @@ def sampled_numbers(column: Column) -> np.ndarray:
 def as_numbers(column: Column, mark: str | None = None) -> np.ndarray:
     """Each row as a float. What is typed is not parsed."""
     held, text = column.apart(NO_NUMBER)
-    with suppress(pa.ArrowInvalid):
-        if mark != "comma":
-            return np.where(np.isnan(held), _floats(text.mask(text == "")), held)[column.codes]
-    return np.where(np.isnan(held), parse_numbers(text, mark or decimal_mark(text) or "point"), held)[column.codes]
+    return np.where(np.isnan(held), _parsed(text, mark), held)[column.codes]
+
+
+def _parsed(text: pd.Series, mark: str | None) -> np.ndarray:
+    if mark != "comma":
+        with suppress(pa.ArrowInvalid):
+            return _floats(text)
+    return parse_numbers(text, mark or decimal_mark(text) or "point")
 
 
 def is_missing(values: pd.Series) -> pd.Series:
@@ -108,5 +113,6 @@ def _bare(values: pd.Series) -> pd.Series:
 
 
 def _floats(text: pd.Series) -> np.ndarray:
-    numbers = pa.array(text).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    cells = pa.array(text.array)
+    numbers = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64()).to_numpy(zero_copy_only=False)
     return np.where(np.abs(numbers) < 1e30, numbers, np.nan)

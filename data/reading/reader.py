@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from functools import cached_property
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,15 @@ from data import interactions
 from data.choices import LISTS, NONE, Choices, following
 from data.dataset import Dataset, assemble
 from data.errors import DataError
-from data.reading import amounts, attributes, baskets, joins, money, scale, wide
+from data.reading import account, amounts, attributes, baskets, joins, money, scale, wide
 from data.reading.files import Files
 from data.reading.roles import CHOSEN, Roles
 from data.reading.rows import Rows, read_rows
 from data.reading.sides import Side, gather
-from data.reading.sources import Source
-from data.reading.table import Table
-from data.reading.vocabulary import MONEY, file_is_about, is_code, means, ranked
+from data.sources.finding import Source
+from data.sources.table import Table
+from data.sources.vocabulary import file_is_about, ranked
 
-DOMINANT = 0.25
 NOUNS = {"user": "customer", "item": "product"}
 
 
@@ -79,9 +79,9 @@ class Reading:
             return wide.lengthen(table, choices)
         if choices.baskets and columns:
             table, choices = baskets.from_across(table), replace(choices, **dict.fromkeys(CHOSEN))
-        for heading in [*filter(None, [choices.item]), *ranked(table.headings, "item"), *table.lists][:1]:
-            if heading in table.columns and (long := baskets.from_lists(table, heading)) is not table:
-                table, choices = long, replace(choices, item=heading)
+        products = choices.item or next(iter([*ranked(table.headings, "item"), *table.lists]), "")
+        if products in table.columns and (long := baskets.from_lists(table, products)) is not table:
+            table, choices = long, replace(choices, item=products)
         if len(table.columns) < 2:
             raise DataError(f"{table.name} has only one column. It needs one of customers and one of products.")
         roles = Roles(table, choices)
@@ -96,14 +96,16 @@ class Reading:
     def dataset(self) -> Dataset:
         """The `content`, if a map can be drawn from it."""
         dataset, name = self.content, self.table.name
-        for side, other in () if self.adding else (("user", "item"), ("item", "user")):
-            if len(getattr(dataset, f"{side}s")) < 2:
-                fault = f"{name} has only one {NOUNS[side]} in “{self.roles[side]}”"
-            elif len(getattr(dataset, f"{side}s")) == len(dataset.pairs) and len(getattr(dataset, f"{other}s")) > 1:
-                fault = f"No two {NOUNS[other]}s in {name} share a {NOUNS[side]}"
-            else:
-                continue
-            raise DataError(f"{fault}, so there is no map to draw. Export more of the data, or choose other columns.")
+        if self.adding:
+            return dataset
+        counts = {side: len(getattr(dataset, f"{side}s")) for side in NOUNS}
+        advice = "so there is no map to draw. Export more of the data, or choose other columns."
+        for side in NOUNS:
+            if counts[side] < 2:
+                raise DataError(f"{name} has only one {NOUNS[side]} in “{self.roles[side]}”, {advice}")
+        for side, other in permutations(NOUNS):
+            if counts[side] == len(dataset.pairs):
+                raise DataError(f"No two {NOUNS[other]}s in {name} share a {NOUNS[side]}, {advice}")
         return dataset
 
     @cached_property
@@ -119,8 +121,11 @@ class Reading:
         if kind == "ratings":
             ratings, like = dataset.pairs["value"].to_numpy(), choices.like if self.adding else None
             rows.settled["like"] = like or scale.find_like(ratings, rows.settled["scale"], choices.like)
-        rows.notes += _remarks(rows, len(dataset.users), refused)
-        return replace(dataset, like=rows.settled.get("like", 1.0), summary=self._summary(rows, dataset, sides))
+        rows.notes += account.remarks(rows, sides["user"].naming, refused)
+        summary = {"choices": {name: value for name, value in asdict(choices).items() if value is not None}}
+        summary |= account.of_choices(rows, self.table, kind, self.is_wide) | account.of_rows(rows, dataset)
+        summary |= account.of_tables(self.files, [source.name for source in self.used], rows, sides, dataset)
+        return replace(dataset, like=rows.settled.get("like", 1.0), summary=summary)
 
     def _sides(self, rows: Rows) -> dict[str, Side]:
         """Less those that are excluded."""
@@ -143,37 +148,6 @@ class Reading:
             found |= money.are_fees(items.names)
         found &= ~items.marked(self.choices.not_fees, self.optional)
         return tuple(items.ids[found & _present(rows.ids["item"].codes[rows.keep], items.listed)])
-
-    def _summary(self, rows: Rows, dataset: Dataset, sides: dict[str, Side]) -> dict[str, Any]:
-        skipped, kept, roles = sum(entry.rows for entry in rows.skipped), int(rows.keep.sum()), self.roles
-        lookups = [found for side in sides.values() for found in side.tables]
-        used = {source.name for source in self.used} | {found.table.name for found in lookups}
-        unused = [source.name for source in self.files.own if source.name not in used]
-        encodings = [each.encoding or "utf" for each in (self.table, *(found.table for found in lookups))]
-        columns = {} if self.is_wide or self.choices.baskets else roles.taken
-        # A known export is recognised anew, and a column of discounts may so far have had none.
-        settled = {at: roles[at] or NONE for at in (NOUNS if roles.export else CHOSEN) if roles[at] or at != "discount"}
-        settled = {at: each for at, each in settled.items() if columns and each in (NONE, *self.headings)}
-        facts = {"kind": dataset.kind, "header": "yes" if self.table.named else "no", "discount_as": roles.discount_as}
-        return {
-            "tables": [source.name for source in self.used],
-            "export": roles.export and roles.export.name,
-            "wide": self.is_wide,
-            "columns": columns,
-            "choices": {name: value for name, value in asdict(self.choices).items() if value is not None},
-            "settled": {name: value for name, value in (settled | facts | rows.settled).items() if value is not None},
-            "encoding": next((each for each in encodings if not each.lower().startswith("utf")), None),
-            "currency": rows.settled.get("currency"),
-            "scale": rows.settled.get("scale"),
-            "dates": dataset.dates,
-            "rows_read": kept + skipped,
-            "rows_merged": kept - len(dataset.pairs),
-            "rows_skipped": skipped,
-            "skipped": [asdict(entry) for entry in rows.skipped],
-            "matches": [at.summary(sides[at.side].ids, getattr(dataset, f"{at.side}s")["id"]) for at in lookups],
-            "unused_tables": unused,
-            "notes": rows.notes + [str(error) for name, error in self.files.unreadable.items() if name in unused],
-        }
 
 
 def _interactions(rows: Rows) -> pd.DataFrame:
@@ -215,15 +189,3 @@ def _renumber(lines: pd.DataFrame, name: str, listed: np.ndarray) -> np.ndarray:
     present = _present(lines[name].to_numpy(), listed)
     lines[name] = (np.cumsum(present, dtype=np.int32) - 1)[lines[name].to_numpy()]
     return present
-
-
-def _remarks(rows: Rows, users: int, refused: list[str]) -> list[str]:
-    roles, counts, notes = rows.roles, np.bincount(rows.ids["user"].codes[rows.keep]), []
-    if users >= 50 and (share := counts.max() / counts.sum()) >= DOMINANT:
-        busiest = rows.ids["user"].values[counts.argmax()]
-        notes.append(f"Customer {busiest} has {share:.0%} of the rows. If that id stands for guests, leave it out.")
-    if idle := [at for at in roles.free() if means(at, MONEY) and not is_code(at) and roles.of[at].numbers.any()]:
-        notes.append(f"These look like money, and are not counted in the spend: {', '.join(idle)}.")
-    if refused:
-        notes.append(f"Not kept, being empty, personal or different for nearly all: {', '.join(refused)}.")
-    return notes

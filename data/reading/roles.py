@@ -6,18 +6,21 @@ import pandas as pd
 from data.choices import NONE, Choices
 from data.errors import DataError
 from data.reading import exports
-from data.reading.column import Column
 from data.reading.contents import JUDGED_ROWS, Contents, as_scores
 from data.reading.ids import spread
-from data.reading.question import Question
-from data.reading.table import Table
-from data.reading.vocabulary import KNOWN, MONEY, MONTH, SURELY_RATING, TRAIT, is_code, means, rank, ranked
+from data.sources.column import Column
+from data.sources.question import Question
+from data.sources.table import Table
+from data.sources.vocabulary import KNOWN, MONEY, MONTH, SURELY_RATING, TRAIT, is_code, means, rank, ranked
 
 CHOSEN = ("user", "item", "rating", "quantity", "price", "spend", "discount", "order", "date", "item_name")
 AMOUNTS = ("quantity", "price", "spend", "discount", "order_discount", "refund", "order_refund", "returned")
 HOLDS = {"user": "customers or users", "item": "products or items"}
 NO_RATING = {"None: count every row as a like": NONE}
 PLAIN_WIDTH = 4  # user, item, value and time
+MONTHS = 12  # so few values under an unknown heading are likelier periods or departments than people
+IDS_PER_NAME = 1.5  # from here on, names are the steadier
+NEW = 0.98  # of the lines or orders have a value of their own, in a column that does not recur
 ID_TIER, MAIL_TIER, NAME_TIER = 1, 3, 4  # among the headings for users
 
 
@@ -33,12 +36,16 @@ class Roles:
         self.found = {role: None if each == NONE else table.find(each) for role, each in chosen.items()}
         if NONE in (choices.user, choices.item) or len(set(self.taken.values())) < len(self.taken):
             raise DataError("Customers, products and values each need a column of their own. Choose different ones.")
-        if choices.kind == "events" or (choices.kind is None and (self["quantity"] or self.export)):
-            self.found["rating"] = None if choices.kind else self["rating"]
-        for role in ("price", "spend") if self["price"] or self["spend"] else ():
-            self.found.setdefault(role, None)
-        for role, headings in self.export.roles.items() if self.export else ():
-            if role != "order_discount" or not choices.discount:
+        if choices.kind == "events":
+            self.found["rating"] = None
+        elif choices.kind is None and (self["quantity"] or self.export):
+            self.found.setdefault("rating", None)
+        if self["price"] or self["spend"]:  # a chosen one is not overruled by a guess at the other
+            self.found = {"price": None, "spend": None} | self.found
+        if choices.discount:
+            self.found["order_discount"] = None
+        if self.export:
+            for role, headings in self.export.roles.items():
                 self.settle(role, self.free(exports.present(table, headings)))
 
     def __getitem__(self, role: str) -> str | None:
@@ -89,7 +96,7 @@ class Roles:
             self.settle(role, [each for each in self.named(role) if not self.of[each].is_numeric])
         if self["item"] and self["item_name"] and not (self.choices.item or self.choices.item_name or self.export):
             ids, names = self.column("item"), self.column("item_name")
-            if 1 < names.variety <= ids.variety / 1.5 and names.filled.sum() >= ids.filled.sum():
+            if 1 < names.variety <= ids.variety / IDS_PER_NAME and names.filled.sum() >= ids.filled.sum():
                 self.notes.append(f"Products go by name, since “{self['item']}” has several values for each.")
                 self.found |= {"line": self["item"], "item": self["item_name"], "item_name": None}
         self.settle("date", [each for each in self.named("date") if self.of[each].may_be_date])
@@ -111,15 +118,17 @@ class Roles:
                 raise DataError(f"{self.table.name} looks like a list of {HOLDS[side]}. Add the ratings or orders too.")
         candidates, side = self._id_candidates(len(wanted)), wanted[0]
         crowded = self.table.named and len(self.of) > PLAIN_WIDTH and len(candidates) > len(wanted)
-        few = self.table.named and side == "user" and any(self.of[at].column.variety <= 12 for at in candidates[:1])
-        if len(candidates) >= len(wanted) and not (crowded or few or self["order"] or self._is_grid(candidates)):
+        if side == "user" and self.table.named and candidates:
+            crowded |= self.of[candidates[0]].column.variety <= MONTHS
+        if len(candidates) >= len(wanted) and not (crowded or self["order"] or self._is_grid(candidates)):
             self.found |= dict(zip(wanted, candidates, strict=False))
             return
         if not (others := [*self.free(), *filter(None, [self["order"]])]):
             raise DataError(f"{self.table.name} has no column of {HOLDS[side]}. Export it again with one.")
         text = f"Which column of {self.table.name} holds the {HOLDS[side]}? Neither headings nor values say so."
-        reason = " It may be a budget or a report, with no customers and products to map." * (len(wanted) > 1)
-        raise Question(text + reason, side, dict(zip(others, others, strict=True)))
+        if len(wanted) > 1:
+            text += " It may be a budget or a report, with no customers and products to map."
+        raise Question(text, side, dict(zip(others, others, strict=True)))
 
     def date_and_value_by_content(self) -> None:
         has_values = any(self[role] for role in ("rating", "quantity", "price", "spend", "order"))
@@ -155,8 +164,8 @@ class Roles:
         """Whether it hardly ever recurs: a user from order to order, and an item from line to line."""
         column = self.table.columns[heading]
         if side == "user" and self["order"]:
-            return rank(heading, side) != 0 and column.variety >= 0.98 * self.column("order")[column.filled].variety > 5
-        return column.variety >= 0.98 * column.filled.sum() > 10
+            return rank(heading, side) != 0 and column.variety >= NEW * self.column("order")[column.filled].variety > 5
+        return column.variety >= NEW * column.filled.sum() > 10
 
     def _counts_lines(self, heading: str) -> bool:
         if not (self["order"] and self.of[heading].is_numeric):

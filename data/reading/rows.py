@@ -1,24 +1,24 @@
 """From a table's rows to lines that can be merged, with a reason for every row left out."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from data.choices import NONE
 from data.errors import DataError
 from data.reading import dates, ids, money, scale
-from data.reading.column import Column
 from data.reading.contents import as_scores
 from data.reading.numbers import read_numbers
-from data.reading.question import Question
+from data.reading.overlaps import superseded
 from data.reading.roles import AMOUNTS, Roles
-from data.reading.table import Skipped
-from data.reading.vocabulary import CANCELLED, REFUNDED, means, ranked
+from data.sources.column import Column
+from data.sources.question import Question
+from data.sources.table import Skipped
+from data.sources.vocabulary import CANCELLED, REFUNDED, means, ranked
 
 PLACEHOLDER = r"0+|-1|9{4,}"
+FAR_BUSIER, MOST_STATUSES = 3, 100
 
 
 @dataclass(eq=False)
@@ -68,21 +68,15 @@ class Rows:
 
 
 def read_rows(roles: Roles, wide: bool, adding: bool) -> Rows:
-    table, choices = roles.table, roles.choices
+    table = roles.table
     rows = Rows(roles, np.ones(len(table), bool), list(table.skipped), notes=[*table.notes, *roles.notes])
-    if roles["order"]:
-        rows.ids["order"] = ids.read_ids(rows.of_order(roles.taken["order"]), "order")
-    rows.ids |= {"user": _users(rows, adding), "item": ids.read_ids(roles.column("item"), "item")}
-    if roles["item_name"] and not rows.ids["item"].filled.all():
-        rows.ids["item"] = ids.read_ids(ids.completed(rows.ids["item"], roles.column("item_name")), "item")
+    _set_ids(rows, adding)
     if heading := roles["date"]:
-        order = choices.date_order or (roles.export.date_order if roles.export else None)
+        order = roles.choices.date_order or (roles.export.date_order if roles.export else None)
         rows.values["time"], rows.settled["date_order"] = dates.read_dates(heading, rows.of_order(heading), order)
-    statuses = [] if roles["rating"] else [rows.of_order(each) for each in roles.free(ranked(table.headings, "status"))]
-    cancelled, refunded = (_says(statuses, pattern) for pattern in (CANCELLED, REFUNDED))
-    cancelled = cancelled | rows.of_order(roles.taken["cancelled"]).filled if roles["cancelled"] else cancelled
+    cancelled, refunded = _statuses(rows)
     if len(table.starts) > 1:
-        rows.drop("also in a newer file", _superseded(rows, cancelled | refunded))
+        rows.drop("also in a newer file", superseded(table, rows.ids, rows.values.get("time"), cancelled | refunded))
     rows.drop("no customer", ~rows.ids["user"].filled)
     rows.may_be_empty = adding and bool(cancelled.any())
     if "order" in rows.ids:
@@ -99,89 +93,93 @@ def read_rows(roles: Roles, wide: bool, adding: bool) -> Rows:
     return rows
 
 
-def _users(rows: Rows, adding: bool) -> Column:
-    """Guests go by their email or name. An id such as 0 is a guest's if it has several, and is doubted if too busy."""
-    roles, guest = rows.roles, rows.roles.choices.guest or (rows.roles.export and rows.roles.export.guest)
-    users = ids.read_ids(rows.of_order(roles.taken["user"]), "user")
-    others = [ids.read_ids(rows.of_order(each), "user") for each in roles.guests()]
-    for suspect in () if guest else users.values[users.used & users.values.str.fullmatch(PLACEHOLDER)]:
-        theirs = users.holds(suspect)
-        busiest = np.bincount(users.codes[users.filled & ~theirs]).max(initial=3)
-        if any(each[theirs].variety > 1 for each in others):
-            guest = suspect
-        elif theirs.sum() > 3 * busiest and not adding:
+def _set_ids(rows: Rows, adding: bool) -> None:
+    """A product with no code goes by its name, and a guest by their email or name."""
+    roles = rows.roles
+    if roles["order"]:
+        rows.ids["order"] = ids.read_ids(rows.of_order(roles.taken["order"]), "order")
+    item = ids.read_ids(roles.column("item"), "item")
+    if roles["item_name"] and not item.filled.all():
+        item = ids.read_ids(ids.completed(item, roles.column("item_name")), "item")
+    user = ids.read_ids(rows.of_order(roles.taken["user"]), "user")
+    others = {heading: ids.read_ids(rows.of_order(heading), "user") for heading in roles.guests()}
+    guest = roles.choices.guest or (roles.export and roles.export.guest) or _guest_id(user, others, ask=not adding)
+    if guest and guest != NONE:
+        user, rows.settled["guest"] = Column(user.values, user.codes * ~user.holds(guest)), guest
+    for heading, other in others.items():
+        if (gaps := ~user.filled & other.filled).any():
+            rows.note(f"of guests, who go by “{heading}”", gaps)
+            user = ids.read_ids(ids.completed(user, other), "user")
+    rows.ids |= {"user": user, "item": item}
+
+
+def _guest_id(user: Column, others: dict[str, Column], ask: bool) -> str | None:
+    """An id such as 0 is any guest's if it has several emails or names, and is doubted if it is far the busiest."""
+    for suspect in user.values[user.used & user.values.str.fullmatch(PLACEHOLDER)]:
+        theirs = user.holds(suspect)
+        if any(each[theirs].variety > 1 for each in others.values()):
+            return suspect
+        if ask and theirs.sum() > FAR_BUSIER * np.bincount(user.codes[user.filled & ~theirs]).max(initial=3):
             text = f"Customer {suspect} has {theirs.mean():.0%} of the rows. Does that id stand for any guest?"
             raise Question(text, "guest", {"Yes, for any guest": suspect, "No, it is one customer": NONE})
-    if guest and guest != NONE:
-        users, rows.settled["guest"] = Column(users.values, users.codes * ~users.holds(guest)), guest
-    for heading, other in zip(roles.guests(), others, strict=True):
-        if (gaps := ~users.filled & other.filled).any():
-            rows.note(f"of guests, who go by “{heading}”", gaps)
-            users = ids.read_ids(ids.completed(users, other), "user")
-    return users
+    return None
 
 
-def _says(statuses: list[Column], pattern: str) -> np.ndarray:
-    found = [np.array([means(at, pattern) for at in each.values])[each.codes] for each in statuses if each.variety < 99]
-    return np.logical_or.reduce(found or [np.zeros(1, bool)])
-
-
-def _superseded(rows: Rows, void: np.ndarray) -> np.ndarray:
-    """
-    The rows of which a newer file has a version: the one that reaches later, or else knows of more refunds, or has the
-    higher number. With no orders or dates to tell repeat purchases apart, only a whole copied file counts as one.
-    """
-    table, time = rows.roles.table, rows.values.get("time", np.zeros(len(rows.keep), "datetime64[us]"))
-    starts = np.array([*table.starts.values(), len(table)])
-    file, void = np.repeat(np.arange(len(starts) - 1), np.diff(starts)), np.broadcast_to(void, len(table))
-    ages = [
-        (time[a:b].view(np.int64).max(initial=0), void[a:b].sum(), [*map(int, re.findall(r"\d+", name))], a)
-        for name, a, b in zip(table.starts, starts, starts[1:], strict=False)
-    ]
-    newness = pd.Series(np.argsort(sorted(range(len(ages)), key=ages.__getitem__))[file])
-    alike = {at: each.codes for at, each in table.columns.items() if at not in ranked(table.headings, "status")}
-    keys = pd.util.hash_pandas_object(pd.DataFrame(alike), index=False).to_numpy()
-    if "order" not in rows.ids:
-        old = newness < newness.groupby(keys).transform("max")
-        return (old if rows.roles["date"] else old.groupby(file).transform("all")).to_numpy()
-    order = {"order": rows.ids["order"].codes, "day": time.astype("datetime64[D]").view(np.int64)}
-    order |= {} if rows.roles["date"] else {"user": rows.ids["user"].codes}
-    keys = np.where(rows.ids["order"].filled, pd.util.hash_pandas_object(pd.DataFrame(order), index=False), keys)
-    # An order that runs on from the end of one file into the next has no product in both.
-    cut = np.isin(keys, np.intersect1d(keys[starts[1:] - 1], keys[starts[:-1].clip(max=len(table) - 1)]))
-    shared = newness.groupby([keys, rows.ids["item"].codes]).transform("nunique").gt(1).groupby(keys).transform("any")
-    return ((newness < newness.groupby(keys).transform("max")) & (shared | ~cut)).to_numpy()
+def _statuses(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that any column calls cancelled, and refunded."""
+    roles, cancelled, refunded = rows.roles, np.zeros(1, bool), np.zeros(1, bool)
+    for heading in roles.free(ranked(roles.table.headings, "status")):
+        if not roles["rating"] and (column := rows.of_order(heading)).variety < MOST_STATUSES:
+            cancelled = cancelled | np.array([means(text, CANCELLED) for text in column.values])[column.codes]
+            refunded = refunded | np.array([means(text, REFUNDED) for text in column.values])[column.codes]
+    if roles["cancelled"]:
+        cancelled = cancelled | rows.of_order(roles.taken["cancelled"]).filled
+    return cancelled, refunded
 
 
 def _set_values(rows: Rows, refunded: np.ndarray, wide: bool) -> None:
-    roles, values, item = rows.roles, rows.values, rows.ids["item"]
+    roles = rows.roles
     columns = {role: roles.column(role) for role in (*AMOUNTS, "rating") if roles[role]}
     given = {roles.taken[role]: as_scores(each) if role == "rating" else each for role, each in columns.items()}
     read, rows.settled["decimal"] = read_numbers(given, roles.choices.decimal, roles.table.decimal)
-    numbers, credit = {role: read.pop(roles.taken[role]) for role in columns}, np.zeros(1, bool)
+    numbers = {role: read.pop(roles.taken[role]) for role in columns}
     if roles["price"] or roles["spend"]:
-        spend, in_full = money.paid(roles, numbers, rows.keep)
-        values["spend"], credit, refunded = np.nan_to_num(spend).round(6) + 0.0, spend < 0, refunded | in_full
-        if (bare := credit & ~item.filled).any():
-            named = item.filled_from(Column.of([money.NO_PRODUCT]).take(bare - 1))
-            item = rows.ids["item"] = ids.read_ids(named, "item")
-    rows.drop("no product", ~item.filled)
+        refunded = refunded | _set_spend(rows, numbers)
+    rows.drop("no product", ~rows.ids["item"].filled)
     if "rating" in numbers:
         _set_ratings(rows, numbers["rating"], wide)
-    if "quantity" in numbers and "rating" not in values:
+    if "quantity" in numbers:
+        rows.values["quantity"] = np.nan_to_num(numbers["quantity"])
+    if "rating" in rows.values:
+        return
+    credit = rows.values.get("spend", np.zeros(1)) < 0
+    if "quantity" in numbers:
         rows.drop("no quantity", ~columns["quantity"].filled & ~credit)
         rows.drop("the quantity is not a number", np.isnan(numbers["quantity"]) & ~credit)
-    if "quantity" in numbers:
-        values["quantity"] = np.nan_to_num(numbers["quantity"])
-    if "spend" in values:
-        rows.note("kept with no price, and so no spend", np.isnan(spend))
-    if "rating" not in values and (refunded.any() or "returned" in numbers):
-        units = values.setdefault("quantity", np.where(credit, -1.0, np.ones(len(item))))
-        pair = rows.ids["user"].codes.astype(np.int64) << 32 | item.codes
-        refunded = refunded & ~np.isin(pair, pair[(units < 0) & rows.keep])  # a row of its own does the subtracting
-        some = np.nan_to_num(np.abs(numbers.get("returned", 0))) / np.where(units > 0, units, 1)
-        rows.back = np.where(refunded, 1, some.clip(0, 1)) * (units > 0)
-        rows.note("refunded, and so counted as bought and sent back", rows.back > 0)
+    if refunded.any() or "returned" in numbers:
+        rows.values.setdefault("quantity", np.where(credit, -1.0, np.ones(len(rows.keep))))
+        _set_returns(rows, refunded, numbers.get("returned", np.zeros(1)))
+
+
+def _set_spend(rows: Rows, numbers: dict[str, np.ndarray]) -> np.ndarray:
+    """Gives the rows that were refunded in full. A credit with no product gets one, so that it counts."""
+    spend, in_full = money.paid(rows.roles, numbers, rows.keep)
+    rows.values["spend"], item = np.nan_to_num(spend).round(6) + 0.0, rows.ids["item"]  # never -0.0
+    rows.note("kept with no price, and so no spend", np.isnan(spend) & item.filled)
+    if (bare := (spend < 0) & ~item.filled).any():
+        stand_in = Column.of([money.NO_PRODUCT]).take(np.where(bare, 0, -1))
+        rows.ids["item"] = ids.read_ids(item.filled_from(stand_in), "item")
+    return in_full
+
+
+def _set_returns(rows: Rows, refunded: np.ndarray, returned: np.ndarray) -> None:
+    """Where a pair's return has a row of its own, that row does the subtracting."""
+    units = rows.values["quantity"]
+    pair = rows.ids["user"].codes.astype(np.int64) << 32 | rows.ids["item"].codes
+    refunded = refunded & ~np.isin(pair, pair[(units < 0) & rows.keep])
+    share = np.nan_to_num(np.abs(returned)) / np.where(units > 0, units, 1)
+    rows.back = np.where(refunded, 1, share.clip(0, 1)) * (units > 0)
+    rows.note("refunded, and so counted as bought and sent back", rows.back > 0)
 
 
 def _set_ratings(rows: Rows, rating: np.ndarray, wide: bool) -> None:
@@ -213,6 +211,7 @@ def _keep_period(rows: Rows) -> None:
 
 
 def _keep_currency(rows: Rows) -> None:
+    """A choice picks one of several, or names what the file shows only by a sign such as $."""
     heading, choice = rows.roles["currency"], (rows.roles.choices.currency or "").strip().upper()
     column = money.currencies(rows.roles, rows.of_order(heading) if heading else None)
     counts = np.bincount(column.codes[rows.keep & column.filled], minlength=1)
@@ -221,6 +220,6 @@ def _keep_currency(rows: Rows) -> None:
     if len(found) > 1 and wanted not in found:
         text = f"The amounts are in {len(found)} currencies, which cannot be added up. Whose rows are to be kept?"
         raise Question(text, "currency", {f"{code} ({count:,} rows)": code for code, count in found.items()})
-    if len(found) > 1 or (wanted and any(len(code) == 3 and code != wanted for code in found)):  # a bare $ may be named
+    if len(found) > 1 or (wanted and any(len(code) == 3 and code != wanted for code in found)):
         rows.drop(f"not in {wanted}", ~column.holds(wanted))
     rows.settled["currency"] = wanted or next(iter(found), None)

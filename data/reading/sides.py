@@ -8,18 +8,20 @@ import pandas as pd
 
 from data.choices import NONE
 from data.errors import DataError
-from data.reading import joins, lookups, vocabulary
-from data.reading.column import Column, normalised
+from data.reading import joins, lookups
 from data.reading.contents import JUDGED_ROWS
 from data.reading.files import Files
 from data.reading.ids import clean_ids
 from data.reading.lookups import Lookup
-from data.reading.question import FLAGS, Question
 from data.reading.rows import Rows
-from data.reading.sources import Source
-from data.reading.table import Table
+from data.sources import vocabulary
+from data.sources.column import Column, normalised
+from data.sources.finding import Source
+from data.sources.question import FLAGS, Question
+from data.sources.table import Table
 
 SURE, STEADY = 0.9, 0.8
+OF_ORDER = "|".join(at for role in ("spend", "discount", "refund", "order") for at in vocabulary.ROLES[role])
 
 
 @dataclass(eq=False)
@@ -28,6 +30,7 @@ class Side:
 
     ids: pd.Series
     names: pd.Series
+    naming: list[str]  # the headings that the names come from
     columns: dict[str, Column]
     tables: list[Lookup]
     listed: np.ndarray
@@ -55,26 +58,30 @@ def _side(rows: Rows, side: str, tables: list[Lookup], own: list[str]) -> Side:
     known, ignored = rows.ids[side].values, {each.strip().casefold() for each in rows.roles.choices.ignore or ()}
     spare = [each.keys.values[each.keys.used].drop(each.places, errors="ignore") for each in tables]
     ids = pd.concat([known, *spare]).drop_duplicates(ignore_index=True)
-    listed, naming = np.arange(len(ids)) >= len(known), rows.roles[f"{side}_name"]
+    listed = np.arange(len(ids)) >= len(known)
+    parts = []
     for each in tables:
         listed[: len(known)] |= each.places > 0
         rows.notes += each.notes()
-    inline = naming and _usual(rows, side, naming, len(ids)), {at: _usual(rows, side, at, len(ids)) for at in own}
+        parts.append(each.columns(ids[len(known) :], ignored))
+    inline = list(filter(None, [rows.roles[f"{side}_name"]]))
+    parts.append((inline, {heading: _usual(rows, side, heading, len(ids)) for heading in inline + own}))
     names = pd.Series("", ids.index, dtype="str")
     columns: dict[str, Column] = {}
-    for found, more in [*(each.columns(ids[len(known) :], ignored) for each in tables), inline]:
-        names = names.mask(names == "", found.cells()) if isinstance(found, Column) else names
+    for naming, more in parts:
+        if naming:
+            first, *last = (more.pop(heading).cells() for heading in naming)
+            names = names.mask(names == "", (first + " " + last[0]).str.strip() if last else first)
         columns |= {at: columns[at].filled_from(each) if at in columns else each for at, each in more.items()}
     names = normalised(names.str.replace(r"\s+", " ", regex=True))
-    return Side(ids, names.mask(names == "", ids), columns, tables, listed)
+    return Side(ids, names.mask(names == "", ids), [at for each, _ in parts for at in each], columns, tables, listed)
 
 
 def _owner(rows: Rows, heading: str) -> str | None:
     """The side, "user" or "item", for which the column keeps one value. None if it varies by row, or never."""
     judged = np.flatnonzero(rows.keep[:JUDGED_ROWS] & rows.roles.table.columns[heading].filled[:JUDGED_ROWS])
     column = rows.roles.table.columns[heading][judged]
-    of_order = any(vocabulary.rank(heading, role) is not None for role in ("spend", "discount", "refund", "order"))
-    if column.variety < 2 or of_order or vocabulary.means(heading, f".*{vocabulary.SPEND}"):
+    if column.variety < 2 or vocabulary.means(heading, f"{OF_ORDER}|.*{vocabulary.SPEND}"):
         return None
     chance, steadiness = np.bincount(column.codes).max() / len(column), {}
     for side in ("user", "item"):

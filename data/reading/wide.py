@@ -7,13 +7,13 @@ import pandas as pd
 
 from data.choices import NONE, Choices
 from data.errors import DataError
-from data.reading import vocabulary
-from data.reading.column import Column
 from data.reading.contents import Contents
 from data.reading.numbers import as_numbers
-from data.reading.question import Question
 from data.reading.roles import CHOSEN, Roles
-from data.reading.table import Table
+from data.sources import vocabulary
+from data.sources.column import Column
+from data.sources.question import Question
+from data.sources.table import Table
 
 FEWEST_ITEMS, FEWEST_WITHOUT_IDS = 3, 8
 JUDGED_COLUMNS = 30

@@ -7,7 +7,7 @@ from flask import Flask
 from components.data import preview, values
 from data.choices import Choices
 from data.errors import DataError, NotFound
-from data.reading import limits
+from data.sources import limits
 from data.store import Store
 from server import faults, uploads
 from server.services import Services

@@ -14,7 +14,7 @@ import xlsxwriter
 
 from data.errors import DataError
 from data.reading import summary
-from data.reading.question import Question
+from data.sources.question import Question
 from tests.tables import by_id, delimited, pairs, workbook
 
 NAMES = ["Teapot", "Mug", "Tray", "Kettle", "Spoon", "Jar", "Cosy"]
@@ -219,7 +219,7 @@ def test_sales_are_found_by_their_links_and_lost_orders_are_reported(read):
         read(files | {"a.csv": tickets.replace('"Lane, 5"', "Lane,5", 4)})
 
 
-@pytest.mark.parametrize("people", [9, 400])
+@pytest.mark.parametrize("people", [12, 400])
 def test_what_belongs_to_one_person_is_not_stored(read, people):
     n = np.arange(people)
     shared = {"Kraj": np.take(["PL", "CZ"], n % 2), "Klubi": np.take(["A", "B", "C"], n % 3), "Pisteet": n * 3}
@@ -236,6 +236,17 @@ def test_what_belongs_to_one_person_is_not_stored(read, people):
     assert by_id(dataset.users, "Age band")["c0@example.com"] == "65+"
     fewer = read(files, ignore=["klubi"], exclude_users=["c1@example.com"]).everyone("users")
     assert (len(fewer), "Klubi" in fewer) == (people - 1, False)
+
+
+def test_a_tiny_shop_stores_no_number_of_one_customer_and_no_label_but_a_name(read):
+    names = ["Test One", "+44 20 7946 0000", "010190-123X", "12 Test Street", "t@example.com"]
+    listed = {"Customer": [f"c{each}@example.com" for each in range(5)], "Name": names}
+    listed |= {"Saldo": [12.5, 80, 7, 0, 31], "Kortti": [4711, 815, 1234, 9, 77], "Income": [41, 52, 38, 90, 66]}
+    files = {"orders.csv": csv(PLAIN, L["person"] < 5), "customers.csv": pd.DataFrame(listed).to_csv(index=False)}
+    dataset = read(files)
+    assert dataset.users.to_dict("list") == {"id": listed["Customer"], "name": ["Test One", *listed["Customer"][1:]]}
+    assert "To store none, leave out: Name." in summary.as_text(dataset)
+    assert read(files, ignore=["name"]).users["name"].tolist() == listed["Customer"]
 
 
 def test_typed_cells_keep_their_values_beside_text(read, tmp_path):

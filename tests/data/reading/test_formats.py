@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 from data.errors import DataError
-from data.reading import delimited as blocks
-from data.reading import limits, read_dataset, read_pairs
+from data.reading import read_dataset, read_pairs
+from data.sources import delimited as blocks
+from data.sources import limits
 from tests.tables import archive, delimited, pairs, skipped, workbook
 
 HEADINGS = ["user", "item", "rating"]

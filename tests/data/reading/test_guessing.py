@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from data.errors import DataError
-from data.reading.question import Question
+from data.sources.question import Question
 from tests.tables import by_id, delimited, pairs
 
 ORDERS = [

@@ -4,7 +4,7 @@ import pytest
 
 from data.choices import Choices
 from data.reading import read_dataset, summary
-from data.reading.question import Question
+from data.sources.question import Question
 from tests.tables import by_id
 
 

@@ -6,7 +6,7 @@ import pytest
 from data.choices import Choices
 from data.errors import DataError
 from data.reading import read_dataset
-from data.reading.question import Question
+from data.sources.question import Question
 from tests.tables import archive, by_id, delimited, pairs, skipped, workbook
 
 ORDERS = [["customer_id", "product_id", "quantity"], [1, 1, 1], [1, 2, 2], [2, 2, 1], [3, 3, 4], [3, 1, 1]]

@@ -16,10 +16,10 @@ import pyarrow.csv
 
 from data.choices import ENCODINGS, Choices
 from data.errors import DataError
-from data.reading import header, limits
-from data.reading.column import PADDING, Column
-from data.reading.question import Question
-from data.reading.table import OVERLONG, Table, skip
+from data.sources import header, limits
+from data.sources.column import PADDING, Column
+from data.sources.question import Question
+from data.sources.table import OVERLONG, Table, skip
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 HEAD, BLOCK, LONGEST_LINE = 1 << 17, 1 << 23, 1 << 22  # characters

@@ -15,13 +15,12 @@ from typing import IO
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from data import databases
 from data.choices import Choices
 from data.errors import DataError
 from data.outputs import is_output
-from data.reading import limits, typed, workbooks
-from data.reading.delimited import Opener, find_encoding, read_delimited
-from data.reading.table import Table, tidy
+from data.sources import databases, limits, typed, workbooks
+from data.sources.delimited import Opener, find_encoding, read_delimited
+from data.sources.table import Table, tidy
 
 NOT_TABLES = re.compile(
     rb"(?P<a_PDF>%PDF)|(?P<a_picture>\x89PNG|\xff\xd8\xff|GIF8)|(?P<JSON>\s*(?:\[\s*\{\s*|\{\s*\n\s*)\")"

@@ -12,9 +12,9 @@ import pyarrow as pa
 from python_calamine import CalamineWorkbook, MergedCellsNotSupported
 
 from data.choices import Choices
-from data.reading import header, limits
-from data.reading.column import PADDING, Column
-from data.reading.table import Table, skip
+from data.sources import header, limits
+from data.sources.column import PADDING, Column
+from data.sources.table import Table, skip
 
 CELL = re.compile(rb'<c [^>]*?\br="([A-Z]+)(\d+)"[^>]*?(?:/>|>.*?</c>)', re.DOTALL)
 EXTENT = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')

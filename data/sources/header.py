@@ -7,7 +7,7 @@ from statistics import median_high
 
 from data.choices import Choices
 from data.errors import DataError
-from data.reading import vocabulary
+from data.sources import vocabulary
 
 Rows = list[list[str]]
 TOP, MOST_TITLE_ROWS = 300, 30
@@ -48,12 +48,18 @@ def find_header(name: str, rows: Rows, choices: Choices) -> tuple[int, list[str]
         raise DataError(f"{name} comes in blocks, each under an id of its own. Put that id on every row of its block.")
     first = 0 if choices.baskets else _first_row(rows[:TOP])
     body = [row for row in rows[first + 1 : None if choices.baskets else TOP] if any(row) and row != rows[first]]
-    if choices.baskets:  # products recur, and headings do not
+    if choices.header:
+        named = choices.header == "yes"
+    elif choices.baskets:  # products recur, and headings do not
         named = {cell for row in body for cell in row if cell}.isdisjoint(rows[0]) and _known(rows[0]) > 0
-    named = choices.header == "yes" if choices.header else named if choices.baskets else _is_header(rows[first], body)
-    measured = [rows[first], *(body if choices.baskets else [] if named else body[:5])]
+    else:
+        named = _is_header(rows[first], body)
+    measured = [rows[first]]
+    if choices.baskets or not named:
+        measured += body if choices.baskets else body[:5]
     extents = (at + 1 for row in measured for at, cell in enumerate(row) if cell)
-    return first + named, unique_headings(rows[first] * named, max(_usual_width(body or rows), *extents, 1)), named
+    width = max(_usual_width(body or rows), *extents, 1)
+    return first + named, unique_headings(rows[first] if named else [], width), named
 
 
 def unique_headings(cells: list[str], width: int) -> list[str]:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from data.errors import DataError
-from data.reading import vocabulary
-from data.reading.column import Column
+from data.sources import vocabulary
+from data.sources.column import Column
 
 LINES_LISTED = 10
 OVERLONG = "more cells than the table has columns"

@@ -1,5 +1,6 @@
 """A column, held so that work is done once for each different value and not for each row."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 PADDING = " \t\n\r\u00a0\u2009\u202f\u200b\u3000\ufeff\x1a\0"
-SAMPLE, MANY = 2_000, 1_000_000
+SAMPLE, EXAMPLES, MANY = 2_000, 200, 1_000_000
 NO_NUMBER, NO_DATE = np.float64("nan"), np.datetime64("NaT", "us")
 BLANK = pa.array([""]).dictionary_encode()[:0]
 
@@ -34,15 +35,14 @@ class Column:
     @classmethod
     def from_chunks(cls, chunks: Sequence[pa.DictionaryArray], typed: Sequence[np.ndarray | None] = ()) -> "Column":
         """`typed` has an entry for each chunk's dictionary."""
-        kind = next((np.array([None], each.dtype)[0] for each in typed if each is not None), None)
-        held = [_held(each, len(chunk.dictionary), kind) for each, chunk in zip(typed, chunks, strict=False)]
+        held = _aligned(typed, [len(chunk.dictionary) for chunk in chunks])
         chunks = [BLANK, *chunks]
         starts = np.cumsum([0, *(len(chunk.dictionary) for chunk in chunks)], dtype=np.int32)
         codes = np.concatenate([chunk.indices.to_numpy() + start for chunk, start in zip(chunks, starts, strict=False)])
-        values = pc.utf8_trim(pa.chunked_array(chunk.dictionary.cast(pa.large_string()) for chunk in chunks), PADDING)
-        column = cls(pd.Series(values, dtype="str"), codes, None if kind is None else np.concatenate([[kind], *held]))
-        # Pooling millions of timestamps would cost more than it saves.
-        return column if len(values) > max(MANY, len(codes) // 2) else column.recoded(column.values)
+        values = pc.utf8_trim(pa.concat_arrays([chunk.dictionary.cast(pa.large_string()) for chunk in chunks]), PADDING)
+        if len(values) > max(MANY, len(codes) // 2):  # pooling millions of timestamps costs more than it saves
+            return cls(pd.Series(values, dtype="str"), codes, held)
+        return _pooled(values, codes, held)
 
     @classmethod
     def joined(cls, parts: Sequence["Column"]) -> "Column":
@@ -65,9 +65,7 @@ class Column:
 
     def recoded(self, values: pd.Series) -> "Column":
         """With `values` in place of its own, and equal ones pooled."""
-        codes, distinct = pd.factorize(values)
-        typed = None if self.typed is None else self.typed[np.unique(codes, return_index=True)[1]]
-        return Column(pd.Series(distinct, dtype="str"), codes.astype(np.int32)[self.codes], typed)
+        return _pooled(pa.chunked_array(pa.array(values)).combine_chunks(), self.codes, self.typed)
 
     def apart(self, missing: Any) -> tuple[np.ndarray, pd.Series]:
         """For each value: what it is if typed as `missing` is, and its text if that is left to be parsed."""
@@ -90,16 +88,28 @@ class Column:
     def matches(self, pattern: str) -> np.ndarray:
         return self.values.str.fullmatch(pattern).to_numpy()[self.codes]
 
+    def share(self, pattern: str) -> float:
+        """Of a few of its different values, how many match as a whole. It is quick, for thousands of columns."""
+        return sum(re.fullmatch(pattern, each) is not None for each in self._examples) / max(1, len(self._examples))
+
+    @cached_property
+    def _examples(self) -> list[str]:
+        return self.values.array.take(np.flatnonzero(self.used)[:: self.variety // EXAMPLES + 1]).tolist()
+
+    @cached_property
+    def _is_text(self) -> np.ndarray:
+        return pc.binary_length(pa.array(self.values.array)).to_numpy() > 0
+
     @cached_property
     def filled(self) -> np.ndarray:
-        return ~self.holds("")
+        return self._is_text[self.codes]
 
     @cached_property
     def used(self) -> np.ndarray:
         """(values,) whether any row holds it, unless it is empty."""
         used = np.zeros(len(self.values), bool)
         used[self.codes] = True
-        return used & np.asarray(self.values.array != "")
+        return used & self._is_text
 
     @cached_property
     def variety(self) -> int:
@@ -111,6 +121,22 @@ class Column:
         """Filled cells from all along the column, to guess from."""
         rows = np.flatnonzero(self.filled)
         return self[rows[:: len(rows) // SAMPLE + 1]]
+
+
+def _pooled(values: pa.Array, codes: np.ndarray, typed: np.ndarray | None) -> Column:
+    coded = values.dictionary_encode()
+    places = coded.indices.to_numpy()
+    held = None if typed is None else typed[np.unique(places, return_index=True)[1]]
+    return Column(pd.Series(coded.dictionary, dtype="str"), places[codes], held)
+
+
+def _aligned(parts: Sequence[np.ndarray | None], sizes: list[int]) -> np.ndarray | None:
+    """One array for the empty value and then all parts, of the type that the first has."""
+    first = next((each for each in parts if each is not None), None)
+    if first is None:
+        return None
+    missing = NO_NUMBER if first.dtype == float else NO_DATE
+    return np.concatenate([[missing], *(_held(each, size, missing) for each, size in zip(parts, sizes, strict=True))])
 
 
 def _held(typed: np.ndarray | None, size: int, missing: Any) -> np.ndarray:

@@ -11,10 +11,10 @@ import pyarrow.json
 import pyarrow.parquet
 from pyarrow import types
 
-from data.reading import limits
-from data.reading.column import Column
-from data.reading.header import unique_headings
-from data.reading.table import Table
+from data.sources import limits
+from data.sources.column import Column
+from data.sources.header import unique_headings
+from data.sources.table import Table
 
 HEAD_ROWS, BATCH = 2_000, 1 << 20
 
@@ -58,7 +58,7 @@ def read_parquet(name: str, stream: IO[bytes], head_only: bool) -> Table:
     limits.UNPACKED.check(size, name)
     coded = list({at.path_in_schema for at in chunks if at.physical_type == "BYTE_ARRAY" and at.has_dictionary_page})
     with pyarrow.parquet.ParquetFile(stream, read_dictionary=coded) as file:
-        for batch in file.iter_batches(BATCH, columns=coded, use_threads=False) if coded else ():
+        for batch in file.iter_batches(BATCH, columns=coded, use_threads=False):
             size += sum(map(_text_size, batch.columns))
             limits.UNPACKED.check(size, name)
         names = [each for each in file.schema_arrow.names if not each.startswith("__index_level_")]
