@@ -14,31 +14,35 @@ from data.reading import read_dataset
 from models.context import Fitter
 from models.embeddings.taste import TasteConfig
 from models.neighbours.dgn import DGNConfig
+from models.registry import UNTRAINED
 from models.settings import Settings
 
 MAP = {
-    "Start from the ratings' residual factors": {"lean": 0},
-    "Users near their candidates": {"joint": {"candidates": 1e-6}},
-    "Users keeping apart": {"joint": {"elbow": 0}},
-    "Rating error in the joint fit": {"joint": {"rating": 0}},
+    "Users near their fellows": {"loss": {"fellows": 0}},
+    "Users near their candidates": {"loss": {"candidates": 0}},
+    "Users near their likes": {"loss": {"likes": 0}},
+    "Users not hiding one another": {"loss": {"elbow": 0}},
+    "The bonus within a segment": {"links": {"within": 0}},
 }
 NEIGHBOURS = {
     "Linear path": {"classifier": {"direct": 0}},
-    "Training after the spectral start": {"classifier": {"rate": 0}},
-    "Low ratings as half a like": {"colikes": {"tried": 0}},
+    "Training (the closed form)": UNTRAINED,
+    "Low ratings as part of a like": {"colikes": {"tried": 0}},
+    "Agreement between ratings": {"colikes": {"agreement": 0}},
     "A short walk (50 times as long instead)": {"localise": {"length": 50}},
-    "Weight for a neighbour's likes": {"trust": 0},
-    "Less weight for a hit's list": {"focus": 0},
+    "Weight for a neighbour's likes in offers": {"trust": 0},
 }
 
 
 def of_map(judge: Judge, fitter: Fitter) -> Metrics:
     embedding = fitter.embedding("taste", 2)
-    return judge.map(embedding) | judge.errors(embedding.predict(judge.held.user, judge.held.item))
+    return judge.map(embedding, fitter.mixture().segment) | judge.errors(
+        embedding.predict(judge.held.user, judge.held.item)
+    )
 
 
 def of_neighbours(judge: Judge, fitter: Fitter) -> Metrics:
-    return judge.lists(fitter.neighbours())
+    return judge.lists(fitter.neighbours(), fitter.offer_neighbours())
 
 
 def main(path: Path) -> None:

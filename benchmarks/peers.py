@@ -14,8 +14,8 @@ import scipy.sparse as sp
 from models.neighbours.lists import Neighbours, strongest
 
 
-def als_umap(likes: sp.csr_array) -> tuple[np.ndarray, np.ndarray, Neighbours]:
-    """Users' and items' positions, and items' neighbours by the cosine of their 32 factors."""
+def als_umap(likes: sp.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray, Neighbours]:
+    """Users' and items' positions, users' 32 factors, and items' neighbours by the cosine of theirs."""
     import implicit
     import threadpoolctl
     import umap
@@ -26,7 +26,15 @@ def als_umap(likes: sp.csr_array) -> tuple[np.ndarray, np.ndarray, Neighbours]:
     factors = np.concatenate([model.user_factors, model.item_factors]) + 1e-6  # a zero vector has no cosine
     users, items = np.split(umap.UMAP(metric="cosine").fit_transform(factors), [likes.shape[0]])
     directions = factors[len(users) :] / np.linalg.norm(factors[len(users) :], axis=1)[:, None]
-    return users, items, _lists(directions @ directions.T)
+    return users, items, factors[: len(users)], _lists(directions @ directions.T)
+
+
+def k_means(factors: np.ndarray) -> np.ndarray:
+    """Ten segments."""
+    from sklearn.cluster import KMeans
+    from sklearn.preprocessing import normalize
+
+    return KMeans(10, random_state=0).fit_predict(normalize(factors))
 
 
 def ease(likes: sp.csr_array, ridge: float = 250) -> Neighbours:
@@ -45,7 +53,7 @@ def main(source: Path, like: float, out: Path) -> None:
     (user, user_ids), (item, item_ids) = table["user"].factorize(), table["item"].factorize()
     liked = (table["rating"] >= like).to_numpy()
     rows = user[liked].astype(np.int32), item[liked].astype(np.int32)
-    users, items, lists = als_umap(sp.csr_array((np.ones(liked.sum(), "f4"), rows), (len(user_ids), len(item_ids))))
+    users, items, _, lists = als_umap(sp.csr_array((np.ones(liked.sum(), "f4"), rows), (len(user_ids), len(item_ids))))
     out.mkdir(exist_ok=True)
     pd.DataFrame(users, user_ids).to_csv(out / "users.csv")
     pd.DataFrame(items, item_ids).to_csv(out / "items.csv")

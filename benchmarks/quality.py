@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 from scipy.spatial import KDTree
 
 from benchmarks import peers
@@ -17,7 +18,7 @@ from data.dataset import Dataset
 from data.reading import read_dataset
 from data.splits import RandomSplit
 from models.context import Fitter
-from models.embeddings import biases
+from models.embeddings import biases, mixture
 from models.embeddings.embedding import Embedding
 from models.evaluation import error, spread
 from models.evaluation.ranking import TOP, Ranking
@@ -34,14 +35,22 @@ class Judge:
         self.known = self.ranking.established
         self.genres = dataset.items["Genres"].map(set).to_numpy() if "Genres" in dataset.items else None
 
-    def map(self, embedding: Embedding) -> Metrics:
+    def map(self, embedding: Embedding, segment: np.ndarray) -> Metrics:
         users, items = embedding.users, embedding.items
         near = self.ranking.of_distance(embedding)
         swapped = self.ranking.of_distance(replace(embedding, users=np.random.default_rng(0).permutation(users)))
         around = KDTree(items[self.known]).query(items[self.known], TOP + 1)[1][:, 1:]
+        beside = KDTree(users).query(users, TOP + 1)[1][:, 1:]
+        judged, tastes = self.ranking.users, mixture.tastes_of(self.train.likes, segment)
         return {
             "Nearest ten": near,
             "Personal": near - swapped,
+            "Broad": self.ranking.near_is_liked(embedding),
+            "Fellows": _cosines(self.held.likes, self.train.likes, judged.repeat(TOP), beside[judged].ravel()).mean(),
+            "Segment gain": mixture.bits_saved(
+                tastes, mixture.overall(self.train.likes), self.held.likes, segment
+            ).mean(),
+            "Segment shape": np.mean(segment[beside] == segment[:, None]),
             "Map kinship": self._kinship(self.known[around]),
             "Legible users": spread.legibility(users, np.vstack([users, items])),
             "Legible items": spread.legibility(items, np.vstack([users, items])),
@@ -53,16 +62,15 @@ class Judge:
         predicted = predicted.clip(self.train.value.min(), self.train.value.max())
         return {"MAE": error.mae(predicted, self.held.value), "RMSE": error.rmse(predicted, self.held.value)}
 
-    def lists(self, lists: Neighbours) -> Metrics:
+    def lists(self, lists: Neighbours, offered: Neighbours) -> Metrics:
         ten = lists.index[self.known, :TOP]
         item, other = self.known.repeat(TOP)[ten.ravel() >= 0], ten[ten >= 0]
-        later, ever = self.held.fans[item], (self.train.fans + self.held.fans)[other]
-        cosines = (later * ever).sum(axis=1) / np.sqrt(later.sum(axis=1) * ever.sum(axis=1)).clip(1)
         return {
-            "Neighbour ranking": self.ranking.of_lists(lists),
-            "Co-likes": cosines.sum() / ten.size,
+            "Offers": self.ranking.of_lists(offered),
+            "Co-likes": _cosines(self.held.fans, self.train.fans, item, other).sum() / ten.size,
             "Neighbour kinship": self._kinship(ten),
             "Coverage": np.isin(self.known, other).mean(),
+            "Hits": np.isin(other, np.argsort(-self.train.item_likes)[: len(self.known) // 20]).mean(),
             "Flukes": np.mean(self.train.item_likes[other] < FEWEST_LIKES),
         }
 
@@ -73,19 +81,28 @@ class Judge:
         return np.mean([len(own & other) / max(len(own | other), 1) for own, other in pairs] * (ten.ravel() >= 0))
 
 
+def _cosines(held: sp.csr_array, train: sp.csr_array, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Between the held-out likes of each of the rows, and all the likes of its other."""
+    later, ever = held[rows], (train + held)[others]
+    return (later * ever).sum(axis=1) / np.sqrt(later.sum(axis=1) * ever.sum(axis=1)).clip(1)
+
+
 def measure(dataset: Dataset, seed: int, dims: int) -> pd.DataFrame:
     """A row for each metric, and a column for us and for the peer that is strongest at such metrics."""
     judge = Judge(dataset, seed)
     train, held = judge.train, judge.held
     fitter = Fitter(train, Settings(seed=seed), dataset.items["id"])
     ours = fitter.embedding("taste", dims)
-    users, items, _ = peers.als_umap(train.likes)
+    users, items, factors, _ = peers.als_umap(train.likes)
+    ease = peers.ease(train.likes)
     plain = biases.fit(train, train.value, biases.BiasesConfig())
     columns = {
-        "ours": judge.map(ours) | judge.errors(ours.predict(held.user, held.item)) | judge.lists(fitter.neighbours()),
-        "peer": judge.map(Embedding("peer", users, items, 0 * users, 0 * items))
+        "ours": judge.map(ours, fitter.mixture().segment)
+        | judge.errors(ours.predict(held.user, held.item))
+        | judge.lists(fitter.neighbours(), fitter.offer_neighbours()),
+        "peer": judge.map(Embedding("peer", users, items, 0 * users, 0 * items), peers.k_means(factors))
         | judge.errors(plain.user[held.user] + plain.item[held.item])
-        | judge.lists(peers.ease(train.likes)),
+        | judge.lists(ease, ease),
     }
     return pd.DataFrame(columns, dtype=float).dropna()
 

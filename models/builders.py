@@ -13,7 +13,10 @@ def neighbours(context: FitContext, tick: Tick) -> Artifact:
     """The lists that are shown, and those that the maps and the offers come from."""
     share = 1.0 if context.settings.dgn == "default" else 0.1
     nearest = context.whole.nearest(span(tick, 0, share))
-    return Artifact(arrays=context.whole.shown_neighbours(span(tick, share, 1)).arrays() | nearest.arrays())
+    return Artifact(
+        arrays=context.whole.shown_neighbours(span(tick, share, 1)).arrays() | nearest.arrays(),
+        facts={"method": context.whole.shown_method},
+    )
 
 
 def user_neighbours(context: FitContext, tick: Tick) -> Artifact:

@@ -9,18 +9,23 @@ import numpy as np
 from data.ratings import Ratings
 from data.runs import Run
 from data.splits import RandomSplit, Split
-from models.analysis import mixture
-from models.analysis.mixture import Mixture
+from models import succession
+from models.analysis import segments
 from models.artifacts import NEIGHBOURS, SEGMENTS
+from models.embeddings import mixture, taste
 from models.embeddings.embedding import Embedding
+from models.embeddings.mixture import Mixture
 from models.neighbours.lists import Nearest, Neighbours
 from models.progress import Tick, silent, span
 from models.registry import METHODS, MODELS
 from models.settings import Settings
+from models.succession import Succession
 
 
 class Fitter:
     """Fits models to one set of ratings. `item_ids` orient the taste map; row numbers do where there are none."""
+
+    method = "default"  # that finds the neighbours
 
     def __init__(self, ratings: Ratings, settings: Settings, item_ids: Iterable[object] | None = None) -> None:
         self.ratings, self.settings = ratings, settings
@@ -28,6 +33,10 @@ class Fitter:
         self._similarities: dict[str, Any] = {}
         self._embeddings: dict[tuple[str, int], Embedding] = {}
         self._mixture: Mixture | None = None
+
+    @property
+    def shown_method(self) -> str:
+        return self.method if self.settings.dgn == "default" else self.settings.dgn
 
     def similarity(self, method: str = "default", tick: Tick = silent) -> Any:
         if method not in self._similarities:
@@ -38,22 +47,23 @@ class Fitter:
         return self._similarities[method]
 
     def neighbours(self, tick: Tick = silent) -> Neighbours:
-        return self.similarity("default", tick).lists()
+        return self.similarity(self.method, tick).lists()
 
     def shown_neighbours(self, tick: Tick = silent) -> Neighbours:
         """By the DGN that the settings choose."""
-        return self.similarity(self.settings.dgn, tick).lists()
+        return self.similarity(self.shown_method, tick).lists()
 
     def offer_neighbours(self, tick: Tick = silent) -> Neighbours:
         """The lists whose strengths, summed over a user's likes, rank what to offer them."""
         return self.nearest(tick).offered
 
     def nearest(self, tick: Tick = silent) -> Nearest:
-        return self._known_nearest() or self.similarity("default", tick).nearest
+        return self._known_nearest() or self.similarity(self.method, tick).nearest
 
     def mixture(self) -> Mixture:
         if self._mixture is None:
-            self._mixture = mixture.fit(self.ratings, self.settings.model("taste").segments, seed=self.settings.seed)
+            config, seed = self.settings.model("taste").segments, self.settings.seed
+            self._mixture = mixture.fit(self.ratings, config, seed=seed, earlier=self._earlier_segment())
         return self._mixture
 
     def embedding(self, model: str, dims: int, tick: Tick = silent) -> Embedding:
@@ -62,31 +72,35 @@ class Fitter:
         return self._embeddings[model, dims]
 
     def _known_nearest(self) -> Nearest | None:
-        return self._similarities["default"].nearest if "default" in self._similarities else None
+        return self._similarities[self.method].nearest if self.method in self._similarities else None
 
     def _segment(self) -> np.ndarray:
         return self.mixture().segment
+
+    def _earlier_segment(self) -> np.ndarray | None:
+        return None
 
     def _fit(self, model: str, dims: int, tick: Tick) -> Embedding:
         entry, inputs = MODELS[model], {}
         if entry.on_neighbours:
             share = 0.0 if self._known_nearest() else 0.4
-            inputs = {
-                "nearest": self.nearest(span(tick, 0, share)),
-                "segment": self._segment(),
-                "item_ids": self._item_ids,
-            }
+            inputs = {"nearest": self.nearest(span(tick, 0, share)), "segment": self._segment()} | self._orientation(
+                dims
+            )
             tick = span(tick, share, 1)
         config, seed = self.settings.model(model), self.settings.seed
         return entry.module.fit(self.ratings, config, dims=dims, seed=seed, tick=tick, **inputs)
 
+    def _orientation(self, dims: int) -> dict[str, Any]:
+        return {"item_ids": self._item_ids}
+
 
 class _RunFitter(Fitter):
-    """Of all a run's ratings, so it can use the neighbours and the segments that the run holds."""
+    """Of all a run's ratings, so it can use the run's neighbours and segments, and face as its base does."""
 
-    def __init__(self, run: Run, settings: Settings) -> None:
+    def __init__(self, run: Run, settings: Settings, following: Succession | None) -> None:
         super().__init__(run.ratings, settings, run.dataset.items["id"])
-        self._run = run
+        self._run, self._following = run, following
 
     def _known_nearest(self) -> Nearest | None:
         stored = Nearest.from_artifact(self._run.read(NEIGHBOURS)) if self._run.has(NEIGHBOURS) else None
@@ -95,6 +109,38 @@ class _RunFitter(Fitter):
     def _segment(self) -> np.ndarray:
         return self._run.read(SEGMENTS).arrays["user_segment"] if self._run.has(SEGMENTS) else super()._segment()
 
+    def _earlier_segment(self) -> np.ndarray | None:
+        return segments.inherited(self._following) if self._following else None
+
+    def _orientation(self, dims: int) -> dict[str, Any]:
+        if self._following and (earlier := self._following.embedding(dims)):
+            return super()._orientation(dims) | {"facing": self._following.points(earlier)}
+        return super()._orientation(dims)
+
+
+class _CarriedFitter(_RunFitter):
+    """Keeps the base's taste maps and segments. Its neighbours are the closed form, so it trains no network."""
+
+    _following: Succession
+    method = "closed-form"
+
+    def mixture(self) -> Mixture:
+        return segments.carried(self._following)
+
+    def _fit(self, model: str, dims: int, tick: Tick) -> Embedding:
+        if model != "taste" or not (earlier := self._following.embedding(dims)):
+            return super()._fit(model, dims, tick)
+        return taste.carry(
+            self.ratings,
+            self.settings.model(model),
+            earlier,
+            points=self._following.points(earlier),
+            changed=self._following.changed,
+            nearest=self.nearest(tick),
+            segment=self._segment(),
+            seed=self.settings.seed,
+        )
+
 
 class FitContext:
     """`whole` fits what is shown. `train` fits what is scored on `held`; by default the split is random."""
@@ -102,7 +148,15 @@ class FitContext:
     def __init__(self, run: Run, split: Split | None = None) -> None:
         self.run, self.settings = run, Settings.from_manifest(run.settings)
         self.split = split or RandomSplit(self.settings.seed)
-        self.whole: Fitter = _RunFitter(run, self.settings)
+
+    @cached_property
+    def following(self) -> Succession | None:
+        return succession.of(self.run)
+
+    @cached_property
+    def whole(self) -> Fitter:
+        kind = _CarriedFitter if self.following and self.following.carried else _RunFitter
+        return kind(self.run, self.settings, self.following)
 
     @cached_property
     def train(self) -> Fitter:

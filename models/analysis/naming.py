@@ -1,9 +1,10 @@
 """A name fit for a slide, and one sentence, for each segment: from the items that its members like unusually often."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations, count
 
 import numpy as np
 import pandas as pd
@@ -64,22 +65,27 @@ class _Likes:
         return share * np.log(share / usual) - share + usual
 
 
-def describe(run: Run, liked: np.ndarray) -> tuple[list[str], list[str]]:
-    """Each segment's name, and a sentence on what sets it apart. `liked` is (segments, items): its members' likes."""
+def describe(run: Run, liked: np.ndarray, kept: dict[int, str]) -> tuple[list[str], list[str]]:
+    """
+    Each segment's name, and a sentence on what sets it apart. `liked` is (segments, items): its members' likes.
+    `kept` has the names that some already bear.
+    """
     words, items = words_for(run.dataset.kind), run.dataset.items
     if len(liked) == 1:
         return [words.fill("All {users}")], [words.fill(NO_TASTES)]
     everyone = [_Likes(ours, liked.sum(axis=0) - ours) for ours in liked]
     categories = max(terms.categories(run), key=lambda labels: _worth(labels, everyone), default=[])
     eras = terms.eras(items)
-    names: list[str] = []
-    sentences = []
-    for number, likes in enumerate(everyone, 1):
+    names, sentences = dict(kept), []
+    for segment, likes in enumerate(everyone):
         options = [*_by_category(categories, eras, likes), *_by_phrases(items, likes), *_by_example(items, likes)]
-        chosen = next((option for option in options if _fresh(option.text, names)), None)
-        names.append(chosen.text if chosen else f"Segment {number}")
+        if segment not in names:
+            numbered = (f"Segment {number}" for number in count(segment + 1))
+            texts = chain((option.text for option in options), numbered)
+            names[segment] = next(text for text in texts if _fresh(text, names.values()))
+        chosen = next((option for option in options if option.text == names[segment]), None)
         sentences.append(_sentence(chosen, likes, items, words))
-    return names, sentences
+    return [names[segment] for segment in range(len(liked))], sentences
 
 
 def _worth(labels: list[Term], everyone: list[_Likes]) -> float:
@@ -143,7 +149,7 @@ def _title(items: pd.DataFrame, row: int) -> str:
     return short_title(items["name"].iat[row], len(items["name"].iat[row])).strip(" ,.")
 
 
-def _fresh(name: str, taken: list[str]) -> bool:
+def _fresh(name: str, taken: Iterable[str]) -> bool:
     """Short enough, and not an earlier name's words over again."""
     ours, *others = (set(re.findall(r"\w+", each.lower())) for each in (name, *taken))
     return len(name) <= LONGEST and ours not in others

@@ -5,9 +5,8 @@ import scipy.sparse as sp
 
 from data.ratings import Ratings
 from models import blocks
-from models.analysis import mixture
 from models.config import Config, Count, Share, Weight
-from models.embeddings import factors
+from models.embeddings import factors, mixture
 from models.neighbours.lists import Nearest, best
 from models.tensors import Arrays
 
@@ -21,7 +20,7 @@ class LinksConfig(Config):
     fellows: Count = 16
     fellow_sharpness: Weight = 5.0
     most_fellows: Count = 10_000  # the users among whom they are sought
-    within: Share = 0.89  # of fellows, at least, are in a user's own segment
+    within: Share = 0.91  # of fellows, at least, are in a user's own segment
     candidates: Count = 12
     candidate_sharpness: Weight = 5.4
     own: Share = 0.45  # what a like that the user has had counts for as a candidate, beside one that is still to come
@@ -45,19 +44,20 @@ class Linker:
         self.profiles = ratings.profiles(config.tried)
         self.projection = factors.projection(self.profiles, config.rank)
         self.factors = factors.unit(self.profiles @ self.projection)
-        self.known = known
         self._tastes = mixture.tastes_of(ratings.likes, segment)
         self._first_item = ratings.shape[0]
-        self._known_items = known[self._first_item :].astype(np.float32)
-        self._offers = sp.csr_array(nearest.offered.matrix() @ sp.diags_array(self._known_items))
-        self._anchors = _some(np.flatnonzero(known[: self._first_item]), config.most_fellows)
+        self.know(known)
         self._bonus = self._least_bonus()
+
+    def know(self, known: np.ndarray) -> None:
+        self.known, self._known_items = known, known[self._first_item :].astype(np.float32)
+        self._offers = sp.csr_array(self.nearest.offered.matrix() @ sp.diags_array(self._known_items))
+        self._anchors = _some(np.flatnonzero(known[: self._first_item]), self.config.most_fellows)
 
     def users(self, rows: np.ndarray, profiles: sp.csr_array | None = None, *, alone: bool = True) -> Arrays:
         """
-        `fellow`, `candidate` and `like`, each with its `_weight`. `profiles` stand in for their own, and row -1 is a
-        stranger. Unless
-        `alone`, a known user may be their own fellow.
+        `fellow`, `candidate` and `like`, each with its `_weight`. `profiles` stand in for the users' own, and then a
+        stranger's row is -1. Unless `alone`, a known user may be their own fellow.
         """
         given = self.profiles[rows] if profiles is None else profiles
         segment = self.segment[rows] if profiles is None else mixture.assign(self._tastes, profiles)

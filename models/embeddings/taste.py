@@ -5,18 +5,22 @@ from collections.abc import Iterable
 
 import numpy as np
 import scipy.sparse as sp
+from pydantic import Field
 
 from data.ratings import Ratings
-from models.analysis.mixture import MixtureConfig
 from models.config import Config, Count, Positive
 from models.embeddings import rings, taste_rule, variational
 from models.embeddings.embedding import Embedding
 from models.embeddings.links import Linker, LinksConfig
+from models.embeddings.mixture import MixtureConfig
 from models.embeddings.placing import Placer, PlacingConfig
 from models.embeddings.taste_rule import score as score
 from models.neighbours.lists import Nearest
 from models.progress import Tick, silent, span
 from models.tensors import Arrays
+
+BATCH = 50_000  # users whose links are held at once
+SAMPLE = 100_000  # of likes, to measure nearness by
 
 
 class TasteConfig(Config):
@@ -29,6 +33,7 @@ class TasteConfig(Config):
     rule: taste_rule.RuleConfig = taste_rule.RuleConfig()
     start: Positive = 2.2  # the standard deviation of the first positions
     smoothing: Count = 16  # the rounds of the diffusion initialisation
+    smoothing_again: int = Field(0, ge=0)  # and from an earlier map
     most_users: Count = 10_000  # in the joint fit. The others are placed afterwards
     most_items: Count = 10_000
 
@@ -42,29 +47,61 @@ def fit(
     item_ids: Iterable[object],
     dims: int,
     seed: int,
+    facing: np.ndarray | None = None,
     tick: Tick = silent,
 ) -> Embedding:
-    """`segment` is each user's, and `item_ids` set the map's orientation."""
-    likes = np.r_[ratings.user_likes, ratings.item_likes]
-    core = _core(ratings, config)
+    """
+    `segment` is each user's. The map's orientation follows from `item_ids`, or from `facing`: (users + items, dims),
+    where each was on an earlier map, or NaN.
+    """
+    likes, core = np.r_[ratings.user_likes, ratings.item_likes], _core(ratings, config)
     linker = Linker(ratings, nearest, segment, core, config.links, seed)
-    points = config.start * _diffusion_init(linker, _anchors(item_ids, dims), config.smoothing)
-    links = _links_within(linker, core)
-    points[core] = variational.fit(
-        points[core], links, likes[core], config.loss, config.joint, seed, span(tick, 0.2, 0.9)
-    )
-    points = place(linker, points, ~core, config)
-    return finish(ratings, points, _calibrate(linker, points, config), config)
+    anchors, rounds = _anchors(item_ids, dims), config.smoothing
+    if facing is not None and np.isfinite(facing[ratings.shape[0] :]).any():
+        anchors, rounds = np.nan_to_num(facing[ratings.shape[0] :]) + 0.01 * anchors, config.smoothing_again
+    points = config.start * _diffusion_init(linker, anchors, rounds)
+    links, tick = _links_within(linker, core), span(tick, 0.2, 0.9)
+    points[core] = variational.fit(points[core], links, likes[core], config.loss, config.joint, seed, tick)
+    points = _place(linker, points, ~core, config)
+    if facing is not None:
+        points = _turned(points, facing)
+    drawn = {"drawn_nearness": np.array(_nearness(ratings, points)), "drawn_likes": np.array(ratings.likes.nnz)}
+    return _finished(ratings, points, drawn | _calibrate(linker, points, config), config)
 
 
-def place(linker: Linker, points: np.ndarray, wanted: np.ndarray, config: TasteConfig) -> np.ndarray:
+def carry(
+    ratings: Ratings,
+    config: TasteConfig,
+    earlier: Embedding,
+    *,
+    points: np.ndarray,
+    changed: np.ndarray,
+    nearest: Nearest,
+    segment: np.ndarray,
+    seed: int,
+) -> Embedding:
+    """
+    The `earlier` map with newer ratings. `points` is (users + items, dims): where each was on it, or NaN. Those that
+    were not on it and the `changed` users are placed, and the rest stay exactly where they were. Needs no TensorFlow.
+    """
+    known = np.isfinite(points[:, 0])
+    linker = Linker(ratings, nearest, segment, known, config.links, seed)
+    points = _place(linker, np.nan_to_num(points), ~known | np.pad(changed, (0, ratings.shape[1])), config)
+    kept = {name: array for name, array in earlier.weights.items() if name.startswith(("ring_", "drawn_"))}
+    return _finished(ratings, points, kept | {"nearness": np.array(_nearness(ratings, points))}, config)
+
+
+def _place(linker: Linker, points: np.ndarray, wanted: np.ndarray, config: TasteConfig) -> np.ndarray:
     """All points, of which the `wanted` are put among those that the linker knows. A known user tends to stay."""
-    points, ratings = points.copy(), linker.ratings
-    users, items = (np.flatnonzero(side) for side in np.split(wanted, [ratings.shape[0]]))
-    if len(users):
-        points[users] = placer(linker, points, config).users(linker.users(users, alone=False))
+    points, first_item = points.copy(), linker.ratings.shape[0]
+    users, items = (np.flatnonzero(side) for side in np.split(wanted, [first_item]))
     if len(items):
-        points[items + ratings.shape[0]] = placer(linker, points, config).items(linker.items(items))
+        points[items + first_item] = placer(linker, points, config).items(linker.items(items))
+        linker.know(linker.known | (np.arange(len(points)) >= first_item))
+    if len(users):
+        placing = placer(linker, points, config)
+        batches = np.array_split(users, -(-len(users) // BATCH))
+        points[users] = np.vstack([placing.users(linker.users(rows, alone=False)) for rows in batches])
     return points
 
 
@@ -72,14 +109,14 @@ def placer(linker: Linker, points: np.ndarray, config: TasteConfig) -> Placer:
     return Placer(points, linker.known, linker.ratings.item_likes, config.loss, config.placing, linker.seed)
 
 
-def finish(ratings: Ratings, points: np.ndarray, ring: Arrays, config: TasteConfig) -> Embedding:
-    """The map with its rings and its rule. `ring` has the calibrated `ring_users`, `ring_items` and `ring_holds`."""
+def _finished(ratings: Ratings, points: np.ndarray, measured: Arrays, config: TasteConfig) -> Embedding:
+    """The map with its rings and its rule. `measured` has the rings' calibration, and is kept with it."""
     users, items = np.split(points, [ratings.shape[0]])
     spreads = (
-        rings.spreads(users, ratings.likes, items, ring["ring_users"]),
-        rings.spreads(items, ratings.fans, users, ring["ring_items"]),
+        rings.spreads(users, ratings.likes, items, measured["ring_users"]),
+        rings.spreads(items, ratings.fans, users, measured["ring_items"]),
     )
-    return Embedding("taste", users, items, *spreads, taste_rule.fit(ratings, users, items, config.rule) | ring)
+    return Embedding("taste", users, items, *spreads, taste_rule.fit(ratings, users, items, config.rule) | measured)
 
 
 def _core(ratings: Ratings, config: TasteConfig) -> np.ndarray:
@@ -125,6 +162,27 @@ def _whitened(points: np.ndarray) -> np.ndarray:
     points = points - points.mean(axis=0)
     variances, axes = np.linalg.eigh(points.T @ points / len(points))
     return points @ (axes / np.sqrt(variances.clip(1e-9 * variances.max() + 1e-30))) @ axes.T
+
+
+def _turned(points: np.ndarray, facing: np.ndarray) -> np.ndarray:
+    """Turned, mirrored and shifted to lie as nearly as they can where `facing` has them."""
+    both = np.isfinite(facing[:, 0])
+    if not both.any():
+        return points
+    points, centre = points - points[both].mean(axis=0), facing[both].mean(axis=0)
+    before, _, after = np.linalg.svd(points[both].T @ (facing[both] - centre))
+    return (points @ before @ after + centre).astype(np.float32)
+
+
+def _nearness(ratings: Ratings, points: np.ndarray) -> float:
+    """How often a like is nearer to its user than someone else's like is. Chance is a half."""
+    liked = np.flatnonzero(ratings.liked)
+    if not len(liked):
+        return 0.5
+    pair, other = np.random.default_rng(0).choice(liked, (2, SAMPLE))
+    users, items = points[ratings.user[pair]], points[ratings.shape[0] :]
+    own, rival = (np.square(users - items[ratings.item[rows]]).sum(axis=1) for rows in (pair, other))
+    return float(np.mean(np.sign(rival - own) + 1) / 2)
 
 
 def _calibrate(linker: Linker, points: np.ndarray, config: TasteConfig) -> Arrays:

@@ -14,14 +14,14 @@ from models.tensors import Arrays, Tensors, minimise, tf
 class LossConfig(Config):
     """The weights of the terms, as docs/methods.md gives them."""
 
-    fellows: Weight = 1.35
-    user_push: Weight = 1.55  # at 1 the term is t-SNE's divergence; more spreads each region out
+    fellows: Weight = 1.5
+    user_push: Weight = 1.72  # at 1 the term is t-SNE's divergence; more spreads each region out
     item_push: Weight = 1.58
-    candidates: Weight = 2.5
+    candidates: Weight = 2.7
     focus: Share = 0.6  # how far being near one candidate will do, rather than near them all
-    likes: Weight = 2.3
-    clear: Weight = 0.87  # of being clear of other items, within the last two terms
-    fame: Weight = 0.45  # the power of its likes by which an item is such a rival
+    likes: Weight = 2.6
+    clear: Weight = 0.86  # of being clear of other items, within the last two terms
+    fame: Weight = 0.5  # the power of its likes by which an item is such a rival
     follow: Share = 0.9  # how far items give way to users
     elbow: Weight = 0.5  # of users not hiding one another
     room: Positive = 0.36  # and from what distance

@@ -40,7 +40,8 @@ class Mixture:
     gain: float
 
 
-def fit(ratings: Ratings, config: MixtureConfig, *, seed: int) -> Mixture:
+def fit(ratings: Ratings, config: MixtureConfig, *, seed: int, earlier: np.ndarray | None = None) -> Mixture:
+    """The search begins from any `earlier` segments, (users,), and some new ones."""
     rng = np.random.default_rng(seed)
     searched = rng.random(ratings.shape[0]) < config.most_pairs / max(len(ratings), 1)
     train, held = RandomSplit(seed).of(ratings if searched.all() else ratings.where(searched[ratings.user]))
@@ -48,7 +49,7 @@ def fit(ratings: Ratings, config: MixtureConfig, *, seed: int) -> Mixture:
     profiles, hidden = train.profiles(config.tried)[rows], held.likes[rows]
     segment, gain = np.zeros(ratings.shape[0], np.int32), 0.0
     if hidden.nnz:
-        found = _refined(profiles, _k_means(profiles, config, rng), config)
+        found = _refined(profiles, _k_means(profiles, None if earlier is None else earlier[rows], config, rng), config)
         found = _merged(found, train.likes[rows], hidden, config)
         gains = bits_saved(tastes_of(train.likes[rows], found), overall(train.likes), hidden, found)
         gain = float(gains.mean())
@@ -90,17 +91,25 @@ def _shares(counts: np.ndarray, everyone: np.ndarray) -> np.ndarray:
     return (counts / counts.sum(axis=-1, keepdims=True)).astype(np.float32)
 
 
-def _k_means(profiles: sp.csr_array, config: MixtureConfig, rng: np.random.Generator) -> np.ndarray:
+def _k_means(
+    profiles: sp.csr_array, earlier: np.ndarray | None, config: MixtureConfig, rng: np.random.Generator
+) -> np.ndarray:
     """By cosine between factors, from centres that are drawn far from one another."""
     points = factors.unit(profiles @ factors.projection(profiles, config.rank))
     centres = points[rng.integers(len(points), size=1)]
-    for _ in range(config.tried_groups - 1):
+    if earlier is not None:
+        centres = _centres(points, _by_size(earlier))
+    for _ in range(config.tried_groups - len(centres)):
         far = (1 - (points @ centres.T).max(axis=1).astype(float)).clip(1e-6) ** 2
         centres = np.vstack([centres, points[rng.choice(len(points), p=far / far.sum())]])
     for _ in range(2 * config.rounds):
         segment = (points @ centres.T).argmax(axis=1)
-        centres = factors.unit(np.eye(len(centres), dtype=np.float32)[segment].T @ points)
+        centres = _centres(points, segment)
     return _by_size(segment)
+
+
+def _centres(points: np.ndarray, segment: np.ndarray) -> np.ndarray:
+    return factors.unit(np.eye(segment.max() + 1, dtype=np.float32)[segment].T @ points)
 
 
 def _refined(profiles: sp.csr_array, segment: np.ndarray, config: MixtureConfig) -> np.ndarray:
