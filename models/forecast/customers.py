@@ -14,8 +14,8 @@ SEASON_TRUST, SEASON_LIMIT = 0.7, 0.7
 @dataclass(frozen=True, eq=False)
 class Customers:
     """
-    `columns` are the features, each (users,). `recency` and `gap` are days since, and between, visits. `pace` is the
-    recent spend in 30 days, and `bulk` the log of how much more than others the customer spends on the same product.
+    `columns` are the features, each (users,). `recency` and `gap` are days since, and between, visits. `pace` is a
+    rough spend in 30 days, and `bulk` the log of how much more than others the customer spends on the same product.
     """
 
     columns: dict[str, np.ndarray]
@@ -61,7 +61,9 @@ def describe(past: History, products: Products) -> Customers:
         **{f"lines {days}": np.log(monthly(size, days) + 0.3) for days in (30, 120)},
         **_habits(past, products, ~earliest[past.visit]),
     }
-    return Customers(columns, recency, gap, monthly(spend, 120) + 0.02 * unit, columns["bulk"])
+    pace = monthly(spend, 120) + 0.02 * unit
+    strangers = pace[past.visits == 1].sum() / pace.sum()  # the Good-Turing estimate of new customers' share
+    return Customers(columns, recency, gap, pace * max(1 - strangers, 0.2), columns["bulk"])
 
 
 def season(past: History) -> float:

@@ -13,6 +13,7 @@ from models.forecast.network import Examples
 from models.forecast.products import Products
 
 MOST_USERS, MOST_HITS, MOST_REORDERS = 8000, 25_000, 120_000  # in one period's examples
+WINDFALL = 15  # times a customer's pace, beyond which spend is luck
 MISSES, BROAD = 4, 60  # drawn for each hit; the products from which a customer's hits are thinned
 
 
@@ -68,7 +69,7 @@ def spending(then: Moment, after: History, offset: float) -> Examples:
     known = then.past.visits > 0
     pace = then.customers.pace[known]
     multiple = after.by_user(after.spend)[known] / pace
-    return _examples(then.user_inputs[known], multiple.clip(max=50), offset, np.sqrt(pace / pace.mean()))
+    return _examples(then.user_inputs[known], multiple.clip(max=WINDFALL), offset, np.sqrt(pace / pace.mean()))
 
 
 def returned(then: Moment, after: History, rng: np.random.Generator) -> np.ndarray:

@@ -110,14 +110,14 @@ def _learn(studied: list[_Period], config: ForecastConfig, seed: int, tick: Tick
     new, again = (_joined(studied, name, config.half_life) for name in ("first_purchases", "repeats"))
     orders, spending = (_joined(studied, name, config.level_half_life) for name in ("orders", "spending"))
     large = partial(network.train, hidden=config.hidden, steps=config.steps, noise=config.noise, seed=seed)
-    small = partial(network.train, hidden=config.hidden // 2, steps=config.steps // 5, noise=config.noise, decay=0.7)
+    small = partial(network.train, hidden=config.hidden // 2, steps=config.steps // 5, noise=config.noise)
     found = _together(
         [
             partial(large, new),
             lambda: large(again) if again.target.sum() >= FEWEST_REORDERS else None,
             partial(network.train, new, hidden=0, steps=config.steps // 4, seed=seed),
-            lambda: [small(orders, seed=seed + each) for each in range(COMMITTEE)],
-            lambda: [small(spending, loss="poisson", seed=seed + each) for each in range(COMMITTEE)],
+            lambda: [small(orders, decay=0.7, seed=seed + each) for each in range(COMMITTEE)],
+            lambda: [small(spending, loss="poisson", decay=0.2, seed=seed + each) for each in range(COMMITTEE)],
         ],
         blocks.THREADS,
         tick,
