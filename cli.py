@@ -35,6 +35,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     args = parser.parse_args(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every console can show every name
+    if args.command not in (serve, worker):
+        gc.set_threshold(100_000)  # collecting often slows the loading of libraries, and training makes few objects
     try:
         args.command(args)
     except BrokenPipeError:  # as in `tastemap inspect PATH | head`
@@ -326,7 +328,6 @@ def _trained(args: Arguments, wanted: Callable[["Run"], Sequence[str]]) -> "Run"
     from models import workflows
     from models.settings import Settings
 
-    gc.set_threshold(100_000)  # collecting often slows the loading of libraries, and training makes few objects
     store = Store()
     if workflows.names_stored_data(args.path):
         version = workflows.stored_version(store, args.path, _choices(args))

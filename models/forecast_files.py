@@ -46,7 +46,7 @@ def write(file: OutputTable, table: pd.DataFrame) -> None:
     ending = file.path.suffix.lower()
     if ending == ".csv":
         file.write(
-            export_tables.as_csv(table.assign(**{name: defused(table[name]) for name in NAMES if name in table}))
+            export_tables.as_csv(table.assign(**{name: _defused(table[name]) for name in NAMES if name in table}))
         )
     elif ending == ".xlsx":
         file.write(spreadsheets.xlsx(table))
@@ -121,6 +121,12 @@ def _labelled(run: Run, table: pd.DataFrame) -> pd.DataFrame:
             labels, rows = getattr(run.dataset, f"{side}s"), table[side].to_numpy()
             table[side], table[f"{side}_name"] = defused_ids(labels["id"]).array[rows], labels["name"].array[rows]
     return table
+
+
+def _defused(text: pd.Series) -> pd.api.extensions.ExtensionArray:
+    """Each distinct text is looked at once."""
+    codes, distinct = pd.factorize(text, use_na_sentinel=False)
+    return defused(pd.Series(distinct)).array[codes]
 
 
 def _some(names: list[str]) -> str:

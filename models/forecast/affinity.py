@@ -26,7 +26,7 @@ SIGNALS = (
 FOR_REORDERS = SIGNALS[4:]  # the links cost more than they tell of what a customer already buys
 LINKED, LINKS, LISTED = 4000, 50, 30  # the products with links of their own, their links, and the neighbours used
 PRODUCTS = 10**8  # the most multiplications for one set of links; past that, a sample of the rows stands in
-FLOOR = np.float32(0.05)
+FLOOR, TINY = np.float32(0.05), np.float32(1e-12)
 WAVES, SHARPNESS = 16, 3.0
 Matrix: TypeAlias = np.ndarray | sp.csr_array
 
@@ -73,7 +73,7 @@ class Support:
         since = history.matrix(history.day[history.first] + 1)
         width = self.index.shape[1]
         links, days = [], []
-        for users in blocks.blocks(_affordable(history.breadth * width), history.shape[1]):
+        for users in blocks.blocks(np.flatnonzero(history.breadth), history.shape[1]):
             block = since[users].tocoo()
             listed = self.index[block.col]
             other = block.toarray()[block.row[:, None], listed]
@@ -92,37 +92,42 @@ class Support:
 
 def measure(past: History, support: Support, positions: np.ndarray, recency: np.ndarray, *, rank: int) -> Affinity:
     """`positions` is (items, dims), on the map. `recency` is (users,): days since the last visit."""
-    lasting, lately = (past.by_pair(past.fading(half_life)) + np.float32(1e-12) for half_life in (180, 21))
-    behind = past.visits_since[past.visit] + (past.age - recency.astype(np.float32)[past.user]) / np.float32(30)
-    owned, latest = (_unit_rows(past, weights) for weights in (lasting, past.by_pair(np.exp2(-behind)) + 1e-12))
-    bought, in_orders = _damped(past.matrix(np.sqrt(lasting))), _damped(_orders(past))
+    bought, in_orders = _damped(past.matrix(np.sqrt(_faded(past, 180)))), _damped(_orders(past))
+    axes, strengths = _factors(bought, rank)
+    items: dict[str, Matrix] = {
+        "axes": axes * ((past.buyers + 10) ** -0.5).astype(np.float32)[:, None],
+        "position": _waves(positions) * (past.buyers >= FEWEST_LIKES)[:, None],
+    }
+    users, lately = profiles(past, recency, items), past.matrix(_faded(past, 21))
     sold = past.by_item(past.fading(90)) * (past.buyers >= FEWEST_LIKES)
     linked = np.argsort(-sold, kind="stable")[: min(LINKED, np.count_nonzero(sold))]
+    items |= {
+        "neighbours": support.before(past.days),
+        "bought next": _links(_damped(lately.sqrt()), bought, linked),
+        "same order": _links(in_orders, in_orders, linked),
+        "factors": _unit(axes * strengths, 1e-3),
+        "recent buyers": lately.T @ users["leaning"] / (lately.sum(axis=0)[:, None] + 3),
+    }
+    return Affinity(users, items)
 
-    axes, strengths = _factors(bought, rank)
-    rarity = ((past.buyers + 10) ** -0.5).astype(np.float32)[:, None]
-    taste = _unit(owned @ (axes * rarity))
-    leaning = taste - np.average(taste, axis=0, weights=past.breadth).astype(np.float32)
-    buyers = past.matrix(lately).T
-    waves = _waves(positions) * (past.buyers >= FEWEST_LIKES)[:, None]
-    return Affinity(
-        users={
-            "owned": owned,
-            "latest": latest,
-            "taste": taste,
-            "latest taste": _unit(latest @ (axes * rarity)),
-            "leaning": leaning,
-            "place": owned @ waves / (owned.sum(axis=1)[:, None] + np.float32(1e-6)),
-        },
-        items={
-            "neighbours": support.before(past.days),
-            "bought next": _links(_damped(past.matrix(np.sqrt(lately))), bought, linked),
-            "same order": _links(in_orders, in_orders, linked),
-            "factors": _unit(axes * strengths, 1e-3),
-            "recent buyers": buyers @ leaning / (buyers.sum(axis=1)[:, None] + 3),
-            "position": waves,
-        },
-    )
+
+def profiles(past: History, recency: np.ndarray, items: dict[str, Matrix]) -> dict[str, Matrix]:
+    """The users' side of the signals. `items` may have been measured on other users."""
+    behind = past.visits_since[past.visit] + (past.age - recency.astype(np.float32)[past.user]) / np.float32(30)
+    owned, latest = _unit_rows(past, _faded(past, 180)), _unit_rows(past, past.by_pair(np.exp2(-behind)) + TINY)
+    taste = _unit(owned @ items["axes"])
+    return {
+        "owned": owned,
+        "latest": latest,
+        "taste": taste,
+        "latest taste": _unit(latest @ items["axes"]),
+        "leaning": taste - np.average(taste, axis=0, weights=past.breadth).astype(np.float32),
+        "place": owned @ items["position"] / (owned.sum(axis=1)[:, None] + TINY),
+    }
+
+
+def _faded(past: History, half_life: float) -> np.ndarray:
+    return past.by_pair(past.fading(half_life)) + TINY
 
 
 def _orders(past: History) -> sp.csr_array:
@@ -178,7 +183,6 @@ def _affordable(costs: np.ndarray) -> np.ndarray:
 
 def _factors(matrix: sp.csr_array, rank: int) -> tuple[np.ndarray, np.ndarray]:
     """The leading right singular vectors (items, rank) and values, by subspace iteration."""
-    matrix = matrix[_affordable(np.diff(matrix.indptr) * 20.0)]
     axes = np.random.default_rng(0).standard_normal((matrix.shape[1], min(rank, *matrix.shape)), np.float32)
     for _ in range(3):
         axes = matrix.T @ (matrix @ axes)

@@ -1,7 +1,7 @@
 """A fitted forecast, which is stored as arrays and asked with NumPy."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +19,7 @@ from models.neighbours.lists import best
 
 POOL_CELLS, SMALLEST_POOL, SHORTLIST = 10**8, 3000, 40
 CAMPAIGN_CELLS, FEWEST_SCORED, BATCH_CELLS = 10**6, 24, 10**7
+BY_USER = ("ordering", "spend", "own", "user_value", "user_inputs")
 FACTS = ("money", "clumping", "dispersion")
 
 
@@ -200,6 +201,24 @@ class Forecast:
 
 
 _ARRAYS = tuple(each.name for each in fields(Forecast) if each.type is np.ndarray)
+
+
+def interleaved(parts: list[Forecast]) -> Forecast:
+    """One forecast from those of the customers `number::len(parts)`."""
+    users = np.arange(sum(len(part.ordering) for part in parts))
+    order = np.argsort(np.concatenate([users[number :: len(parts)] for number in range(len(parts))]))
+
+    def joined(pieces: list[Any]) -> Any:
+        return (sp.vstack(pieces, "csr") if sp.issparse(pieces[0]) else np.concatenate(pieces))[order]
+
+    values = [sp.csr_array((part.own_value, part.own.indices, part.own.indptr), part.own.shape) for part in parts]
+    profiles = {name: joined([part.affinity.users[name] for part in parts]) for name in parts[0].affinity.users}
+    return replace(
+        parts[0],
+        own_value=joined(values).data,
+        affinity=replace(parts[0].affinity, users=profiles),
+        **{name: joined([getattr(part, name) for part in parts]) for name in BY_USER},
+    )
 
 
 def as_rate(chance: np.ndarray, clumping: float) -> np.ndarray:

@@ -16,18 +16,14 @@ STRAY_GAP, STRAY_SHARE = 45, 0.01  # so few lines, so many days from the rest, a
 @dataclass(frozen=True, eq=False)
 class History:
     """
-    A line for each `user`, `item` and `day`, in that order, with its `spend` (1 where the data has no money). A visit
-    is a user's day: `visit` gives each line's row in `visit_user` and `visit_day`, which are sorted too. Day 0 is
-    `start`, and the next `days` days are known.
+    A line for each `user`, `item` and `day`, in that order, with its `spend` (1 where the data has no money). Day 0 is
+    `start`, and `days` days are known. A visit is a user's day.
     """
 
     user: np.ndarray
     item: np.ndarray
     day: np.ndarray
     spend: np.ndarray
-    visit: np.ndarray
-    visit_user: np.ndarray
-    visit_day: np.ndarray
     shape: tuple[int, int]
     start: pd.Timestamp
     days: int
@@ -40,15 +36,35 @@ class History:
 
     def between(self, since: int, until: int) -> "History":
         """From day `since` on and before day `until`, among the same users and items."""
-        lines, visits = ((day >= since) & (day < until) for day in (self.day, self.visit_day))
-        return replace(
-            self,
-            **{name: getattr(self, name)[lines] for name in ("user", "item", "day", "spend")},
-            visit=(np.cumsum(visits, dtype=np.int32) - 1)[self.visit[lines]],
-            visit_user=self.visit_user[visits],
-            visit_day=self.visit_day[visits],
-            days=until,
-        )
+        return replace(self._where((self.day >= since) & (self.day < until)), days=until)
+
+    def part(self, number: int, parts: int) -> "History":
+        """Of the users `number::parts` alone, who are numbered anew."""
+        if parts == 1:
+            return self
+        found = self._where(self.user % parts == number)
+        return replace(found, user=found.user // parts, shape=(len(range(number, self.shape[0], parts)), self.shape[1]))
+
+    def _where(self, keep: np.ndarray) -> "History":
+        return replace(self, user=self.user[keep], item=self.item[keep], day=self.day[keep], spend=self.spend[keep])
+
+    @property
+    def visit(self) -> np.ndarray:
+        """(lines,): each one's row in `visit_user` and `visit_day`, which are in that order."""
+        return self._visits[0]
+
+    @property
+    def visit_user(self) -> np.ndarray:
+        return self._visits[1]
+
+    @property
+    def visit_day(self) -> np.ndarray:
+        return self._visits[2]
+
+    @cached_property
+    def _visits(self) -> list[np.ndarray]:
+        visit, keys = pd.factorize(self.user.astype(np.int64) * self.days + self.day, sort=True)
+        return [each.astype(np.int32) for each in (visit, *np.divmod(keys, self.days))]
 
     @cached_property
     def age(self) -> np.ndarray:
@@ -155,19 +171,16 @@ def of(dataset: Dataset, like: float | None = None) -> History | None:
     dated = wanted & ~np.isnat(time)
     if 2 * dated.sum() <= wanted.sum():
         return None
-    day = time.astype("datetime64[D]").view(np.int64)
+    day = time.astype("datetime64[D]").view(np.int64).astype(np.int32)
     first, last = _span(day[dated])
-    dated &= (day >= first) & (day <= last)
-    rows = np.flatnonzero(dated)
-    rows = rows[np.argsort(user[rows].astype(np.int64) << 32 | item[rows], kind="stable")]
-    user, item, day, days = user[rows], item[rows], (day[rows] - first).astype(np.int32), last - first + 1
-    merged = np.flatnonzero(opens(user, item, day))
-    user, item, day = user[merged], item[merged], day[merged]
-    spend = np.ones(len(day), np.float32) if spend is None else np.add.reduceat(spend[rows], merged)
-    visit, visits = pd.factorize(user.astype(np.int64) * days + day, sort=True)
-    visit_user, visit_day = (part.astype(np.int32) for part in np.divmod(visits, days))
+    rows = dated & (day >= first) & (day <= last)
+    if not pd.Index(user[rows].astype(np.int64) << 32 | item[rows]).is_monotonic_increasing:
+        rows = np.flatnonzero(rows)[np.lexsort((item[rows], user[rows]))]
+    user, item, day = user[rows], item[rows], day[rows] - np.int32(first)
+    merged = opens(user, item, day)
+    spend = np.ones(merged.sum(), np.float32) if spend is None else np.add.reduceat(spend[rows], np.flatnonzero(merged))
     start = pd.Timestamp(np.datetime64(first, "D"))
-    return History(user, item, day, spend, visit.astype(np.int32), visit_user, visit_day, shape, start, days)
+    return History(user[merged], item[merged], day[merged], spend, shape, start, last - first + 1)
 
 
 def opens(*columns: np.ndarray) -> np.ndarray:

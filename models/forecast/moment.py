@@ -1,6 +1,6 @@
 """The features as they stood at the start of some day, and examples of what followed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -49,13 +49,17 @@ class Moment:
 
 
 def at(past: History, support: Support, positions: np.ndarray, config: ForecastConfig) -> Moment:
-    """Customers' features drift as a history grows, so they are mostly measured from their mean at the time."""
     goods = products.describe(past)
     people = customers.describe(past, goods)
-    inputs = _table(people.columns)
-    inputs -= config.centring * inputs[past.visits > 0].mean(0, dtype=float)
     suits = affinity.measure(past, support, positions, people.recency, rank=config.rank)
-    return Moment(past, people, goods, suits, inputs, _table(goods.columns))
+    return Moment(past, people, goods, suits, _centred(people, past, config), _table(goods.columns))
+
+
+def among(now: Moment, others: History, config: ForecastConfig) -> Moment:
+    """The same moment and products, for another part of the customers."""
+    people = customers.describe(others, now.products)
+    suits = replace(now.affinity, users=affinity.profiles(others, people.recency, now.affinity.items))
+    return replace(now, past=others, customers=people, affinity=suits, user_inputs=_centred(people, others, config))
 
 
 def orders(then: Moment, after: History, offset: float) -> Examples:
@@ -106,6 +110,12 @@ def repeats(then: Moment, after: History, users: np.ndarray, rng: np.random.Gene
     pairs = _sample(np.flatnonzero(np.isin(then.past.pair_user, users)), MOST_REORDERS, rng)
     user, item = then.past.pair_user[pairs], then.past.pair_item[pairs]
     return _examples(then.reorder_inputs(pairs), after.find(user, item) >= 0, 0.0, then.past.breadth[user] ** -0.5)
+
+
+def _centred(people: Customers, past: History, config: ForecastConfig) -> np.ndarray:
+    """Customers' features drift as a history grows, so they are mostly measured from their mean at the time."""
+    inputs = _table(people.columns)
+    return inputs - (config.centring * inputs[past.visits > 0].mean(0, dtype=float)).astype(np.float32)
 
 
 def _examples(inputs: np.ndarray, *columns: np.ndarray | float) -> Examples:

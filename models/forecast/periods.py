@@ -29,7 +29,7 @@ def choose(dataset: Dataset, like: float | None, config: ForecastConfig) -> tupl
     if history.days < HORIZON + SHORTEST_PAST:
         raise NoForecast(f"The data covers {count(history.days, 'day')}, and it takes {HORIZON + SHORTEST_PAST}.")
     joined = np.full(history.shape[0], history.days, np.int32)
-    np.minimum.at(joined, history.visit_user, history.visit_day)
+    np.minimum.at(joined, history.user, history.day)
     if dataset.kind == "ratings" and (burst := np.mean(history.day == joined[history.user])) >= BURST:
         raise NoForecast(f"{burst:.0%} of likes came on their user's first day, so dates say little of what is next.")
 
@@ -38,6 +38,6 @@ def choose(dataset: Dataset, like: float | None, config: ForecastConfig) -> tupl
     cuts = cuts[: max(AFFORDABLE // len(history), 2)]
     later = {cut: (history.day >= cut) & (history.day < cut + HORIZON) & (joined < cut)[history.user] for cut in cuts}
     lines = np.logical_or.reduce(list(later.values()))
-    if len(np.unique(history.user[lines])) < FEWEST_RETURNING or lines.sum() < FEWEST_LINES:
+    if np.count_nonzero(np.bincount(history.user[lines])) < FEWEST_RETURNING or lines.sum() < FEWEST_LINES:
         raise NoForecast(words.fill("Too few {users} came back in the last months to learn from."))
     return history, [cut for cut in cuts if later[cut].any()]

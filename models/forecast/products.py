@@ -23,7 +23,6 @@ class Products:
     demand: np.ndarray
     weekly: np.ndarray
     price: np.ndarray
-    stopped: np.ndarray
 
 
 def describe(past: History) -> Products:
@@ -34,10 +33,7 @@ def describe(past: History) -> Products:
         return np.log((past.by_item(weights) + 0.5) / (weights.sum(dtype=float) + 1))
 
     sales = {half_life: share(past.fading(half_life)) for half_life in (2, 7, 21, 60, 180)}
-    silent, oldest = np.full(past.shape[1], past.days, np.int32), np.zeros(past.shape[1], np.int32)
-    np.minimum.at(silent, past.item, past.age)
-    np.maximum.at(oldest, past.item, past.age)
-    since = np.r_[0, past.volume.cumsum()]  # the shop's lines that are younger than an age
+    silent, oldest, since = _ages(past)
     count, weekly = past.by_item(), _weekly(past)
     recent = weekly[:, : max(min(WEEKS, past.days // 7), 1)]
     price, prices = _prices(past, count)
@@ -56,10 +52,23 @@ def describe(past: History) -> Products:
         "regulars": _regulars(past),
         **prices,
     }
-    missed = (count - 1) * since[silent] / np.maximum(since[oldest + 1] - since[silent], 0.02 * len(past))
-    stopped = (count == 0) | (silent >= GONE) | ((silent >= QUIET) & (missed >= MISSED))
     demand = (np.exp(sales[7]) + np.exp(sales[21]) + 0.2 * np.exp(sales[60])) * (count > 0)
-    return Products(columns, demand / demand.sum(), np.log(weekly + np.float32(floor)), price, stopped)
+    return Products(columns, demand / demand.sum(), np.log(weekly + np.float32(floor)), price)
+
+
+def stopped(past: History) -> np.ndarray:
+    """(items,): which have been silent for long, or for longer than their former share of the shop's sales allows."""
+    (silent, oldest, since), count = _ages(past), past.by_item()
+    missed = (count - 1) * since[silent] / np.maximum(since[oldest + 1] - since[silent], 0.02 * len(past))
+    return (count == 0) | (silent >= GONE) | ((silent >= QUIET) & (missed >= MISSED))
+
+
+def _ages(past: History) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The ages of each item's latest and first sale, and for each age the shop's lines that are younger."""
+    silent, oldest = np.full(past.shape[1], past.days, np.int32), np.zeros(past.shape[1], np.int32)
+    np.minimum.at(silent, past.item, past.age)
+    np.maximum.at(oldest, past.item, past.age)
+    return silent, oldest, np.r_[0, past.volume.cumsum()]
 
 
 def _weekly(past: History) -> np.ndarray:

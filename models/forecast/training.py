@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from data.dataset import Dataset
 from models import blocks
-from models.forecast import customers, moment, network, periods, spread
+from models.forecast import customers, fitted, moment, network, periods, products, spread
 from models.forecast.affinity import Support
 from models.forecast.config import HORIZON, ForecastConfig
 from models.forecast.fitted import Forecast
@@ -26,7 +26,7 @@ from models.progress import Tick, silent, span
 
 COMMITTEE = 4  # small networks whose forecasts of a customer are averaged
 FEWEST_REORDERS = 10
-CHUNK = 2**17  # pairs
+LARGEST_PART, CHUNK = 2 * 10**6, 2**16  # lines, and pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,21 +64,30 @@ def fit(
     seed: int = 0,
     tick: Tick = silent,
 ) -> Forecast:
-    """`positions` is (items, dims), on the map. Raises `NoForecast` where the data cannot tell."""
-    history, cuts = periods.choose(dataset, like, config)
-    seasonal = cuts[0] >= YEAR + 2 * HORIZON
-    threads = blocks.THREADS if len(history) < periods.AFFORDABLE else 1  # each moment holds a copy of the history
+    """
+    `positions` is (items, dims), on the map. Raises `NoForecast` where the data cannot tell.
+
+    A large shop's customers are dealt into parts. The first is learned from, and describes the products for all.
+    """
+    whole, cuts = periods.choose(dataset, like, config)
+    parts, seasonal = -(-len(whole) // LARGEST_PART), cuts[0] >= YEAR + 2 * HORIZON
+    history = whole.part(0, parts)
+    season = customers.season(history) * seasonal
     with threadpool_limits(1):
         at = partial(moment.at, support=Support(history, neighbours), positions=positions, config=config)
         studies = [partial(_study, history, at, cut, seasonal, seed, keep=cut == cuts[0]) for cut in cuts]
-        now, *studied = _together([partial(at, history), *studies], threads, span(tick, 0, 0.6))
-        learned = _learn(studied, config, seed, span(tick, 0.6, 0.85))
-        after = history.between(cuts[0], cuts[0] + HORIZON)
-        measured = _spread(studied[0].then, after, learned, seed)
+        now, *studied = _together([partial(at, history), *studies], span(tick, 0, 0.6))
+        learned = _learn(studied, config, seed, span(tick, 0.6, 0.8))
+        measured = _spread(studied[0].then, history.between(cuts[0], cuts[0] + HORIZON), learned, seed)
         del studied
-        forecast = _forecast(now, learned, np.arange(len(history.first)), customers.season(history) * seasonal)
-    own, own_value = _with_all_had(forecast, dataset)
-    return replace(forecast, money="spend" in dataset.interactions, own=own, own_value=own_value, **measured)
+
+        def of_part(number: int) -> Forecast:
+            theirs = moment.among(now, whole.part(number, parts), config) if number else now
+            return _forecast(theirs, learned, np.arange(len(theirs.past.first)), season)
+
+        forecast = fitted.interleaved(_together([partial(of_part, each) for each in range(parts)], span(tick, 0.8, 1)))
+    forecast = replace(forecast, money="spend" in dataset.interactions, stopped=products.stopped(whole), **measured)
+    return _with_all_had(forecast, dataset)
 
 
 def _study(
@@ -119,7 +128,6 @@ def _learn(studied: list[_Period], config: ForecastConfig, seed: int, tick: Tick
             lambda: [small(orders, decay=0.7, seed=seed + each) for each in range(COMMITTEE)],
             lambda: [small(spending, loss="poisson", decay=0.2, seed=seed + each) for each in range(COMMITTEE)],
         ],
-        blocks.THREADS,
         tick,
     )
     real, guessed = np.sum([period.values for period in studied], 0) + 1e-9
@@ -144,7 +152,7 @@ def _forecast(now: Moment, learned: _Learned, pairs: np.ndarray, season: float) 
             again[chunk] = expit(learned.again(now.reorder_inputs(chunk)))
 
     chunks = [pairs[start : start + CHUNK] for start in range(0, len(pairs), CHUNK)]
-    _together([partial(reorder, chunk) for chunk in chunks], blocks.THREADS, silent)
+    _together([partial(reorder, chunk) for chunk in chunks], silent)
     ordering = expit(np.mean([each(now.user_inputs) for each in learned.ordering], 0) + season)
     multiple = np.exp(np.mean([each(now.user_inputs) for each in learned.spending], 0) + season)
     by_user, by_item = now.line_values()
@@ -153,7 +161,7 @@ def _forecast(now: Moment, learned: _Learned, pairs: np.ndarray, season: float) 
         money=False,
         ordering=ordering,
         spend=multiple * now.customers.pace,
-        stopped=now.products.stopped,
+        stopped=np.zeros(past.shape[1], bool),
         demand=now.products.demand,
         own=past.matrix(again),
         own_value=(now.reorder_values() * learned.values[1]).astype(np.float32),
@@ -181,20 +189,21 @@ def _spread(then: Moment, after: History, learned: _Learned, seed: int) -> dict[
     }
 
 
-def _with_all_had(forecast: Forecast, dataset: Dataset) -> tuple[sp.csr_array, np.ndarray]:
-    """`own` and `own_value`, with zeros for what was sent back, rated low or not dated."""
-    own, had = forecast.own, dataset.ratings().seen + dataset.returned
-    if had.nnz == own.nnz:
-        return own, forecast.own_value
-    kept = (had + sp.csr_array((np.full(own.nnz, 4, np.float32), own.indices, own.indptr), own.shape)).tocsr()
-    kept.sort_indices()
-    chance, value = np.zeros((2, kept.nnz), np.float32)
-    chance[kept.data >= 4], value[kept.data >= 4] = own.data, forecast.own_value
-    return sp.csr_array((chance, kept.indices, kept.indptr), own.shape), value
+def _with_all_had(forecast: Forecast, dataset: Dataset) -> Forecast:
+    """With zeros in `own` for what was sent back, rated low or not dated."""
+    own = forecast.own
+    if len(dataset.pairs) == own.nnz and not dataset.returned.nnz:
+        return forecast
+    marked = sp.csr_array((np.full(own.nnz, 4, np.float32), own.indices, own.indptr), own.shape)
+    had = marked + dataset.ratings().seen + dataset.returned
+    had.sort_indices()
+    chance, value = np.zeros((2, had.nnz), np.float32)
+    chance[had.data >= 4], value[had.data >= 4] = own.data, forecast.own_value
+    return replace(forecast, own=sp.csr_array((chance, had.indices, had.indptr), own.shape), own_value=value)
 
 
-def _together(tasks: Sequence[Callable[[], Any]], threads: int, tick: Tick) -> list[Any]:
-    pool, done = ThreadPoolExecutor(threads), []
+def _together(tasks: Sequence[Callable[[], Any]], tick: Tick) -> list[Any]:
+    pool, done = ThreadPoolExecutor(min(blocks.THREADS, 4)), []
     try:
         for result in pool.map(lambda task: task(), tasks):
             done.append(result)

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from data import demo
 from models.analysis import baskets, campaigns, offers, outlook
-from models.forecast import history, periods, products
+from models.forecast import history, periods, products, training
 from models.forecast.affinity import Support
 from models.forecast.config import ForecastConfig
 from models.neighbours.lists import Neighbours
@@ -43,6 +43,15 @@ def test_it_knows_who_comes_back_and_what_they_spend(past, future):
     assert (everything(past) <= forecast.ordering[:, None]).all()
 
 
+def test_a_large_shop_is_forecast_in_parts_as_well_as_whole(past, tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "LARGEST_PART", len(past.dataset.interactions) * 2 // 3)
+    run = forecast_run(tmp_path, past.dataset)
+    whole, parted = outlook.forecast(past), outlook.forecast(run)
+    assert np.corrcoef(everything(run).ravel(), everything(past).ravel())[0, 1] > 0.95
+    assert np.corrcoef(parted.own_value, whole.own_value)[0, 1] > 0.99
+    assert everything(run).sum() == pytest.approx(everything(past).sum(), rel=0.1)
+
+
 def test_the_shortlist_finds_the_likeliest_new_products(past):
     forecast, users = outlook.forecast(past), np.arange(200)
     exact = everything(past)[users] * (past.had[users].toarray() == 0) * ~forecast.stopped
@@ -72,8 +81,8 @@ def test_a_product_has_stopped_when_its_usual_sales_are_missed():
     steady, withdrawn, slow = np.arange(200), np.arange(160), np.array([20, 90, 160])
     days = np.r_[steady, withdrawn, slow]
     likes = np.eye(3, dtype=bool).repeat([200, 160, 3], axis=0)
-    found = products.describe(history.of(handmade.dataset(likes, last=CUT + pd.to_timedelta(days, "D"))))
-    assert list(found.stopped) == [False, True, False]
+    found = products.stopped(history.of(handmade.dataset(likes, last=CUT + pd.to_timedelta(days, "D"))))
+    assert list(found) == [False, True, False]
 
 
 def test_a_mistyped_year_does_not_move_the_present(past):
