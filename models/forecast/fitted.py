@@ -159,7 +159,7 @@ class Forecast:
     def _within(self, users: np.ndarray, items: np.ndarray, signals: np.ndarray) -> np.ndarray:
         """(users, n): the chance that a new product is in an order. `items` is (n,) or (users, n)."""
         layer = self.network.part(signals.reshape(len(signals), -1).T, self._signals_start)
-        layer = layer.reshape(*signals.shape[1:], -1)
+        layer = layer.reshape(*signals.shape[1:], layer.shape[1])
         layer += self._parts[0][users, None]
         layer += self._parts[1][items]
         return expit(self.network.finish(layer))
@@ -196,7 +196,7 @@ class Forecast:
             had=np.bincount(users, minlength=count) > 0,
             chance=chance,
             revenue=self.ordering * revenue if self.money else None,
-            dispersion=self.dispersion * float(np.sum(shares**2) / shares.sum() ** 2),
+            dispersion=self.dispersion * float(np.sum((shares / shares.sum()) ** 2)),
         )
 
 

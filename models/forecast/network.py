@@ -1,12 +1,14 @@
 """A small network with one hidden layer beside a linear path, trained and asked in NumPy."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 from scipy.special import expit
 
 BATCH, RATE, WARM_UP = 512, 0.01, 30
+NEVER = -20.0  # the output where there was nothing to learn from
 PASSES = 40  # the most over few examples
 
 
@@ -62,6 +64,9 @@ def train(
     """By AdamW. With few examples, or few hits among them, the weights decay more, so that flukes are not learned."""
     rng, inputs, target = np.random.default_rng(seed), examples.inputs, examples.target.astype(np.float32)
     offset, count = examples.offset.astype(np.float32), inputs.shape[1]
+    if not len(target):
+        zeros = partial(np.zeros, dtype=np.float32)
+        return Network(zeros((count, 1)), np.array([NEVER], np.float32), zeros(0), zeros(count), zeros(count))
     steps = int(np.clip(PASSES * len(target) // BATCH, min(steps, 200), steps))
     spaced = (np.arange(steps * BATCH) + 0.5) / (steps * BATCH) * examples.weight.sum(dtype=float)
     batches = rng.permutation(np.searchsorted(examples.weight.cumsum(dtype=float), spaced)).reshape(steps, BATCH)

@@ -28,6 +28,8 @@ def choose(dataset: Dataset, like: float | None, config: ForecastConfig) -> tupl
         raise NoForecast("The data was stored without its history." if stored else f"{most} has no dates.")
     if history.days < HORIZON + SHORTEST_PAST:
         raise NoForecast(f"The data covers {count(history.days, 'day')}, and it takes {HORIZON + SHORTEST_PAST}.")
+    if np.median(np.diff(np.flatnonzero(np.bincount(history.day)))) > HORIZON + 1:
+        raise NoForecast("The data's dates lie more than a month apart.")
     joined = np.full(history.shape[0], history.days, np.int32)
     np.minimum.at(joined, history.user, history.day)
     if dataset.kind == "ratings" and (burst := np.mean(history.day == joined[history.user])) >= BURST:

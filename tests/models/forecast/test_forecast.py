@@ -97,7 +97,12 @@ def test_a_refund_is_taken_from_its_purchase(past):
     assert history.of(past.dataset).spend.sum(dtype=float) == pytest.approx(kept["spend"].sum(), rel=1e-5)
 
 
-def bursts(dataset):
+def quarterly(dataset):
+    lines = dataset.interactions
+    return with_lines(dataset, lines.assign(time=lines["time"].dt.to_period("Q").dt.start_time))
+
+
+def bursts(_):
     lines = demo.shop(users=300, items=64).dataset.interactions
     return replace(
         demo.shop(users=300, items=64).dataset,
@@ -112,6 +117,7 @@ def bursts(dataset):
         (lambda data: with_lines(data, data.interactions[data.interactions["time"] >= CUT - 40 * DAY]), "40 days"),
         (lambda data: with_lines(data, data.interactions.drop_duplicates("user")), "Too few customers came back"),
         (lambda data: replace(data, has_history=False), "without its history"),
+        (quarterly, "more than a month apart"),
         (bursts, "100% of likes came on their user's first day"),
     ],
 )
