@@ -140,8 +140,11 @@ def _returning(trial: Trial) -> Credits:
         BEST_CUSTOMERS: trial.rules.standing,
         RANDOM: np.zeros(len(trial.came)),
     }
-    came = trial.came
-    return {method: (1 - _share_above(score[came], score[~came])) / came.sum() for method, score in scores.items()}
+    came, credits = trial.came, {}
+    for method, score in scores.items():
+        ahead, behind = 1 - _share_above(score[came], score[~came]), _share_above(score[~came], score[came])
+        credits[method] = np.r_[ahead / len(ahead), (behind - behind.mean()) / len(behind)]  # both sides bring luck
+    return credits
 
 
 def _spend_caught(trial: Trial) -> Credits:

@@ -64,16 +64,16 @@ def among(now: Moment, others: History, config: ForecastConfig) -> Moment:
 
 def orders(then: Moment, after: History, offset: float) -> Examples:
     """Whether each known customer came back."""
-    known = then.past.visits > 0
-    return _examples(then.user_inputs[known], after.visits[known] > 0, offset, 1.0)
+    known = np.flatnonzero(then.past.visits)
+    return _examples(known, then.user_inputs[known], after.visits[known] > 0, offset, 1.0)
 
 
 def spending(then: Moment, after: History, offset: float) -> Examples:
     """What each known customer spent, as a multiple of their pace. Large customers count for more."""
-    known = then.past.visits > 0
+    known = np.flatnonzero(then.past.visits)
     pace = then.customers.pace[known]
     multiple = after.by_user(after.spend)[known] / pace
-    return _examples(then.user_inputs[known], multiple.clip(max=WINDFALL), offset, np.sqrt(pace / pace.mean()))
+    return _examples(known, then.user_inputs[known], multiple.clip(max=WINDFALL), offset, np.sqrt(pace / pace.mean()))
 
 
 def returned(then: Moment, after: History, rng: np.random.Generator) -> np.ndarray:
@@ -102,14 +102,16 @@ def first_purchases(then: Moment, after: History, users: np.ndarray, rng: np.ran
     user, item = np.r_[after.pair_user[hit], user[missed]], np.r_[after.pair_item[hit], item[missed]]
     order = np.argsort(user, kind="stable")
     user, item = user[order], item[order]
-    return _examples(then.inputs(user, item), order < hit.sum(), np.log(kept[user] / (each * drawn[item])), 1.0)
+    return _examples(user, then.inputs(user, item), order < hit.sum(), np.log(kept[user] / (each * drawn[item])), 1.0)
 
 
 def repeats(then: Moment, after: History, users: np.ndarray, rng: np.random.Generator) -> Examples:
     """Which of their own products these customers bought again. Those with many do not drown the rest."""
     pairs = _sample(np.flatnonzero(np.isin(then.past.pair_user, users)), MOST_REORDERS, rng)
     user, item = then.past.pair_user[pairs], then.past.pair_item[pairs]
-    return _examples(then.reorder_inputs(pairs), after.find(user, item) >= 0, 0.0, then.past.breadth[user] ** -0.5)
+    return _examples(
+        user, then.reorder_inputs(pairs), after.find(user, item) >= 0, 0.0, then.past.breadth[user] ** -0.5
+    )
 
 
 def _centred(people: Customers, past: History, config: ForecastConfig) -> np.ndarray:
@@ -118,8 +120,9 @@ def _centred(people: Customers, past: History, config: ForecastConfig) -> np.nda
     return inputs - (config.centring * inputs[past.visits > 0].mean(0, dtype=float)).astype(np.float32)
 
 
-def _examples(inputs: np.ndarray, *columns: np.ndarray | float) -> Examples:
-    return Examples(inputs, *(np.broadcast_to(column, len(inputs)).astype(np.float32) for column in columns))
+def _examples(user: np.ndarray, inputs: np.ndarray, *columns: np.ndarray | float) -> Examples:
+    target, offset, weight = (np.broadcast_to(column, len(inputs)).astype(np.float32) for column in columns)
+    return Examples(inputs, target, offset, weight, user)
 
 
 def _sample(rows: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:

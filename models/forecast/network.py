@@ -1,6 +1,7 @@
 """A small network with one hidden layer beside a linear path, trained and asked in NumPy."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -9,6 +10,7 @@ from scipy.special import expit
 
 BATCH, RATE, WARM_UP = 512, 0.01, 30
 NEVER = -20.0  # the output where there was nothing to learn from
+FEW_HITS, FEW_STEPS, MOST_DECAY = 3000, 400, 90.0
 PASSES = 40  # the most over few examples
 
 
@@ -20,6 +22,21 @@ class Examples:
     target: np.ndarray
     offset: np.ndarray
     weight: np.ndarray
+    user: np.ndarray
+
+    def where(self, keep: np.ndarray) -> "Examples":
+        return Examples(*(column[keep] for column in vars(self).values()))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`noise` is added to the standardised inputs, and `decay` is the least weight decay."""
+
+    loss: Literal["logistic", "poisson"]
+    hidden: int
+    steps: int
+    noise: float
+    decay: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,17 +68,31 @@ class Network:
         return np.maximum(layer, 0, out=layer) @ np.r_[self.out, np.float32(0)] + linear
 
 
-def train(
-    examples: Examples,
-    *,
-    loss: Literal["logistic", "poisson"] = "logistic",
-    hidden: int,
-    steps: int,
-    noise: float = 0.0,
-    decay: float = 0.1,
-    seed: int = 0,
-) -> Network:
-    """By AdamW. With few examples, or few hits among them, the weights decay more, so that flukes are not learned."""
+def fit(examples: Examples, recipe: Recipe, seeds: Sequence[int]) -> list[Network]:
+    """A network for each seed. Few hits invite flukes, so the decay then rises while that serves held-out customers."""
+    hits = np.count_nonzero(examples.target)
+    recipe = replace(recipe, decay=recipe.decay + min(2000 / (hits + 1), 1))
+    held = examples.user % 3 == 0
+    if hits < FEW_HITS and 0 < held.sum() < len(held):
+        recipe = replace(recipe, steps=min(recipe.steps, FEW_STEPS))
+        shown, hidden = examples.where(~held), examples.where(held)
+        best, tried = (np.inf, recipe), recipe
+        while tried.decay < MOST_DECAY and (loss := _loss(_train(shown, tried, seeds[0]), hidden, tried)) < best[0]:
+            best, tried = (loss, tried), replace(tried, decay=3 * tried.decay)
+        recipe = best[1]
+    return [_train(examples, recipe, seed) for seed in seeds]
+
+
+def _loss(network: Network, examples: Examples, recipe: Recipe) -> float:
+    """The negative log-likelihood."""
+    output = (network(examples.inputs) + examples.offset).astype(float)
+    expected = np.logaddexp(0, output) if recipe.loss == "logistic" else np.exp(output)
+    return float(examples.weight @ (expected - examples.target * output))
+
+
+def _train(examples: Examples, recipe: Recipe, seed: int) -> Network:
+    """By AdamW."""
+    loss, hidden, steps, noise, decay = astuple(recipe)
     rng, inputs, target = np.random.default_rng(seed), examples.inputs, examples.target.astype(np.float32)
     offset, count = examples.offset.astype(np.float32), inputs.shape[1]
     if not len(target):
@@ -73,7 +104,6 @@ def train(
     sample = inputs[batches[:40].ravel()].astype(float)
     mean, spread = sample.mean(0).astype(np.float32), (sample.std(0) + 0.01).astype(np.float32)
     jitter = rng.standard_normal((16 * BATCH, count), np.float32) * np.float32(noise) - mean / spread
-    decay += 2000 / (np.count_nonzero(target) + 20)
 
     flat = np.zeros((count + 2) * (hidden + 1), np.float32)
     gradient, momentum, square, decays = (np.zeros_like(flat) for _ in range(4))

@@ -19,7 +19,7 @@ from models.forecast.config import HORIZON, ForecastConfig
 from models.forecast.fitted import Forecast
 from models.forecast.history import History
 from models.forecast.moment import Moment
-from models.forecast.network import Examples, Network
+from models.forecast.network import Examples, Network, Recipe
 from models.forecast.products import YEAR
 from models.neighbours.lists import Neighbours
 from models.progress import Tick, silent, span
@@ -118,20 +118,19 @@ def _values(then: Moment, after: History) -> np.ndarray:
 def _learn(studied: list[_Period], config: ForecastConfig, seed: int, tick: Tick) -> _Learned:
     new, again = (_joined(studied, name, config.half_life) for name in ("first_purchases", "repeats"))
     orders, spending = (_joined(studied, name, config.level_half_life) for name in ("orders", "spending"))
-    large = partial(network.train, hidden=config.hidden, steps=config.steps, noise=config.noise, seed=seed)
-    small = partial(network.train, hidden=config.hidden // 2, steps=config.steps // 5, noise=config.noise)
-    found = _together(
-        [
-            partial(large, new),
-            lambda: large(again) if again.target.sum() >= FEWEST_REORDERS else None,
-            partial(network.train, new, hidden=0, steps=config.steps // 4, seed=seed),
-            lambda: [small(orders, decay=0.7, seed=seed + each) for each in range(COMMITTEE)],
-            lambda: [small(spending, loss="poisson", decay=0.2, seed=seed + each) for each in range(COMMITTEE)],
-        ],
-        tick,
-    )
+    large = Recipe("logistic", config.hidden, config.steps, config.noise, decay=0.1)
+    small = replace(large, hidden=config.hidden // 2, steps=config.steps // 5 + 1, decay=0.7)
+    committee = range(seed, seed + COMMITTEE)
+    tasks: list[Callable[[], list[Network]]] = [
+        partial(network.fit, new, large, [seed]),
+        partial(network.fit, again, large, [seed]) if again.target.sum() >= FEWEST_REORDERS else list,
+        partial(network.fit, new, replace(large, hidden=0, steps=config.steps // 4 + 1, noise=0.0), [seed]),
+        partial(network.fit, orders, small, committee),
+        partial(network.fit, spending, replace(small, loss="poisson", decay=0.2), committee),
+    ]
+    [first], repeat, [rough], ordering, spend = _together(tasks, tick)
     real, guessed = np.sum([period.values for period in studied], 0) + 1e-9
-    return _Learned(real / guessed, *found)
+    return _Learned(real / guessed, first, repeat[0] if repeat else None, rough, ordering, spend)
 
 
 def _joined(studied: list[_Period], name: str, half_life: float) -> Examples:
