@@ -12,7 +12,7 @@ from models.artifacts import FORECAST, NEIGHBOURS
 from models.forecast.config import HORIZON
 from models.forecast.fitted import Forecast
 from models.forecast.ranking import Ranking
-from models.neighbours.lists import Neighbours
+from models.neighbours.lists import for_offers
 
 UNFINISHED = "The forecast is not ready yet."
 BY_NEIGHBOURS = "Lists are ranked by the neighbours, and no chance is given."
@@ -46,7 +46,7 @@ def forecast(run: Run) -> Forecast | None:
 
 @per_run
 def by_neighbours(run: Run) -> Ranking:
-    return Ranking(run.ratings, run.had, Neighbours.from_artifact(run.read(NEIGHBOURS)).matrix())
+    return Ranking(run.ratings, run.had, for_offers(run.read(NEIGHBOURS)).matrix())
 
 
 def stopped(run: Run) -> np.ndarray:

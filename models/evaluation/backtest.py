@@ -79,7 +79,7 @@ def before(dataset: Dataset, cut: pd.Timestamp) -> Dataset:
 def fit_afresh(dataset: Dataset, settings: Settings, tick: Tick = silent) -> Forecast:
     """The neighbours, the map and the forecast, from this data set alone."""
     fitter = Fitter(dataset.ratings(settings.like), settings, dataset.items["id"])
-    neighbours = fitter.shown_neighbours(span(tick, 0, 0.3))
+    neighbours = fitter.offer_neighbours(span(tick, 0, 0.3))
     positions = fitter.embedding("taste", 2, span(tick, 0.3, 0.6)).items
     config, tick = ForecastConfig(), span(tick, 0.6, 1)
     return training.fit(dataset, neighbours, positions, config, like=settings.like, seed=settings.seed, tick=tick)

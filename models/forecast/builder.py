@@ -8,7 +8,7 @@ from models.embeddings.embedding import Embedding
 from models.forecast import training
 from models.forecast.config import ForecastConfig
 from models.forecast.periods import NoForecast
-from models.neighbours.lists import Neighbours
+from models.neighbours.lists import for_offers
 from models.progress import Tick
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def build(context: "FitContext", tick: Tick) -> Artifact:
     """Where there can be no forecast, the artifact holds only the `reason`."""
     run, settings = context.run, context.settings
-    neighbours = Neighbours.from_artifact(run.read(NEIGHBOURS))
+    neighbours = for_offers(run.read(NEIGHBOURS))
     positions = Embedding.from_artifact(run.read(map_name("taste", 2))).items
     try:
         forecast = training.fit(

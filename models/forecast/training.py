@@ -26,6 +26,7 @@ from models.progress import Tick, silent, span
 
 COMMITTEE = 4  # small networks whose forecasts of a customer are averaged
 FEWEST_REORDERS = 10
+BY_REORDERS = 0.25  # the part of the expected spend that is shared out by the reorders to expect
 LARGEST_PART, CHUNK = 2 * 10**6, 2**16  # lines, and pairs
 
 
@@ -121,16 +122,15 @@ def _learn(studied: list[_Period], config: ForecastConfig, seed: int, tick: Tick
     large = Recipe("logistic", config.hidden, config.steps, config.noise, decay=0.1)
     small = replace(large, hidden=config.hidden // 2, steps=config.steps // 5 + 1, decay=0.7)
     committee = range(seed, seed + COMMITTEE)
-    tasks: list[Callable[[], list[Network]]] = [
-        partial(network.fit, new, large, [seed]),
-        partial(network.fit, again, large, [seed]) if again.target.sum() >= FEWEST_REORDERS else list,
-        partial(network.fit, new, replace(large, hidden=0, steps=config.steps // 4 + 1, noise=0.0), [seed]),
-        partial(network.fit, orders, small, committee),
-        partial(network.fit, spending, replace(small, loss="poisson", decay=0.2), committee),
-    ]
-    [first], repeat, [rough], ordering, spend = _together(tasks, tick)
+    [first] = network.fit(new, large, [seed])
+    tick(0.4, None)
+    repeat = network.fit(again, large, [seed])[0] if again.target.sum() >= FEWEST_REORDERS else None
+    tick(0.7, None)
+    [rough] = network.fit(new, replace(large, hidden=0, steps=config.steps // 4 + 1, noise=0.0), [seed])
+    ordering = network.fit(orders, small, committee)
+    spend = network.fit(spending, replace(small, loss="poisson", decay=0.2), committee)
     real, guessed = np.sum([period.values for period in studied], 0) + 1e-9
-    return _Learned(real / guessed, first, repeat[0] if repeat else None, rough, ordering, spend)
+    return _Learned(real / guessed, first, repeat, rough, ordering, spend)
 
 
 def _joined(studied: list[_Period], name: str, half_life: float) -> Examples:
@@ -155,15 +155,19 @@ def _forecast(now: Moment, learned: _Learned, pairs: np.ndarray, season: float) 
     ordering = expit(np.mean([each(now.user_inputs) for each in learned.ordering], 0) + season)
     multiple = np.exp(np.mean([each(now.user_inputs) for each in learned.spending], 0) + season)
     by_user, by_item = now.line_values()
+    own_value = (now.reorder_values() * learned.values[1]).astype(np.float32)
+    spend, on_reorders = multiple * now.customers.pace, ordering * past.matrix(again * own_value).sum(axis=1)
+    if on_reorders.any():
+        spend += BY_REORDERS * (on_reorders * spend.sum() / on_reorders.sum() - spend)
     return Forecast(
         since=past.date(past.days),
         money=False,
         ordering=ordering,
-        spend=multiple * now.customers.pace,
+        spend=spend,
         stopped=np.zeros(past.shape[1], bool),
         demand=now.products.demand,
         own=past.matrix(again),
-        own_value=(now.reorder_values() * learned.values[1]).astype(np.float32),
+        own_value=own_value,
         user_value=by_user.astype(np.float32),
         item_value=(by_item * learned.values[0]).astype(np.float32),
         user_inputs=now.user_inputs,
