@@ -60,11 +60,16 @@ def test_the_shortlist_finds_the_likeliest_new_products(past):
     assert np.mean(items[:, 0] == exact.argmax(1)) > 0.97
 
 
+def personal(run):
+    """The chances of everyone's first offer, against what activity and popularity alone would give the best-seller."""
+    chance = everything(run)
+    return chance.max(1).sum() / chance.sum(0).max()
+
+
 def test_shuffled_purchases_give_no_reason_no_basket_and_no_high_chance(past, tmp_path):
     run = forecast_run(tmp_path, shuffled(past.dataset))
-    chance, sales = everything(run), run.ratings.item_likes
-    expected = np.outer(chance.sum(1), chance.sum(0)) / chance.sum()  # from activity and popularity alone
-    assert np.quantile(chance / expected, 0.99) < 2 < 5 < np.quantile(everything(past) / expected.mean(), 0.99)
+    sales = run.ratings.item_likes
+    assert personal(run) < 1.15 and personal(past) > 3
     assert sum((offers.for_customer(run, user)["because"] >= 0).sum() for user in range(40)) <= 2
     assert sum(len(baskets.together(run, item)) for item in np.argsort(-sales)[:40]) <= 2
 
