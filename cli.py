@@ -94,6 +94,8 @@ def update(args: Arguments) -> None:
     """add newer data to a stored data set, and place it on the same map"""
     from data.store import Store
     from models import artifacts, workflows
+    from models.analysis import freshness
+    from server.jobs.queue import JobQueue
 
     store = Store()
     id = store.dataset_named(args.dataset).id
@@ -102,6 +104,9 @@ def update(args: Arguments) -> None:
     run = workflows.open_run(store, version, settings, redraw=args.redraw)
     with _progress_bar() as report:
         workflows.train(store, run, artifacts.FIRST, report)
+    JobQueue(store).follow_on(run.key)
+    if fit := freshness.of(run):
+        print(fit.sentence if fit.fits else f"{fit.sentence} To draw it anew, add --redraw.")
     print(f"Stored as run {run.key}. Run `tastemap` to browse it.")
 
 

@@ -13,6 +13,7 @@ from data import disk
 from data.reading import read_dataset
 from data.store import Store
 from models import workflows
+from server.jobs.queue import JobQueue
 from tests.serving import ROOT
 
 ODD_IDS = ["007", "NA", "@ann", 'é, "x"']
@@ -169,3 +170,16 @@ def test_a_stored_name_serves_as_the_path_and_a_new_export_leaves_no_stale_predi
     assert shop.dataset.items["name"][0] in (out / "report.html").read_text()
     with pytest.raises(SystemExit, match="already been read"):
         cli.main(["inspect", shop.dataset.name, "--since", "2024-01-01"])
+
+
+def test_an_update_keeps_the_map_leaves_the_rest_to_a_dashboard_and_is_done_once(exported, tmp_path, capsys):
+    store = Store(shutil.copytree(exported / "home", tmp_path / "home", ignore=shutil.ignore_patterns("scratch")))
+    (tmp_path / "more.csv").write_text("user,item,rating\nnewcomer,007,5\nnewcomer,NA,4\n")
+    for _ in range(2):
+        cli.main(["update", "ratings", str(tmp_path / "more.csv")])
+    said = capsys.readouterr()
+    assert "The map still fits" in said.out and "already stored, as version 2" in said.err
+    assert [(job.run, job.is_follow_up) for job in JobQueue(store).jobs()] == [(workflows.newest_run(store), True)]
+    cli.main(["train", "ratings", "--export", str(tmp_path / "out")])
+    before, after = (read(folder / "out/users.csv").set_index("id") for folder in (exported, tmp_path))
+    assert after.drop("newcomer")[["x", "y", "segment"]].equals(before[["x", "y", "segment"]])
