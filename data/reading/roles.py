@@ -11,7 +11,7 @@ from data.reading.ids import spread
 from data.sources.column import Column
 from data.sources.question import Question
 from data.sources.table import Table
-from data.sources.vocabulary import KNOWN, MONEY, MONTH, SURELY_RATING, TRAIT, is_code, means, rank, ranked
+from data.sources.vocabulary import ITEM, KNOWN, MONEY, MONTH, SURELY_RATING, TRAIT, is_code, means, rank, ranked
 
 CHOSEN = ("user", "item", "rating", "quantity", "price", "spend", "discount", "order", "date", "item_name")
 AMOUNTS = ("quantity", "price", "spend", "discount", "order_discount", "refund", "order_refund", "returned")
@@ -92,14 +92,17 @@ class Roles:
             recurring = [each for each in named if not self._is_new(each, side)]
             by_order = side == "user" and self["order"]
             self.settle(side, self._people(named, recurring) if by_order else recurring or named)
-        for role in ("item_name", "user_name"):
-            self.settle(role, [each for each in self.named(role) if not self.of[each].is_numeric])
+        self.settle("user_name", [each for each in self.named("user_name") if not self.of[each].is_numeric])
+        self.settle("item_name", list(filter(self._names_items, self.named("item_name"))))
         if self["item"] and self["item_name"] and not (self.choices.item or self.choices.item_name or self.export):
             ids, names = self.column("item"), self.column("item_name")
             if 1 < names.variety <= ids.variety / IDS_PER_NAME and names.filled.sum() >= ids.filled.sum():
                 self.notes.append(f"Products go by name, since “{self['item']}” has several values for each.")
                 self.found |= {"line": self["item"], "item": self["item_name"], "item_name": None}
         self.settle("date", [each for each in self.named("date") if self.of[each].may_be_date])
+        is_vague = self["user"] and not self.choices.user and int(rank(self.taken["user"], "user") or 0) > NAME_TIER
+        if is_vague and self["item"] and self._is_grid([]):  # such as accounts by items of expense
+            del self.found["user"]
 
     def rating_by_heading(self) -> None:
         named = self.named("rating")
@@ -146,6 +149,12 @@ class Roles:
             self.settle("quantity", values)
         if self.choices.kind == "ratings" and not self["rating"]:
             raise DataError(f"No column of {self.table.name} looks like ratings. Choose one, or read events.")
+
+    def _names_items(self, heading: str) -> bool:
+        """A bare "title" may be that of a review, so it must go with the product."""
+        names, ids = self.of[heading], self.of[self["item"] or heading]
+        is_plain = means(heading, f".*{ITEM}.*") or names.distinct_with(ids) <= 1.5 * ids.distinct_with(ids)
+        return is_plain and not names.is_numeric
 
     def _people(self, named: list[str], recurring: list[str]) -> list[str]:
         """Where nothing better recurs, an id that is new in every order is doubted, and a name or an email is not."""

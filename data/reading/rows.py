@@ -15,7 +15,7 @@ from data.reading.roles import AMOUNTS, Roles
 from data.sources.column import Column
 from data.sources.question import Question
 from data.sources.table import Skipped
-from data.sources.vocabulary import CANCELLED, REFUNDED, means, ranked
+from data.sources.vocabulary import A_RETURN, CANCELLED, REFUNDED, ROW_TYPE, means, ranked
 
 PLACEHOLDER = r"0+|-1|9{4,}"
 FAR_BUSIER, MOST_STATUSES = 3, 100
@@ -130,8 +130,7 @@ def _statuses(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
     roles, cancelled, refunded = rows.roles, np.zeros(1, bool), np.zeros(1, bool)
     for heading in roles.free(ranked(roles.table.headings, "status")):
         if not roles["rating"] and (column := rows.of_order(heading)).variety < MOST_STATUSES:
-            cancelled = cancelled | np.array([means(text, CANCELLED) for text in column.values])[column.codes]
-            refunded = refunded | np.array([means(text, REFUNDED) for text in column.values])[column.codes]
+            cancelled, refunded = cancelled | _says(column, CANCELLED), refunded | _says(column, REFUNDED)
     if roles["cancelled"]:
         cancelled = cancelled | rows.of_order(roles.taken["cancelled"]).filled
     return cancelled, refunded
@@ -143,6 +142,9 @@ def _set_values(rows: Rows, refunded: np.ndarray, wide: bool) -> None:
     given = {roles.taken[role]: as_scores(each) if role == "rating" else each for role, each in columns.items()}
     read, rows.settled["decimal"] = read_numbers(given, roles.choices.decimal, roles.table.decimal)
     numbers = {role: read.pop(roles.taken[role]) for role in columns}
+    if "rating" not in numbers and (flagged := _typed_as_returns(roles)).any():
+        units = numbers.get("quantity", np.ones(len(flagged)))
+        numbers["quantity"] = np.where(flagged, -np.abs(units), units)
     if roles["price"] or roles["spend"]:
         refunded = refunded | _set_spend(rows, numbers)
     rows.drop("no product", ~rows.ids["item"].filled)
@@ -153,12 +155,25 @@ def _set_values(rows: Rows, refunded: np.ndarray, wide: bool) -> None:
     if "rating" in rows.values:
         return
     credit = rows.values.get("spend", np.zeros(1)) < 0
-    if "quantity" in numbers:
+    if "quantity" in columns:
         rows.drop("no quantity", ~columns["quantity"].filled & ~credit)
         rows.drop("the quantity is not a number", np.isnan(numbers["quantity"]) & ~credit)
     if refunded.any() or "returned" in numbers:
         rows.values.setdefault("quantity", np.where(credit, -1.0, np.ones(len(rows.keep))))
         _set_returns(rows, refunded, numbers.get("returned", np.zeros(1)))
+
+
+def _typed_as_returns(roles: Roles) -> np.ndarray:
+    """Some tills write a return with no minus, and say what it is in a column of its own."""
+    flagged = np.zeros(1, bool)
+    for heading, column in roles.table.columns.items():
+        if means(heading, ROW_TYPE) and column.variety < MOST_STATUSES:
+            flagged = flagged | _says(column, A_RETURN)
+    return flagged
+
+
+def _says(column: Column, pattern: str) -> np.ndarray:
+    return np.array([means(text, pattern) for text in column.values])[column.codes]
 
 
 def _set_spend(rows: Rows, numbers: dict[str, np.ndarray]) -> np.ndarray:

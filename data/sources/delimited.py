@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import cache, partial
 from itertools import chain
 from typing import IO
 
@@ -47,8 +48,9 @@ def read_delimited(name: str, opener: Opener, encoding: str, choices: Choices, h
     with opener() as stream, io.TextIOWrapper(stream, encoding) as text:
         head = _block(name, text, -1 if choices.baskets else HEAD).removeprefix("\ufeff")
         top = "\n".join(head[:LONGEST_LINE].split("\n", header.TOP)[: header.TOP]).removesuffix("\n") + "\n"
-        separator = header.find_separator(name, top, lambda separator: _rows(top, separator)[0])
-        rows, starts = _rows(head if choices.baskets else top, separator)
+        split = cache(partial(_rows, top))
+        separator = header.find_separator(name, top, lambda separator: split(separator)[0])
+        rows, starts = _rows(head, separator) if choices.baskets else split(separator)
         start, headings, named = header.find_header(name, rows, choices)
         line, width = int(starts[start]), len(headings)
         rest = () if head_only else iter(lambda: _block(name, text, BLOCK), "")

@@ -31,7 +31,7 @@ def find_separator(name: str, text: str, split: Callable[[str], Rows]) -> str:
             evenness[separator] = [*map(len, rows)].count(_usual_width(rows)) / len(rows)
             known[separator] = headings if headings > 1 else 0
     best = max(evenness.values(), default=0)
-    if best < 0.8 and not any(known.values()) and sum(bool(SENTENCE.search(line)) for line in lines) > len(lines) / 5:
+    if best < 0.8 and not any(known.values()) and _is_prose(lines, has_cells=bool(evenness)):
         raise DataError(f"{name} holds sentences, not a table. Give a row for each rating or purchase.")
     if not text.strip(" \n" + "".join(SEPARATORS)):
         raise DataError(f"{name} is empty. Export it again, with a row for each rating or purchase.")
@@ -72,6 +72,15 @@ def unique_headings(cells: list[str], width: int) -> list[str]:
             heading = f"{base} ({seen[base] + 1})"
         headings[heading] = None
     return list(headings)
+
+
+def _is_prose(lines: list[str], has_cells: bool) -> bool:
+    """Many lines end a sentence, or they are uneven runs of words that seldom recur."""
+    if sum(bool(SENTENCE.search(line)) for line in lines) > len(lines) / 5:
+        return True
+    words = [word.strip(",.") for line in lines for word in line.split()]
+    are_uneven = len({len(line.split()) for line in lines}) > 2
+    return are_uneven and not has_cells and len({word for word in words if word.isalpha()}) > 0.6 * len(words)
 
 
 def _usual_width(rows: Rows) -> int:

@@ -14,7 +14,8 @@ from pyarrow import types
 from data.sources import limits
 from data.sources.column import Column
 from data.sources.header import unique_headings
-from data.sources.table import Table
+from data.sources.table import Table, skip
+from data.sources.vocabulary import rank
 
 HEAD_ROWS, BATCH = 2_000, 1 << 20
 
@@ -22,13 +23,13 @@ HEAD_ROWS, BATCH = 2_000, 1 << 20
 def from_arrow(name: str, parts: Iterable[pa.Table]) -> Table:
     """Nested records become columns, and a list of records, such as an order's lines, a row for each."""
     chunks, fields, lines, start = [], pa.schema([]), [np.empty(0, np.int32)], 1
+    empty: list[int] = []
     for part in parts:
         limits.check_shape(start + len(part) - 1, part.num_columns, name)
         rows, start = np.arange(start, start + len(part), dtype=np.int32), start + len(part)
-        lists = {at: kind.value_type for at, kind in enumerate(part.schema.types) if _is_list(kind)}
-        if nested := [at for at, kind in lists.items() if types.is_struct(kind)]:
-            at = max(nested, key=lambda at: len(pc.list_flatten(part[at])))
+        if (at := _lines_within(part)) is not None:
             owners, records = pc.list_parent_indices(part[at]).to_numpy(), pc.list_flatten(part[at])
+            empty += list(np.delete(rows, owners))
             part, rows = part.remove_column(at).take(owners).append_column("", records), rows[owners]
         part = part.flatten().flatten()
         chunks.append([_encoded(column.combine_chunks()) for column in part.columns])
@@ -36,7 +37,7 @@ def from_arrow(name: str, parts: Iterable[pa.Table]) -> Table:
     headings = unique_headings([each.removeprefix(".") for each in fields.names], len(fields))
     columns = {each: Column.from_chunks(*zip(*(part.pop(0) for part in chunks), strict=True)) for each in headings}
     listed = tuple(heading for heading, kind in zip(headings, fields.types, strict=True) if _is_list(kind))
-    return Table(name, columns, np.concatenate(lines), lists=listed)
+    return Table(name, columns, np.concatenate(lines), lists=listed, skipped=(*skip("no lines", name, empty),))
 
 
 def read_json_lines(name: str, stream: IO[bytes], head_only: bool) -> Table:
@@ -64,6 +65,17 @@ def read_parquet(name: str, stream: IO[bytes], head_only: bool) -> Table:
         names = [each for each in file.schema_arrow.names if not each.startswith("__index_level_")]
         batches = file.iter_batches(HEAD_ROWS if head_only else BATCH, columns=names, use_threads=False)
         return from_arrow(name, map(pa.table, islice(batches, 1 if head_only else None)))
+
+
+def _lines_within(table: pa.Table) -> int | None:
+    """The place of the first list of records that name products."""
+    for at, kind in enumerate(table.schema.types):
+        records = kind.value_type if _is_list(kind) else kind
+        if records != kind and types.is_struct(records):
+            names = [table.field(at).name, *(field.name for field in records)]
+            if any(rank(name, "item") in (0, 1, 2, 3) for name in names):
+                return at
+    return None
 
 
 def _is_list(kind: pa.DataType) -> bool:

@@ -43,8 +43,8 @@ QUANTITY = _any(
 )
 PRICE = _any("price preis prix precio preco prezzo prijs pris cena hinta fiyat цена 单价 価格")
 SPEND = _any(
-    "total amount revenue sales spend spent paid value umsatz betrag summe gesamt montant importe valor importo totale "
-    "bedrag totaal wartosc kwota belopp tutar сумма 金额 金額"
+    "total amount revenue sales spend spent (?<=.)(?:paid|value) umsatz betrag summe gesamt montant importe valor "
+    "importo totale bedrag totaal wartosc kwota belopp tutar сумма 金额 金額"
 )
 DISCOUNT = _any("discounts? disc rebate rabatt? nachlass remise reduction descuento desconto sconto korting скидка")
 REFUND = _any("refund erstatt rembours reembols rimbors terugbeta zwrot return")
@@ -57,7 +57,7 @@ CURRENCY = _any("eur usd gbp chf jpy cad aud nzd sek nok dkk pln czk huf brl mxn
 SIGN = "(?:US|R|CA?|AU?|NZ|MX|HK)?[$€£¥₹₽₺₩]"
 DURATION = _any("hours? hrs minutes? mins seconds? playtime watchtime stunden minuten heures horas ore uren")
 DATE = _any("date datetime time timestamp ts day datum zeit zeitstempel fecha data dato tarih дата 日期 日付")
-MAIL = _any("e?mail(?:address|adresse)? courriel correo(?:electronico)?")
+MAIL = _any("e?mail(?:address|adres(?:se)?)? courriel correo(?:electronico)?")
 SALUTATION = _any("title titel titre titulo titolo")
 FIRST_NAME = _any("firstname givenname forename vorname prenom voornaam imie имя")
 LAST_NAME = _any("lastname surname familyname nachname nom apellidos? cognome achternaam sobrenome nazwisko фамилия")
@@ -133,6 +133,8 @@ REFUNDED = _any(
     "(?:wc|fully)?refunded returned (?:ruck|zuruck)?erstattet retourniert remboursee? retournee? reembolsad[oa] "
     "devuelt[oa] devolvid[oa] estornad[oa] rimborsat[oa] terugbetaald zwrocon[eoy] aterbetald возврат"
 )
+ROW_TYPE = f"(?:{ORDER}|line|row|event|record|document|sales?)?(?:type?|tipo|art)"
+A_RETURN = f"{REFUND}(?:s|ung|ement|o)?|retoure?|credit(?:note|memo)|gutschrift|devolucion|devolucao|avoir|reso"
 TRAIT = _any(
     "age(?:group|band|range)? alter edad idade eta wiek gender sex geschlecht sexe sexo genero sesso plec country land "
     "pays pais paese kraj city stadt ort ville ciudad cidade citta miasto state province region segment "

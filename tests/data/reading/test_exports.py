@@ -119,6 +119,7 @@ GUESSED = {
     "a refunded amount": (PRICED | {"Refund amount": 2 * (L.index == 4)}, PAID - 2),
     "headings in no known language": (
         {"customer": L["mail"], "product": L["sku"], "osszeg": L["total"], "darab": L["qty"], "ar": L["price"]}, PAID),
+    "a return with no minus": (PRICED | {"Type": np.where(L.index == 4, "Refund", "Sale")}, PAID - 2 * L["total"][4]),
     "line numbers": ({"Item No": L["line"]} | PRICED, PAID),
     "an id for each line": ({"Item ID": L.index + 500} | PRICED, PAID),
     "an id for each order": ({"Customer ID": L["order"] + 7} | PRICED, PAID),
@@ -148,6 +149,7 @@ def test_the_content_decides_between_readings(read, quirk):
     ("columns", "choice"),
     [
         (PRICED | {"Discount": L["item"] % 3 * 5}, "discount_as"),
+        ({"Account": L.index % 4 + 50, "Item": L.index // 4 + 50, "Amount": 900 + L.index}, "user"),
         (PRICED | {"Line total": L["total"] * 40}, "spend"),
         (PRICED | {"Unit price": L["price"].astype(str) + np.where(L["order"] % 2, " €", " zł")}, "currency"),
         (PRICED | {"Customer": L["person"] * (L["person"] > 5)}, "guest"),
@@ -289,6 +291,15 @@ def test_json_lines_may_nest_an_orders_lines(read):
         for _, lines in L.groupby("order")
     ]
     assert facts(read("\n".join(map(json.dumps, orders)))) == (9, 7, PAID)
+
+
+def test_a_reviews_pictures_are_no_lines_and_its_title_names_no_product(read):
+    reviews = pd.DataFrame(
+        {"user": L["mail"], "asin": L["sku"], "value": L["qty"] + 1, "title": L["line"].map("T{}".format)}
+    )
+    reviews["images"] = [[{"url": "x"}] * (row % 9 == 0) for row in L.index]
+    dataset = read(reviews.to_json(orient="records", lines=True))
+    assert (dataset.kind, len(dataset.interactions), dataset.items["name"][0]) == ("ratings", len(L), "S0")
 
 
 @pytest.mark.parametrize("separator", ",; ")
