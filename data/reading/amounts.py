@@ -8,7 +8,7 @@ from data.choices import DISCOUNTS, NONE
 from data.reading.contents import JUDGED_ROWS
 from data.reading.roles import Roles
 from data.sources.question import Question
-from data.sources.vocabulary import GROSS, KNOWN, is_code, means, rank
+from data.sources.vocabulary import GROSS, is_code, is_known, means, rank
 
 DEEPEST_CUT, HIGHEST_TAX = 0.3, 1.35  # what a total may be, over price times quantity
 SMALL_COUNT = 12
@@ -77,7 +77,7 @@ def _find_product(roles: Roles) -> None:
     wanted = ("quantity", "price", "spend")
     if roles["quantity"] and (roles["price"] or roles["spend"]):
         return
-    unknown = [each for each in roles.free()[:40] if not (means(each, KNOWN) or is_code(each))]
+    unknown = [each for each in roles.free()[:40] if not (is_known(each) or is_code(each))]
     unknown = [each for each in unknown if roles.of[each].is_numeric and roles.of[each].column.variety > 1][:8]
     for trio in permutations([*unknown, *filter(None, map(roles.found.get, wanted))], 3):
         if all(roles.found.get(role, each) == each for role, each in zip(wanted, trio, strict=True)):

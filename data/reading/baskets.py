@@ -41,6 +41,8 @@ def from_across(table: Table) -> Table:
 def from_lists(table: Table, heading: str) -> Table:
     """With a row for each product, if the column holds lists: unlike "Mug, red", their parts turn up in any place."""
     column = table.columns[heading]
+    if heading not in table.lists and not column.share(r"(?s).*[|;,\[].*"):
+        return table
     sample = column.sample.cells()
     bracketed = len(sample) > 0 and sample.str.fullmatch(LIST).all()
     mark = max("|;,", key=lambda mark: sample.str.contains(mark, regex=False).sum())

@@ -11,7 +11,7 @@ from data.reading.ids import spread
 from data.sources.column import Column
 from data.sources.question import Question
 from data.sources.table import Table
-from data.sources.vocabulary import ITEM, KNOWN, MONEY, MONTH, SURELY_RATING, TRAIT, is_code, means, rank, ranked
+from data.sources.vocabulary import ITEM, MONEY, MONTH, SURELY_RATING, TRAIT, is_code, is_known, means, rank, ranked
 
 CHOSEN = ("user", "item", "rating", "quantity", "price", "spend", "discount", "order", "date", "item_name")
 AMOUNTS = ("quantity", "price", "spend", "discount", "order_discount", "refund", "order_refund", "returned")
@@ -137,7 +137,7 @@ class Roles:
         has_values = any(self[role] for role in ("rating", "quantity", "price", "spend", "order"))
         if has_values and "date" in self.found and self.choices.kind != "ratings":
             return
-        unknown = [each for each in self.free()[:100] if not (means(each, f"{KNOWN}|{MONEY}") or is_code(each))]
+        unknown = [each for each in self.free()[:100] if not (is_known(each) or means(each, MONEY) or is_code(each))]
         dates = [each for each in unknown if self.of[each].is_date]
         self.settle("date", list(filter(self._belongs_to_row, dates)))
         if has_values and self.choices.kind != "ratings":

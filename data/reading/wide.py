@@ -29,7 +29,7 @@ def is_wide(table: Table, choices: Choices) -> bool:
     user, item, order = (vocabulary.ranked(table.headings, role) for role in ("user", "item", "order"))
     if not one_row_each and item and (user or order):
         return False
-    unnamed = [each for each in rest[:JUDGED_COLUMNS] if not vocabulary.means(each, vocabulary.KNOWN)]
+    unnamed = [each for each in rest[:JUDGED_COLUMNS] if not vocabulary.is_known(each)]
     values = sum(len(_values(table, each)) > 0 for each in unnamed)
     fewest = FEWEST_ITEMS + (not table.named) if one_row_each else FEWEST_WITHOUT_IDS
     if values < max(fewest, 0.6 * sum(table.columns[each].variety > 0 for each in unnamed)):

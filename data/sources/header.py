@@ -89,7 +89,7 @@ def _usual_width(rows: Rows) -> int:
 
 
 def _known(row: list[str]) -> int:
-    return sum(vocabulary.means(cell, vocabulary.KNOWN) for cell in row[:100])
+    return sum(vocabulary.is_known(cell) for cell in row[:100] if not cell.isdigit())
 
 
 def _first_row(rows: Rows) -> int:
@@ -111,7 +111,7 @@ def _is_header(row: list[str], body: Rows) -> bool:
 
     known = _known(row)
     if numbers := sum(NUMERIC.fullmatch(cell) is not None for cell in row):
-        has_corner = not row[0] or vocabulary.means(row[0], vocabulary.KNOWN)
+        has_corner = not row[0] or vocabulary.is_known(row[0])
         return (has_corner and len(set(row)) == len(row) > 4) or known > max(2, numbers)
     below = ([cells[at] for cells in body if at < len(cells) and cells[at]] for at in range(100))
     columns = [(cell, cells) for cell, cells in zip(row, below, strict=False) if cell and cells]

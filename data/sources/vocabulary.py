@@ -148,7 +148,6 @@ PERSONAL = f"{CONTACT}|{NAME}|(?:{USER}|first|last|middle|full|nick|ship|shippin
 BIRTH = (
     ".*(?:birth|geburt|naissance|nacimiento|nascimento|nascita|geboorte|urodzen|fodelse|рожден|生年|出生).*|dob|born"
 )
-KNOWN = "|".join([ID, NAME, TRAIT, *(each for role in ROLES if role != "status" for each in ROLES[role]), "status"])
 SURELY_RATING = f"(?:{USER}|review|overall|star)?(?:ratings?|stars|bewertung|valoracion|valutazione|beoordeling)"
 SUBJECTS = {
     "user": f"{USER}|people|contact|demograph",
@@ -190,6 +189,12 @@ def ranked(headings: list[str], role: str) -> list[str]:
     """The headings that may name the role, the surest first."""
     tiers = {heading: tier for heading in headings if (tier := rank(heading, role)) is not None}
     return sorted(tiers, key=tiers.__getitem__)
+
+
+def is_known(heading: str) -> bool:
+    """Whether it is a heading that says anything here."""
+    has_role = any(rank(heading, role) is not None for role in ROLES if role != "status")
+    return has_role or means(heading, f"{ID}|{NAME}|{TRAIT}|status")
 
 
 def is_code(heading: str) -> bool:
