@@ -82,7 +82,9 @@ def day(text: str) -> np.datetime64:
 
 def _parse(values: pd.Series, order: str | None) -> np.ndarray:
     with suppress(pa.ArrowInvalid):  # much quicker, where all are in ISO form
-        dates = pa.array(values.mask(values == "")).cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
+        cells = pa.array(values.mask(values == ""))
+        cells[:100].cast(pa.timestamp("us"))  # failing on all of them would be slow
+        dates = cells.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
         return _plausible(dates)
     numeric = values.str.fullmatch(COUNTED).to_numpy()
     written = ~numeric & (values != "").to_numpy()

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from data.reading.roles import Roles
-from data.sources.column import Column
+from data.sources.column import Column, normalised
 from data.sources.vocabulary import CURRENCY, DISCOUNT, POSTAGE, SIGN, TAX, words
 
 CODES = {
@@ -91,7 +91,7 @@ def currencies(roles: Roles, column: Column | None) -> Column:
         column = money.recoded(signs.fillna("").astype("str"))
     if not column.variety and (stated := re.search(pattern, heading)):
         column = Column.of([stated[1]])[np.zeros(len(money), np.int32)]
-    return column.recoded(column.values.str.upper().replace(CODES))
+    return column.recoded(normalised(column.values, "NFKC").str.upper().str.rstrip(".").replace(CODES))
 
 
 def are_fees(names: pd.Series) -> np.ndarray:

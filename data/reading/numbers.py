@@ -22,9 +22,13 @@ UNCLEAR = r"-?[1-9]\d{0,2}[.,]\d{3}"
 MOSTLY = 0.9
 
 
-def parse_numbers(values: pd.Series, decimal: str) -> np.ndarray:
-    """Floats, with NaN for what is not a number."""
-    mark, grouping = MARKS[decimal]
+def parse_numbers(values: pd.Series, decimal: str | None) -> np.ndarray:
+    """Floats, with NaN for what is not a number. With no `decimal` mark, it is the one that the values prove."""
+    if decimal != "comma":
+        with suppress(pa.ArrowInvalid):
+            _floats(values.iloc[:100])  # failing on all of them would be slow
+            return _floats(values)
+    mark, grouping = MARKS[decimal or decimal_mark(values) or "point"]
     text = _bare(values)
     grouped = text.str.fullmatch(rf"[-+]?\d{{1,3}}(?:{grouping}\d{{2,3}})*{grouping}\d{{3}}(?:{mark}\d*)?")
     text = text.mask(grouped, text.str.replace(grouping, "", regex=True))
@@ -56,7 +60,7 @@ def sampled_numbers(column: Column) -> np.ndarray:
         plain = _floats(cells)
         return plain[~np.isnan(plain)]
     cells = cells[~is_missing(cells)]
-    numbers = parse_numbers(cells, decimal_mark(cells) or "point")
+    numbers = parse_numbers(cells, None)
     found = numbers[~np.isnan(numbers)]
     return found if len(found) >= MOSTLY * len(cells) - 1 and 2 * len(found) > len(cells) else found[:0]
 
@@ -64,14 +68,7 @@ def sampled_numbers(column: Column) -> np.ndarray:
 def as_numbers(column: Column, mark: str | None = None) -> np.ndarray:
     """Each row as a float. What is typed is not parsed."""
     held, text = column.apart(NO_NUMBER)
-    return np.where(np.isnan(held), _parsed(text, mark), held)[column.codes]
-
-
-def _parsed(text: pd.Series, mark: str | None) -> np.ndarray:
-    if mark != "comma":
-        with suppress(pa.ArrowInvalid):
-            return _floats(text)
-    return parse_numbers(text, mark or decimal_mark(text) or "point")
+    return np.where(np.isnan(held), parse_numbers(text, mark), held)[column.codes]
 
 
 def is_missing(values: pd.Series) -> pd.Series:
