@@ -13,10 +13,10 @@
 
 (window.dash_clientside ??= {}).answers = {
   // All that the open sheet depends on, so that nothing else asks the server for it.
-  sheet(sheet, run, view, selection, before) {
+  sheet(sheet, run, view, selection, revision, before) {
     const compared = sheet === "comparison" ? selection : null;
     const open = sheet && run && view === "explore" && (sheet !== "comparison" || selection?.kind === "group");
-    const now = open ? { sheet, run, selection: compared, width: innerWidth } : null;
+    const now = open ? { sheet, run, selection: compared, revision, width: innerWidth } : null;
     return JSON.stringify(now) === JSON.stringify(before ?? null) ? window.dash_clientside.no_update : now;
   },
   closed(opened, shown) {

@@ -4,7 +4,7 @@
   const SETTLING = 150; // milliseconds for which a camera must rest
   const map = () => tastemap.mapIn(document.getElementById("map-frame"));
   let noted = null;
-  let gliding;
+  let gliding, lastKind;
 
   function noteZoom() {
     const zoom = map() ? tastemap.camera.zoomOf(map()) : noted;
@@ -48,7 +48,9 @@
       if (map() && (!zoom || zoom.length === tastemap.frame(map()).dims ** 2)) tastemap.camera.zoomTo(map(), zoom);
     },
     // The button that was pressed is about to be replaced, so the keyboard goes on from the top of the panel.
-    turnPage() {
+    turnPage(selection) {
+      const [before, now] = [lastKind, (lastKind = selection?.kind)];
+      if (now === "campaign" && before === now) return; // a setting has changed, and the viewer stays with it
       const panel = document.getElementById("panel");
       if (document.activeElement.matches("#panel [data-set]")) panel.focus();
       panel.scrollTop = 0;

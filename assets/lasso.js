@@ -4,10 +4,11 @@
   const MOST_CORNERS = 40;
   const frame = () => document.getElementById("map-frame");
   const isOn = () => frame()?.classList.contains("lassoing");
-  let first = null; // the group that the next outline is to be compared with
+  const AS_GROUP = [{ kind: "group", versus: null }, "group"];
+  let purpose = AS_GROUP; // the selection to make, and the part of it that the outline becomes
 
-  function setLasso(on, against = null) {
-    first = against;
+  function setLasso(on, wanted = AS_GROUP) {
+    purpose = wanted;
     frame().classList.toggle("lassoing", on);
     frame().querySelector("[data-tool=lasso]").ariaPressed = on;
   }
@@ -39,14 +40,15 @@
         ranges[3] - ((y - box.top) / (box.bottom - box.top)) * (ranges[3] - ranges[2]),
       ]),
     );
-    tastemap.set({ selection: { kind: "group", group: first ?? { outline }, versus: first && { outline } } });
+    const [selection, part] = purpose;
+    tastemap.set({ selection: { ...selection, [part]: { outline } } });
     setLasso(false);
   }
 
   document.addEventListener("click", ({ target }) => {
-    const against = target.closest("[data-lasso-against]")?.dataset.lassoAgainst;
-    if (against) {
-      setLasso(true, JSON.parse(against));
+    const wanted = target.closest("[data-lasso]")?.dataset.lasso;
+    if (wanted) {
+      setLasso(true, JSON.parse(wanted));
       frame().focus();
     } else if (target.closest("[data-tool=lasso]")) setLasso(!isOn());
   });

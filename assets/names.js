@@ -5,7 +5,7 @@
   const ELBOW_ROOM = 40; // pixels between named items
   const MOST_TRIED = 400;
   const MOST_MARKED = 60;
-  const SMALL_REGION = 48; // pixels from its middle to its top
+  const SMALL_REGION = 30; // pixels from its middle to its top
   const famous = new WeakMap();
 
   const selecting = (side, row) => ({ selection: { kind: side.slice(0, -1), row } });
@@ -34,9 +34,9 @@
 
   function nameRegions(regions, labels, project, dimmed) {
     const size = labels.box.right - labels.box.left > 700 ? 15.5 : 12.5;
-    for (const { name, at, top, clear, colour, segment } of regions) {
+    for (const { name, at, top, colour, segment } of regions) {
       const [middle, edge] = [project(at), project(top)];
-      const small = Math.abs(middle[1] - edge[1]) < SMALL_REGION * (clear ? 3 : 1);
+      const small = Math.abs(middle[1] - edge[1]) < SMALL_REGION;
       const sets = { selection: { kind: "group", group: { segment }, versus: null } };
       const style = { kind: "region", size, widest: 11 * size, weight: 700, colour: dimmed ? "#8791a1" : darker(colour), gap: 3, sets };
       if (small && labels.write(name, edge, { ...style, spots: "above", clearance: 4 })) continue;

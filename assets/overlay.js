@@ -99,7 +99,7 @@
             {
               side: focus.side,
               colour: SELECTED,
-              key: ringShows(focus, project) ? "Selected, in its ring of uncertainty" : "Selected",
+              key: ringShows(focus, project) ? `Selected${focus.ring ?? ""}` : "Selected",
             },
           ]
         : []),
@@ -167,7 +167,7 @@
     if (!frame) return gd.querySelector(".overlay")?.remove();
     const { width, height, box, project, dims, traces, solidity } = frame;
     const marks = gd.marks && (gd.marks.dims ?? dims) === dims ? gd.marks : {};
-    const dimmed = Boolean(marks.groups);
+    const dimmed = Boolean(marks.focus || marks.groups?.length);
     const family = gd.layout.template.layout.font.family;
     const labels = new tastemap.Labels(box, family, covered(gd));
     const legend = key(marks, labels, project);

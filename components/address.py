@@ -14,7 +14,7 @@ from components.link import Link, decode, encode
 from data.dataset import SIDES
 from data.errors import NotFound, StoreError
 from data.runs import Run
-from models.analysis import groups, segments
+from models.analysis import briefs, groups, segments
 from models.analysis.attributes import ACTIVITY_TITLES
 from models.artifacts import SEGMENTS
 from server.services import Services
@@ -104,6 +104,10 @@ def _exists(run: Run, selection: dict[str, Any] | None) -> bool:
         return True
     if selection["kind"] == "group":
         return all(_has_group(run, group) for group in (selection["group"], selection["versus"]) if group)
+    if selection["kind"] == "campaign":
+        known = briefs.categories(run)
+        labelled = all(title in known and label in known[title].labels for title, label in selection["labels"])
+        return labelled and max(selection["items"], default=0) < len(run.dataset.items)
     return selection["row"] < len(getattr(run.dataset, f"{selection['kind']}s"))
 
 

@@ -22,4 +22,5 @@ BETWEEN = "between"
 WEBGL = "webgl"
 
 MAP = "map"
+REVISION = "revision"  # changes when the open run is renamed, or gains names, groups or its forecast
 READY = "ready"  # the run's key, once it has all that Explore needs

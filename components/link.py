@@ -7,7 +7,8 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 VIEWS = ("explore", "trends", "compare", "data")
-TABS = ("similar", "fans")
+TABS = ("similar", "basket", "fans")
+CONTROL_SHARES = (0, 0.1, 0.2)
 SHEETS = ("segments", "demographics", "comparison")
 
 
@@ -39,7 +40,7 @@ def encode(link: Link) -> str:
     defaults = asdict(Link())
     changed = {name: value for name, value in asdict(link).items() if value not in (defaults[name], None)}
     selection = changed.get("selection")
-    if selection and selection["kind"] != "group":
+    if selection and "row" in selection:
         changed[selection["kind"]] = changed.pop("selection")["row"]
     spelled = {name: value if name in _TEXT else _compact(value) for name, value in changed.items()}
     return urlencode(spelled, safe=":,")
@@ -97,6 +98,8 @@ def _group(value: Any) -> bool:
     match value:
         case {"segment": segment}:
             return len(value) == 1 and _row(segment)
+        case {"overdue": True}:
+            return len(value) == 1
         case {"saved": saved}:
             return len(value) == 1 and _text(saved)
         case {"moved": [_, _] as ends, "between": between}:
@@ -108,10 +111,14 @@ def _group(value: Any) -> bool:
     return False
 
 
-def _groups(value: Any) -> bool:
+def _selection(value: Any) -> bool:
     match value:
         case {"kind": "group", "group": group, "versus": versus}:
             return _group(group) and (versus is None or _group(versus))
+        case {"kind": "campaign", "items": items, "labels": labels, "area": area, "size": size, "new_only": bool()}:
+            products = _list(items, _row) and _list(labels, lambda pair: _list(pair, _text) and len(pair) == 2)
+            settings = _row(size) and 0 < size < 1e9 and value.get("control") in CONTROL_SHARES
+            return products and settings and (area is None or (_group(area) and "outline" in area))
     return False
 
 
@@ -121,7 +128,7 @@ _VALID: dict[str, Callable[[Any], bool]] = {
     "run": _text,
     "item": _row,
     "user": _row,
-    "selection": _groups,
+    "selection": _selection,
     "colour": _text,
     "highlight": _text,
     "dims": lambda value: type(value) is int and value in (2, 3),

@@ -4,7 +4,8 @@ from dash import Dash, Input, Output, State, dcc
 from dash.development.base_component import Component
 
 from components import ids
-from models.analysis import contrasts, families, recommend, sales
+from models.analysis import contrasts, families, offers, sales
+from models.evaluation import hindsight
 from server.services import Services
 
 PAUSE = 2000  # milliseconds, for which the first map has the server to itself
@@ -24,6 +25,6 @@ def register(app: Dash, services: Services) -> None:
             run = services.run(key)
             contrasts.of_segments(run)
             families.layout(run, int(run.ratings.item_likes.argmax()))
-            recommend.offers(run, int(run.ratings.user_likes.argmax()), 1)
-            recommend.audience(run, 0)
+            offers.for_customer(run, int(run.ratings.user_likes.argmax()), 1)
+            hindsight.gains(run)
             sales.ledger(run, "items")

@@ -11,8 +11,7 @@ from components.figures import small_maps
 from components.plots import plot
 from data.runs import Run
 from data.words import words_for
-from models.analysis import contrasts, differences, groups, segments, significance
-from models.analysis.attributes import attributes
+from models.analysis import contrasts, differences, facets, groups, segments, significance
 from server.services import Services
 
 EVEN = (
@@ -25,7 +24,7 @@ SHADINGS: Any = [{"value": "density", "label": "Density"}, {"value": "lift", "la
 
 def sheet(run: Run, window: int = 1366) -> list[Component]:
     """`window` is the width of the browser's, in pixels."""
-    titles, words = list(attributes(run, "users")), words_for(run.dataset.kind)
+    titles, words = list(facets.of(run, "users")), words_for(run.dataset.kind)
     if not titles:
         return [theme.empty(f"Nothing is known about these {words.users}", "Add a table of them on the Data view.")]
     named: dict[str, Any] = {"aria-label": f"Split {words.users} by"}
@@ -82,6 +81,6 @@ def register(app: Dash, services: Services) -> None:
 
 
 def _maps(run: Run, title: str, window: int, *, lift: bool, even: bool) -> Component:
-    figure = small_maps.small_maps(run, attributes(run, "users")[title], lift=lift, even=even, width=window - AROUND)
+    figure = small_maps.small_maps(run, facets.of(run, "users")[title], lift=lift, even=even, width=window - AROUND)
     maps = plot("small-maps", figure, height=figure["layout"]["meta"]["height"])
     return html.Div([maps, theme.note(figure["layout"]["meta"]["caption"])])

@@ -9,7 +9,7 @@ from dash import Dash, State
 from components import ids, tables
 from data.errors import NotFound
 from data.runs import Run
-from models.analysis import groups, listings, segments
+from models.analysis import briefs, groups, listings, segments
 from models.artifacts import map_name
 from models.embeddings.embedding import Embedding
 from server.services import Services
@@ -19,7 +19,8 @@ Export = tuple[str, pd.DataFrame]  # the file's title, and its table
 OF_SELECTION: dict[str, tuple[str, Any]] = {
     "members": ("group", listings.members),
     "differences": ("group", listings.differences),
-    "audience": ("item", listings.audience),
+    "audience": ("campaign", listings.audience),
+    "bought-with": ("item", listings.bought_with),
     "fans": ("item", listings.fans),
     "offers": ("user", listings.offers),
     "likes": ("user", listings.likes),
@@ -29,8 +30,12 @@ OF_SELECTION: dict[str, tuple[str, Any]] = {
 
 def of_selection(name: str, run: Run, selection: dict[str, Any] | None) -> Export:
     kind, make = OF_SELECTION[name]
+    if kind == "campaign" and selection and selection["kind"] == "item":
+        selection = briefs.start(run, [selection["row"]], new_only=True)
     if not selection or selection["kind"] != kind:
         raise NotFound(tables.CHANGED)
+    if kind == "campaign":
+        return f"{name} {briefs.name(run, selection)}", make(run, selection)
     if kind == "group":
         chosen = selection["group"], selection.get("versus")
         return f"{name} {groups.title(run, *chosen)}", make(run, *chosen)

@@ -4,7 +4,6 @@ import json
 from typing import Any
 
 import dash_mantine_components as dmc
-import pandas as pd
 from dash import ALL, MATCH, Dash, Input, Output, State, ctx, no_update, set_props
 from dash.development.base_component import Component
 
@@ -12,9 +11,8 @@ from components import ids
 from components.answers import pieces
 from data.runs import Run
 from models.analysis import groups, segments
-from models.analysis.cache import per_run
 from models.analysis.groups import SEGMENT, Group
-from models.analysis.search import folded
+from models.analysis.search import matching_labels
 from server.services import Services
 
 MOST_LABELS = 200  # of one attribute at a time. Typing finds the others
@@ -53,7 +51,7 @@ def options(run: Run, query: str, values: list[str]) -> list[Any]:
     for title, attribute in sorted(groups.filterable(run).items(), key=lambda pair: pair[1].activity):
         labels = attribute.labels[:MOST_LABELS] + [label for of, label in chosen if of == title]
         if query and len(attribute.labels) > MOST_LABELS:
-            labels += [attribute.labels[at] for at in _matching(run, title, query)[:MOST_LABELS]]
+            labels += matching_labels(run, "users", title, query)[:MOST_LABELS]
         entries = [
             {"value": json.dumps([title, each]), "label": groups.phrase(title, each)} for each in dict.fromkeys(labels)
         ]
@@ -86,19 +84,6 @@ def register(app: Dash, services: Services) -> None:
             chosen[role] = _group(run, values)
             left = [each for each in chosen.values() if each]
             set_props(ids.SELECTION, {"data": pieces.selecting(*left) if left else None})
-
-
-def _matching(run: Run, title: str, query: str) -> pd.Index:
-    """The places of the labels in which each word of the query starts a word."""
-    texts = _searchable(run, title)
-    for word in folded(pd.Series([query])).iat[0].split():
-        texts = texts[texts.str.contains(f" {word}", regex=False)]
-    return texts.index
-
-
-@per_run
-def _searchable(run: Run, title: str) -> pd.Series:
-    return " " + folded(pd.Series([groups.phrase(title, label) for label in groups.filterable(run)[title].labels]))
 
 
 def _values(run: Run, group: Group | None) -> list[str]:

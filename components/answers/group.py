@@ -1,31 +1,37 @@
 """The panel of a group of users, and the wide sheet that sets two groups side by side."""
 
-import json
 from typing import Any
 
+import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
 from components import tables, theme
-from components.answers import filters, findings, pieces
+from components.answers import filters, findings, overdue, pieces
 from components.answers.findings import AGAINST_GROUP, AGAINST_REST, Colours
 from data.runs import Run
 from data.words import Words, count, percent, words_for
-from models.analysis import contrasts, differences, groups, recommend
+from models.analysis import contrasts, differences, groups, offers, outlook, segments
 from models.analysis.contrasts import Contrast
 from models.analysis.groups import Group
 
 OFFERS = 5
 HOW = (
-    "The {items} that their {pairs} lead to most strongly, counting only {users} who have not had them. "
-    f"For a group of over {recommend.GROUP_SAMPLE:,}, worked out on a sample of that many."
+    "The {items} that most of them are expected to {like}, counting only {users} who have not had them. "
+    f"For a group of over {offers.GROUP_SAMPLE:,}, worked out on a sample of that many."
 )
 
 
 def panel(run: Run, selection: dict[str, Any]) -> list[Component]:
     group, versus, words = selection["group"], selection.get("versus"), words_for(run.dataset.kind)
+    if group == groups.OVERDUE and not versus:
+        return overdue.panel(run)
     contrast, names = contrasts.of(run, group, versus), groups.names(run, group, versus)
-    head = [pieces.title(groups.title(run, group, versus)), *_fields(run, group, versus)]
+    head = [
+        pieces.title(groups.title(run, group, versus)),
+        *([] if versus else _sentence(run, group)),
+        *_fields(run, group, versus),
+    ]
     if not contrast.sizes[0]:
         advice = "Draw the outline around some of the round dots." if "outline" in group else "Remove a filter."
         return [*head, theme.empty(f"No {words.users} here", advice)]
@@ -58,12 +64,17 @@ def sheet(run: Run, selection: dict[str, Any]) -> list[Component]:
     return [html.Div(top, className="actions"), html.Div([who, *tastes], className="columns")]
 
 
+def _sentence(run: Run, group: Group) -> list[Component]:
+    """What sets a segment apart."""
+    sentence = dict(enumerate(segments.of(run).sentences)).get(group.get("segment", -1))
+    return [theme.note(sentence)] if sentence else []
+
+
 def _fields(run: Run, group: Group, versus: Group | None) -> list[Component]:
     """A group that is no set of filters has no field."""
     own = [filters.field(run, "group", group, "Group", "Everyone")] if filters.fits(group) else []
     other = filters.field(run, "versus", versus, "Compare with", groups.names(run, group, versus)[1])
-    against = pieces.data(set=json.dumps({"dims": 2}), **{"lasso-against": json.dumps(group)})
-    links: list[Component] = [html.Button("Compare with a lasso", className="link", **against)]
+    links = [pieces.lasso("Compare with a lasso", pieces.selecting(group), "versus")]
     if versus:
         links.append(theme.setter("With everyone else", selection=pieces.selecting(group)))
     return [*own, other, html.P(links, className="inline")]
@@ -110,10 +121,18 @@ def _who(contrast: Contrast, colours: Colours, most: int) -> list[Component]:
 
 
 def _offers(run: Run, group: Group) -> Component:
-    offered = zip(*recommend.for_group(run, groups.members(run, group), OFFERS), strict=True)
-    entries = [pieces.row(pieces.link(run, "item", item), f"new to {percent(share)}") for item, share in offered]
-    found = pieces.rows(entries) if entries else theme.note("Nothing new follows for them. Try a larger group.")
-    return theme.section(theme.explained("What to offer them", words_for(run.dataset.kind).fill(HOW)), found)
+    words = words_for(run.dataset.kind)
+
+    def worth(offer: Any) -> str:
+        untried = f"new to {percent(offer.untried)}"
+        return untried if pd.isna(offer.buyers) else f"{offer.buyers:,.{int(offer.buyers < 10)}f} expected · {untried}"
+
+    found = offers.for_group(run, groups.members(run, group), OFFERS).itertuples()
+    entries = [pieces.row(pieces.link(run, "item", each.item), worth(each)) for each in found]
+    shown = pieces.rows(entries) if entries else theme.note("Nothing new follows for them. Try a larger group.")
+    return theme.section(
+        theme.explained("What to offer them", words.fill(HOW)), shown, theme.note(outlook.of(run).sentence)
+    )
 
 
 def _tastes(

@@ -5,27 +5,25 @@ from dash import html
 from dash.development.base_component import Component
 
 from components import tables, theme
-from components.answers import findings, pieces
+from components.answers import campaign, findings, pieces
 from components.answers.findings import AGAINST_REST
 from data.runs import Run
 from data.words import count, day, percent, words_for
-from models.analysis import differences, listings, recommend, sales, segments
+from models.analysis import baskets, briefs, differences, histories, listings, sales, segments
 from models.analysis.cache import per_run
 
 STEPS = 10  # the most bars in the chart of ratings
-AUDIENCE = (
-    "{Users} who have not had this {item}, ranked by how strongly their {pairs} lead to it. "
-    "The best tenth of all {users} at most; the export is in rank order, so it can be cut shorter."
-)
+TOGETHER = 8
+LIFT = "How many times as often it is in those as in all. What chance would explain is left out."
 
 
 def sections(run: Run, item: int) -> list[Component]:
-    fans = recommend.row_of(run.ratings.fans, item)
+    fans = histories.row_of(run.ratings.fans, item)
     return [*_record(run, item, len(fans)), _audience(run, item), _fans(run, fans)]
 
 
 def _record(run: Run, item: int, fans: int) -> list[Component]:
-    values = run.ratings.value[recommend.pairs_of(run, item)]
+    values = histories.ratings_of(run, item)
     if run.ratings.events:
         found = {"customers bought it": f"{fans:,}", "of all customers": percent(fans / len(run.dataset.users))}
     else:
@@ -96,19 +94,28 @@ def _by_segment(run: Run, fans: np.ndarray) -> Component:
 
 
 def _audience(run: Run, item: int) -> Component:
-    users, _ = recommend.audience(run, item)
-    words = words_for(run.dataset.kind)
-    heading = theme.explained("Who to offer it to", words.fill(AUDIENCE))
-    if not len(users):
-        advice = f"Nobody yet: it has too few {words.fans} to tell, or all who might want it have had it."
-        return theme.section(heading, theme.note(advice))
-    size = {f"likeliest to {words.like} it": count(len(users), words.user)}
-    money = pieces.money(run, sales.of(run, "users", users), len(users))
-    first = [pieces.link(run, "user", user) for user in users[:4]]
-    return theme.section(
-        heading,
-        pieces.metrics(size | money),
-        *([theme.note(f"These are their totals so far, over all {words.items}.")] if money else []),
-        html.P(["First in line:", *first], className="inline"),
-        tables.buttons("audience", "Export audience"),
-    )
+    brief, words = briefs.start(run, [item], new_only=True), words_for(run.dataset.kind)
+    found = briefs.plan(run, brief)
+    assert found
+    plan = theme.setter("Plan a campaign", "button", selection=briefs.start(run, [item]))
+    actions = html.Div([tables.buttons("audience", "Export audience"), plan], className="actions")
+    return theme.section(f"Likeliest new {words.fans}", *campaign.summary(run, found, brief["size"]), actions)
+
+
+def bought_with(run: Run, item: int) -> list[Component]:
+    """What shares an order with the item, which is not the same as what is similar to it."""
+    if (unit := baskets.unit(run)) is None:
+        return [theme.empty("This data has no orders", "Import purchases with an order number or a date.")]
+    found, where = baskets.together(run, item, TOGETHER), "in the same order" if unit == "order" else "on the same day"
+    if found.empty:
+        return [theme.empty(f"Nothing is bought {where} more often than by chance", "Try a better-known product.")]
+    columns = [html.Span(f"Bought {where}"), html.Span("Times"), html.Span(theme.explained("Lift", LIFT))]
+    entries = [
+        theme.setter(
+            [run.dataset.items["name"].iat[each.item], html.Span(f"{each.count:,}"), html.Span(f"{each.lift:,.1f}×")],
+            "neighbour",
+            selection={"kind": "item", "row": int(each.item)},
+        )
+        for each in found.itertuples()
+    ]
+    return [html.Div(columns, className="neighbour heading"), *entries, tables.buttons("bought-with", "Export more")]

@@ -9,7 +9,7 @@ from components import tables, theme
 from components.answers import filters, pieces
 from data.runs import Run
 from data.words import count, day, percent, words_for
-from models.analysis import contrasts, differences, listings, sales, segments
+from models.analysis import briefs, contrasts, differences, groups, listings, sales, segments
 from models.analysis.contrasts import Contrast
 
 ORDINARY = "Much like everyone else"
@@ -19,20 +19,31 @@ def panel(run: Run) -> list[Component]:
     found, words = segments.of(run), words_for(run.dataset.kind)
     shares = found.sizes / len(found.users)
     entries = [pieces.row(pieces.segment_link(run, segment), percent(share)) for segment, share in enumerate(shares)]
+    sizes = f"{count(len(found.users), words.user)} in {count(len(shares), 'taste segment')}. Pick one."
     opens = [theme.setter("Table of segments", "button", sheet="segments")]
     if differences.demographics(run):
         opens.append(theme.setter("Demographics", "button", sheet="demographics"))
     return [
         pieces.title(f"Who are your {words.users}?"),
-        theme.note(f"{count(len(found.users), words.user)} in {count(len(shares), 'taste segment')}. Pick one."),
+        html.P(found.sentences[0], className="verdict warning") if found.tasteless else theme.note(sizes),
         pieces.rows(entries),
         html.Div(opens, className="actions"),
+        html.Div(_next_steps(run), className="actions"),
         theme.section(
             "Look at a group",
             filters.field(run, "group", None, f"Filter {words.users}", "Choose attributes or segments"),
             theme.note(f"Or lasso some on the map. Click any point, or search, to see who {words.liked} what."),
         ),
     ]
+
+
+def _next_steps(run: Run) -> list[Component]:
+    steps = [theme.setter("Plan a campaign", "button", selection=briefs.start(run, []))]
+    if run.ratings.events and run.dataset.period and run.dataset.has_history:
+        steps.append(
+            theme.setter(groups.name(run, groups.OVERDUE), "button", selection=pieces.selecting(groups.OVERDUE))
+        )
+    return steps
 
 
 def sheet(run: Run) -> list[Component]:

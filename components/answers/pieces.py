@@ -1,5 +1,7 @@
 """The small parts that the panels are made of. Each is as few components as can be, since each costs time to draw."""
 
+import json
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +9,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from components import theme
-from components.figures.colours import region_colour
+from components.figures.colours import region_colours
 from data.runs import Run
 from data.words import day, percent, words_for
 from models.analysis import listings, sales, segments
@@ -27,8 +29,20 @@ def link(run: Run, kind: str, row: int) -> Component:
 
 
 def segment_link(run: Run, segment: int) -> Component:
-    label = [swatch(region_colour(segment)), segments.of(run).names[segment]]
+    label = [swatch(region_colours(run)[segment]), segments.of(run).names[segment]]
     return theme.setter(label, selection=selecting({"segment": int(segment)}), sheet=None)
+
+
+def lasso(label: str, selection: dict[str, Any], part: str) -> Component:
+    """A button that takes up the lasso. `assets/lasso.js` then selects `selection`, with the outline as its `part`."""
+    return html.Button(
+        label, className="link", **data(set=json.dumps({"dims": 2}), lasso=json.dumps([selection, part]))
+    )
+
+
+def chance(share: float, form: str = "{}") -> str:
+    """Empty where there is no forecast."""
+    return "" if math.isnan(share) else form.format(">99%" if share > 0.995 else percent(share))
 
 
 def title(text: Any) -> Component:

@@ -12,19 +12,17 @@ from components import ids, tables, theme, training
 from components.answers import pieces
 from data.dataset import LABELS
 from data.runs import Run
-from data.words import count, day, percent, words_for
-from models.analysis import listings, recommend, sales, segments
-from models.analysis.recommend import Offer
+from data.words import count, day, words_for
+from models.analysis import customers, histories, listings, offers, outlook, sales, segments
 from models.artifacts import USER_NEIGHBOURS
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
 from server.services import Services
 
-OFFERS, LIKES, SIMILAR = 5, 6, 5
+OFFERS, LIKES, SIMILAR = 4, 6, 5
 UNASKED = 20_000  # with more users, finding similar ones is a long job, and waits for a click
 HOW = (
-    "{Items} they have not had, ranked by how strongly their {pairs} lead to each (DGN neighbours). How sure we are "
-    "rises with the number of {pairs} that agree, and with how many other {users} made the same step. "
-    "The Compare view measures these recommendations on data that training never saw."
+    "Ranked by one forecast, which draws on the similar {items}, the map, their own past and rhythm, and each "
+    "{item}'s trend and season. The Compare view tests it on your own last 30 days."
 )
 
 
@@ -96,40 +94,49 @@ def _plain(value: Any) -> str:
 def _metrics(run: Run, user: int) -> Component:
     found = {"products bought" if run.ratings.events else "likes": f"{run.ratings.user_likes[user]:,}"}
     if not run.ratings.events:
-        found["ratings"] = f"{len(recommend.row_of(run.ratings.seen, user)):,}"
+        found["ratings"] = f"{len(histories.row_of(run.ratings.seen, user)):,}"
     sold = sales.of(run, "users", np.array([user]))
     if sold.revenue is not None:
         found["revenue"] = sales.money(run, sold.revenue)
     if sold.last is not None:
         found[listings.last_label(run)] = day(sold.last)
-    return pieces.metrics(found)
+    return pieces.metrics(found | _habits(run, user))
+
+
+def _habits(run: Run, user: int) -> dict[str, str]:
+    own, found = customers.table(run).iloc[user], {}
+    if run.ratings.events and pd.notna(own["orders"]):
+        rhythm = f", every {count(round(own['rhythm']), 'day')}" if pd.notna(own["rhythm"]) else ""
+        found[f"orders{rhythm}"] = f"{own['orders']:,.0f}"
+    if pd.notna(own["chance"]):
+        found["chance of returning"] = pieces.chance(own["chance"])
+    if pd.notna(own["expected_spend"]):
+        found["spend expected"] = sales.money(run, own["expected_spend"])
+    return found
 
 
 def _offers(run: Run, user: int) -> list[Component]:
-    offers = recommend.offers(run, user, OFFERS)
-    if not offers:
+    found = offers.for_customer(run, user, OFFERS)
+    if found.empty:
         return [theme.note("Nothing new follows for them yet. Open their segment, above, to see its favourites.")]
-    return [
-        html.Ol([_offer(run, each) for each in offers], className="offers"),
-        tables.buttons("offers", "Export more"),
+    lists = [
+        part
+        for kind, same in found.groupby("kind", observed=True)
+        for part in (
+            html.H5(str(kind).capitalize()),
+            html.Ol([_offer(run, each) for each in same.itertuples()], className="offers"),
+        )
     ]
+    return [theme.note(outlook.of(run).sentence), *lists, tables.buttons("offers", "Export more")]
 
 
-def _offer(run: Run, offer: Offer) -> Component:
-    whose = "the first one's" if offer.support > 1 else "its"
-    words = words_for(run.dataset.kind)
-    followed = f"Of {whose} {offer.fans:,} {words.fans}, {percent(offer.shared / offer.fans)} {words.liked} this."
-    return html.Li(
-        [
-            html.Span(recommend.SURENESS[offer.sureness], className=f"sure sure-{offer.sureness}"),
-            pieces.link(run, "item", offer.item),
-            html.Small(f"Because they {words.liked} {recommend.because(run, offer, 2)}. {followed}"),
-        ]
-    )
+def _offer(run: Run, offer: Any) -> Component:
+    chance = html.Span(pieces.chance(offer.chance), className="aside")
+    return html.Li([chance, pieces.link(run, "item", offer.item), html.Small(offer.reason)])
 
 
 def _likes(run: Run, user: int) -> list[Component]:
-    liked = recommend.likes(run, user)
+    liked = histories.likes(run, user)
     if liked.empty:
         return [theme.note(f"Nothing yet: none of their ratings is {run.ratings.like:g} or more.")]
     word = "× {:,g}" if run.ratings.events else "rated {:g}"
@@ -143,7 +150,7 @@ def _similar(run: Run, user: int) -> Component:
     words = words_for(run.dataset.kind)
     if not len(others):
         return theme.note(f"It takes {FEWEST_LIKES} {words.pairs} or more to tell who is similar.")
-    liked = recommend.row_of(run.ratings.likes, user)
+    liked = histories.row_of(run.ratings.likes, user)
     shared = run.ratings.likes[others][:, liked].sum(1)
     pairs = zip(others, shared.astype(int), strict=True)
     return pieces.rows(

@@ -1,47 +1,27 @@
-"""What the Explore view takes from this package: panels, marks for the map, menu entries and the wide sheet."""
+"""What the Explore view takes from this package: panels, menu entries and the wide sheet."""
 
 import json
 from typing import Any
 
 import dash_mantine_components as dmc
-import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
 from components import ids
-from components.answers import cache_warming, demographics, exports, filters, group, item, user
+from components.answers import cache_warming, campaign, demographics, exports, filters, group, item, user
 from components.answers import overview as segments_view
 from data import spreadsheets
 from data.runs import Run
-from models.analysis import groups, recommend
 from server.services import Services
 
 item_sections = item.sections
+bought_with = item.bought_with
+campaign_panel = campaign.panel
 user_panel = user.panel
 group_panel = group.panel
 overview = segments_view.panel
 
 SHOWN = "sheet-shown"  # the open sheet's name, run and selection, and the width of the window
-
-
-def overlay(run: Run, selection: dict[str, Any] | None) -> dict[str, Any]:
-    """
-    The rows to light up for a group (`users`, `versus`), or for a user: the recommended `items`, all that are `liked`,
-    the `reasons` among those, and `links` from each reason to what it leads to.
-    """
-    if selection and selection["kind"] == "group":
-        chosen = {"users": selection["group"], "versus": selection.get("versus")}
-        return {role: groups.members(run, each) for role, each in chosen.items() if each}
-    if selection and selection["kind"] == "user":
-        offers = recommend.offers(run, selection["row"], user.OFFERS)
-        links = [(int(reason), offer.item) for offer in offers for reason in offer.reasons]
-        return {
-            "items": np.array([offer.item for offer in offers], int),
-            "liked": recommend.row_of(run.ratings.likes, selection["row"]),
-            "reasons": np.array(list(dict.fromkeys(reason for reason, _ in links)), int),
-            "links": links,
-        }
-    return {}
 
 
 def actions() -> list[Component]:
@@ -70,7 +50,7 @@ def layout() -> Component:
 
 
 def register(app: Dash, services: Services) -> None:
-    for module in (cache_warming, demographics, exports, filters, user):
+    for module in (cache_warming, campaign, demographics, exports, filters, user):
         module.register(app, services)
 
     @app.callback(
@@ -86,7 +66,7 @@ def register(app: Dash, services: Services) -> None:
     app.clientside_callback(
         ClientsideFunction("answers", "sheet"),
         Output(SHOWN, "data"),
-        [Input(name, "data") for name in (ids.SHEET, ids.READY, ids.VIEW, ids.SELECTION)],
+        [Input(name, "data") for name in (ids.SHEET, ids.READY, ids.VIEW, ids.SELECTION, ids.REVISION)],
         State(SHOWN, "data"),
     )
     app.clientside_callback(

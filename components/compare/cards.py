@@ -53,7 +53,7 @@ def register(app: Dash, services: Services, study: Study) -> None:
 
     def export(state: Progress) -> tuple[str, pd.DataFrame]:
         run = services.run(state["run"])
-        if (found := study.find(run, state["dims"])) is None:
+        if (found := study.find(run, state["dims"])) is None or found.table is None:
             raise NotFound("This test has not been run yet. Run it first.")
         return f"{run.dataset.name} {study.name}", found.table.export()
 
@@ -74,6 +74,8 @@ def footer(name: str, note: str) -> Component:
 
 
 def _outcome(name: str, found: Outcome, words: Words) -> Component:
+    if found.table is None:
+        return theme.note(found.summary)
     crowded = any(len(chart["data"]) > FEW_LINES for chart in found.charts.values())
     drawn = [_chart(f"{name}-{key}", chart, crowded) for key, chart in found.charts.items()]
     table = html.Div([grid(found.table.shown(words)), footer(name, found.note)])

@@ -138,7 +138,8 @@ def _register_map(app: Dash, services: Services, name: str, model: str) -> None:
         if (message := _obstacle(state, model, look[ids.WEBGL])) is not None:
             return _graph(name, blank(), before), message, "", drawn
         title = f"{MODELS[model]} of {run.dataset.name}"
-        figure = map_figure(run, _embedding(run, artifact), title=title, legend_apart=True, **look)
+        painting = {name: look[name] for name in (ids.COLOUR, ids.HIGHLIGHT, ids.WEBGL)}
+        figure = map_figure(run, _embedding(run, artifact), title=title, legend_apart=True, **painting)
         return _graph(name, figure, before), None, figure["layout"]["meta"]["caption"], drawn
 
 

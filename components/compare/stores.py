@@ -9,14 +9,14 @@ from dash.development.base_component import Component
 
 from components import ids, theme, training
 from data.errors import NotFound
-from models.artifacts import map_name
+from models.artifacts import BACKTEST, map_name
 from models.evaluation import names
 from server.services import Services
 
 RUN, LOOK, PICKED = "compare-run", "compare-look", "compare-picked"
 MIRRORS = {
     RUN: (ids.READY, ids.DIMS, ids.ARTIFACTS, training.COMING),
-    LOOK: (ids.COLOUR, ids.HIGHLIGHT, ids.WEBGL),
+    LOOK: (ids.COLOUR, ids.HIGHLIGHT, ids.WEBGL, ids.REVISION),
     PICKED: (ids.SELECTION, ids.NU),
 }
 """Copies of the shell's stores that change only while Compare is shown, so that other views cost it no request."""
@@ -28,6 +28,7 @@ WANTED = "compare-wanted"
 OFFERED = {
     *names.everything(events=False),
     names.METHOD_LISTS,
+    BACKTEST,
     *(map_name(model, dims) for model in names.DRAWN for dims in (2, 3)),
 }
 

@@ -1,80 +1,120 @@
 """Which points a selection lights up on the map, and which it joins."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from components.answers import view as answers
+from components.answers.item import TOGETHER
+from components.answers.user import OFFERS
 from components.figures import style
 from components.figures.marks import focus, lines, lit
+from data.dataset import Side
 from data.runs import Run
 from data.words import clipped, words_for
-from models.analysis import similar
-from models.analysis.groups import names
+from models.analysis import baskets, briefs, groups, histories, offers, similar
 from models.embeddings.embedding import Embedding
 
 FURTHER = style.PALETTE[2]
 PALE = "#93a3e8"
+MOST_NAMED = 30
+
+
+@dataclass(frozen=True)
+class _Light:
+    side: Side
+    rows: Any
+    colour: str
+    key: str
+    named: bool = False
+
+
+Lights = tuple[list[_Light], list[tuple[int, int]]]  # and the pairs of items to join
 
 
 def marks(
-    run: Run, embedding: Embedding, selection: dict[str, Any], *, nu: float | None = None, grow: bool = False
+    run: Run,
+    embedding: Embedding,
+    selection: dict[str, Any],
+    *,
+    nu: float | None = None,
+    grow: bool = False,
+    tab: str = "similar",
 ) -> dict[str, Any]:
-    if selection["kind"] == "item":
-        groups, links = _item(run, embedding, selection["row"], nu, grow)
-    else:
-        groups, links = _people(run, embedding, selection)
+    match selection["kind"]:
+        case "item" if tab == "basket":
+            lights, links = _basket(run, selection["row"])
+        case "item" if tab == "fans":
+            lights, links = _fans(run, selection["row"])
+        case "item":
+            lights, links = _similar(run, selection["row"], nu, grow)
+        case "user":
+            lights, links = _user(run, selection["row"])
+        case "campaign":
+            lights, links = _campaign(run, selection)
+        case _:
+            lights, links = _groups(run, selection)
     dims = embedding.items.shape[1]
-    sets = [selection.get(name) or {} for name in ("group", "versus")]
+    areas = [selection.get(name) or {} for name in ("group", "versus", "area")]
     return {
         "dims": dims,
         "focus": focus(run, embedding, selection),
-        "groups": [group for group in groups if group["rows"]],
-        "links": lines(embedding.items, links),
-        "outlines": [group["outline"] for group in sets if "outline" in group and dims == 2],
+        "groups": [
+            lit(run, embedding, each.side, np.asarray(each.rows, int), each.colour, each.key, named=each.named)
+            for each in lights
+            if len(each.rows)
+        ],
+        "links": lines(embedding.items, np.array(links)),
+        "outlines": [area["outline"] for area in areas if "outline" in area and dims == 2],
     }
 
 
-def _item(run: Run, embedding: Embedding, row: int, nu: float | None, grow: bool) -> tuple[list[Any], Any]:
-    rows = similar.passing(run, row, nu)[0]
+def _similar(run: Run, row: int, nu: float | None, grow: bool) -> Lights:
+    rows, key = similar.passing(run, row, nu)[0], f"Similar {words_for(run.dataset.kind).items}"
     tree = similar.further(run, row, nu) if grow else {}
     onward = [(branch, twig) for branch, twigs in tree.items() for twig in twigs]
-    twigs = np.array([twig for _, twig in onward], int)
-    groups = [
-        lit(
-            run, embedding, "items", rows, style.ACCENT, words_for(run.dataset.kind).fill("Similar {items}"), named=True
-        ),
-        lit(run, embedding, "items", twigs, FURTHER, "Similar to those", named=True),
-    ]
-    return groups, [(row, other) for other in rows] + onward
+    further = _Light("items", [twig for _, twig in onward], FURTHER, "Similar to those", named=True)
+    return [_Light("items", rows, style.ACCENT, key, named=True), further], [(row, other) for other in rows] + onward
 
 
-def _people(run: Run, embedding: Embedding, selection: dict[str, Any]) -> tuple[list[Any], Any]:
-    found, words = answers.overlay(run, selection), words_for(run.dataset.kind)
-    if selection["kind"] == "user":
-        return [
-            lit(run, embedding, "items", found["items"], FURTHER, "Recommended", named=True),
-            lit(
-                run,
-                embedding,
-                "items",
-                found["reasons"],
-                style.ACCENT,
-                words.fill("{Pairs} that lead to them"),
-                named=True,
-            ),
-            lit(
-                run,
-                embedding,
-                "items",
-                np.setdiff1d(found["liked"], found["reasons"]),
-                PALE,
-                words.fill("Other {pairs}"),
-            ),
-        ], found["links"]
-    titles = names(run, selection["group"], selection.get("versus"))
+def _basket(run: Run, row: int) -> Lights:
+    rows = baskets.together(run, row, TOGETHER)["item"] if baskets.unit(run) else []
+    return [_Light("items", rows, style.ACCENT, "Bought with it", named=True)], [(row, other) for other in rows]
+
+
+def _fans(run: Run, row: int) -> Lights:
+    fans, campaign = words_for(run.dataset.kind).fans, briefs.plan(run, briefs.start(run, [row], new_only=True))
     return [
-        lit(run, embedding, "users", found[role], colour, clipped(title, 50))
-        for role, title, colour in zip(("users", "versus"), titles, (style.ACCENT, style.CONTRAST), strict=True)
-        if role in found
+        _Light("users", campaign.audience["user"] if campaign else [], FURTHER, f"Likeliest new {fans}"),
+        _Light("users", histories.row_of(run.ratings.fans, row), style.ACCENT, f"Its {fans}"),
+    ], []
+
+
+def _user(run: Run, row: int) -> Lights:
+    found, words = offers.for_customer(run, row, OFFERS), words_for(run.dataset.kind)
+    due, led = found["item"][found["kind"] == offers.DUE], found[found["because"] >= 0]
+    reasons = led["because"][~led["because"].isin(due)].unique()
+    others = np.setdiff1d(histories.row_of(run.ratings.likes, row), np.r_[due, reasons])
+    return [
+        _Light("items", found["item"][found["kind"] == offers.NEW], FURTHER, offers.NEW.capitalize(), named=True),
+        _Light("items", due, style.PALETTE[7], offers.DUE.capitalize(), named=True),
+        _Light("items", reasons, style.ACCENT, words.fill("{Pairs} that lead to an offer"), named=True),
+        _Light("items", others, PALE, f"Other {words.pairs}"),
+    ], list(zip(led["because"], led["item"], strict=True))
+
+
+def _campaign(run: Run, brief: dict[str, Any]) -> Lights:
+    products, campaign = briefs.products(run, brief), briefs.plan(run, brief)
+    key = f"The campaign's {words_for(run.dataset.kind).items}"
+    return [
+        _Light("items", products, style.CONTRAST, key, named=len(products) <= MOST_NAMED),
+        _Light("users", campaign.audience["user"] if campaign else [], style.ACCENT, "Its audience"),
+    ], []
+
+
+def _groups(run: Run, selection: dict[str, Any]) -> Lights:
+    chosen = selection["group"], selection.get("versus")
+    named = zip(chosen, groups.names(run, *chosen), (style.ACCENT, style.CONTRAST), strict=True)
+    return [
+        _Light("users", groups.members(run, each), colour, clipped(name, 50)) for each, name, colour in named if each
     ], []

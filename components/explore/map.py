@@ -19,8 +19,8 @@ from server.services import Services
 TOOLS = {"lasso": "Lasso: draw round some dots to see who they are"} | plots.ZOOM_TOOLS
 HOW_TO_READ = (
     "The axes mean nothing: only distance does. Dots are {users} and diamonds are {items}, larger with more {fans}. "
-    "A faint point has few {pairs}, so its place is unsure, and the ellipse round a selected point shows where it may "
-    "truly lie. Drag to move and scroll to zoom, or use the arrow keys, + and −."
+    "A faint point has few {pairs}, so its place is unsure. The ring round a selected point shows how far other "
+    "{pairs} might move it. Drag to move and scroll to zoom, or use the arrow keys, + and −."
 )
 
 
@@ -49,19 +49,20 @@ def register(app: Dash, services: Services) -> None:
         Output("map-drawn", "data"),
         inputs={
             "drawable": Input(DRAWABLE, "data"),
+            "revision": Input(ids.REVISION, "data"),
             "view": Input(ids.VIEW, "data"),
             "zoom": Input(ids.ZOOM, "data"),
             "look": {name: Input(name, "data") for name in (ids.COLOUR, ids.HIGHLIGHT, ids.HIDDEN)},
         },
         state={"webgl": State(ids.WEBGL, "data"), "before": State("map-drawn", "data")},
     )
-    def draw(drawable: Any, view: str, zoom: Any, look: dict[str, Any], webgl: bool, before: Any) -> Any:
+    def draw(drawable: Any, revision: str, view: str, zoom: Any, look: dict[str, Any], webgl: bool, before: Any) -> Any:
         if drawable is None or view != "explore":
             return no_update
         run, dims = services.run(drawable["run"]), drawable["dims"]
         zoom = zoom if zoom and len(zoom) == dims**2 else None
         embedding = _embedding(run, dims)
-        drawn = [drawable, run.dataset.name, look, _detail(embedding, zoom, webgl) if dims == 2 else None]
+        drawn = [drawable, revision, look, _detail(embedding, zoom, webgl) if dims == 2 else None]
         if drawn == before:
             return no_update
         figure = map_figure(run, embedding, zoom=zoom, webgl=webgl, **look)
@@ -69,13 +70,16 @@ def register(app: Dash, services: Services) -> None:
         return figure, f"{shown} Zoom in for more." if shown and dims == 2 else shown, drawn
 
     @app.callback(
-        Output("map-marks", "data"), [Input(name, "data") for name in (DRAWABLE, ids.SELECTION, ids.NU, ids.GROW)]
+        Output("map-marks", "data"),
+        [Input(name, "data") for name in (DRAWABLE, ids.SELECTION, ids.NU, ids.GROW, ids.TAB, ids.REVISION)],
     )
-    def mark(drawable: Any, selection: dict[str, Any] | None, nu: float | None, grow: bool) -> dict[str, Any]:
+    def mark(
+        drawable: Any, selection: dict[str, Any] | None, nu: float | None, grow: bool, tab: str, _revision: str
+    ) -> dict[str, Any]:
         if not (drawable and selection):
             return {}
         run = services.run(drawable["run"])
-        return marks(run, _embedding(run, drawable["dims"]), selection, nu=nu, grow=grow)
+        return marks(run, _embedding(run, drawable["dims"]), selection, nu=nu, grow=grow, tab=tab)
 
 
 def _detail(embedding: Embedding, zoom: list[float] | None, webgl: bool) -> Any:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
+import numpy as np
 import pandas as pd
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
@@ -14,14 +15,14 @@ from components.plots import export_buttons
 from data.errors import NotFound
 from data.runs import Run
 from data.words import count, words_for
-from models.analysis import similar
+from models.analysis import outlook, similar
 from models.analysis.listings import listing
 from models.neighbours.lists import FEWEST_LIKES
 from server.services import Services
 
 STRENGTH = (
-    "Strength says how much having {liked} one {item} speaks for the other, by the deep gradient-based neighbours "
-    "(DGN). Only {items} at least as strong as the threshold ν are shown."
+    "Strength says how much having {liked} one {item} speaks for the other. "
+    "Only {items} at least as strong as the threshold ν are shown."
 )
 
 
@@ -64,12 +65,16 @@ def why_none(run: Run, row: int) -> Component | None:
     return theme.empty(f"Too few {words.fans} to tell what is similar", f"{reason} {advice}")
 
 
-def ranked(neighbours: pd.DataFrame, decimals: int) -> Any:
+def ranked(neighbours: pd.DataFrame, decimals: int, stopped: np.ndarray) -> Any:
     if neighbours.empty:
-        return theme.note("None is that closely related. Move the slider to the left.")
+        return [theme.note("None is that closely related. Move the slider to the left.")]
     return [
         theme.setter(
-            [each.name, html.Span(f"{each.strength:.{decimals}f}"), html.Span(f"{each.both:,}")],
+            [
+                html.Div([each.name, html.Small(" no longer sells")]) if stopped[each.row] else each.name,
+                html.Span(f"{each.strength:.{decimals}f}"),
+                html.Span(f"{each.both:,}"),
+            ],
             "neighbour",
             selection={"kind": "item", "row": each.row},
         )
@@ -90,10 +95,12 @@ def register(app: Dash, services: Services) -> None:
         Output("neighbour-list", "children"),
         Output("nu-count", "children"),
         Output("no-neighbours", "children"),
-        [Input(name, "data") for name in (ids.READY, ids.SELECTION, ids.NU, ids.GROW)],
+        [Input(name, "data") for name in (ids.READY, ids.SELECTION, ids.NU, ids.GROW, ids.REVISION)],
         State("nu-range", "data"),
     )
-    def show(key: str | None, selection: dict[str, Any] | None, nu: float | None, grow: bool, before: Any) -> Any:
+    def show(
+        key: str | None, selection: dict[str, Any] | None, nu: float | None, grow: bool, _: str, before: Any
+    ) -> Any:
         if not (key and selection and selection["kind"] == "item"):
             return None, no_update, no_update, no_update, no_update
         run, row = services.run(key), selection["row"]
@@ -104,7 +111,9 @@ def register(app: Dash, services: Services) -> None:
         listed = len(similar.passing(run, row, similar.EVERY)[0])
         status = f"{len(found)} of {listed} at ν ≥ {similar.threshold(run, row, nu):.{decimals}f}"
         drawn = graph(run, row, nu, grow=grow)
-        return drawn, no_update if slider == before else slider, ranked(found, decimals), status, None
+        credit = theme.note(words_for(run.dataset.kind).fill(similar.credit(run)))
+        entries = [*ranked(found, decimals, outlook.stopped(run)), credit]
+        return drawn, no_update if slider == before else slider, entries, status, None
 
     def export(key: str, selection: dict[str, Any] | None, nu: float | None) -> tuple[str, pd.DataFrame]:
         if not selection or selection["kind"] != "item":

@@ -13,16 +13,18 @@ from components.controls import bind
 from components.explore import neighbours
 from data.runs import Run
 from data.words import count, words_for
+from models.analysis import baskets, outlook
 from models.analysis.attributes import attributes
 from server.services import Services
 
-TABS = {"similar": "Similar {items}", "fans": "{Fans} and audience"}
+TABS = {"similar": "Similar {items}", "basket": "Bought together", "fans": "{Fans} and audience"}
 
 
 def layout() -> Component:
     tabs = [
         dmc.TabsList([dmc.TabsTab(wording.text(label), value=name) for name, label in TABS.items()], grow=True),
         dmc.TabsPanel(neighbours.layout(), value="similar"),
+        dmc.TabsPanel(html.Div(id="item-basket"), value="basket"),
         dmc.TabsPanel(html.Div(id="item-fans"), value="fans"),
     ]
     parts = [
@@ -38,6 +40,8 @@ def body(run: Run, selection: dict[str, Any] | None) -> Any:
         return answers.overview(run)
     if selection["kind"] == "group":
         return answers.group_panel(run, selection)
+    if selection["kind"] == "campaign":
+        return answers.campaign_panel(run, selection)
     if selection["kind"] == "user":
         return answers.user_panel(run, selection["row"])
     return _item_heading(run, selection["row"])
@@ -51,17 +55,22 @@ def register(app: Dash, services: Services) -> None:
     @app.callback(
         Output("panel-body", "children"),
         Output("panel", "className"),
+        Output("item-basket", "children"),
         Output("item-fans", "children"),
         Input(ids.READY, "data"),
         Input(ids.SELECTION, "data"),
         Input(ids.TAB, "data"),
+        Input(ids.REVISION, "data"),
     )
-    def show(key: str | None, selection: dict[str, Any] | None, tab: str) -> tuple[Any, str, Any]:
+    def show(key: str | None, selection: dict[str, Any] | None, tab: str, _revision: str) -> tuple[Any, ...]:
         if key is None:
-            return None, "nothing", None
+            return None, "nothing", None, None
         run, kind = services.run(key), selection["kind"] if selection else "nothing"
-        fans = selection and kind == "item" and tab == "fans" and answers.item_sections(run, selection["row"])
-        return body(run, selection), kind, fans or None
+        if not selection or kind != "item":
+            return body(run, selection), kind, None, None
+        basket = answers.bought_with(run, selection["row"]) if tab == "basket" else None
+        fans = answers.item_sections(run, selection["row"]) if tab == "fans" else None
+        return body(run, selection), "item" if baskets.unit(run) or basket else "item no-baskets", basket, fans
 
 
 def _item_heading(run: Run, row: int) -> list[Component]:
@@ -70,6 +79,8 @@ def _item_heading(run: Run, row: int) -> list[Component]:
     for attribute in attributes(run, "items").values():
         if not (attribute.activity or attribute.ordered):
             facts += [attribute.labels[place] for place in np.flatnonzero(attribute.counts(np.array([row])))]
+    if outlook.stopped(run)[row]:
+        facts.append("no longer sells")
     if items["id"].iat[row] != items["name"].iat[row]:
         facts.append(f"id\u00a0{items['id'].iat[row]}")
     return [html.H2(items["name"].iat[row], className="panel-title"), theme.note(" · ".join(facts))]

@@ -8,7 +8,9 @@ from dash.development.base_component import Component
 from components import ids, theme
 from components.training import CHANGED, COMING, rows
 from data.errors import StoreError
-from models.artifacts import FIRST, map_name
+from data.runs import Run
+from data.store import key_of
+from models.artifacts import BACKTEST, FIRST, FORECAST, map_name
 from server.services import Services
 
 DRAWABLE = "map-drawable"  # the run's key and the number of dimensions, while that map can be drawn
@@ -50,19 +52,24 @@ def register(app: Dash, services: Services) -> None:
     @app.callback(
         Output(ids.READY, "data"),
         Output(DRAWABLE, "data"),
+        Output(ids.REVISION, "data"),
         Output("explore", "className"),
         Output(MESSAGE, "children"),
         [Input(name, "data") for name in (ids.RUN, ids.DIMS, ids.WEBGL, COMING, ids.ARTIFACTS, CHANGED)],
-        [State(ids.READY, "data"), State(DRAWABLE, "data")],
+        [State(ids.READY, "data"), State(DRAWABLE, "data"), State(ids.REVISION, "data")],
     )
     def check(key: str | None, dims: int, webgl: bool, coming: list[str] | None, *rest: Any) -> list[Any]:
         message = obstacle(services, key, coming)
         ready = key if message is None else None
         if ready and dims == 3:
             message = obstacle_in_3d(services, ready, coming, webgl)
-        now = ready, {"run": key, "dims": dims} if message is None else None
-        changes = [no_update if new == old else new for new, old in zip(now, rest[-2:], strict=True)]
+        now = ready, {"run": key, "dims": dims} if message is None else None, ready and _revision(services.run(ready))
+        changes = [no_update if new == old else new for new, old in zip(now, rest[-3:], strict=True)]
         return [*changes, "" if ready else "waiting", message]
+
+
+def _revision(run: Run) -> str:
+    return key_of(run.dataset.name, run.has(FORECAST), run.has(BACKTEST))
 
 
 def _missing(

@@ -100,8 +100,8 @@ def register(app: Dash, services: Services) -> None:
             return [], None
         return matches(services.run(key), query), "Nothing has that name or id. Try fewer words."
 
-    @app.callback(Output("colour-by", "data"), Input(ids.READY, "data"))
-    def offer_colours(key: str | None) -> list[Any]:
+    @app.callback(Output("colour-by", "data"), Input(ids.READY, "data"), Input(ids.REVISION, "data"))
+    def offer_colours(key: str | None, _revision: str) -> list[Any]:
         return colours.options(services.run(key)) if key else []
 
     @app.callback(

@@ -9,7 +9,7 @@ from server.services import Services
 
 
 def layout() -> Component:
-    stores = [dcc.Store(id=ids.READY), dcc.Store(id=readiness.DRAWABLE)]
+    stores = [dcc.Store(id=name) for name in (ids.READY, readiness.DRAWABLE, ids.REVISION)]
     stage = html.Div([map.layout(), panel.layout()], className="stage")
     return html.Div([*stores, toolbar.layout(), stage], id="explore", className="waiting")
 

@@ -61,6 +61,22 @@ def bars(values: pd.Series, *, title: str, caption: str, x: str) -> Figure:
     return figure([trace], title=title, caption=caption, dragmode=False, margin=_MARGIN | {"r": 40}, **axes)
 
 
+def paired_bars(table: pd.DataFrame, *, title: str, caption: str, x: str) -> Figure:
+    """For each row, a bar for either of two columns of counts."""
+    traces = [
+        {
+            "type": "bar",
+            "name": name,
+            "x": table.index.tolist(),
+            "y": _numbers(table[name].round()),
+            "marker": {"color": colour},
+        }
+        for name, colour in zip(table, (style.ACCENT, style.GREY), strict=True)
+    ]
+    settings = {"legend": _LEGEND, "hovermode": "x unified", "dragmode": False, "margin": _MARGIN}
+    return figure(traces, title=title, caption=caption, xaxis={"title": _titled(x), "type": "category"}, **settings)
+
+
 def _titled(text: str) -> dict[str, Any]:
     return {"text": text, "font": {"size": 12, "color": style.MUTED}}
 

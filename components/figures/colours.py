@@ -10,8 +10,8 @@ from components.figures import style
 from data.dataset import SIDES, Side
 from data.runs import Run
 from data.words import words_for
-from models.analysis import segments
-from models.analysis.attributes import Attribute, attributes
+from models.analysis import facets, segments
+from models.analysis.attributes import Attribute
 from models.artifacts import SEGMENTS
 
 REGIONS = "regions"
@@ -56,7 +56,7 @@ def options(run: Run) -> list[Any]:
         {"value": NONE, "label": words.fill("{Users} and {items}")},
     ]
     for side in SIDES:
-        choices = [{"value": f"{side}:{title}", "label": title} for title in attributes(run, side)]
+        choices = [{"value": f"{side}:{title}", "label": title} for title in facets.of(run, side)]
         found.append({"group": f"Colour {getattr(words, side)} by", "items": choices})
     return found
 
@@ -65,8 +65,8 @@ def chosen(run: Run, colour: str | None) -> tuple[Side, Attribute] | None:
     """The attribute that a colour key names, if this run has it."""
     prefix, _, title = (colour or "").partition(":")
     for side in SIDES:
-        if side == prefix and title in attributes(run, side):
-            return side, attributes(run, side)[title]
+        if side == prefix and title in facets.of(run, side):
+            return side, facets.of(run, side)[title]
     return None
 
 
@@ -74,8 +74,13 @@ def by_region(run: Run, colour: str | None) -> bool:
     return colour != NONE and run.has(SEGMENTS) and not chosen(run, colour)
 
 
-def region_colour(segment: int) -> str:
-    return style.PALETTE[segment % len(style.PALETTE)]
+def region_colour(place: int) -> str:
+    return style.PALETTE[place % len(style.PALETTE)]
+
+
+def region_colours(run: Run) -> list[str]:
+    """For each segment. It keeps its colour from one version to the next."""
+    return [region_colour(place) for place in segments.of(run).colours]
 
 
 def paint(run: Run, colour: str | None, highlight: str | None = None, *, list_regions: bool = False) -> Paint:
@@ -120,13 +125,13 @@ def _everyone(run: Run, side: Side, colour: str) -> Layer:
 
 def _by_region(run: Run, listed: bool) -> Paint:
     """Items take a darker shade, which tells them from the users among whom they lie."""
-    found = segments.of(run)
+    found, inks = segments.of(run), region_colours(run)
     users = [
-        Layer("users", name, region_colour(place), np.flatnonzero(found.users == place))
+        Layer("users", name, inks[place], np.flatnonzero(found.users == place))
         for place, name in enumerate(found.names)
     ]
     items = [
-        Layer("items", name, style.darker(region_colour(place)), np.flatnonzero(found.items == place))
+        Layer("items", name, style.darker(inks[place]), np.flatnonzero(found.items == place))
         for place, name in enumerate(found.names)
     ]
     unplaced = Layer("items", "In no segment", style.GREY, np.flatnonzero(found.items < 0))

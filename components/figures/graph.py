@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from components.figures import style
-from components.figures.colours import region_colour
+from components.figures.colours import region_colours
 from data.runs import Run
 from data.words import calm, words_for
 from models.analysis import families, segments, similar
@@ -53,5 +53,5 @@ def _node(run: Run, row: int, at: np.ndarray, note: str) -> dict[str, Any]:
         "at": at.round(3).tolist(),
         "note": note,
         "segment": found.names[segment] if segment >= 0 else "In no segment",
-        "colour": region_colour(segment) if segment >= 0 else style.GREY,
+        "colour": region_colours(run)[segment] if segment >= 0 else style.GREY,
     }

@@ -65,7 +65,9 @@ def map_figure(
     ]
     few = [layer for layer in paint.above if layer.side in points and len(layer.rows) <= MOST_BEACONS]
     meta = {
-        "regions": _region_names(run, embedding, washed) if named else [],
+        "regions": regions.names(run, embedding, dict(enumerate(segments.of(run).names)), coloured=washed)
+        if named
+        else [],
         "beacons": [marks.lit(run, embedding, each.side, each.rows, each.colour, each.name) for each in few],
         "key": [_key_entry(layer) for layer in paint.legend] if legend_apart else [],
         "dimmed": 0.55 if colours.chosen(run, colour) else 0.3,  # the points' opacity beneath a selection
@@ -134,11 +136,6 @@ def _stacked(run: Run, paint: Paint, view: sampling.Sample, *, flat: bool) -> li
         (mixed + drawn(paint.above, None), SOLID),
     ]
     return [(layer, opacity) for layers, opacity in stack for layer in layers if len(layer.rows)]
-
-
-def _region_names(run: Run, embedding: Embedding, coloured: bool) -> list[dict[str, Any]]:
-    found = segments.of(run)
-    return regions.names(dict(enumerate(found.names)), embedding, found.users, found.items, coloured=coloured)
 
 
 @per_run

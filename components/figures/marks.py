@@ -7,7 +7,7 @@ import numpy as np
 from components.figures import style
 from data.dataset import Side
 from data.runs import Run
-from data.words import short_title, words_for
+from data.words import percent, short_title, words_for
 from models.embeddings.embedding import Embedding
 
 MOST_LIT = 1200
@@ -33,8 +33,15 @@ def focus(run: Run, embedding: Embedding, selection: dict[str, Any] | None) -> d
         "name": names(run, side, np.array([row]))[0],
         "label": names(run, side, np.array([row]), short=True)[0],
         "at": getattr(embedding, f"{kind}s")[row].tolist(),
+        "ring": _ring(embedding),
         "spread": getattr(embedding, f"{kind}_spread")[row].tolist(),
     }
+
+
+def _ring(embedding: Embedding) -> str:
+    """What the legend says of the ring. Only a calibrated one has a meaning to state."""
+    holds = embedding.weights.get("ring_holds")
+    return "" if holds is None else f". Other data would put it in the ring {percent(float(holds))} of the time"
 
 
 def lit(

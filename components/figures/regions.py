@@ -6,52 +6,50 @@ import numpy as np
 from plotly.utils import image_array_to_data_uri
 
 from components.figures import style
-from components.figures.colours import region_colour
+from components.figures.colours import region_colours
 from data.runs import Run
 from models.analysis import segments
 from models.analysis.cache import per_run
+from models.analysis.disclosure import FEWEST_PEOPLE
 from models.embeddings.embedding import Embedding
 
+SAMPLE = 200  # users, among whom a region's core is sought
 CELLS = 160
 BLUR = 3.2  # cells
 DEEPEST = 0.24  # the wash's greatest opacity
 
 
-def names(
-    titles: dict[int, str], embedding: Embedding, of_users: np.ndarray, of_items: np.ndarray, *, coloured: bool
-) -> list[dict[str, Any]]:
-    """
-    `of_users` and `of_items` give the points' regions.
-
-    `at` is a region's most central item. `top` is its upper edge, for when the name would hide a small region, and
-    `clear` says that no other region lies just above.
-    """
-    named = []
-    for place, name in titles.items():
-        items = embedding.items[of_items == place]
-        if len(items):
-            middle = items[np.abs(items - np.median(items, axis=0)).sum(axis=1).argmin()].tolist()
-            heights = np.r_[items[:, -1], embedding.users[of_users == place, -1]]
-            top = [*middle[:-1], float(np.quantile(heights, 0.985))]
-            colour = region_colour(place) if coloured else style.INK
-            reach = np.ptp(embedding.items) / 12
-            above = (np.abs(embedding.items - top) < reach).all(axis=1) & (embedding.items[:, -1] > top[-1])
-            clear = not (above & (of_items >= 0) & (of_items != place)).any()
-            where = {"at": middle, "top": top, "clear": clear}
-            named.append({"name": style.escape(name), "colour": colour, "segment": place, **where})
+def names(run: Run, embedding: Embedding, titles: dict[int, str], *, coloured: bool) -> list[dict[str, Any]]:
+    """For these segments. `top` is the upper edge of a region's core, for when its name would hide a small one."""
+    found, inks, named = segments.of(run), region_colours(run), []
+    for segment, name in () if found.tasteless else titles.items():
+        if len(users := embedding.users[found.users == segment]):
+            core = _core(users)
+            middle = core.mean(axis=0).tolist()
+            where = {"at": middle, "top": [*middle[:-1], middle[-1] + 3 * float(core[:, -1].std())]}
+            colour = inks[segment] if coloured else style.INK
+            named.append({"name": style.escape(name), "colour": colour, "segment": segment, **where})
     return named
+
+
+def _core(users: np.ndarray) -> np.ndarray:
+    """The half of these users who lie closest together. They are never so few as to give one person's place away."""
+    users = users[:: len(users) // SAMPLE + 1]
+    apart, count = np.linalg.norm(users[:, None] - users, axis=2), min(len(users), max(FEWEST_PEOPLE, len(users) // 2))
+    densest = np.sort(apart, axis=1)[:, :count].sum(axis=1).argmin()
+    return users[np.argsort(apart[densest], kind="stable")[:count]]
 
 
 @per_run
 def wash(run: Run) -> dict[str, Any]:
-    """A Plotly layout image for the 2D taste map: each region's colour, deeper where its points are denser."""
+    """A Plotly layout image for the 2D taste map: each region's colour, deeper where its users are denser."""
     found, embedding = segments.of(run), segments.flat_map(run)
-    points, region = np.vstack([embedding.users, embedding.items]), np.r_[found.users, found.items]
+    points, region = embedding.users, found.users
     side = 1.2 * float(np.ptp(points, axis=0).max()) or 1.0
     corner = (points.min(axis=0) + points.max(axis=0) - side) / 2
     density = _blurred(((points - corner) / side * CELLS).astype(int), region, len(found.names))
     total = density.sum(axis=0)
-    inks = np.array([style.channels(region_colour(place)) for place in range(len(density))])
+    inks = np.array([style.channels(colour) for colour in region_colours(run)])
     colour = np.einsum("ryx,rc->yxc", density, inks) / np.maximum(total, 1e-30)[..., None]
     opacity = 255 * DEEPEST * np.tanh(total / np.quantile(total[total > total.max() / 50], 0.6))
     pixels = np.dstack([colour, opacity])[::-1].round().astype(np.uint8)

@@ -12,7 +12,7 @@ from components.reports.shared_map import shared_map
 from data import spreadsheets
 from data.runs import Run
 from data.words import words_for
-from models.artifacts import map_name
+from models.artifacts import BACKTEST, map_name
 from models.embeddings.embedding import Embedding
 from models.evaluation import metrics, names
 from models.evaluation.verdict import verdict
@@ -29,7 +29,7 @@ class _Section:
 
 def artifacts(run: Run) -> list[str]:
     """What the run must have for `files`."""
-    return [*(map_name(model, 2) for model in _drawn(run)), *names.everything(run.ratings.events)]
+    return [*(map_name(model, 2) for model in _drawn(run)), BACKTEST, *names.everything(run.ratings.events)]
 
 
 def files(run: Run) -> dict[str, bytes]:
@@ -38,7 +38,7 @@ def files(run: Run) -> dict[str, bytes]:
     studies = [(study, 2) for study in STUDIES]
     studies.insert(1, (replace(ALL_MODELS, name="models-3d", title="The same in 3D"), 3))
     for study, dims in studies:
-        if found := study.find(run, dims):
+        if (found := study.find(run, dims)) and found.table:
             made[f"{study.name}.csv"] = spreadsheets.csv(found.table.export())
             charts = {f"{study.name}-{key}": chart for key, chart in found.charts.items()}
             sections.append(

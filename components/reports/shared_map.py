@@ -1,7 +1,6 @@
 """A 2D map that can be passed around: the items that enough people like, over a shading of where users gather."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,21 +21,26 @@ def shared_map(run: Run, embedding: Embedding, title: str, named: Sequence[Summa
     rows would count the items left out. It uses no WebGL, since nobody knows where it will be opened.
     """
     rows = disclosure.items(run)[: sampling.MOST_POINTS_WITHOUT_WEBGL]
-    shown = replace(embedding, users=embedding.users[:0], items=embedding.items[rows])
     names = {each.segment: each.name for each in named}
     region = segments.of(run).items[rows] if named else np.full(len(rows), -1)
     region = np.where(np.isin(region, list(names)), region, -1)
-    traces = _shading(embedding.users, shown.items)
+    traces = _shading(embedding.users, embedding.items[rows])
     for segment in np.unique(region).tolist():
         part = np.flatnonzero(region == segment)
-        colour = colours.region_colour(segment) if segment in names else style.GREY if named else colours.PLAIN["items"]
+        colour = (
+            colours.region_colours(run)[segment]
+            if segment in names
+            else style.GREY
+            if named
+            else colours.PLAIN["items"]
+        )
         layer = colours.Layer("items", names.get(segment, ""), colour, rows[part])
         traces.append(points_trace(run, layer, embedding.items, "scatter", len(rows)) | {"customdata": part.tolist()})
     words = words_for(run.dataset.kind)
     scope = f"Diamonds are {words.items} with {disclosure.FEWEST_PEOPLE} or more {words.fans}"
     if len(rows) < len(disclosure.items(run)):
         scope += f" (the best-known {len(rows):,})"
-    labels = regions.names(names, shown, region[:0], region, coloured=True)
+    labels = regions.names(run, embedding, names, coloured=True) if named and len(rows) else []
     return figure(
         traces,
         title=title,

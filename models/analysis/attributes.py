@@ -78,6 +78,11 @@ def evidence(run: Run, side: Side) -> np.ndarray:
     return run.ratings.user_likes if side == "users" else run.ratings.item_likes
 
 
+def banded(title: str, numbers: pd.Series, edges: Iterable[float] | None = None) -> Attribute:
+    """Numbers that follow from the ratings, one for each row, cut at these edges or into bands of about equal size."""
+    return _grouped(title, _bands(numbers) if edges is None else _cut(numbers, edges), activity=True)
+
+
 def _title(column: str) -> str:
     words = column.replace("_", " ").strip()
     return words[:1].upper() + words[1:]
@@ -102,11 +107,11 @@ def _from_column(title: str, column: pd.Series) -> Iterator[Attribute]:
 
 def _from_ratings(run: Run, side: Side) -> Iterator[Attribute]:
     ratings, likes = run.ratings, pd.Series(evidence(run, side))
-    yield _grouped(ACTIVITY_TITLES[run.dataset.kind][side], _bands(likes), activity=True)
+    yield banded(ACTIVITY_TITLES[run.dataset.kind][side], likes)
     if not ratings.events:
         row = ratings.user if side == "users" else ratings.item
         mean = np.bincount(row, ratings.value, len(likes)) / pd.Series(np.bincount(row, minlength=len(likes)))
-        yield _grouped("Mean rating", _bands(mean), activity=True)
+        yield banded("Mean rating", mean)
 
 
 def _grouped(title: str, values: pd.Series, rows: int | None = None, *, activity: bool = False) -> Attribute:

@@ -33,6 +33,7 @@ class Summary:
     traits: list[str] = field(default_factory=list)
     kinds: list[str] = field(default_factory=list)
     favourites: list[int] = field(default_factory=list)
+    sentence: str = ""
 
 
 def items(run: Run) -> np.ndarray:
@@ -68,7 +69,10 @@ def summaries(run: Run) -> list[Summary]:
 def _summary(run: Run, segment: int, contrast: Contrast) -> Summary:
     members = np.flatnonzero(segments.of(run).users == segment)
     name = segments.of(run).names[segment]
-    if not all(_shared(run, members, phrase) for phrase in re.split(r" & |, ", name)):
+    is_typed = segments.of(run).ids[segment] in run.segment_names
+    if not (is_typed or segments.of(run).tasteless) and not all(
+        _shared(run, members, phrase) for phrase in re.split(r" & |, ", name)
+    ):
         name = f"Segment {segment + 1}"
     if len(members) < SMALLEST_DESCRIBED:
         return Summary(segment, name, len(members))
@@ -82,7 +86,9 @@ def _summary(run: Run, segment: int, contrast: Contrast) -> Summary:
     ]
     kinds = [label for label in contrast.preferred if _fans(run, members, _labelled(run, label)) >= FEWEST_PEOPLE]
     favourites = [each.row for each in contrast.favourites[0] if each.counts[0] >= FEWEST_PEOPLE]
-    return Summary(segment, name, len(members), revenue, last, traits, kinds, favourites)
+    return Summary(
+        segment, name, len(members), revenue, last, traits, kinds, favourites, segments.of(run).sentences[segment]
+    )
 
 
 def _widely_earned(revenue: pd.Series) -> bool:

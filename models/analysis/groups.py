@@ -4,16 +4,20 @@ import re
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from data.runs import Run
-from models.analysis import regions, segments
-from models.analysis.attributes import Attribute, attributes
+from data.words import words_for
+from models.analysis import customers, facets, regions, segments
+from models.analysis.attributes import Attribute
 from models.analysis.cache import per_run
+from models.artifacts import FORECAST
 
 Group = dict[str, Any]
-"""`{"segment": number}`, `{"outline": [[x, y], …]}` or `{"filters": {attribute: [labels]}}`."""
+"""`{"segment": number}`, `{"outline": [[x, y], …]}`, `OVERDUE` or `{"filters": {attribute: [labels]}}`."""
 
 SEGMENT = "Taste segment"
+OVERDUE: Group = {"overdue": True}
 VAGUE = re.compile(r"(under |-)?\d.*|under -.*|true|false|other|none|unknown|high|medium", re.IGNORECASE)
 
 
@@ -23,6 +27,8 @@ def mask(run: Run, group: Group) -> np.ndarray:
         return segments.of(run).users == group["segment"]
     if "outline" in group:
         return inside(segments.flat_map(run).users, group["outline"])
+    if group == OVERDUE:
+        return np.isin(np.arange(len(run.dataset.users)), overdue(run)["user"])
     known, passing = filterable(run), np.ones(len(run.dataset.users), bool)
     for title, labels in filters(group).items():
         passing &= title in known and known[title].mask(labels)
@@ -33,12 +39,25 @@ def members(run: Run, group: Group) -> np.ndarray:
     return np.flatnonzero(mask(run, group))
 
 
-@per_run
 def filterable(run: Run) -> dict[str, Attribute]:
-    """The users' attributes, led by their segment."""
+    """The users' facets, led by their segment."""
+    return {SEGMENT: _by_segment(run)} | facets.of(run, "users")
+
+
+def overdue(run: Run) -> pd.DataFrame:
+    """As `customers.overdue`, worked out once."""
+    return _overdue(run, run.has(FORECAST))
+
+
+@per_run
+def _overdue(run: Run, _forecast: bool) -> pd.DataFrame:
+    return customers.overdue(run)
+
+
+@per_run
+def _by_segment(run: Run) -> Attribute:
     found = segments.of(run)
-    member = regions.membership(found.users, len(found.names))
-    return {SEGMENT: Attribute(SEGMENT, found.names, member, activity=True)} | attributes(run, "users")
+    return Attribute(SEGMENT, found.names, regions.membership(found.users, len(found.names)), activity=True)
 
 
 def filters(group: Group | None) -> dict[str, list[str]]:
@@ -50,6 +69,8 @@ def name(run: Run, group: Group) -> str:
         return dict(enumerate(segments.of(run).names)).get(group["segment"], "Unknown segment")
     if "outline" in group:
         return "Your lasso"
+    if group == OVERDUE:
+        return f"Overdue {words_for(run.dataset.kind).users}"
     chosen = (f"{column(title)}: {' or '.join(labels)}" for title, labels in filters(group).items())
     return ", ".join(chosen) or "Everyone"
 

@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 
 from data.dataset import LABELS, Side
+from data.errors import NotFound
 from data.runs import Run
-from models.analysis import contrasts, groups, recommend, sales, segments
+from models.analysis import baskets, briefs, contrasts, customers, groups, histories, sales, segments
+from models.analysis import offers as offering
 from models.analysis.attributes import evidence
+from models.analysis.briefs import Brief
 from models.analysis.groups import Group
 from models.embeddings.embedding import Embedding
 
@@ -37,8 +40,11 @@ def listing(run: Run, side: Side, rows: np.ndarray, sold: pd.DataFrame | None = 
 
 
 def members(run: Run, group: Group, versus: Group | None = None) -> pd.DataFrame:
+    if group == groups.OVERDUE and not versus:
+        return overdue(run)
     named = zip((group, versus), groups.names(run, group, versus), strict=True)
-    parts = [listing(run, "users", groups.members(run, each), group=name) for each, name in named if each]
+    chosen = [(groups.members(run, each), name) for each, name in named if each]
+    parts = [listing(run, "users", rows, group=name, **_habits(run, rows)) for rows, name in chosen]
     return pd.concat(parts, ignore_index=True)
 
 
@@ -84,29 +90,47 @@ def of_segments(run: Run) -> pd.DataFrame:
     return pd.DataFrame(rows).dropna(axis=1, how="all").round({"revenue": 2})
 
 
-def audience(run: Run, item: int) -> pd.DataFrame:
-    users, scores = recommend.audience(run, item)
-    return listing(run, "users", users, rank=np.arange(len(users)) + 1, score=scores.astype(float).round(3))
+def audience(run: Run, brief: Brief) -> pd.DataFrame:
+    """Best first. What the forecast cannot tell is left out."""
+    campaign = briefs.plan(run, brief)
+    if campaign is None:
+        raise NotFound("This campaign has no products yet. Choose some first.")
+    found = campaign.audience
+    columns: dict[str, Any] = {"rank": np.arange(len(found)) + 1}
+    columns |= _known(found[["chance", "revenue"]].rename(columns={"revenue": "expected revenue"}))
+    columns["has had it"] = np.where(found["had"], "yes", "no")
+    if brief["control"]:
+        columns["mailing"] = np.where(found["control"], "control", "mail")
+    return listing(run, "users", found["user"].to_numpy(), **columns)
+
+
+def overdue(run: Run) -> pd.DataFrame:
+    late = groups.overdue(run)
+    offered = run.dataset.items[LABELS].reindex(late["item"]).add_prefix("offer ").reset_index(drop=True)
+    columns = _known(offered.join(late["offer_chance"].rename("offer chance")))
+    return listing(run, "users", late["user"].to_numpy(), **columns, **_habits(run, late["user"].to_numpy()))
+
+
+def bought_with(run: Run, item: int) -> pd.DataFrame:
+    found = baskets.together(run, item, MOST_OFFERS)
+    return listing(run, "items", found["item"].to_numpy(), **_known(found.drop(columns="item")))
 
 
 def fans(run: Run, item: int) -> pd.DataFrame:
-    return listing(run, "users", recommend.row_of(run.ratings.fans, item))
+    return listing(run, "users", histories.row_of(run.ratings.fans, item))
 
 
 def offers(run: Run, user: int) -> pd.DataFrame:
-    """They have had none of these items, so no sales are given."""
-    found = recommend.offers(run, user, MOST_OFFERS)
-    columns = {
-        "score": [round(each.score, 3) for each in found],
-        "how sure": [recommend.SURENESS[each.sureness] for each in found],
-        "because they like": [recommend.because(run, each) for each in found],
-    }
-    return listing(run, "items", np.array([each.item for each in found], int), pd.DataFrame(), **columns)
+    """Without the items' sales, which are the whole shop's."""
+    found = offering.for_customer(run, user, MOST_OFFERS // 2)
+    return listing(
+        run, "items", found["item"].to_numpy(), pd.DataFrame(), **_known(found[["kind", "chance", "reason"]])
+    )
 
 
 def likes(run: Run, user: int) -> pd.DataFrame:
     """With the user's own revenue and last date for each item."""
-    liked = recommend.likes(run, user)
+    liked = histories.likes(run, user)
     value = {"quantity" if run.ratings.events else "rating": liked["value"].to_numpy(float).round(4)}
     own = liked.filter(["spend", "last"]).rename(columns={"spend": "revenue"})
     return listing(run, "items", liked["item"].to_numpy(), own, **value)
@@ -120,6 +144,23 @@ def coordinates(run: Run, embedding: Embedding) -> pd.DataFrame:
         table = listing(run, side, np.arange(len(points)), kind=side.removesuffix("s"), **axes)
         parts.append(table[[*LABELS, "kind", *axes, "segment", "likes"]])
     return pd.concat(parts, ignore_index=True)
+
+
+def _habits(run: Run, users: np.ndarray) -> dict[str, Any]:
+    titles = {"days_since": "days since the last", "rhythm": "usual gap in days", "chance": "chance of returning"}
+    table = customers.table(run).iloc[users].drop(columns=["segment", "spend"])
+    table = table if run.ratings.events else table.drop(columns=["orders", "rhythm"])
+    return _known(table.rename(columns=titles | {"expected_spend": "expected spend"}))
+
+
+def _known(table: pd.DataFrame) -> dict[str, Any]:
+    """The columns that have any value, rounded."""
+    floats = dict.fromkeys(table.select_dtypes("float32"), float)
+    return {
+        str(name): column.array
+        for name, column in table.astype(floats).round(4).items()
+        if table.empty or column.count()
+    }
 
 
 def _flat(column: pd.Series) -> pd.Series:

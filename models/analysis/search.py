@@ -7,7 +7,7 @@ import pandas as pd
 
 from data.dataset import Side
 from data.runs import Run
-from models.analysis.attributes import evidence
+from models.analysis.attributes import attributes, evidence
 from models.analysis.cache import per_run
 
 MOST_WORDS = 12
@@ -41,6 +41,19 @@ def search(run: Run, side: Side, query: str, limit: int = 8) -> list[int]:
     starts = np.all([text.str.contains(f" {word}", regex=False) for word in words], axis=0)
     order = np.argsort(-(2 * (named | is_id).to_numpy() + starts), kind="stable")
     return table.index[order[:limit]].tolist()
+
+
+def matching_labels(run: Run, side: Side, title: str, query: str) -> list[str]:
+    """The attribute's labels in which, or in whose title, each word of the query starts a word."""
+    texts, labels = _label_texts(run, side, title), attributes(run, side)[title].labels
+    for word in folded(pd.Series([query])).iat[0].split()[:MOST_WORDS]:
+        texts = texts[texts.str.contains(f" {word}", regex=False)]
+    return [labels[place] for place in texts.index]
+
+
+@per_run
+def _label_texts(run: Run, side: Side, title: str) -> pd.Series:
+    return " " + folded(f"{title} " + pd.Series(attributes(run, side)[title].labels))
 
 
 @per_run

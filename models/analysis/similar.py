@@ -34,6 +34,16 @@ def nu_range(run: Run, row: int = 0) -> tuple[float, float]:
     return low, max(_nth_strength(run, row, CLOSEST), round(low + 10 ** -decimals(run), decimals(run)))
 
 
+def credit(run: Run) -> str:
+    """What found the run's neighbours. A template for `Words.fill`."""
+    if run.settings.get("dgn") == "published":
+        return "Found from the gradients of the DGN network, as its paper describes."
+    regression = "Found by a ridge regression on which {items} are {liked} together"
+    if run.read(NEIGHBOURS).facts.get("method") == "closed-form":
+        return f"{regression}."
+    return f"{regression}, which the DGN network then fine-tunes. The regression does most of the work."
+
+
 def table(run: Run, row: int, nu: float | None) -> pd.DataFrame:
     """Strongest first: `row`, `name`, `strength`, and `both`, the number of users who liked both."""
     rows, strength = passing(run, row, nu)

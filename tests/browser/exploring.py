@@ -1,10 +1,12 @@
 """What a viewer does and sees in Explore, for browser tests."""
 
 import base64
+import io
 import re
 from itertools import combinations
 from urllib.parse import parse_qs, urlsplit
 
+import pandas as pd
 from playwright.sync_api import expect
 
 from data.words import calm, short_title
@@ -175,3 +177,22 @@ def inspect_png(page, png):
         }""",
         base64.b64encode(png).decode(),
     )
+
+
+def draw_round(page, left, right):
+    page.mouse.move(left, 105)
+    page.mouse.down()
+    for corner in ((right, 105), (right, 732), (left, 732)):
+        page.mouse.move(*corner, steps=3)
+    page.mouse.up()
+
+
+def saved(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value
+
+
+def table(page, label, kind="CSV"):
+    file = io.BytesIO(saved(page, page.get_by_role("button", name=f"{label} as {kind}")).path().read_bytes())
+    return pd.read_csv(file) if kind == "CSV" else pd.read_excel(file, engine="calamine")

@@ -1,14 +1,12 @@
 """The manager's questions, asked through the page of the generated shop."""
 
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from models.analysis import disclosure, recommend, segments
-from tests.browser.exploring import choose, export, inspect_png, open_map, until_address
+from models.analysis import briefs, disclosure, offers, segments
+from tests.browser.exploring import choose, export, inspect_png, open_map, saved, table, until_address
 
 
 def title(page):
@@ -24,17 +22,6 @@ def add_filter(page, field, option):
     expect(title(page)).to_contain_text(option.removeprefix("Age "))
     expect(page.get_by_role("textbox", name="Compare with")).to_have_value("")
     page.keyboard.press("Escape")
-
-
-def saved(page, button):
-    with page.expect_download() as download:
-        button.click()
-    return download.value
-
-
-def table(page, label, kind="CSV"):
-    file = io.BytesIO(saved(page, page.get_by_role("button", name=f"{label} as {kind}")).path().read_bytes())
-    return pd.read_csv(file) if kind == "CSV" else pd.read_excel(file, engine="calamine")
 
 
 def from_menu(page, entry):
@@ -108,20 +95,22 @@ def test_two_viewers_compare_groups_and_a_click_after_filtering_finds_its_item(n
 
 def test_who_buys_this_and_what_do_we_offer_them(page, server, run):
     item, ids = int(np.argmax(run.ratings.item_likes)), run.dataset.users["id"]
-    audience = recommend.audience(run, item)[0]
+    audience = briefs.plan(run, briefs.start(run, [item])).audience["user"]
     open_map(page, f"{server.url}?item={item}")
     page.get_by_role("tab", name="Fans and audience").click()
     until_address(page, tab="fans")
     page.reload()
     expect(page.locator("#panel")).to_contain_text(f"{run.ratings.item_likes[item]} fans")
     assert table(page, "Export audience")["id"].tolist() == ids[audience].tolist()
+    page.get_by_role("button", name="Plan a campaign").click()
+    expect(page.locator("#gains .legend")).to_contain_text("At random")
 
     page.locator("#panel").get_by_role("button", name=ids[audience[0]]).click()
-    offered = [run.dataset.items["name"][each.item] for each in recommend.offers(run, audience[0], 5)]
+    offered = run.dataset.items["name"][offers.for_customer(run, audience[0], 4)["item"]].tolist()
     expect(page.locator(".offers .link")).to_have_text(offered)
-    expect(page.locator(".offers small").first).to_contain_text("Because they like")
-    expect(page.locator("#map .overlay")).to_contain_text("Recommended")
-    assert table(page, "Export more")["name"][:5].tolist() == offered
+    expect(page.locator(".offers small").first).to_contain_text("iked")
+    expect(page.locator("#map .overlay")).to_contain_text("New to them")
+    assert table(page, "Export more")["name"][:4].tolist() == offered
 
     similar = page.locator("#similar-users .link").first
     name = similar.inner_text()

@@ -66,7 +66,7 @@ def test_what_is_missing_runs_on_request_and_is_stored(page, server):
     page.get_by_role("button", name="Make the lists").click()
     expect(page.locator("#compare-lists")).to_contain_text("On its way")
     expect(page.locator("#compare-lists h3")).to_have_text(
-        ["DGN, default", "DGN, as published", "Cosine", "Best-sellers"]
+        ["DGN, default", "Closed form", "DGN, as published", "Cosine"]
     )
 
     name = page.locator("#compare-lists li .link").nth(3).inner_text()

@@ -12,6 +12,7 @@ from tests.browser.exploring import (
     MAP,
     choose,
     click_point,
+    draw_round,
     export,
     find,
     on_map,
@@ -39,14 +40,6 @@ def labels(page):
     return page.locator("#map .overlay .label").evaluate_all(
         "all => all.map(label => [label.textContent, label.getBoundingClientRect().toJSON()])"
     )
-
-
-def draw_round(page, left, right):
-    page.mouse.move(left, 105)
-    page.mouse.down()
-    for corner in ((right, 105), (right, 732), (left, 732)):
-        page.mouse.move(*corner, steps=3)
-    page.mouse.up()
 
 
 def test_the_map_fits_the_screen_and_zooming_in_names_more_items(page, shared_server, names):

@@ -12,7 +12,19 @@ groups = st.one_of(
     st.fixed_dictionaries({"outline": st.lists(st.lists(numbers, min_size=2, max_size=2), min_size=3, max_size=8)}),
     st.fixed_dictionaries({"filters": st.dictionaries(st.text(), st.lists(st.text(), max_size=3), max_size=3)}),
 )
+campaigns = st.fixed_dictionaries(
+    {
+        "kind": st.just("campaign"),
+        "items": st.lists(rows, max_size=3),
+        "labels": st.lists(st.lists(st.text(), min_size=2, max_size=2), max_size=2),
+        "area": st.none() | groups.filter(lambda group: "outline" in group),
+        "size": st.integers(1, 10**6),
+        "new_only": st.booleans(),
+        "control": st.sampled_from([0, 0.1]),
+    }
+)
 selections = st.one_of(
+    campaigns,
     st.none(),
     st.fixed_dictionaries({"kind": st.sampled_from(["item", "user"]), "row": rows}),
     st.fixed_dictionaries({"kind": st.just("group"), "group": groups, "versus": st.none() | groups}),

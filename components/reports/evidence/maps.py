@@ -57,7 +57,7 @@ def _recommendations(run: Run, dims: int) -> Outcome | None:
     if not run.has(RECOMMENDATIONS):
         return None
     ranking, words = metrics.of_recommending(run, dims), words_for(run.dataset.kind)
-    how = f"Recommendations add up the strengths in the neighbour lists of what a {words.user} {words.liked}."
+    how = f"Without a forecast, offers add up the neighbours of what a {words.user} {words.liked}, and favour hits."
     note = f"{how} {judged(run.read(RECOMMENDATIONS).facts, words)}"
     title = f"How well each way finds hidden {words.pairs}"
     chart = charts.bars(ranking, title=title, caption=f"{words.fill(NDCG)} {note}", x="NDCG@10")
@@ -106,7 +106,7 @@ ALL_MODELS = Study(
 )
 RECOMMENDING = Study(
     "recommendations",
-    "How good are the recommendations?",
+    "How well do the neighbours and the maps recommend?",
     "Hides a fifth of the {pairs}, and counts how many come back among each {user}'s first ten.",
     lambda run, dims: [RECOMMENDATIONS, *names.metrics_of(run.ratings.events, dims)],
     _recommendations,

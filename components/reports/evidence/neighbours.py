@@ -20,6 +20,7 @@ MEASURES = {
 }
 THRESHOLD = "ν keeps the similarities that lie at least ν standard deviations from each {item}'s mean; 0 keeps all."
 OURS, PAPERS, BEST_SELLERS = METHODS["default"], METHODS["published"], METHODS["best-sellers"]
+CLOSED_FORM = METHODS.get("closed-form", "")
 METHOD = Field("method", "Method")
 
 
@@ -47,7 +48,7 @@ def _baselines(run: Run, _dims: int) -> Outcome | None:
 
 def _leaders(scores: pd.DataFrame, words: Words) -> str:
     q_user = scores.filter(like="q_user")
-    knn = q_user.drop([OURS, PAPERS, BEST_SELLERS]).max()
+    knn = q_user.drop([OURS, PAPERS, CLOSED_FORM, BEST_SELLERS], errors="ignore").max()
     papers, ours = (q_user.loc[[PAPERS, OURS]] > knn).sum(axis=1)
     sentences = [
         f"By the paper's Q_user, DGN as published beats all five KNN methods at {papers} of {len(NU)} values of ν, "
@@ -63,6 +64,13 @@ def _leaders(scores: pd.DataFrame, words: Words) -> str:
         outcome = "leads" if ranking[OURS] > others.max() else "does not lead"
         against = f"{ranking[OURS]:.3f} against {others.max():.3f} for “{others.idxmax()}”"
         sentences.append(f"At finding hidden {words.pairs}, the default DGN {outcome}, with {against}.")
+    if CLOSED_FORM in ranking:
+        start = (
+            f"The default starts from the closed form, a ridge regression that alone scores {ranking[CLOSED_FORM]:.3f}"
+        )
+        sentences.append(
+            f"{start}. The network's training changes that by {ranking[OURS] - ranking[CLOSED_FORM]:+.3f}."
+        )
     return " ".join(sentences)
 
 
@@ -126,7 +134,7 @@ def _note(run: Run, study: str, words: Words) -> str:
 AGAINST_BASELINES = Study(
     "neighbours",
     "Are the similar {items} better than the classic methods give?",
-    "Sets DGN against five KNN methods and the best-sellers, as in Figures 8 to 10 of the DGN paper.",
+    "Sets DGN against its closed form, five KNN methods and the best-sellers, as in Figures 8 to 10 of the DGN paper.",
     lambda run, dims: [BASELINES],
     _baselines,
 )

@@ -64,7 +64,7 @@ class Scoreboard:
 @dataclass(frozen=True, eq=False)
 class Outcome:
     summary: str
-    table: Scoreboard
+    table: Scoreboard | None  # None where the summary says why there is nothing to show
     note: str
     charts: dict[str, Figure] = field(default_factory=dict)
 

@@ -13,7 +13,7 @@ from components.answers.pieces import selecting
 from components.figures import small_maps
 from components.reports import report
 from data import spreadsheets
-from models.analysis import groups, listings, recommend, segments
+from models.analysis import briefs, groups, listings, segments
 from models.analysis.attributes import attributes
 from models.embeddings.embedding import Embedding
 from tests import handmade
@@ -62,14 +62,6 @@ def test_an_items_panel_counts_its_ratings_and_describes_its_fans(run):
     values, shown = run.ratings.value[run.ratings.item == item], text(view.item_sections(run, item))
     for words in (f'"{len(values)}"', f'"{values.mean():.2f}"', f"{(values >= 4).sum()} fans", '"Female"'):
         assert words in shown
-
-
-def test_each_offer_is_explained_in_words_and_on_the_map_by_a_like(run):
-    user, names = int(run.ratings.user_likes.argmax()), run.dataset.items["name"]
-    marks, shown = view.overlay(run, {"kind": "user", "row": user}), text(view.user_panel(run, user))
-    assert {item for _, item in marks["links"]} == set(marks["items"])
-    assert {like for like, _ in marks["links"]} <= set(recommend.row_of(run.ratings.likes, user)) == set(marks["liked"])
-    assert f"Because they liked {names[marks['links'][0][0]]}" in shown
 
 
 def test_small_maps_shade_each_group_where_it_lives(tmp_path):
@@ -122,7 +114,7 @@ def test_purchases_are_spoken_of_as_such_and_money_has_its_period_and_currency(t
     priced.append(view.group_panel(run, selecting({"segment": 0})))
     assert all("£" in text(each) and "May 2024" in text(each) for each in priced)
     said = re.sub(
-        r'"(id|className|data-set|data-lasso-against)": ".*?[^\\]"|"items":|Items like',
+        r'"(id|className|data-set|data-lasso)": ".*?[^\\]"|"items":|Items like',
         "",
         text([priced, view.overview(run)]),
     )
@@ -144,10 +136,16 @@ def test_every_panel_and_export_copes_with_odd_data(tmp_path, make):
     run, both = make(tmp_path), selecting({"segment": 0}, {"segment": 1})
     user, item = ({"kind": kind, "row": 1} for kind in ("user", "item"))
     panels = [view.overview(run), overview.sheet(run), demographics.sheet(run), group.sheet(run, both)]
-    panels += [view.user_panel(run, 1), view.item_sections(run, 1), view.group_panel(run, both)]
+    panels += [
+        view.user_panel(run, 1),
+        view.item_sections(run, 1),
+        view.group_panel(run, both),
+        view.bought_with(run, 1),
+        view.campaign_panel(run, briefs.start(run, [1])),
+    ]
     assert not re.search(r"\b(nan|NaT|inf)\b", text(panels))
     assert "Taste segments" in report.page(run)
-    selections = {"group": both, "user": user, "item": item}
+    selections = {"group": both, "user": user, "item": item, "campaign": briefs.start(run, [1])}
     made = [exports.of_selection(name, run, selections[kind])[1] for name, (kind, _) in exports.OF_SELECTION.items()]
     for table in (listings.of_segments(run), *made):
         assert len(pd.read_csv(io.BytesIO(spreadsheets.csv(table)))) == len(table)

@@ -19,6 +19,9 @@ def files(evaluated):
 @pytest.mark.parametrize("study", STUDIES, ids=lambda study: study.name)
 def test_the_folder_holds_the_pages_tables_and_charts(evaluated, files, study):
     found = study.find(evaluated, 2)
+    if found.table is None:
+        assert f"{study.name}.csv" not in files
+        return
     saved = pd.read_csv(io.StringIO(files[f"{study.name}.csv"]))
     pd.testing.assert_frame_equal(saved, found.table.export().reset_index(drop=True))
     for name in found.charts:

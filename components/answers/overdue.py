@@ -1,0 +1,48 @@
+"""The panel of valuable customers who are overdue by their own rhythm, with what to offer each."""
+
+from typing import Any
+
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from components import tables, theme
+from components.answers import pieces
+from data.runs import Run
+from data.words import count, percent, words_for
+from models.analysis import customers, groups, outlook, sales
+
+LISTED = 30
+
+
+def panel(run: Run) -> list[Component]:
+    late, words = groups.overdue(run), words_for(run.dataset.kind)
+    rule = (
+        f"Of the {percent(customers.VALUABLE)} of {words.users} who are worth most, those who have been away for over "
+        f"{customers.LATE:g} of their usual gaps, and {customers.LEAST_DELAY} days more than one."
+    )
+    head = [pieces.title(groups.name(run, groups.OVERDUE)), theme.note(rule)]
+    if late.empty:
+        return [*head, theme.empty("Nobody is overdue", "Look again once you have added newer data.")]
+    sold = sales.of(run, "users", late["user"].to_numpy())
+    rest = [theme.note(f"The export has all {len(late):,}.")] if len(late) > LISTED else []
+    return [
+        *head,
+        pieces.metrics({words.users: f"{len(late):,}"} | pieces.money(run, sold, len(late))),
+        theme.note(f"{sales.scope(run)} {outlook.of(run).sentence}"),
+        tables.buttons("members", "Export with offers"),
+        html.Ol([_entry(run, each) for each in late.head(LISTED).itertuples()], className="offers"),
+        *rest,
+    ]
+
+
+def _entry(run: Run, customer: Any) -> Component:
+    worth = count(int(customer.orders), "order") if pd.isna(customer.spend) else sales.money(run, customer.spend)
+    rhythm = f"Every {count(round(customer.rhythm), 'day')} or so, but not for {customer.days_since:,.0f}."
+    offer: list[Any] = [
+        " Offer ",
+        pieces.link(run, "item", customer.item),
+        pieces.chance(customer.offer_chance, " ({})"),
+    ]
+    details = html.Small([rhythm, *(offer if customer.item >= 0 else [])])
+    return html.Li([html.Span(worth, className="aside"), pieces.link(run, "user", customer.user), details])
