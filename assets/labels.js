@@ -17,7 +17,6 @@
       further,
     ]);
   const SPOTS = {
-    on: [[0, 0, 0]],
     over: [[0, 0, 0], [0, -1, 0], [0, 1, 0], [0.6, 0, 0], [-0.6, 0, 0], ...ring(12), ...ring(36)],
     above: [AROUND[0]],
     around: AROUND,

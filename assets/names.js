@@ -1,7 +1,7 @@
 // Which names go on a map: those of the selection, of the regions and of the best-known items in view.
 (() => {
   const tastemap = (window.tastemap ??= {});
-  const AREA_PER_NAME = 20000; // square pixels
+  const AREA_PER_NAME = 28000; // square pixels
   const ELBOW_ROOM = 40; // pixels between named items
   const MOST_TRIED = 400;
   const MOST_MARKED = 60;
@@ -40,7 +40,7 @@
       const sets = { selection: { kind: "group", group: { segment }, versus: null } };
       const style = { kind: "region", size, widest: 11 * size, weight: 700, colour: dimmed ? "#8791a1" : darker(colour), gap: 3, sets };
       if (small && labels.write(name, edge, { ...style, spots: "above", clearance: 4 })) continue;
-      labels.write(name, middle, { ...style, spots: dimmed ? "on" : "over" });
+      labels.write(name, middle, { ...style, spots: "over" });
     }
   }
 

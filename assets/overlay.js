@@ -103,7 +103,7 @@
             },
           ]
         : []),
-      ...groups,
+      ...groups.map((group) => ({ ...group, key: group.size ? `${group.key} (${group.size})` : group.key })),
     ];
     if (!entries.length) return [];
     const [left, bottom] = [0, labels.box.bottom];

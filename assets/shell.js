@@ -34,6 +34,11 @@
 
   (window.dash_clientside ??= {}).shell = {
     start: () => [address(true), hasWebGL()],
+    go(onward) {
+      if (!onward) return;
+      history.pushState(null, "", url(onward.query));
+      tastemap.set({ address: address(false) });
+    },
     settle(query) {
       if (typeof query === "string") history.replaceState(null, "", url(query));
     },

@@ -14,19 +14,21 @@ from components.link import Link, decode, encode
 from data.dataset import SIDES
 from data.errors import NotFound, StoreError
 from data.runs import Run
-from models.analysis import briefs, groups, segments
+from models.analysis import briefs, groups, periods, segments
 from models.analysis.attributes import ACTIVITY_TITLES
+from models.analysis.facets import SEGMENT
 from models.artifacts import SEGMENTS
 from server.services import Services
 
 STORES = [each.name for each in fields(Link)]
+ONWARD = "onward"  # a callback writes {"query": …} here to go to another address, as a step in the history
 GONE = "This link is to a map that is no longer stored. Its data set may have been deleted or replaced."
 PARTLY = "Part of this link does not fit this map and was left out. Ask the sender to copy the whole address again."
 
 
 def layout() -> list[Component]:
     state = [dcc.Store(id=name, data=value) for name, value in asdict(Link()).items()]
-    plumbing = [dcc.Store(id=name) for name in ("address", "arrived", "link", ids.WEBGL)]
+    plumbing = [dcc.Store(id=name) for name in ("address", "arrived", "link", ONWARD, ids.WEBGL)]
     return [*state, *plumbing, html.Div(id="notice")]
 
 
@@ -50,6 +52,7 @@ def register(app: Dash, services: Services) -> None:
     app.clientside_callback(
         ClientsideFunction("shell", "start"), Output("address", "data"), Output(ids.WEBGL, "data"), Input("shell", "id")
     )
+    app.clientside_callback(ClientsideFunction("shell", "go"), Input(ONWARD, "data"))
     app.clientside_callback(ClientsideFunction("shell", "settle"), Input("arrived", "data"))
     app.clientside_callback(ClientsideFunction("shell", "remember"), Input("link", "data"))
 
@@ -76,13 +79,16 @@ def _changes(old: Link, new: Link) -> list[Any]:
 
 
 def _retitled(run: Run, link: Link) -> Link:
-    """Older links call the counts of purchases by their titles for ratings."""
+    """Older links call the counts of purchases by their titles for ratings, and segments by their given names."""
     titles = {ACTIVITY_TITLES["ratings"][side]: ACTIVITY_TITLES[run.dataset.kind][side] for side in SIDES}
     side, colon, title = link.colour.partition(":")
     selection = deepcopy(link.selection)
     for group in (selection.get(role) for role in ("group", "versus") if selection):
         if group and "filters" in group:
             group["filters"] = {titles.get(title, title): labels for title, labels in group["filters"].items()}
+            if SEGMENT in group["filters"] and run.has(SEGMENTS):
+                named = dict(zip(segments.of(run).given_names, segments.of(run).ids, strict=True))
+                group["filters"][SEGMENT] = [named.get(label, label) for label in group["filters"][SEGMENT]]
     return replace(link, colour=side + colon + titles.get(title, title), selection=selection)
 
 
@@ -95,6 +101,8 @@ def _fitted(run: Run, link: Link) -> Link:
         link = replace(link, highlight=None)
     if not _exists(run, link.selection):
         link = replace(link, selection=None)
+    if link.period and not periods.named(run, link.period):
+        link = replace(link, period=None)
     lacks_groups = link.sheet == "comparison" and (link.selection or {}).get("kind") != "group"
     return replace(link, sheet=None) if lacks_groups else link
 
@@ -103,19 +111,11 @@ def _exists(run: Run, selection: dict[str, Any] | None) -> bool:
     if selection is None:
         return True
     if selection["kind"] == "group":
-        return all(_has_group(run, group) for group in (selection["group"], selection["versus"]) if group)
+        return run.has(SEGMENTS) and all(
+            groups.exists(run, group) for group in (selection["group"], selection["versus"]) if group
+        )
     if selection["kind"] == "campaign":
         known = briefs.categories(run)
         labelled = all(title in known and label in known[title].labels for title, label in selection["labels"])
         return labelled and max(selection["items"], default=0) < len(run.dataset.items)
     return selection["row"] < len(getattr(run.dataset, f"{selection['kind']}s"))
-
-
-def _has_group(run: Run, group: dict[str, Any]) -> bool:
-    if not run.has(SEGMENTS):
-        return False
-    if "segment" in group:
-        return group["segment"] < len(segments.of(run).names)
-    known = groups.filterable(run)
-    filters = group.get("filters", {}).items()
-    return all(title in known and set(labels) <= set(known[title].labels) for title, labels in filters)

@@ -49,9 +49,15 @@ def percent(share: float) -> str:
 
 
 def amount(number: float, currency: str | None = None) -> str:
-    """Such as "£1,200", "1,200 GBP", or "1,200" where the currency is not known."""
-    size, sign = abs(number), "-" * (number < 0)
-    digits = f"{size / 1e6:,.0f}M" if size >= 1e8 else f"{size:,.0f}" if size >= 100 else f"{size:,.2f}"
+    """Such as "£1,200", "1,200 GBP", or "1,200" where the currency is not known. An int has no decimals."""
+    size, sign = abs(number), "-" if number < 0 else ""
+    digits = (
+        f"{size / 1e6:,.0f}M"
+        if size >= 1e8
+        else f"{size:,.0f}"
+        if size >= 100 or type(number) is int
+        else f"{size:,.2f}"
+    )
     if currency and any(map(str.isalpha, currency)):
         return f"{sign}{digits} {currency}"
     return f"{sign}{currency or ''}{digits}"

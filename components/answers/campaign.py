@@ -62,7 +62,7 @@ def summary(run: Run, campaign: Campaign, size: int) -> list[Component]:
             f"{buyers.expected:,.{int(buyers.expected < 10)}f}"
         )
     if revenue := campaign.revenue:
-        low, expected, high = (sales.money(run, each) for each in (revenue.low, revenue.expected, revenue.high))
+        low, expected, high = (sales.money(run, round(each)) for each in (revenue.low, revenue.expected, revenue.high))
         found[f"revenue expected,\n{low} to {high}"] = expected
     meaning = f" A range should hold four times in five. {campaigns.CAVEAT}" if buyers else ""
     first = [pieces.link(run, "user", user) for user in users[:FIRST_IN_LINE]]

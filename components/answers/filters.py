@@ -11,7 +11,8 @@ from components import ids
 from components.answers import pieces
 from data.runs import Run
 from models.analysis import groups, segments
-from models.analysis.groups import SEGMENT, Group
+from models.analysis.facets import SEGMENT
+from models.analysis.groups import SAVED, Group
 from models.analysis.search import matching_labels
 from server.services import Services
 
@@ -42,7 +43,7 @@ def field(run: Run, role: str, group: Group | None, label: str, placeholder: str
 
 def fits(group: Group) -> bool:
     """Whether a field can show this group."""
-    return "segment" in group or "filters" in group
+    return bool(group.keys() & {"segment", "saved", "filters"})
 
 
 def options(run: Run, query: str, values: list[str]) -> list[Any]:
@@ -50,10 +51,11 @@ def options(run: Run, query: str, values: list[str]) -> list[Any]:
     found, chosen = [], [json.loads(value) for value in values]
     for title, attribute in sorted(groups.filterable(run).items(), key=lambda pair: pair[1].activity):
         labels = attribute.labels[:MOST_LABELS] + [label for of, label in chosen if of == title]
-        if query and len(attribute.labels) > MOST_LABELS:
+        if query and len(attribute.labels) > MOST_LABELS and title != SAVED:
             labels += matching_labels(run, "users", title, query)[:MOST_LABELS]
         entries = [
-            {"value": json.dumps([title, each]), "label": groups.phrase(title, each)} for each in dict.fromkeys(labels)
+            {"value": json.dumps([title, each]), "label": groups.phrase(title, groups.spoken(run, title, each))}
+            for each in dict.fromkeys(labels)
         ]
         found.append({"group": title, "items": entries})
     return found
@@ -87,7 +89,11 @@ def register(app: Dash, services: Services) -> None:
 
 
 def _values(run: Run, group: Group | None) -> list[str]:
-    chosen = {SEGMENT: [groups.name(run, group)]} if group and "segment" in group else groups.filters(group)
+    chosen = groups.filters(group)
+    if group and "segment" in group:
+        chosen = {SEGMENT: segments.of(run).ids[group["segment"] :][:1]}
+    elif group and "saved" in group:
+        chosen = {SAVED: [group["saved"]]}
     return [json.dumps([title, label]) for title, labels in chosen.items() for label in labels]
 
 
@@ -95,7 +101,9 @@ def _group(run: Run, values: list[str]) -> Group | None:
     chosen: dict[str, list[str]] = {}
     for title, label in map(json.loads, values):
         chosen.setdefault(title, []).append(label)
-    for segment, name in enumerate(segments.of(run).names):
-        if chosen == {SEGMENT: [name]}:
+    if len(values) == 1 and SAVED in chosen:
+        return {"saved": chosen[SAVED][0]}
+    for segment, id in enumerate(segments.of(run).ids):
+        if chosen == {SEGMENT: [id]}:
             return {"segment": segment}
     return {"filters": chosen} if chosen else None

@@ -7,7 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from components import tables, theme
-from components.answers import filters, findings, overdue, pieces
+from components.answers import editing, filters, findings, overdue, pieces
 from components.answers.findings import AGAINST_GROUP, AGAINST_REST, Colours
 from data.runs import Run
 from data.words import Words, count, percent, words_for
@@ -22,7 +22,7 @@ HOW = (
 )
 
 
-def panel(run: Run, selection: dict[str, Any]) -> list[Component]:
+def panel(run: Run, selection: dict[str, Any], *, edit: bool = False) -> list[Component]:
     group, versus, words = selection["group"], selection.get("versus"), words_for(run.dataset.kind)
     if group == groups.OVERDUE and not versus:
         return overdue.panel(run)
@@ -30,9 +30,12 @@ def panel(run: Run, selection: dict[str, Any]) -> list[Component]:
     head = [
         pieces.title(groups.title(run, group, versus)),
         *([] if versus else _sentence(run, group)),
+        *([editing.form(run, group)] if edit and not versus else []),
         *_fields(run, group, versus),
     ]
     if not contrast.sizes[0]:
+        if "saved" in group and group["saved"] not in run.saved_groups:
+            return [theme.empty("This group has been deleted", "Go back to the overview to see the others.")]
         advice = "Draw the outline around some of the round dots." if "outline" in group else "Remove a filter."
         return [*head, theme.empty(f"No {words.users} here", advice)]
     colours = AGAINST_GROUP if versus else AGAINST_REST

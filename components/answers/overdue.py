@@ -17,10 +17,8 @@ LISTED = 30
 
 def panel(run: Run) -> list[Component]:
     late, words = groups.overdue(run), words_for(run.dataset.kind)
-    rule = (
-        f"Of the {percent(customers.VALUABLE)} of {words.users} who are worth most, those who have been away for over "
-        f"{customers.LATE:g} of their usual gaps, and {customers.LEAST_DELAY} days more than one."
-    )
+    whom = f"Of the {percent(customers.VALUABLE)} of {words.users} who are worth most"
+    rule = f"{whom}, those who have been away for over {customers.LATE:g} times their usual gap between orders."
     head = [pieces.title(groups.name(run, groups.OVERDUE)), theme.note(rule)]
     if late.empty:
         return [*head, theme.empty("Nobody is overdue", "Look again once you have added newer data.")]

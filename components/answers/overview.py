@@ -9,7 +9,7 @@ from components import tables, theme
 from components.answers import filters, pieces
 from data.runs import Run
 from data.words import count, day, percent, words_for
-from models.analysis import briefs, contrasts, differences, groups, listings, sales, segments
+from models.analysis import briefs, contrasts, differences, groups, listings, sales, saved_groups, segments
 from models.analysis.contrasts import Contrast
 
 ORDINARY = "Much like everyone else"
@@ -31,10 +31,17 @@ def panel(run: Run) -> list[Component]:
         html.Div(_next_steps(run), className="actions"),
         theme.section(
             "Look at a group",
+            pieces.rows([_saved(run, id, name) for id, name in saved_groups.names(run).items()]),
             filters.field(run, "group", None, f"Filter {words.users}", "Choose attributes or segments"),
             theme.note(f"Or lasso some on the map. Click any point, or search, to see who {words.liked} what."),
         ),
     ]
+
+
+def _saved(run: Run, id: str, name: str) -> Component:
+    return pieces.row(
+        theme.setter(name, selection=pieces.selecting({"saved": id})), f"{saved_groups.mask(run, id).sum():,}"
+    )
 
 
 def _next_steps(run: Run) -> list[Component]:

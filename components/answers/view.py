@@ -8,7 +8,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_u
 from dash.development.base_component import Component
 
 from components import ids
-from components.answers import cache_warming, campaign, demographics, exports, filters, group, item, user
+from components.answers import cache_warming, campaign, demographics, editing, exports, filters, group, item, user
 from components.answers import overview as segments_view
 from data import spreadsheets
 from data.runs import Run
@@ -50,7 +50,7 @@ def layout() -> Component:
 
 
 def register(app: Dash, services: Services) -> None:
-    for module in (cache_warming, campaign, demographics, exports, filters, user):
+    for module in (cache_warming, campaign, demographics, editing, exports, filters, user):
         module.register(app, services)
 
     @app.callback(

@@ -12,7 +12,8 @@ from components.figures.marks import focus, lines, lit
 from data.dataset import Side
 from data.runs import Run
 from data.words import clipped, words_for
-from models.analysis import baskets, briefs, groups, histories, offers, similar
+from models.analysis import baskets, briefs, during, groups, histories, offers, periods, similar
+from models.analysis.periods import Period
 from models.embeddings.embedding import Embedding
 
 FURTHER = style.PALETTE[2]
@@ -40,8 +41,11 @@ def marks(
     nu: float | None = None,
     grow: bool = False,
     tab: str = "similar",
+    period: Period | None = None,
 ) -> dict[str, Any]:
     match selection["kind"]:
+        case "item" if period:
+            lights, links = _sold(run, selection["row"], period)
         case "item" if tab == "basket":
             lights, links = _basket(run, selection["row"])
         case "item" if tab == "fans":
@@ -53,7 +57,7 @@ def marks(
         case "campaign":
             lights, links = _campaign(run, selection)
         case _:
-            lights, links = _groups(run, selection)
+            lights, links = _groups(run, selection, period)
     dims = embedding.items.shape[1]
     areas = [selection.get(name) or {} for name in ("group", "versus", "area")]
     return {
@@ -75,6 +79,11 @@ def _similar(run: Run, row: int, nu: float | None, grow: bool) -> Lights:
     onward = [(branch, twig) for branch, twigs in tree.items() for twig in twigs]
     further = _Light("items", [twig for _, twig in onward], FURTHER, "Similar to those", named=True)
     return [_Light("items", rows, style.ACCENT, key, named=True), further], [(row, other) for other in rows] + onward
+
+
+def _sold(run: Run, row: int, period: Period) -> Lights:
+    key = f"{'Bought' if run.ratings.events else 'Rated'} it, {period.label}"
+    return [_Light("users", during.buyers_of(run, period, row), style.ACCENT, key)], []
 
 
 def _basket(run: Run, row: int) -> Lights:
@@ -112,9 +121,12 @@ def _campaign(run: Run, brief: dict[str, Any]) -> Lights:
     ], []
 
 
-def _groups(run: Run, selection: dict[str, Any]) -> Lights:
+def _groups(run: Run, selection: dict[str, Any], period: Period | None) -> Lights:
     chosen = selection["group"], selection.get("versus")
     named = zip(chosen, groups.names(run, *chosen), (style.ACCENT, style.CONTRAST), strict=True)
+    active, when = (periods.active(run, period), ", active then") if period else (True, "")
     return [
-        _Light("users", groups.members(run, each), colour, clipped(name, 50)) for each, name, colour in named if each
+        _Light("users", np.flatnonzero(groups.mask(run, each) & active), colour, clipped(name, 50) + when)
+        for each, name, colour in named
+        if each
     ], []

@@ -6,12 +6,14 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_u
 from dash.development.base_component import Component
 
 from components import ids, plots, theme, wording
-from components.explore import neighbours
+from components.explore import neighbours, period
 from components.explore.lighting import marks
 from components.explore.readiness import DRAWABLE, MESSAGE
 from components.figures import sampling
 from components.figures.map import READINGS, map_figure
 from data.runs import Run
+from models.analysis import periods
+from models.analysis.periods import Period
 from models.artifacts import map_name
 from models.embeddings.embedding import Embedding
 from server.services import Services
@@ -28,11 +30,19 @@ def layout() -> Component:
     frame = plots.map_frame(ids.MAP, [plots.map_plot(ids.MAP), html.Div(id="map-shown", role="status")], TOOLS)
     reading = [wording.text(READINGS["taste"]), theme.explained("How to read it", wording.text(HOW_TO_READ))]
     message = html.Div(theme.empty("Opening the map", "", busy=True), id=MESSAGE)
-    parts = [frame, html.Div(reading, className="reading"), neighbours.enlarged(), message, dcc.Store(id="map-drawn")]
+    parts = [
+        frame,
+        period.layout(),
+        html.Div(reading, className="reading"),
+        neighbours.enlarged(),
+        message,
+        dcc.Store(id="map-drawn"),
+    ]
     return html.Div(parts, className="map")
 
 
 def register(app: Dash, services: Services) -> None:
+    period.register(app, services)
     plots.register_map(app, ids.MAP)
     app.clientside_callback(ClientsideFunction("explore", "zoom"), Input(ids.ZOOM, "data"))
     # Plotly's default draws four times the pixels that a plain screen can show, which is slow without a graphics card.
@@ -52,7 +62,7 @@ def register(app: Dash, services: Services) -> None:
             "revision": Input(ids.REVISION, "data"),
             "view": Input(ids.VIEW, "data"),
             "zoom": Input(ids.ZOOM, "data"),
-            "look": {name: Input(name, "data") for name in (ids.COLOUR, ids.HIGHLIGHT, ids.HIDDEN)},
+            "look": {name: Input(name, "data") for name in (ids.COLOUR, ids.HIGHLIGHT, ids.HIDDEN, ids.PERIOD)},
         },
         state={"webgl": State(ids.WEBGL, "data"), "before": State("map-drawn", "data")},
     )
@@ -65,21 +75,33 @@ def register(app: Dash, services: Services) -> None:
         drawn = [drawable, revision, look, _detail(embedding, zoom, webgl) if dims == 2 else None]
         if drawn == before:
             return no_update
+        look = look | {ids.PERIOD: _period(run, look[ids.PERIOD])}
         figure = map_figure(run, embedding, zoom=zoom, webgl=webgl, **look)
         shown = figure["layout"]["meta"]["shown"]
         return figure, f"{shown} Zoom in for more." if shown and dims == 2 else shown, drawn
 
     @app.callback(
         Output("map-marks", "data"),
-        [Input(name, "data") for name in (DRAWABLE, ids.SELECTION, ids.NU, ids.GROW, ids.TAB, ids.REVISION)],
+        [
+            Input(name, "data")
+            for name in (DRAWABLE, ids.SELECTION, ids.NU, ids.GROW, ids.TAB, ids.PERIOD, ids.REVISION)
+        ],
     )
     def mark(
-        drawable: Any, selection: dict[str, Any] | None, nu: float | None, grow: bool, tab: str, _revision: str
+        drawable: Any,
+        selection: dict[str, Any] | None,
+        nu: float | None,
+        grow: bool,
+        tab: str,
+        when: str | None,
+        _revision: str,
     ) -> dict[str, Any]:
         if not (drawable and selection):
             return {}
         run = services.run(drawable["run"])
-        return marks(run, _embedding(run, drawable["dims"]), selection, nu=nu, grow=grow, tab=tab)
+        return marks(
+            run, _embedding(run, drawable["dims"]), selection, nu=nu, grow=grow, tab=tab, period=_period(run, when)
+        )
 
 
 def _detail(embedding: Embedding, zoom: list[float] | None, webgl: bool) -> Any:
@@ -88,6 +110,10 @@ def _detail(embedding: Embedding, zoom: list[float] | None, webgl: bool) -> Any:
     if len(embedding.users) + len(embedding.items) > limit:
         return zoom
     return sampling.crowd({"users": embedding.users, "items": embedding.items}, limit, zoom)
+
+
+def _period(run: Run, key: str | None) -> Period | None:
+    return periods.named(run, key) if key else None
 
 
 def _embedding(run: Run, dims: int) -> Embedding:

@@ -35,11 +35,11 @@ def layout() -> Component:
     return html.Aside(parts, id="panel", className="nothing", tabIndex=-1)
 
 
-def body(run: Run, selection: dict[str, Any] | None) -> Any:
+def body(run: Run, selection: dict[str, Any] | None, *, edit: bool = False) -> Any:
     if selection is None:
         return answers.overview(run)
     if selection["kind"] == "group":
-        return answers.group_panel(run, selection)
+        return answers.group_panel(run, selection, edit=edit)
     if selection["kind"] == "campaign":
         return answers.campaign_panel(run, selection)
     if selection["kind"] == "user":
@@ -67,7 +67,7 @@ def register(app: Dash, services: Services) -> None:
             return None, "nothing", None, None
         run, kind = services.run(key), selection["kind"] if selection else "nothing"
         if not selection or kind != "item":
-            return body(run, selection), kind, None, None
+            return body(run, selection, edit=services.can_edit()), kind, None, None
         basket = answers.bought_with(run, selection["row"]) if tab == "basket" else None
         fans = answers.item_sections(run, selection["row"]) if tab == "fans" else None
         return body(run, selection), "item" if baskets.unit(run) or basket else "item no-baskets", basket, fans

@@ -10,6 +10,7 @@ from components.training import CHANGED, COMING, rows
 from data.errors import StoreError
 from data.runs import Run
 from data.store import key_of
+from models.analysis import saved_groups
 from models.artifacts import BACKTEST, FIRST, FORECAST, map_name
 from server.services import Services
 
@@ -69,7 +70,7 @@ def register(app: Dash, services: Services) -> None:
 
 
 def _revision(run: Run) -> str:
-    return key_of(run.dataset.name, run.has(FORECAST), run.has(BACKTEST))
+    return key_of(run.dataset.name, run.segment_names, saved_groups.names(run), run.has(FORECAST), run.has(BACKTEST))
 
 
 def _missing(

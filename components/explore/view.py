@@ -4,16 +4,16 @@ from dash import Dash, dcc, html
 from dash.development.base_component import Component
 
 from components import ids, wording
-from components.explore import map, panel, readiness, toolbar
+from components.explore import map, notices, panel, readiness, toolbar
 from server.services import Services
 
 
 def layout() -> Component:
     stores = [dcc.Store(id=name) for name in (ids.READY, readiness.DRAWABLE, ids.REVISION)]
     stage = html.Div([map.layout(), panel.layout()], className="stage")
-    return html.Div([*stores, toolbar.layout(), stage], id="explore", className="waiting")
+    return html.Div([*stores, notices.layout(), toolbar.layout(), stage], id="explore", className="waiting")
 
 
 def register(app: Dash, services: Services) -> None:
-    for part in (readiness, toolbar, map, panel, wording):
+    for part in (readiness, toolbar, map, panel, notices, wording):
         part.register(app, services)

@@ -1,6 +1,7 @@
 """What a map can be coloured by, and the colour that each point then takes."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,7 +23,7 @@ MOST_TURNS, MOST_LAYERS = 8, 40  # each layer costs time to draw
 LEFT_OVER = re.compile(r"others?|misc\.?|miscellaneous", re.IGNORECASE)
 
 PLAIN = {"users": style.PALETTE[1], "items": style.PALETTE[0]}
-BACKDROP = "#cdd3dc"
+BACKDROP, ABSENT = "#cdd3dc", "#e9ecf0"
 
 
 @dataclass(frozen=True)
@@ -74,13 +75,9 @@ def by_region(run: Run, colour: str | None) -> bool:
     return colour != NONE and run.has(SEGMENTS) and not chosen(run, colour)
 
 
-def region_colour(place: int) -> str:
-    return style.PALETTE[place % len(style.PALETTE)]
-
-
 def region_colours(run: Run) -> list[str]:
     """For each segment. It keeps its colour from one version to the next."""
-    return [region_colour(place) for place in segments.of(run).colours]
+    return [style.PALETTE[place % len(style.PALETTE)] for place in segments.of(run).colours]
 
 
 def paint(run: Run, colour: str | None, highlight: str | None = None, *, list_regions: bool = False) -> Paint:
@@ -100,6 +97,18 @@ def paint(run: Run, colour: str | None, highlight: str | None = None, *, list_re
     layers = _by_label(side, attribute)
     note = "One with several takes the rarest of these" if attribute.member.sum(axis=0).max() > 1 else ""
     return Paint([*layers, other], layers, (other,), (), heading, note)
+
+
+def during(paint: Paint, present: dict[Side, np.ndarray], name: str) -> Paint:
+    """Only the points in these masks keep their colour and are counted. `name` is that of their period."""
+
+    def kept(layers: Iterable[Layer]) -> list[Layer]:
+        return [replace(layer, rows=layer.rows[present[layer.side][layer.rows]]) for layer in layers]
+
+    absent = [Layer(side, "Not active then", ABSENT, np.flatnonzero(~mask)) for side, mask in present.items()]
+    legend = [*kept(paint.legend), *absent]
+    beneath, heading = (*absent, *kept(paint.beneath)), ", ".join(filter(None, (paint.heading, name)))
+    return Paint(legend, kept(paint.mixed), beneath, tuple(kept(paint.above)), heading, paint.note)
 
 
 def shuffled(layers: list[Layer]) -> list[Layer]:

@@ -12,9 +12,10 @@ from components.figures.colours import Layer, Paint
 from data.dataset import SIDES, Side
 from data.runs import Run
 from data.words import Words, clipped, words_for
-from models.analysis import segments
+from models.analysis import periods, segments
 from models.analysis.attributes import evidence
 from models.analysis.cache import per_run
+from models.analysis.periods import Period
 from models.artifacts import SEGMENTS
 from models.embeddings.embedding import Embedding
 
@@ -45,11 +46,13 @@ def map_figure(
     webgl: bool = True,
     title: str = "",
     legend_apart: bool = False,
+    period: Period | None = None,
 ) -> Figure:
     """
     `hidden` names the sides to leave out. `zoom` is left, right, bottom and top in 2D, and the camera's eye, centre
     and up in 3D. `layout.meta.shown` says if it is a sample. With `legend_apart`, neither a legend nor the segments'
-    names cover the points, and `layout.meta.key` holds the legend for an export.
+    names cover the points, and `layout.meta.key` holds the legend for an export. In a `period`, only those
+    who were active and the items that sold have colour, and an item's size is by its buyers then.
     """
     dims, words = embedding.items.shape[1], words_for(run.dataset.kind)
     points = {side: getattr(embedding, side) for side in SIDES if side not in hidden}
@@ -58,9 +61,12 @@ def map_figure(
     has_regions = embedding.model == "taste" and run.has(SEGMENTS)  # they are places only where near means liked
     named, washed = has_regions and not legend_apart, has_regions and colours.by_region(run, colour)
     paint = colours.paint(run, colour, highlight, list_regions=not named)
+    fame = _fame(buyers := periods.buyers(run, period) if period else evidence(run, "items"))
+    if period:
+        paint = colours.during(paint, {"users": periods.active(run, period), "items": buyers > 0}, period.label)
     entries = [_legend_entry(layer, kind) for layer in paint.legend if layer.side in points and not legend_apart]
     traces = [
-        points_trace(run, layer, points[layer.side], kind, view.crowd, opacity)
+        points_trace(run, layer, points[layer.side], kind, view.crowd, opacity, fame)
         for layer, opacity in _stacked(run, paint, view, flat=dims == 2)
     ]
     few = [layer for layer in paint.above if layer.side in points and len(layer.rows) <= MOST_BEACONS]
@@ -77,10 +83,10 @@ def map_figure(
     }
     return figure(
         entries + traces,
-        title=title or f"Taste map of {run.dataset.name}",
+        title=title or f"Taste map of {run.dataset.name}" + (f", {period.label}" if period else ""),
         caption=f"{reading(embedding.model, words)} {view.shown}".strip(),
         meta=meta,
-        images=[regions.wash(run)] if washed and dims == 2 else [],
+        images=[regions.wash(run)] if washed and dims == 2 and not period else [],
         uirevision=f"{run.key}-{embedding.model}-{dims}",
         **frame.legend(paint.heading, paint.note, len(entries)),
         **(frame.plane(zoom) if dims == 2 else frame.space(np.vstack([embedding.users, embedding.items]), zoom)),
@@ -88,14 +94,21 @@ def map_figure(
 
 
 def points_trace(
-    run: Run, layer: Layer, at: np.ndarray, kind: str, crowd: int, opacity: float = SOLID
+    run: Run,
+    layer: Layer,
+    at: np.ndarray,
+    kind: str,
+    crowd: int,
+    opacity: float = SOLID,
+    fame: np.ndarray | None = None,
 ) -> dict[str, Any]:
     """
     Points shrink as the `crowd` in view grows. Each carries an item's row, or -1 less a user's row, for
     `assets/picking.js`. A trace has one colour and one opacity, since one for each point is much slower to draw.
     """
     rows, of_items, solid = layer.rows, layer.side == "items", kind == "scatter3d"
-    growth = _fame(run)[rows] if of_items else np.full(len(rows), USER_GROWTH)
+    fame = _fame(evidence(run, "items")) if fame is None else fame
+    growth = fame[rows] if of_items else np.full(len(rows), USER_GROWTH)
     size = float(np.clip(4.2 * (2500 / max(crowd, 1)) ** 0.22, 3, 7.5)) * (0.75 if solid else 1)
     unsure = words_for(run.dataset.kind).fill(" · few {pairs}, so its place is unsure") if opacity == FAINT else ""
     return {
@@ -138,10 +151,8 @@ def _stacked(run: Run, paint: Paint, view: sampling.Sample, *, flat: bool) -> li
     return [(layer, opacity) for layers, opacity in stack for layer in layers if len(layer.rows)]
 
 
-@per_run
-def _fame(run: Run) -> np.ndarray:
+def _fame(likes: np.ndarray) -> np.ndarray:
     """(items,): how many times larger than the least liked an item is drawn."""
-    likes = evidence(run, "items")
     return 1 + 1.7 * np.sqrt(likes / max(likes.max(), 1))
 
 

@@ -48,13 +48,14 @@ def lit(
     run: Run, embedding: Embedding, side: Side, rows: np.ndarray, colour: str, key: str, *, named: bool = False
 ) -> dict[str, Any]:
     """Points to light up, with their entry in the legend. Names are placed in the order of `rows`, while they fit."""
+    size = f"{MOST_LIT:,} of {len(rows):,} shown" if len(rows) > MOST_LIT else f"{len(rows):,}"
     if len(rows) > MOST_LIT:
-        key = f"{key} ({MOST_LIT:,} of {len(rows):,} shown)"
         rows = np.random.default_rng(0).choice(rows, MOST_LIT, replace=False)
     return {
         "side": side,
         "colour": colour,
         "key": key,
+        "size": size,
         "rows": rows.tolist(),
         "at": getattr(embedding, side)[rows].astype(float).round(4).tolist(),
         "names": names(run, side, rows),

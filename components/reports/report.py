@@ -7,7 +7,7 @@ It is made to be passed around, so it holds only what `disclosure` allows.
 from typing import Any
 
 from components.figures.base import CONFIG
-from components.figures.colours import region_colour
+from components.figures.colours import region_colours
 from components.reports import pages
 from components.reports.opening import opening
 from components.reports.shared_map import shared_map
@@ -37,6 +37,7 @@ def page(run: Run) -> str:
         scope=sales.scope(run),
         fewest=disclosure.FEWEST_PEOPLE,
         opening=start,
+        no_tastes=segments.of(run).tasteless and segments.of(run).sentences[0],
         data=_items(run, places) | {"figure": figure} | pages.charted(start["charts"]),
     )
 
@@ -46,12 +47,13 @@ def _segment(run: Run, summary: Summary, everyone: int, places: dict[int, int]) 
     return {
         "number": summary.segment,
         "name": summary.name,
-        "colour": region_colour(summary.segment),
+        "colour": region_colours(run)[summary.segment],
         "users": f"{summary.users:,}",
         "share": percent(summary.users / everyone),
         "described": summary.users >= disclosure.SMALLEST_DESCRIBED,
         "revenue": summary.revenue and sales.money(run, summary.revenue),
         "last": summary.last and day(summary.last),
+        "sentence": summary.sentence,
         "who": summary.traits[:3],
         "kinds": ", ".join(summary.kinds[:3]),
         "favourites": [(places[row], names.iat[row]) for row in summary.favourites[:4]],

@@ -22,7 +22,7 @@ USUAL_SHARE, SMALL_AUDIENCE = 0.05, 50
 def start(run: Run, items: list[int], *, new_only: bool = False) -> Brief:
     users = len(run.dataset.users)
     size = min(users, max(SMALL_AUDIENCE, int(float(f"{USUAL_SHARE * users:.2g}"))))
-    chosen = {"items": items, "labels": [], "area": None}
+    chosen = {"items": [int(row) for row in items], "labels": [], "area": None}
     return {"kind": "campaign", **chosen, "size": size, "new_only": new_only or not run.ratings.events, "control": 0}
 
 

@@ -77,7 +77,7 @@ def _summary(run: Run, segment: int, contrast: Contrast) -> Summary:
     if len(members) < SMALLEST_DESCRIBED:
         return Summary(segment, name, len(members))
     ledger, sold = sales.ledger(run, "users").iloc[members], contrast.sales[0]
-    revenue = sold.revenue if sold.revenue and _widely_earned(ledger["revenue"]) else None
+    revenue = sold.revenue if sold.revenue and widely_earned(ledger["revenue"]) else None
     last = sold.last if sold.last and ledger["last"].count() >= FEWEST_PEOPLE else None
     if contrast.sizes[1] < FEWEST_PEOPLE:  # a difference would describe the few others
         return Summary(segment, name, len(members), revenue, last)
@@ -91,7 +91,7 @@ def _summary(run: Run, segment: int, contrast: Contrast) -> Summary:
     )
 
 
-def _widely_earned(revenue: pd.Series) -> bool:
+def widely_earned(revenue: pd.Series) -> bool:
     """Whether a tenth of the sum is left without the nine who weigh most in it."""
     sizes = revenue.abs()
     return bool(sizes.nlargest(FEWEST_PEOPLE - 1).sum() <= 0.9 * sizes.sum())

@@ -1,22 +1,27 @@
-"""Groups of users: a segment, those inside an outline on the map, or those who pass some filters."""
+"""Groups of users: a segment, those inside an outline on the map, those who pass some filters, and a few more."""
 
 import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from data.runs import Run
 from data.words import words_for
-from models.analysis import customers, facets, regions, segments
+from models.analysis import changes, customers, facets, saved_groups, segments
 from models.analysis.attributes import Attribute
 from models.analysis.cache import per_run
+from models.analysis.facets import SEGMENT
 from models.artifacts import FORECAST
 
 Group = dict[str, Any]
-"""`{"segment": number}`, `{"outline": [[x, y], …]}`, `OVERDUE` or `{"filters": {attribute: [labels]}}`."""
+"""
+`{"segment": number}`, `{"outline": [[x, y], …]}`, `{"filters": {attribute: [labels]}}`, `{"saved": id}`, `OVERDUE`, or
+`{"moved": [from, to], "between": keys}` for those who changed segment between two periods.
+"""
 
-SEGMENT = "Taste segment"
+SAVED = "Saved group"
 OVERDUE: Group = {"overdue": True}
 VAGUE = re.compile(r"(under |-)?\d.*|under -.*|true|false|other|none|unknown|high|medium", re.IGNORECASE)
 
@@ -29,10 +34,12 @@ def mask(run: Run, group: Group) -> np.ndarray:
         return inside(segments.flat_map(run).users, group["outline"])
     if group == OVERDUE:
         return np.isin(np.arange(len(run.dataset.users)), overdue(run)["user"])
-    known, passing = filterable(run), np.ones(len(run.dataset.users), bool)
-    for title, labels in filters(group).items():
-        passing &= title in known and known[title].mask(labels)
-    return passing
+    if "saved" in group:
+        return saved_groups.mask(run, group["saved"])
+    if "moved" in group:
+        compared = changes.comparison(run, group["between"])
+        return changes.movers(run, compared, *group["moved"]) if compared else np.zeros(len(run.dataset.users), bool)
+    return facets.passing(filterable(run), filters(group))
 
 
 def members(run: Run, group: Group) -> np.ndarray:
@@ -40,8 +47,16 @@ def members(run: Run, group: Group) -> np.ndarray:
 
 
 def filterable(run: Run) -> dict[str, Attribute]:
-    """The users' facets, led by their segment."""
-    return {SEGMENT: _by_segment(run)} | facets.of(run, "users")
+    """The users' facets, with their segment and their saved groups, whose labels are ids."""
+    return ({SAVED: _by_saved(run, run.has(FORECAST))} if run.saved_groups else {}) | facets.with_segment(run)
+
+
+def exists(run: Run, group: Group) -> bool:
+    """Whether the run has all that the group refers to."""
+    if "saved" in group:
+        return group["saved"] in run.saved_groups
+    numbers = [group["segment"]] if "segment" in group else group.get("moved", [])
+    return max(numbers, default=0) < len(segments.of(run).ids) and facets.has_all(filterable(run), filters(group))
 
 
 def overdue(run: Run) -> pd.DataFrame:
@@ -55,9 +70,9 @@ def _overdue(run: Run, _forecast: bool) -> pd.DataFrame:
 
 
 @per_run
-def _by_segment(run: Run) -> Attribute:
-    found = segments.of(run)
-    return Attribute(SEGMENT, found.names, regions.membership(found.users, len(found.names)), activity=True)
+def _by_saved(run: Run, _forecast: bool) -> Attribute:
+    member = sp.csr_array(np.array([saved_groups.mask(run, id) for id in run.saved_groups]), dtype=np.int8)
+    return Attribute(SAVED, list(run.saved_groups), member)
 
 
 def filters(group: Group | None) -> dict[str, list[str]]:
@@ -69,10 +84,24 @@ def name(run: Run, group: Group) -> str:
         return dict(enumerate(segments.of(run).names)).get(group["segment"], "Unknown segment")
     if "outline" in group:
         return "Your lasso"
+    if "saved" in group:
+        return spoken(run, SAVED, group["saved"])
+    if "moved" in group:
+        return "Moved from {} to {}".format(*(name(run, {"segment": number}) for number in group["moved"]))
     if group == OVERDUE:
         return f"Overdue {words_for(run.dataset.kind).users}"
-    chosen = (f"{column(title)}: {' or '.join(labels)}" for title, labels in filters(group).items())
-    return ", ".join(chosen) or "Everyone"
+    chosen = {
+        title: " or ".join(spoken(run, title, each) for each in labels) for title, labels in filters(group).items()
+    }
+    return ", ".join(f"{column(title)}: {labels}" for title, labels in chosen.items()) or "Everyone"
+
+
+def spoken(run: Run, title: str, label: str) -> str:
+    """A filter's label, or the name of the segment or the saved group whose id it is."""
+    if title == SEGMENT:
+        found = segments.of(run)
+        return dict(zip(found.ids, found.names, strict=True)).get(label, "Unknown segment")
+    return saved_groups.names(run).get(label, "Deleted group") if title == SAVED else label
 
 
 def names(run: Run, group: Group, versus: Group | None) -> tuple[str, str]:
@@ -89,7 +118,9 @@ def title(run: Run, group: Group, versus: Group | None) -> str:
 
 def phrase(title: str, label: str) -> str:
     """A label in words that stand alone: "Female", but "Age 18–24" and "Newsletter yes"."""
-    if title == SEGMENT or (re.search(r"[^\W\d]{4}", label) and not VAGUE.fullmatch(label)):
+    if title in (SEGMENT, SAVED):
+        return label
+    if re.search(r"[^\W\d]{4}", label) and not VAGUE.fullmatch(label):
         return label[0].upper() + label[1:]
     return f"{column(title)} {label.replace('Under', 'under')}"
 

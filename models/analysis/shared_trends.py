@@ -36,8 +36,8 @@ def table(run: Run, summaries: list[Summary]) -> pd.DataFrame:
 def _widely_earned(run: Run, grain: periods.Grain, shown: pd.DataFrame) -> list[bool]:
     events, places = trends.events(run, grain), {each.key: place for place, each in enumerate(periods.of(run, grain))}
     segment = np.append(segments.of(run).users, np.full(len(run.dataset.unmapped_users), -1))[events["user"]]
-    everyone = events.groupby("period")["revenue"].apply(disclosure._widely_earned)
-    by_segment = events.groupby([segment, "period"])["revenue"].apply(disclosure._widely_earned)
+    everyone = events.groupby("period")["revenue"].apply(disclosure.widely_earned)
+    by_segment = events.groupby([segment, "period"])["revenue"].apply(disclosure.widely_earned)
     return [
         bool(by_segment.get((int(id), places[key])) if id else everyone.get(places[key]))
         for id, key in zip(shown["id"], shown["period"], strict=True)

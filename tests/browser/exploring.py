@@ -180,9 +180,11 @@ def inspect_png(page, png):
 
 
 def draw_round(page, left, right):
-    page.mouse.move(left, 105)
+    box = page.locator("#map-frame").bounding_box()
+    top, bottom = box["y"] + 2, box["y"] + box["height"] - 2
+    page.mouse.move(left, top)
     page.mouse.down()
-    for corner in ((right, 105), (right, 732), (left, 732)):
+    for corner in ((right, top), (right, bottom), (left, bottom)):
         page.mouse.move(*corner, steps=3)
     page.mouse.up()
 

@@ -39,7 +39,7 @@ def test_the_graph_names_a_dozen_whole_in_any_font_and_holds_their_places(page, 
 def test_every_named_mark_opens_itself_and_recolouring_keeps_a_scroll(page, shared_server, run, dims):
     open_map(page, f"{shared_server.url}?dims={dims}")
     assert misses(page, "#map", run, f"map-taste-{dims}") == []
-    page.mouse.move(900, 690)
+    page.mouse.move(900, 660)
     page.mouse.wheel(0, -120)
     until_address(page, zoom=".+")
     zoomed = view_of(page, "#map")

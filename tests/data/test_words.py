@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from data.words import amount, clipped, short_title, words_for
@@ -11,7 +12,13 @@ def test_the_words_follow_the_kind_of_data():
 
 @pytest.mark.parametrize(
     ("number", "currency", "text"),
-    [(1200.4, None, "1,200"), (-5, "£", "-£5.00"), (1200, "GBP", "1,200 GBP"), (2.5e8, "zł", "250M zł")],
+    [
+        (1200.4, None, "1,200"),
+        (np.float32(-5), "£", "-£5.00"),
+        (60, "£", "£60"),
+        (1200, "GBP", "1,200 GBP"),
+        (2.5e8, "zł", "250M zł"),
+    ],
 )
 def test_money_has_its_currency_where_one_is_known(number, currency, text):
     assert amount(number, currency) == text

@@ -57,5 +57,5 @@ def test_a_missing_map_says_whether_to_wait_or_to_train(services, run):
     assert readiness.obstacle(services, run.key, []) is None
     shutil.rmtree(services.run(run.key).folder / SEGMENTS)
     assert "on its way" in str(readiness.obstacle(services, run.key, [SEGMENTS]))
-    assert "Press Train" in str(readiness.obstacle(services, run.key, []))
+    assert "Train this map" in str(readiness.obstacle(services, run.key, []))
     assert "cannot be opened" in str(readiness.obstacle(services, "0" * 16, []))

@@ -85,7 +85,7 @@ def test_shares_count_no_handful_of_people(tmp_path):
 def test_money_and_dates_are_given_only_where_ten_people_make_them_up(tmp_path):
     likes, group = blocks(200, 30, 30, 15)
     spend = np.r_[[4.0] * 200, [111.0] * 9, [0.0] * 21, 30_000, [1.0] * 29, [77.0] * 15]
-    last = pd.to_datetime(["2024-01-05"] * 200 + ["2024-02-06"] * 9 + [None] * 66)
+    last = pd.to_datetime(["2024-01-05"] * 190 + ["2024-03-01"] * 10 + ["2024-02-06"] * 9 + [None] * 66)
     page = content(planted(tmp_path, likes, group, list("ABCD"), spend=spend.repeat(2), last=last.repeat(2)))[0]
     assert "1,600" in page and "5 Jan 2024" in page
     assert not re.search("1,998|60,058|2,310|6 Feb", page)

@@ -9,6 +9,7 @@ import pytest
 from components.reports import report
 from data import interactions
 from data.store import Store
+from models import labelling
 from models.analysis import changes, disclosure, headlines, periods, saved_groups, segments, shared_trends, trends
 from tests import handmade
 
@@ -112,14 +113,13 @@ def test_customers_whose_purchases_change_sides_are_seen_to_move(tmp_path):
 def test_saved_groups_keep_their_members_or_their_filters_and_have_trends(tmp_path):
     run, store = stored(tmp_path, planted()), Store(tmp_path)
     lasso = {"outline": [[5, -5], [15, -5], [15, 10], [5, 10]]}
-    club = {"filters": {"Club": ["In"], "Taste segment": [segments.of(run).names[0]]}}
-    for id, group in (("a", lasso), ("b", club)):
-        store.label(run.version, "groups", id, saved_groups.record(run, group, f"Group {id}"))
+    club = {"filters": {"Club": ["In"], "Taste segment": [segments.of(run).ids[0]]}}
+    a, b = (labelling.save_group(store, run, *each) for each in ((lasso, "Group a"), (club, "Group b")))
     store.label(run.version, "segments", segments.of(run).ids[0], "Renamed")
     run = Store(tmp_path).run(run.key)
-    assert np.flatnonzero(saved_groups.mask(run, "a")).tolist() == list(range(120, 180))
-    run.saved_groups["b"]["members"] = []
-    assert np.flatnonzero(saved_groups.mask(run, "b")).tolist() == list(range(0, 120, 2))
+    assert np.flatnonzero(saved_groups.mask(run, a)).tolist() == list(range(120, 180))
+    run.saved_groups[b]["members"] = []
+    assert np.flatnonzero(saved_groups.mask(run, b)).tolist() == list(range(0, 120, 2))
     april = trends.table(run, "month").query("period == '2024-04'").set_index("group")["active"]
     assert april[["Renamed", "Group a", "Group b"]].tolist() == [120, 59, 60]
 

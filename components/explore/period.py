@@ -1,0 +1,72 @@
+"""The period control under the map, and its line of metrics for whatever is selected."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import Dash, Input, Output, html
+from dash.development.base_component import Component
+
+from components import ids
+from components.controls import bind
+from data.runs import Run
+from data.words import count, words_for
+from models.analysis import during, groups, periods, sales
+from models.analysis.periods import Grain, Period
+from server.services import Services
+
+WHOLE = "Whole period"
+GRAINS: dict[Grain, str] = {"month": "Months", "week": "Weeks"}
+
+
+def layout() -> Component:
+    named: dict[str, Any] = {"aria-label": "Period", "clearButtonProps": {"aria-label": "Show the whole period"}}
+    choice = dmc.Select(id="period-choice", data=[], placeholder=WHOLE, clearable=True, size="xs", w=230, **named)
+    return html.Div([choice, html.Span(id="period-line", role="status")], id="period-bar", hidden=True)
+
+
+def line(run: Run, period: Period, selection: dict[str, Any] | None) -> str:
+    words, everyone = words_for(run.dataset.kind), np.arange(len(run.dataset.users))
+    match selection:
+        case {"kind": "item", "row": row}:
+            found = during.of_item(run, period, row)
+            parts = [
+                f"{count(found.active, words.user)} {'bought' if run.ratings.events else 'rated'} this {words.item}"
+            ]
+        case {"kind": "user", "row": row}:
+            found = during.of_users(run, period, everyone == row)
+            parts = [f"This {words.user} was {'' if found.active else 'not '}active"]
+        case {"kind": "group", "group": group}:
+            found = during.of_users(run, period, members := groups.mask(run, group))
+            parts = [f"{groups.name(run, group)}: {found.active:,} of {members.sum():,} active"]
+        case _:
+            found = during.of_users(run, period, everyone >= 0)
+            parts = [f"{found.active:,} of {count(len(everyone), words.user)} active"]
+    parts += [] if found.orders is None else [count(found.orders, "order")]
+    parts += [] if found.revenue is None else [f"{sales.money(run, found.revenue)} net revenue"]
+    return " · ".join(parts) + (f" · only {period.days}" if period.partial else "")
+
+
+def register(app: Dash, services: Services) -> None:
+    bind(app, "period-choice", ids.PERIOD)
+
+    @app.callback(Output("period-choice", "data"), Output("period-bar", "hidden"), Input(ids.READY, "data"))
+    def offer(key: str | None) -> tuple[list[Any], bool]:
+        if not (key and periods.has_any(run := services.run(key))):
+            return [], True
+        return [
+            {
+                "group": title,
+                "items": [{"value": each.key, "label": each.label} for each in periods.of(run, grain)[::-1]],
+            }
+            for grain, title in GRAINS.items()
+        ], False
+
+    @app.callback(
+        Output("period-line", "children"),
+        [Input(name, "data") for name in (ids.READY, ids.PERIOD, ids.SELECTION, ids.REVISION)],
+    )
+    def describe(key: str | None, chosen: str | None, selection: dict[str, Any] | None, _revision: str) -> str:
+        if not (key and chosen and (period := periods.named(services.run(key), chosen))):
+            return "Choose a month or a week to see who was active then."
+        return line(services.run(key), period, selection)

@@ -1,0 +1,108 @@
+"""Names, saved groups, periods and versions, as the panels and the links see them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from components.address import arrive
+from components.answers import filters, view
+from components.answers.pieces import selecting
+from components.explore import lighting, notices, period
+from components.figures.map import map_figure
+from components.link import Link, encode
+from components.relinking import in_newer_run
+from components.reports import report
+from data.errors import DataError
+from data.store import Store
+from models import labelling
+from models.analysis import groups, listings, periods, segments
+from models.analysis.facets import SEGMENT
+from server.services import Services
+from tests import handmade
+from tests.components.answers.test_panels import text
+from tests.components.figures.test_map import legend
+from tests.models.analysis.test_trends import planted, stored
+
+WEST = {"outline": [[-5, -5], [5, -5], [5, 5], [-5, 5]]}
+
+
+@pytest.fixture
+def shop_run(tmp_path):
+    return stored(tmp_path, planted())
+
+
+def test_a_new_name_shows_everywhere_and_older_links_still_open(shop_run, tmp_path):
+    store, found = Store(tmp_path), segments.of(shop_run)
+    links = [{"filters": {SEGMENT: [label], "Club": ["In"]}} for label in (found.given_names[0], found.ids[0])]
+    labelling.rename_segment(store, shop_run, 0, "  Early   birds ")
+    run = store.run(shop_run.key)
+    shown = [
+        view.overview(run),
+        filters.options(run, "", []),
+        map_figure(run, segments.flat_map(run)),
+        report.page(run),
+    ]
+    assert all("Early birds" in text(each) for each in shown)
+    assert listings.members(run, {"segment": 0})["segment"].iat[0] == "Early birds"
+    for group in links:
+        link, problem = arrive(Services(store), encode(Link(run=run.key, selection=selecting(group))))
+        assert (groups.name(run, link.selection["group"]), problem) == ("Taste segment: Early birds, Club: In", None)
+        assert groups.mask(run, link.selection["group"]).sum() == 60
+    labelling.rename_segment(store, run, 0, "")
+    assert segments.of(store.run(run.key)).names == found.given_names
+
+
+def test_no_two_names_are_alike(shop_run, tmp_path):
+    store = Store(tmp_path)
+    labelling.save_group(store, shop_run, WEST, "West")
+    run = store.run(shop_run.key)
+    for name in ("west", segments.of(run).names[1].upper(), "x" * 61):
+        with pytest.raises(DataError):
+            labelling.rename_segment(store, run, 0, name)
+    assert not store.run(run.key).segment_names
+
+
+def test_a_saved_group_can_be_compared_with_and_says_when_it_is_gone(shop_run, tmp_path):
+    store = Store(tmp_path)
+    id = labelling.save_group(store, shop_run, WEST, "West")
+    run = store.run(shop_run.key)
+    assert '"label": "West"' in text(filters.options(run, "", []))
+    assert groups.mask(run, {"filters": {groups.SAVED: [id], "Club": ["In"]}}).sum() == 60
+    assert "Rename" in text(view.group_panel(run, selecting({"saved": id}), edit=True))
+    assert "Rename" not in text(view.group_panel(run, selecting({"saved": id})))
+    labelling.delete_group(store, run, id)
+    assert "has been deleted" in text(view.group_panel(store.run(run.key), selecting({"saved": id})))
+
+
+def test_a_period_colours_counts_and_lights_those_who_were_active(shop_run):
+    run, lines = shop_run, planted()
+    march, then = periods.named(run, "2024-03"), lines[lines["time"].dt.month == 3]
+    figure = map_figure(run, segments.flat_map(run), period=march)
+    assert legend(figure)[:2] == [f"Customers  {then['user'].nunique()}", f"Products  {then['item'].nunique()}"]
+    first = selecting({"segment": 0})
+    assert period.line(run, march, first).endswith("60 of 120 active · 60 orders · 1,800 net revenue")
+    assert lighting.marks(run, segments.flat_map(run), first, period=march)["groups"][0]["rows"] == list(range(60))
+    buyers = then["user"][then["item"] == 9]
+    assert period.line(run, march, {"kind": "item", "row": 9}).startswith(f"{len(buyers)} customers bought")
+
+
+def test_an_older_version_says_so_and_its_view_is_found_by_id_in_the_newest(tmp_path):
+    old = handmade.islands(tmp_path, [40, 30])
+    store, data = Store(tmp_path), old.dataset
+    newer = replace(
+        data,
+        items=data.items.assign(id=np.roll(data.items["id"], 1)),
+        users=data.users.assign(id=pd.Series(range(70)).astype(str)),
+    )
+    store.save_dataset(newer, into=store.dataset_of(old.version).id)
+    new = handmade.stored(tmp_path, newer)
+    assert "This is version 1" in text(notices.notice(Services(store), old))
+    assert notices.notice(Services(store), new) is None
+    link = in_newer_run(
+        Link(run=old.key, selection={"kind": "item", "row": 3}, zoom=[0, 1, 0, 1], tab="fans"), old, new
+    )
+    assert link == Link(run=new.key, selection={"kind": "item", "row": 4}, tab="fans")
+    assert in_newer_run(Link(selection={"kind": "user", "row": 3}), old, new).selection is None
+    assert in_newer_run(Link(selection=selecting(WEST)), old, new).selection is None
