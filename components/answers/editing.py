@@ -21,7 +21,14 @@ def form(run: Run, group: Group) -> Component:
     is_named = "segment" in group or "saved" in group
     given = dict(enumerate(segments.of(run).given_names)).get(group.get("segment", -1), "Name")
     value, spoken = groups.name(run, group) if is_named else "", {"aria-label": "Name"}
-    settings: dict[str, Any] = {"value": value, "placeholder": given, "size": "xs", "flex": 1, **spoken}
+    settings: dict[str, Any] = {
+        "value": value,
+        "placeholder": given,
+        "size": "xs",
+        "flex": 1,
+        "debounce": True,
+        **spoken,
+    }
     parts = [
         html.Summary("Rename" if is_named else "Save as a group", className="link"),
         dmc.Group([dmc.TextInput(id={"name": "text"}, **settings), _button("save", "Save")], gap=6),

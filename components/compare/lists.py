@@ -20,7 +20,7 @@ from server.services import Services
 
 NAME = "compare-lists"
 SHOWN = 10
-AT_FIRST = [name for name in ("default", "closed-form", "published", "cosine") if name in METHODS]
+AT_FIRST = ["default", "closed-form", "published", "cosine"]
 PURPOSE = "Lists what is similar to every {item} by both DGNs, the closed form, five KNN methods and the best-sellers."
 NOTE = f"Beside each name are its {{fans}}. Click one to move on to it. Exports hold up to {LISTED} for each method."
 

@@ -105,9 +105,15 @@ def during(paint: Paint, present: dict[Side, np.ndarray], name: str) -> Paint:
     def kept(layers: Iterable[Layer]) -> list[Layer]:
         return [replace(layer, rows=layer.rows[present[layer.side][layer.rows]]) for layer in layers]
 
-    absent = [Layer(side, "Not active then", ABSENT, np.flatnonzero(~mask)) for side, mask in present.items()]
+    names = {"users": "Not active then", "items": "Not chosen then"}
+    absent = [
+        Layer(side, names[side], ABSENT, np.flatnonzero(~mask)) for side, mask in present.items() if not mask.all()
+    ]
     legend = [*kept(paint.legend), *absent]
-    beneath, heading = (*absent, *kept(paint.beneath)), ", ".join(filter(None, (paint.heading, name)))
+    beneath, heading = (
+        (*absent, *kept(paint.beneath)),
+        ", ".join(filter(None, (paint.heading, name.replace(" ", "\u00a0")))),
+    )
     return Paint(legend, kept(paint.mixed), beneath, tuple(kept(paint.above)), heading, paint.note)
 
 

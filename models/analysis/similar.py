@@ -28,7 +28,7 @@ def threshold(run: Run, row: int, nu: float | None) -> float:
     return _nth_strength(run, row, OPENING) if nu is None else nu
 
 
-def nu_range(run: Run, row: int = 0) -> tuple[float, float]:
+def nu_range(run: Run, row: int) -> tuple[float, float]:
     """From where all of the item's neighbours pass to where only the closest few do."""
     low = _nth_strength(run, row, LISTED)
     return low, max(_nth_strength(run, row, CLOSEST), round(low + 10 ** -decimals(run), decimals(run)))

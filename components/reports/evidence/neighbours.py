@@ -20,7 +20,7 @@ MEASURES = {
 }
 THRESHOLD = "ν keeps the similarities that lie at least ν standard deviations from each {item}'s mean; 0 keeps all."
 OURS, PAPERS, BEST_SELLERS = METHODS["default"], METHODS["published"], METHODS["best-sellers"]
-CLOSED_FORM = METHODS.get("closed-form", "")
+CLOSED_FORM = METHODS["closed-form"]
 METHOD = Field("method", "Method")
 
 
