@@ -70,9 +70,9 @@ MOMENTUM, MEMORY = 0.9, 0.99
 def minimise(
     loss: Loss,
     start: Arrays,
-    rows: Arrays,
+    rows: Arrays | None = None,
     *,
-    batch: int,
+    batch: int = 1,
     steps: int,
     rate: float,
     seed: int,
@@ -85,6 +85,7 @@ def minimise(
     `rows` are arrays of one length. They are shuffled together, and `loss` gets `batch` of each at a time, with the
     whole of each array in `fixed`. The loop is compiled by XLA, so shapes must not depend on values.
     """
+    rows = rows or {"row": np.zeros(1)}
     count = len(next(iter(rows.values())))
     batch = min(batch, count)
     rng = np.random.default_rng(seed)
@@ -105,15 +106,7 @@ def minimise(
 
 def rehearse() -> None:
     """Starts the compiler, whose first use is slower than the rest."""
-    minimise(
-        lambda own, *_: tf.reduce_sum(own["x"] ** 2),
-        {"x": np.ones(2)},
-        {"row": np.ones(1)},
-        batch=1,
-        steps=1,
-        rate=1,
-        seed=0,
-    )
+    minimise(lambda own, *_: tf.reduce_sum(own["x"] ** 2), {"x": np.ones(2)}, steps=1, rate=1, seed=0)
 
 
 def _compiled(loss: Loss, count: int, batch: int, steps: int, rate: float) -> Any:

@@ -20,11 +20,12 @@ class LinksConfig(Config):
     fellows: Count = 16
     fellow_sharpness: Weight = 5.0
     most_fellows: Count = 10_000  # the users among whom they are sought
-    within: Share = 0.91  # of fellows, at least, are in a user's own segment
+    within: Share = 0.925  # of fellows, at least, are in a user's own segment
     candidates: Count = 12
-    candidate_sharpness: Weight = 5.4
+    heard: Count = 32  # the neighbours of each of a user's likes that have a say in them
+    candidate_sharpness: Weight = 5.6
     own: Share = 0.45  # what a like that the user has had counts for as a candidate, beside one that is still to come
-    modesty: Weight = 0.7  # the power of a candidate's likes that is taken off, lest everyone settle beside the hits
+    modesty: Weight = 0.75  # the power of a candidate's likes that is taken off, lest everyone settle beside the hits
     likes: Count = 96  # draws from a user's own likes
     like_modesty: Weight = 0.2
     neighbours: Count = 10
@@ -51,7 +52,9 @@ class Linker:
 
     def know(self, known: np.ndarray) -> None:
         self.known, self._known_items = known, known[self._first_item :].astype(np.float32)
-        self._offers = sp.csr_array(self.nearest.offered.matrix() @ sp.diags_array(self._known_items))
+        self._offers = sp.csr_array(
+            self.nearest.offered.first(self.config.heard).matrix() @ sp.diags_array(self._known_items)
+        )
         self._anchors = _some(np.flatnonzero(known[: self._first_item]), self.config.most_fellows)
 
     def users(self, rows: np.ndarray, profiles: sp.csr_array | None = None, *, alone: bool = True) -> Arrays:

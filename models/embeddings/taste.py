@@ -31,7 +31,7 @@ class TasteConfig(Config):
     placing: PlacingConfig = PlacingConfig()
     ring: rings.RingsConfig = rings.RingsConfig()
     rule: taste_rule.RuleConfig = taste_rule.RuleConfig()
-    start: Positive = 2.2  # the standard deviation of the first positions
+    start: Positive = 3.0  # the standard deviation of the first positions
     smoothing: Count = 16  # the rounds of the diffusion initialisation
     smoothing_again: int = Field(0, ge=0)  # and from an earlier map
     most_users: Count = 10_000  # in the joint fit. The others are placed afterwards

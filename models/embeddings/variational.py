@@ -14,16 +14,16 @@ from models.tensors import Arrays, Tensors, minimise, tf
 class LossConfig(Config):
     """The weights of the terms, as docs/methods.md gives them."""
 
-    fellows: Weight = 1.5
+    fellows: Weight = 1.92
     user_push: Weight = 1.72  # at 1 the term is t-SNE's divergence; more spreads each region out
-    item_push: Weight = 1.58
-    candidates: Weight = 2.7
+    item_push: Weight = 1.62
+    candidates: Weight = 3.3
     focus: Share = 0.6  # how far being near one candidate will do, rather than near them all
-    likes: Weight = 2.6
-    clear: Weight = 0.86  # of being clear of other items, within the last two terms
+    likes: Weight = 3.7
+    clear: Weight = 0.84  # of being clear of other items, within the last two terms
     fame: Weight = 0.5  # the power of its likes by which an item is such a rival
     follow: Share = 0.9  # how far items give way to users
-    elbow: Weight = 0.5  # of users not hiding one another
+    elbow: Weight = 0.55  # of users not hiding one another
     room: Positive = 0.36  # and from what distance
     gravity: Weight = 0.0014  # closes the gaps between tastes that have nothing in common
     typical: Count = 3000  # the size of catalogue for which gravity is given
@@ -44,7 +44,7 @@ class LossConfig(Config):
 class VariationalConfig(Config):
     steps: Count = 300
     rate: Weight = 0.5
-    ramp: Positive = 0.2  # the share of the steps over which the candidates' weight rises
+    ramp: Positive = 0.12  # the share of the steps over which the candidates' weight rises
     landmarks: Count = 128  # the points that stand for a crowd at each step
     turns: Count = 8  # the steps in which all draws from a user's likes are read
 
@@ -75,12 +75,11 @@ def fit(
     evidence = likes.astype(np.float32)[:, None] + 5
     turns = np.stack([links["like"][:, turn :: config.turns] for turn in range(config.turns)])
     fixed = links | {"like": turns, "like_weight": links["like_weight"].sum(axis=1), "mass": mass(likes[users:])}
+    fixed |= {name: rows.astype(np.int32) for name, rows in landmarks.items()}  # unshuffled, so that turns are regular
     fitted = minimise(
         partial(_loss, loss, config),
         {"mean": start, "spread": np.log(0.5 / np.sqrt(evidence))},
-        {name: rows.astype(np.int32) for name, rows in landmarks.items()},
         fixed=fixed | {"evidence": evidence, "noise": rng.standard_normal((2 * len(start), start.shape[1]), "f4")},
-        batch=1,
         steps=config.steps,
         rate=config.rate,
         seed=seed,
@@ -99,6 +98,7 @@ def _loss(loss: LossConfig, config: VariationalConfig, weights: Tensors, batch: 
     own = loss.doubt * (tf.square(spread / loss.prior) / 2 - weights["spread"]) / batch["evidence"]
     own += tf.reduce_mean(loss.pull_to_centre(count - user_count, dims) * tf.square(points), 1, keepdims=True)
     total = tf.reduce_mean(own[:user_count]) + tf.reduce_mean(own[user_count:])
+    batch = batch | {name: tf.gather(batch[name], step) for name in ("user", "item", "rival")}
     total += _among_items(points, batch, loss) + _among_users(points[:user_count], batch, loss)
     ramp = tf.minimum(tf.cast(step, tf.float32) / (config.ramp * config.steps), 1)
     liked = tf.gather(batch["like"], tf.truncatemod(step, config.turns))
@@ -112,12 +112,12 @@ def _stretch(points: Any, partners: Any, weights: Any) -> Any:
 def _among_items(points: Any, batch: Tensors, loss: LossConfig) -> Any:
     items = points[batch["fellow"].shape[0] :]
     stretch = tf.reduce_mean(batch["mass"] * _stretch(items, tf.gather(points, batch["link"]), batch["link_weight"]))
-    crowd = tf.reduce_mean(batch["mass"] * crowding(items, tf.gather(items, batch["item"][0])))
+    crowd = tf.reduce_mean(batch["mass"] * crowding(items, tf.gather(items, batch["item"])))
     return stretch + loss.item_push * tf.math.log(crowd)
 
 
 def _among_users(users: Any, batch: Tensors, loss: LossConfig) -> Any:
-    others = tf.gather(users, batch["user"][0])
+    others = tf.gather(users, batch["user"])
     stretch = tf.reduce_mean(_stretch(users, tf.gather(users, batch["fellow"]), batch["fellow_weight"]))
     crowd = tf.reduce_mean(crowding(users, others))
     # On a screen, depth does not keep users from hiding one another.
@@ -134,5 +134,5 @@ def _users_to_items(points: Any, liked: Any, ramp: Any, batch: Tensors, loss: Lo
     to_any = -tf.math.log(tf.reduce_sum(weights / (1 + squares), 1) + 1e-9)
     to_candidates = tf.reduce_mean((1 - loss.focus) * to_all + loss.focus * to_any)
     to_likes = tf.reduce_mean(_stretch(users, tf.gather(slowed, liked), batch["like_weight"][:, None] / liked.shape[1]))
-    crowd = loss.clear * mean_log_crowding(users, tf.gather(slowed, batch["rival"][0] + liked.shape[0]))
+    crowd = loss.clear * mean_log_crowding(users, tf.gather(slowed, batch["rival"] + liked.shape[0]))
     return ramp * loss.candidates * (to_candidates + crowd) + loss.likes * (to_likes + crowd)

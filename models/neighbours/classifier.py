@@ -25,6 +25,7 @@ class ClassifierConfig(Config):
     batch: Count = 256
     rate: Weight = 0.009  # at 0, the start is kept and TensorFlow is not needed
     fewest_steps: Count = 64
+    effort: Count = 1_000_000  # the most items times steps, since every step moves every item's weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +83,7 @@ def _trained(start: Arrays, colikes: Colikes, config: ClassifierConfig, seed: in
     popularity = colikes.profiles.sum(axis=0)
     users = np.repeat(np.arange(len(rows["size"])), np.ceil(np.sqrt(rows["size"] / config.removed)).astype(int))
     steps = int(np.clip(len(users) // config.batch, config.fewest_steps, 5 * config.fewest_steps))
+    steps = min(steps, max(config.effort // len(popularity), config.fewest_steps // 4, 1))
     rng = np.random.default_rng(seed)
     users = np.resize(rng.permutation(users), steps * config.batch)
     samples = {

@@ -22,6 +22,9 @@ class Neighbours:
         listed = self.index[row] >= 0
         return self.index[row, listed], self.strength[row, listed]
 
+    def first(self, count: int) -> "Neighbours":
+        return Neighbours(self.index[:, :count], self.strength[:, :count])
+
     def matrix(self) -> sp.csr_array:
         """(rows, rows): the strength of each column's place in each row's list."""
         row, place = np.nonzero(self.index >= 0)
