@@ -1,6 +1,7 @@
 """The `tastemap` command. Each command imports what it needs, so that `--help` answers at once."""
 
 import argparse
+import atexit
 import gc
 import io
 import json
@@ -37,6 +38,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="replace")  # not every console can show every name
     if args.command not in (serve, worker):
         gc.set_threshold(100_000)  # collecting often slows the loading of libraries, and training makes few objects
+        atexit.register(gc.freeze)  # and so it does the exit
     try:
         args.command(args)
     except BrokenPipeError:  # as in `tastemap inspect PATH | head`

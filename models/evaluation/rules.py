@@ -30,8 +30,10 @@ class Rules:
         return np.where(found > 0, top[place], -1)
 
     def buy_it_again(self, users: np.ndarray, count: int) -> np.ndarray:
-        """(users, count): their own products, then best-sellers."""
-        both = np.hstack([best_of_rows(self.again[users], count)[0], self.best_sellers(self.again[users], count)])
+        """(users, count): their own products, of two alike the one that sells better, and then best-sellers."""
+        own = self.again[users]
+        own.data += 1e-3 * self.sales[own.indices] / self.sales.max()
+        both = np.hstack([best_of_rows(own, count)[0], self.best_sellers(own, count)])
         return np.take_along_axis(both, np.argsort(both < 0, axis=1, kind="stable")[:, :count], 1)
 
     def past_buyers(self, items: np.ndarray) -> np.ndarray:
