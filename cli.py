@@ -329,8 +329,8 @@ def _inputs(args: Arguments) -> list[Path]:
     ]
 
 
-def _trained(args: Arguments, wanted: Callable[["Run"], Sequence[str]]) -> "Run":
-    """The run of the given files and settings, once it has the `wanted` artifacts."""
+def _trained(args: Arguments, *wanted: Callable[["Run"], Sequence[str]]) -> "Run":
+    """The run of the given files and settings, once it has the `wanted` artifacts. Each lot frees its fits."""
     from data.store import Store
     from models import workflows
     from models.settings import Settings
@@ -342,21 +342,22 @@ def _trained(args: Arguments, wanted: Callable[["Run"], Sequence[str]]) -> "Run"
         version = _announced(workflows.import_files(store, args.path, _choices(args)))
     settings = Settings(like=args.like, seed=args.seed, hidden=args.hidden, dgn=args.dgn)
     run = workflows.open_run(store, version, settings, redraw=args.redraw)
-    with _progress_bar() as report:
-        workflows.train(store, run, wanted(run), report)
+    for lot in wanted:
+        with _progress_bar() as report:
+            workflows.train(store, run, lot(run), report)
     return run
 
 
 def _forecast(args: Arguments, check: Callable[["Run"], object] = bool) -> "Run":
     """The run, once it has its forecast. `check` may refuse the data before anything is trained."""
-    from models import forecast_files
+    from models import artifacts
     from models.analysis import outlook
 
-    def wanted(run: "Run") -> Sequence[str]:
+    def first(run: "Run") -> Sequence[str]:
         check(run)
-        return forecast_files.NEEDS
+        return artifacts.FIRST
 
-    run = _trained(args, wanted)
+    run = _trained(args, first, lambda _: [artifacts.FORECAST])
     print(outlook.of(run).sentence, file=sys.stderr)
     return run
 

@@ -15,10 +15,9 @@ from data.errors import DataError
 from data.formulas import defused, defused_ids
 from data.outputs import OutputTable
 from data.runs import Run
-from models import artifacts, export_tables
+from models import export_tables
 from models.analysis import campaigns, customers, offers
 
-NEEDS = (*artifacts.FIRST, artifacts.FORECAST)
 ENDINGS = (".csv", ".xlsx", ".parquet")
 NAMES = ("user_name", "item_name", "segment")
 Campaigns = Mapping[str, Sequence[str]]  # the ids of each one's products

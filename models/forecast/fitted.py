@@ -204,7 +204,7 @@ _ARRAYS = tuple(each.name for each in fields(Forecast) if each.type is np.ndarra
 
 
 def interleaved(parts: list[Forecast]) -> Forecast:
-    """One forecast from those of the customers `number::len(parts)`."""
+    """One forecast from those of the customers `number::len(parts)`, which it uses up."""
     users = np.arange(sum(len(part.ordering) for part in parts))
     order = np.argsort(np.concatenate([users[number :: len(parts)] for number in range(len(parts))]))
 
@@ -212,7 +212,7 @@ def interleaved(parts: list[Forecast]) -> Forecast:
         return (sp.vstack(pieces, "csr") if sp.issparse(pieces[0]) else np.concatenate(pieces))[order]
 
     values = [sp.csr_array((part.own_value, part.own.indices, part.own.indptr), part.own.shape) for part in parts]
-    profiles = {name: joined([part.affinity.users[name] for part in parts]) for name in parts[0].affinity.users}
+    profiles = {name: joined([part.affinity.users.pop(name) for part in parts]) for name in [*parts[0].affinity.users]}
     return replace(
         parts[0],
         own_value=joined(values).data,

@@ -65,11 +65,21 @@ def fit(
     seed: int = 0,
     tick: Tick = silent,
 ) -> Forecast:
-    """
-    `positions` is (items, dims), on the map. Raises `NoForecast` where the data cannot tell.
+    """`positions` is (items, dims), on the map. Raises `NoForecast` where the data cannot tell."""
+    forecast = fitted.interleaved(_in_parts(dataset, neighbours, positions, config, like, seed, tick))
+    return _with_all_had(replace(forecast, money="spend" in dataset.interactions), dataset)
 
-    A large shop's customers are dealt into parts. The first is learned from, and describes the products for all.
-    """
+
+def _in_parts(
+    dataset: Dataset,
+    neighbours: Neighbours,
+    positions: np.ndarray,
+    config: ForecastConfig,
+    like: float | None,
+    seed: int,
+    tick: Tick,
+) -> list[Forecast]:
+    """A large shop's customers are dealt into parts. The first is learned from, and describes the products for all."""
     whole, cuts = periods.choose(dataset, like, config)
     parts, seasonal = -(-len(whole) // LARGEST_PART), cuts[0] >= YEAR + 2 * HORIZON
     history = whole.part(0, parts)
@@ -86,9 +96,8 @@ def fit(
             theirs = moment.among(now, whole.part(number, parts), config) if number else now
             return _forecast(theirs, learned, np.arange(len(theirs.past.first)), season)
 
-        forecast = fitted.interleaved(_together([partial(of_part, each) for each in range(parts)], span(tick, 0.8, 1)))
-    forecast = replace(forecast, money="spend" in dataset.interactions, stopped=products.stopped(whole), **measured)
-    return _with_all_had(forecast, dataset)
+        found = _together([partial(of_part, each) for each in range(parts)], span(tick, 0.8, 1))
+    return [replace(found[0], stopped=products.stopped(whole), **measured), *found[1:]]
 
 
 def _study(
