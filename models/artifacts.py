@@ -63,7 +63,7 @@ RECIPES = {
         "Forecasting the next 30 days", "forecast.builder:build", needs=(NEIGHBOURS, map_name("taste", 2))
     ),
     BACKTEST: Recipe("Testing the forecast on the last 30 days", "evaluation.backtest:build"),
-    SEGMENTS: Recipe("Naming the segments", "analysis.segments:build", needs=(map_name("taste", 2),), version=2),
+    SEGMENTS: Recipe("Naming the segments", "analysis.segments:build", needs=(map_name("taste", 2),), version=3),
     RECOMMENDATIONS: Recipe("Testing the recommendations", "evaluation.neighbour_studies:recommendations"),
     BASELINES: Recipe("Testing the neighbours against the baselines", "evaluation.neighbour_studies:baselines"),
     HIDDEN_UNITS: Recipe("Testing networks of several sizes", "evaluation.neighbour_studies:hidden_units"),

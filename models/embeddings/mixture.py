@@ -25,6 +25,7 @@ class MixtureConfig(Config):
     worth: Share = 0.003  # of all that the groups save in naming held-out likes, that keeping two apart must
     least_gain: Weight = 0.01  # the bits for each held-out like that the groups must save, or there is one
     sureness: Weight = 3.0  # in standard errors, by which they must beat chance
+    enough: Share = 0.95  # of what new groups would save, for earlier ones to be kept
     most_pairs: Count = 2_000_000  # that the search reads
 
 
@@ -41,7 +42,7 @@ class Mixture:
 
 
 def fit(ratings: Ratings, config: MixtureConfig, *, seed: int, earlier: np.ndarray | None = None) -> Mixture:
-    """The search begins from any `earlier` segments, (users,), and some new ones."""
+    """Any `earlier` segments, (users,), are refined and kept, unless new ones are clearly better."""
     rng = np.random.default_rng(seed)
     searched = rng.random(ratings.shape[0]) < config.most_pairs / max(len(ratings), 1)
     train, held = RandomSplit(seed).of(ratings if searched.all() else ratings.where(searched[ratings.user]))
@@ -49,9 +50,17 @@ def fit(ratings: Ratings, config: MixtureConfig, *, seed: int, earlier: np.ndarr
     profiles, hidden = train.profiles(config.tried)[rows], held.likes[rows]
     segment, gain = np.zeros(ratings.shape[0], np.int32), 0.0
     if hidden.nnz:
-        found = _refined(profiles, _k_means(profiles, None if earlier is None else earlier[rows], config, rng), config)
-        found = _merged(found, train.likes[rows], hidden, config)
-        gains = bits_saved(tastes_of(train.likes[rows], found), overall(train.likes), hidden, found)
+        likes, everyone = train.likes[rows], overall(train.likes)
+
+        def searched_from(start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            groups = _merged(_refined(profiles, start, config), likes, hidden, config)
+            return groups, bits_saved(tastes_of(likes, groups), everyone, hidden, groups)
+
+        found, gains = searched_from(_k_means(profiles, config, rng))
+        if earlier is not None:
+            again, again_gains = searched_from(_by_size(earlier[rows]))
+            if again_gains.mean() >= config.enough * gains.mean():
+                found, gains = again, again_gains
         gain = float(gains.mean())
         if gain > max(config.least_gain, config.sureness * gains.std() / np.sqrt(len(gains))):
             whole = ratings.profiles(config.tried)
@@ -91,15 +100,11 @@ def _shares(counts: np.ndarray, everyone: np.ndarray) -> np.ndarray:
     return (counts / counts.sum(axis=-1, keepdims=True)).astype(np.float32)
 
 
-def _k_means(
-    profiles: sp.csr_array, earlier: np.ndarray | None, config: MixtureConfig, rng: np.random.Generator
-) -> np.ndarray:
+def _k_means(profiles: sp.csr_array, config: MixtureConfig, rng: np.random.Generator) -> np.ndarray:
     """By cosine between factors, from centres that are drawn far from one another."""
     points = factors.unit(profiles @ factors.projection(profiles, config.rank))
     centres = points[rng.integers(len(points), size=1)]
-    if earlier is not None:
-        centres = _centres(points, _by_size(earlier))
-    for _ in range(config.tried_groups - len(centres)):
+    for _ in range(config.tried_groups - 1):
         far = (1 - (points @ centres.T).max(axis=1).astype(float)).clip(1e-6) ** 2
         centres = np.vstack([centres, points[rng.choice(len(points), p=far / far.sum())]])
     for _ in range(2 * config.rounds):

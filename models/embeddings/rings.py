@@ -17,6 +17,7 @@ Place = Callable[[np.ndarray, sp.csr_array], np.ndarray]
 
 class RingsConfig(Config):
     holds: Share = 0.5  # how often the ring holds the other position
+    leak: Share = 0.1  # added to that in the trials, whose users helped to draw the map and so agree with themselves
     trials: Count = 400
 
 
@@ -47,7 +48,7 @@ def calibrate(
     centred = evidence - evidence.mean(axis=0)
     weights = np.linalg.solve(centred.T @ centred + FEWEST / 10 * np.eye(3), centred.T @ gaps)
     weights[1] = min(weights[1], 0)
-    weights[0] = np.quantile(gaps - evidence @ weights, config.holds)
+    weights[0] = np.quantile(gaps - evidence @ weights, min(config.holds + config.leak, 1))
     return weights
 
 
