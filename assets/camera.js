@@ -7,7 +7,9 @@
 
   const rounded = (numbers) => numbers.map((number) => Number(number.toFixed(4)));
   const cameraOf = (numbers) =>
-    Object.fromEntries(VECTORS.map((name, i) => [name, { x: numbers[3 * i], y: numbers[3 * i + 1], z: numbers[3 * i + 2] }]));
+    Object.fromEntries(
+      VECTORS.map((name, i) => [name, { x: numbers[3 * i], y: numbers[3 * i + 1], z: numbers[3 * i + 2] }]),
+    );
 
   function zoomOf(gd) {
     const { camera, ranges } = tastemap.frame(gd);
@@ -18,7 +20,8 @@
   }
 
   function zoomTo(gd, zoom) {
-    if (tastemap.frame(gd).camera) return Plotly.relayout(gd, { "scene.camera": cameraOf(zoom ?? gd.layout.meta.home) });
+    if (tastemap.frame(gd).camera)
+      return Plotly.relayout(gd, { "scene.camera": cameraOf(zoom ?? gd.layout.meta.home) });
     if (!zoom) return Plotly.relayout(gd, { "xaxis.autorange": true, "yaxis.autorange": true });
     return Plotly.relayout(gd, { "xaxis.range": zoom.slice(0, 2), "yaxis.range": zoom.slice(2) });
   }
@@ -36,7 +39,8 @@
   function nudge(gd, scale, right = 0, up = 0) {
     const { ranges } = tastemap.frame(gd);
     if (ranges) {
-      const stretch = ([low, high], by) => [-0.5, 0.5].map((end) => (low + high) / 2 + (high - low) * (end * scale + by));
+      const stretch = ([low, high], by) =>
+        [-0.5, 0.5].map((end) => (low + high) / 2 + (high - low) * (end * scale + by));
       return zoomTo(gd, [...stretch(ranges.slice(0, 2), right), ...stretch(ranges.slice(2), up)]);
     }
     const [x, y, z, ...rest] = zoomOf(gd) ?? gd.layout.meta.home;
@@ -69,7 +73,8 @@
     const [{ focus }, { ranges }] = [gd.marks, tastemap.frame(gd)];
     const points = focus ? [focus.at] : pointsOf(gd.marks);
     if (!zoomOf(gd) || !points.length || points.some((at) => inView(gd, at, EDGE))) return;
-    const centred = (axis) => [-0.5, 0.5].map((end) => focus.at[axis] + end * (ranges[2 * axis + 1] - ranges[2 * axis]));
+    const centred = (axis) =>
+      [-0.5, 0.5].map((end) => focus.at[axis] + end * (ranges[2 * axis + 1] - ranges[2 * axis]));
     zoomTo(gd, focus && ranges ? [...centred(0), ...centred(1)] : null);
   }
 

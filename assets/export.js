@@ -28,7 +28,8 @@
   // What a plot gives to `compose`. The title names the selection only if it is in the picture.
   async function pictureOf(gd) {
     const { width, height, font } = gd._fullLayout;
-    const focus = gd.marks?.focus && tastemap.camera.inView(gd, gd.marks.focus.at) && tastemap.unescape(gd.marks.focus.name);
+    const focus =
+      gd.marks?.focus && tastemap.camera.inView(gd, gd.marks.focus.at) && tastemap.unescape(gd.marks.focus.name);
     const title = [gd.layout.meta?.title, focus].filter(Boolean).join(": ");
     const overlays = [...gd.querySelectorAll(".overlay")].map((layer) => layer.cloneNode(true));
     const entries = (gd.layout.meta?.key ?? []).map((entry) => ({ ...entry, name: tastemap.unescape(entry.name) }));

@@ -21,7 +21,12 @@
     for (const [right, down, distance] of spiral()) {
       if (distance > furthest) break;
       const [atX, atY] = [x + right, y + down];
-      const box = { left: atX - shape.across, right: atX + shape.across, top: atY - shape.above, bottom: atY + shape.below };
+      const box = {
+        left: atX - shape.across,
+        right: atX + shape.across,
+        top: atY - shape.above,
+        bottom: atY + shape.below,
+      };
       if (within(box, area) && taken.every((other) => apart(box, other, 5))) return taken.push(box) && [atX, atY];
     }
     return null;
@@ -35,13 +40,20 @@
       const font = { size: major ? size : Math.max(10, 0.72 * size), weight: rank ? 450 : 700, family };
       const label = tastemap.block(node.name, font, font.size * (node.name.length > 45 ? 14 : 10.5));
       const radius = font.size * (rank ? 0.55 : 0.85);
-      const wanted = [width / 2 + node.at[0] * (width / 2 - 4.5 * size), height / 2 - node.at[1] * (height / 2 - 3.2 * size)];
+      const wanted = [
+        width / 2 + node.at[0] * (width / 2 - 4.5 * size),
+        height / 2 - node.at[1] * (height / 2 - 3.2 * size),
+      ];
       const over = rank > 0 && node.at[1] > nodes[0].at[1];
       const [above, below] = over ? [radius + 2 + label.height, radius] : [radius, radius + 2 + label.height];
       const shape = { across: Math.max(label.width / 2, radius), above, below };
       const pixel = findRoom(wanted, shape, area, taken, major ? Infinity : STRAY * width);
       if (pixel) return { ...node, pixel, radius, label, top: pixel[1] + (over ? -above : radius + 2) };
-      return { ...node, radius: 4, pixel: findRoom(wanted, { across: 3, above: 3, below: 3 }, area, taken, Infinity) ?? wanted };
+      return {
+        ...node,
+        radius: 4,
+        pixel: findRoom(wanted, { across: 3, above: 3, below: 3 }, area, taken, Infinity) ?? wanted,
+      };
     });
   }
 
@@ -67,7 +79,16 @@
     const [[x1, y1], [x2, y2]] = [nodes[from].pixel, nodes[to].pixel];
     const look = { stroke: from ? TIE : SPOKE, "stroke-width": Math.max(0.5, thickest * Math.min(1, strength)) };
     const dashes = nodes[to].further ? { "stroke-dasharray": "4 3" } : {};
-    return tastemap.svg("line", { class: from ? "tie" : "spoke", x1, y1, x2, y2, "stroke-opacity": 0.8, ...look, ...dashes });
+    return tastemap.svg("line", {
+      class: from ? "tie" : "spoke",
+      x1,
+      y1,
+      x2,
+      y2,
+      "stroke-opacity": 0.8,
+      ...look,
+      ...dashes,
+    });
   }
 
   // The segments' colours, and how many names found no room.
@@ -86,7 +107,13 @@
     const key = drawKey(visible, room.height + 4, room);
     const size = { width: room.width, height: Math.ceil(key.bottom), "font-family": room.family };
     const lines = edges.map((edge) => drawEdge(edge, nodes, 0.36 * room.size));
-    return tastemap.svg("svg", { ...size, role: "img", "aria-label": graph.title }, ...lines, ...visible.map(drawNode), ...key.parts);
+    return tastemap.svg(
+      "svg",
+      { ...size, role: "img", "aria-label": graph.title },
+      ...lines,
+      ...visible.map(drawNode),
+      ...key.parts,
+    );
   }
 
   // The first of these rooms in which every one of the first `count` nodes is named, or else the last.

@@ -38,7 +38,15 @@
       const [middle, edge] = [project(at), project(top)];
       const small = Math.abs(middle[1] - edge[1]) < SMALL_REGION;
       const sets = { selection: { kind: "group", group: { segment }, versus: null } };
-      const style = { kind: "region", size, widest: 11 * size, weight: 700, colour: dimmed ? "#8791a1" : darker(colour), gap: 3, sets };
+      const style = {
+        kind: "region",
+        size,
+        widest: 11 * size,
+        weight: 700,
+        colour: dimmed ? "#8791a1" : darker(colour),
+        gap: 3,
+        sets,
+      };
       if (small && labels.write(name, edge, { ...style, spots: "above", clearance: 4 })) continue;
       labels.write(name, middle, { ...style, spots: "over" });
     }
@@ -82,7 +90,9 @@
       if (named.length >= room || !--tries) break;
       if (named.some(({ pixel }) => Math.hypot(x - pixel[0], y - pixel[1]) < ELBOW_ROOM)) continue;
       if (!labels.isFree(tastemap.boxes.around(x, y, radius, radius), 2)) continue;
-      if (!labels.write(item.label, [x, y], { ...style, clearance: 1.3 * radius + 2, sets: selecting("items", item.row) }))
+      if (
+        !labels.write(item.label, [x, y], { ...style, clearance: 1.3 * radius + 2, sets: selecting("items", item.row) })
+      )
         continue;
       labels.avoid([x, y], radius);
       named.push({ ...item, side: "items", pixel: [x, y], radius });

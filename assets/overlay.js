@@ -50,7 +50,7 @@
     return planes.map((axes) => path(line(ring(axes)), style));
   }
 
-  const isFew = (group) => group.at.length <= FEW && !group.labels.length;
+  const isFew = (group) => group.at.length <= FEW && (group.side === "users" || group.beacon);
   const radiusOf = (group) => (isFew(group) ? 5 : group.at.length > 200 ? 2.6 : 3.8);
 
   // A few points among thousands get a ring each. The first group is on top.
@@ -108,7 +108,8 @@
     if (!entries.length) return [];
     const [left, bottom] = [0, labels.box.bottom];
     const top = bottom - 14 - 20 * entries.length;
-    const width = 44 + Math.max(...entries.map((entry) => tastemap.block(entry.key, { size: 12, family: labels.family }).width));
+    const width =
+      44 + Math.max(...entries.map((entry) => tastemap.block(entry.key, { size: 12, family: labels.family }).width));
     labels.taken.push({ left, top, right: left + width + 8, bottom });
     return [
       tastemap.svg("rect", { x: left + 8, y: top, width, height: bottom - top - 6, fill: "white", opacity: 0.88 }),
@@ -167,21 +168,23 @@
     if (!frame) return gd.querySelector(".overlay")?.remove();
     const { width, height, box, project, dims, traces, solidity } = frame;
     const marks = gd.marks && (gd.marks.dims ?? dims) === dims ? gd.marks : {};
+    const beacons = meta.beacons.map((group) => ({ ...group, beacon: true }));
     const dimmed = Boolean(marks.focus || marks.groups?.length);
     const family = gd.layout.template.layout.font.family;
     const labels = new tastemap.Labels(box, family, covered(gd));
     const legend = key(marks, labels, project);
-    for (const { at } of [...meta.beacons, ...(marks.groups ?? []).filter(isFew)])
-      at.forEach((point) => labels.avoid(project(point), 6));
+    const keepClear = ({ at }) => at.slice(0, FEW).forEach((point) => labels.avoid(project(point), 6));
+    beacons.forEach(keepClear);
     tastemap.name.selection(marks, labels, project, SELECTED);
+    marks.groups?.filter((group) => !group.labels.length).forEach(keepClear);
     tastemap.name.regions(meta.regions, labels, project, dimmed);
     const named = dimmed ? [] : tastemap.name.items(traces, labels, project, solidity);
     const rings = named.map(({ pixel, radius, colour }) => dots([pixel], "items", radius, colour, 2, INK));
-    gd.targets = [...targets(marks, meta.beacons, project), ...named];
+    gd.targets = [...targets(marks, beacons, project), ...named];
 
     const layer = layerOf(gd);
     Object.entries({ width, height, "font-family": family }).forEach((pair) => layer.setAttribute(...pair));
-    layer.replaceChildren(...rings, ...shapes(marks, meta.beacons, project), labels.layer, ...legend);
+    layer.replaceChildren(...rings, ...shapes(marks, beacons, project), labels.layer, ...legend);
     fade(gd, dimmed ? meta.dimmed : 1, frame.ranges);
   }
 

@@ -7,7 +7,9 @@
 
   // How far outside its shape the pointer is, in pixels: negative inside. Items are diamonds.
   const outside = (side, across, down, radius) =>
-    side === "items" ? (Math.abs(across) + Math.abs(down) - 1.3 * radius) / Math.SQRT2 : Math.hypot(across, down) - radius;
+    side === "items"
+      ? (Math.abs(across) + Math.abs(down) - 1.3 * radius) / Math.SQRT2
+      : Math.hypot(across, down) - radius;
 
   // The marks of overlay.js lie above all points. Where they overlap, the nearest is meant.
   function pickMark(gd, x, y) {

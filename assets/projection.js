@@ -16,7 +16,9 @@
 
   function space(scene, size) {
     const { model, view, projection } = scene.glplot.cameraParams;
-    const columns = [0, 1, 2, 3].map((axis) => [0, 1, 2, 3].map((row) => (row === axis ? (scene.dataScale[axis] ?? 1) : 0)));
+    const columns = [0, 1, 2, 3].map((axis) =>
+      [0, 1, 2, 3].map((row) => (row === axis ? (scene.dataScale[axis] ?? 1) : 0)),
+    );
     const [a, b, c, d] = columns.map((column) => times(projection, times(view, times(model, column))));
     return ([x, y, z]) => {
       const along = (row) => a[row] * x + b[row] * y + c[row] * z + d[row];

@@ -99,13 +99,13 @@ def paint(run: Run, colour: str | None, highlight: str | None = None, *, list_re
     return Paint([*layers, other], layers, (other,), (), heading, note)
 
 
-def during(paint: Paint, present: dict[Side, np.ndarray], name: str) -> Paint:
-    """Only the points in these masks keep their colour and are counted. `name` is that of their period."""
+def during(paint: Paint, present: dict[Side, np.ndarray], name: str, had: str) -> Paint:
+    """Only the points in these masks keep their colour and are counted. `name` is their period's, `had` a verb."""
 
     def kept(layers: Iterable[Layer]) -> list[Layer]:
         return [replace(layer, rows=layer.rows[present[layer.side][layer.rows]]) for layer in layers]
 
-    names = {"users": "Not active then", "items": "Not chosen then"}
+    names = {"users": "Not active then", "items": f"Not {had} then"}
     absent = [
         Layer(side, names[side], ABSENT, np.flatnonzero(~mask)) for side, mask in present.items() if not mask.all()
     ]

@@ -63,7 +63,8 @@ def map_figure(
     paint = colours.paint(run, colour, highlight, list_regions=not named)
     fame = _fame(buyers := periods.buyers(run, period) if period else evidence(run, "items"))
     if period:
-        paint = colours.during(paint, {"users": periods.active(run, period), "items": buyers > 0}, period.label)
+        present: dict[Side, np.ndarray] = {"users": periods.active(run, period), "items": buyers > 0}
+        paint = colours.during(paint, present, period.label, "bought" if run.ratings.events else "rated")
     entries = [_legend_entry(layer, kind) for layer in paint.legend if layer.side in points and not legend_apart]
     traces = [
         points_trace(run, layer, points[layer.side], kind, view.crowd, opacity, fame)

@@ -37,7 +37,14 @@
     const written = (texts) => rows.map((other) => escaped(texts[other]));
     const lit = { side: "items", colour: "#3b5bdb", key: `Similar ${words.items}`, rows };
     tastemap.overlay.mark(map, {
-      focus: { side: "items", row, name: escaped(names[row]), label: escaped(labels[row]), at: at[row], spread: [0, 0] },
+      focus: {
+        side: "items",
+        row,
+        name: escaped(names[row]),
+        label: escaped(labels[row]),
+        at: at[row],
+        spread: [0, 0],
+      },
       groups: [{ ...lit, at: rows.map((other) => at[other]), names: written(names), labels: written(labels) }],
       links: rows.map((other) => [at[row], at[other]]),
     });
