@@ -208,14 +208,23 @@ def interleaved(parts: list[Forecast]) -> Forecast:
     users = np.arange(sum(len(part.ordering) for part in parts))
     order = np.argsort(np.concatenate([users[number :: len(parts)] for number in range(len(parts))]))
 
-    def joined(pieces: list[Any]) -> Any:
-        return (sp.vstack(pieces, "csr") if sp.issparse(pieces[0]) else np.concatenate(pieces))[order]
+    sizes = np.concatenate([np.diff(part.own.indptr) for part in parts])
+    indptr = np.r_[0, np.cumsum(sizes[order])].astype(np.int32)
+    entries = np.repeat(((np.cumsum(sizes) - sizes)[order] - indptr[:-1]).astype(np.int32), sizes[order])
+    entries += np.arange(len(entries), dtype=np.int32)
+    indices = np.concatenate([part.own.indices for part in parts])[entries]
 
-    values = [sp.csr_array((part.own_value, part.own.indices, part.own.indptr), part.own.shape) for part in parts]
+    def joined(pieces: list[Any]) -> Any:
+        """Every sparse matrix has the entries of `own`, so all share its indices."""
+        if not sp.issparse(pieces[0]):
+            return np.concatenate(pieces)[order]
+        data = np.concatenate([piece.data for piece in pieces])[entries]
+        return sp.csr_array((data, indices, indptr), (len(users), pieces[0].shape[1]))
+
     profiles = {name: joined([part.affinity.users.pop(name) for part in parts]) for name in [*parts[0].affinity.users]}
     return replace(
         parts[0],
-        own_value=joined(values).data,
+        own_value=np.concatenate([part.own_value for part in parts])[entries],
         affinity=replace(parts[0].affinity, users=profiles),
         **{name: joined([getattr(part, name) for part in parts]) for name in BY_USER},
     )

@@ -27,7 +27,7 @@ from models.progress import Tick, silent, span
 COMMITTEE = 4  # small networks whose forecasts of a customer are averaged
 FEWEST_REORDERS = 10
 BY_REORDERS = 0.25  # the part of the expected spend that is shared out by the reorders to expect
-LARGEST_PART, CHUNK = 2 * 10**6, 2**16  # lines, and pairs
+LARGEST_PART, CHUNK = 1_500_000, 2**16  # lines, and pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,7 @@ def _in_parts(
     """A large shop's customers are dealt into parts. The first is learned from, and describes the products for all."""
     whole, cuts = periods.choose(dataset, like, config)
     parts, seasonal = -(-len(whole) // LARGEST_PART), cuts[0] >= YEAR + 2 * HORIZON
-    history = whole.part(0, parts)
+    history, stopped = whole.part(0, parts), products.stopped(replace(whole))  # a copy, whose caches go with it
     season = customers.season(history) * seasonal
     with threadpool_limits(1):
         at = partial(moment.at, support=Support(history, neighbours), positions=positions, config=config)
@@ -97,7 +97,7 @@ def _in_parts(
             return _forecast(theirs, learned, np.arange(len(theirs.past.first)), season)
 
         found = _together([partial(of_part, each) for each in range(parts)], span(tick, 0.8, 1))
-    return [replace(found[0], stopped=products.stopped(whole), **measured), *found[1:]]
+    return [replace(found[0], stopped=stopped, **measured), *found[1:]]
 
 
 def _study(
