@@ -68,9 +68,8 @@ def scale(folder: Path) -> None:
     source = write_orders(
         demo.shop(160_000, 60_000, 25_000_000, events=True).dataset, folder / "data" / "orders.parquet"
     )
-    for what, *words in (("Map", "train"), ("Forecast and offers", "offers", "--out", folder / "offers.csv")):
-        seconds, gigabytes = timing.process(folder / "home", "cli.py", words[0], source, *words[1:])
-        show(what, f"{seconds:.0f} s, {gigabytes:.1f} GB")
+    seconds, gigabytes = timing.process(folder / "home", "cli.py", "offers", source, "--out", folder / "offers.csv")
+    show("From the file to offers, with the map", f"{seconds:.0f} s, {gigabytes:.1f} GB")
 
 
 def write_orders(dataset: Dataset, path: Path) -> Path:
