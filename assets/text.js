@@ -43,11 +43,12 @@
     return { lines, font, width, height: lines.length * font.size * LEADING };
   };
 
-  // A block with its top at `top`. Each line but the last ends in a space, so that the text can be found and copied.
+  // A block with its top at `top`. Between its lines are spaces of no width, so that the text can be found and copied.
   tastemap.write = ({ lines, font: { size, weight = 400 } }, x, top, attributes) => {
-    const spans = lines.map((line, at) =>
-      tastemap.svg("tspan", { x, y: top + size * (LEADING * at + 0.95) }, at < lines.length - 1 ? `${line} ` : line),
-    );
+    const spans = lines.flatMap((line, at) => [
+      ...(at ? [tastemap.svg("tspan", { "font-size": 0 }, " ")] : []),
+      tastemap.svg("tspan", { x, y: top + size * (LEADING * at + 0.95) }, line),
+    ]);
     const halo = { stroke: "white", "stroke-width": size / 2.9, "stroke-linejoin": "round", "paint-order": "stroke" };
     return tastemap.svg("text", { "font-size": size, "font-weight": weight, ...halo, ...attributes }, ...spans);
   };
