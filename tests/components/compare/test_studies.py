@@ -74,7 +74,7 @@ def test_every_method_has_q_at_every_threshold_and_a_held_out_ranking(evaluated)
     assert sorted(table.index) == sorted(names.METHODS.values())
     assert "a ridge regression that alone scores" in found.summary
     assert table.at["Cosine", "Q_item: ν = 2"] == stored.at[("cosine", 2), "q_item"]
-    assert table.at["DGN, default", "Held-out ranking"] == evaluated.read(RECOMMENDATIONS).facts["ranking"]
+    assert table.at["DGN, default", "Held-out ranking"] == stored.at[("default", 0), "ranking"]
     assert "sample" not in found.note
 
 
