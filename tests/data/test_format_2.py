@@ -1,0 +1,42 @@
+"""`format-2` is a generated shop with one update, as format 2 stored it. Never write it anew."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from components.explore import panel
+from components.figures.map import map_figure
+from components.reports import report
+from data.store import Store
+from models.analysis import customers, saved_groups, segments
+
+FIRST, UPDATED = "aa1593b32991e0ca", "c33923fe0fa3900b"
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(shutil.copytree(Path(__file__).with_name("format-2"), tmp_path / "home"))
+
+
+@pytest.mark.parametrize(("key", "lines", "spend"), [(FIRST, 2483, 121_217.5), (UPDATED, 2941, 143_284.5)])
+def test_each_version_opens_with_its_history_and_is_browsed(store, key, lines, spend):
+    run = store.run(key)
+    assert len(run.dataset.interactions) == lines
+    assert run.dataset.interactions["spend"].sum() == pytest.approx(spend)
+    assert map_figure(run, segments.flat_map(run))["data"]
+    assert "Garden" in str(panel.body(run, None))
+    assert "Garden" in report.page(run)
+
+
+def test_names_and_groups_are_kept(store):
+    (entry,), run = store.datasets(), store.run(UPDATED)
+    assert (entry.name, len(entry.versions), entry.current.key) == ("Generated shop", 2, run.version)
+    assert sorted(segments.of(run).names) == ["Garden", "Kitchen", "Parents"]
+    ((id, name),) = saved_groups.names(run).items()
+    assert (name, saved_groups.mask(run, id).sum()) == ("Spring mailing", 40)
+
+
+def test_the_stored_forecast_gives_its_chances(store):
+    best = customers.table(store.run(UPDATED)).nlargest(1, "expected_spend").iloc[0]
+    assert best[["chance", "expected_spend"]].tolist() == pytest.approx([0.8707, 356.93], rel=1e-3)
