@@ -87,10 +87,6 @@ def follow_up(events: bool) -> tuple[str, ...]:
     return FORECAST, map_name("taste", 3), BACKTEST, *flat, RECOMMENDATIONS, *deep
 
 
-FOLLOW_UP = follow_up(events=True)
-"""The part that all data has."""
-
-
 def with_needs(names: Iterable[str]) -> list[str]:
     """These artifacts once each, every one after those that it needs."""
     found: list[str] = []
