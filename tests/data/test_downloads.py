@@ -15,7 +15,7 @@ from tests.tables import archive
 
 ZIP = archive(
     {
-        "ml-1m/ratings.dat": "1::1::5::978300760\n2::2::3::978300761\n",
+        "ml-1m/ratings.dat": "1::1::5::978300760\n2::2::3::978300761\n1::2::4::978300762\n2::1::4::978300763\n",
         "ml-1m/movies.dat": "1::One (1995)::Comedy\n2::Two (1996)::Drama\n",
     }
 )
