@@ -172,7 +172,10 @@ def inspect_png(page, png):
             context.drawImage(image, 0, 0, 600, 400);
             const {data} = context.getImageData(0, 0, 600, 400);
             let coloured = 0;
-            for (let at = 0; at < data.length; at += 4) coloured += Math.abs(data[at] - data[at + 2]) > 60;
+            for (let at = 0; at < data.length; at += 4) {
+                const channels = data.subarray(at, at + 3);
+                coloured += Math.max(...channels) - Math.min(...channels) > 60;
+            }
             return [image.width, coloured / (600 * 400)];
         }""",
         base64.b64encode(png).decode(),
