@@ -176,7 +176,7 @@
     const keepClear = ({ at }) => at.slice(0, FEW).forEach((point) => labels.avoid(project(point), 6));
     beacons.forEach(keepClear);
     tastemap.name.selection(marks, labels, project, SELECTED);
-    marks.groups?.filter((group) => !group.labels.length).forEach(keepClear);
+    marks.groups?.filter((group) => isFew(group) && !group.labels.length).forEach(keepClear);
     tastemap.name.regions(meta.regions, labels, project, dimmed);
     const named = dimmed ? [] : tastemap.name.items(traces, labels, project, solidity);
     const rings = named.map(({ pixel, radius, colour }) => dots([pixel], "items", radius, colour, 2, INK));
