@@ -71,6 +71,11 @@ class Fitter:
             self._embeddings[model, dims] = self._fit(model, dims, tick)
         return self._embeddings[model, dims]
 
+    def warm_taste_map(self, dims: int) -> None:
+        """Does the part of its fit that needs no neighbours, so that it can run while they are found."""
+        taste.compile_fit(self.ratings, self.settings.model("taste"), dims)
+        self.mixture()
+
     def _known_nearest(self) -> Nearest | None:
         return self._similarities[self.method].nearest if self.method in self._similarities else None
 
@@ -84,9 +89,8 @@ class Fitter:
         entry, inputs = MODELS[model], {}
         if entry.on_neighbours:
             share = 0.0 if self._known_nearest() else 0.4
-            inputs = {"nearest": self.nearest(span(tick, 0, share)), "segment": self._segment()} | self._orientation(
-                dims
-            )
+            inputs = {"nearest": self.nearest(span(tick, 0, share)), "segment": self._segment()}
+            inputs |= self._orientation(dims)
             tick = span(tick, share, 1)
         config, seed = self.settings.model(model), self.settings.seed
         return entry.module.fit(self.ratings, config, dims=dims, seed=seed, tick=tick, **inputs)
@@ -126,6 +130,9 @@ class _CarriedFitter(_RunFitter):
 
     def mixture(self) -> Mixture:
         return segments.carried(self._following)
+
+    def warm_taste_map(self, dims: int) -> None:
+        """Nothing is fitted."""
 
     def _fit(self, model: str, dims: int, tick: Tick) -> Embedding:
         if model != "taste" or not (earlier := self._following.embedding(dims)):

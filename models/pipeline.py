@@ -1,13 +1,17 @@
 """The one way from a data set to a run, for the dashboard and the command line alike."""
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
+
+from threadpoolctl import threadpool_limits
 
 from data.errors import TrainingError
 from data.runs import Run
 from models import artifacts, tensors
-from models.artifacts import RECIPES, Builder
+from models.artifacts import FIRST, NEIGHBOURS, RECIPES, Builder, map_name
 from models.context import FitContext
 from models.progress import Report, Step, silent
 
@@ -20,7 +24,8 @@ def build(run: Run, names: Sequence[str], report: Report = silent) -> None:
     for number, (name, stage, builder) in enumerate(missing):
         tick = partial(_tell, report, stage, number, len(missing))
         tick(0.0, None)
-        run.write(name, builder(context, tick))
+        with _cores_shared(name, context, [each[0] for each in missing[number + 1 :]]):
+            run.write(name, builder(context, tick))
         tick(1.0, None)
 
 
@@ -29,6 +34,22 @@ def warm_up() -> None:
     tensors.load()
     for module in ("sklearn.utils.extmath", "models.analysis.segments"):
         importlib.import_module(module)
+
+
+@contextmanager
+def _cores_shared(name: str, context: FitContext, later: list[str]) -> Iterator[None]:
+    """
+    The first map's steps are mostly too small for a matrix product on several cores, whose idle threads only spin.
+    So each has one core, and beside the neighbours runs what the map can do without them.
+    """
+    if name not in FIRST:
+        yield
+        return
+    importlib.import_module("sklearn.utils.extmath")  # brings a BLAS of its own, which must be loaded to be limited
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as beside:
+        if name == NEIGHBOURS and map_name("taste", 2) in later:
+            beside.submit(context.whole.warm_taste_map, 2)  # if it fails, the map's own fit meets the same error
+        yield
 
 
 def _builder(name: str) -> tuple[str, Builder]:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from models.config import Config
 
 SIZES = (2, 3, 5, 10)
-UNTRAINED = {"classifier": {"rate": 0}, "localise": {"steps": 1}}  # the default DGN's start, and no more
+UNTRAINED = {"classifier": {"rate": 0}}  # the default DGN's start, and no more
 
 
 @dataclass(frozen=True)
@@ -57,14 +57,14 @@ class Method(Entry):
 
 
 MODELS = {
-    "taste": Model("Taste map", "embeddings.taste:TasteConfig", "the taste map", on_neighbours=True, version=4),
+    "taste": Model("Taste map", "embeddings.taste:TasteConfig", "the taste map", on_neighbours=True, version=5),
     "published": Model("Published model", "embeddings.published:PublishedConfig", "the published model", events=False),
     "deepmf": Model("DeepMF", "embeddings.deepmf:DeepMFConfig", "DeepMF"),
     "ncf": Model("NCF", "embeddings.ncf:NCFConfig", "NCF", drawn=False),
 }
 
 METHODS = {
-    "default": Method("DGN, default", "neighbours.dgn:DGNConfig", network=True, version=2),
+    "default": Method("DGN, default", "neighbours.dgn:DGNConfig", network=True, version=3),
     "closed-form": Method("Closed form", "neighbours.dgn:DGNConfig", preset=UNTRAINED),
     "published": Method("DGN, as published", "neighbours.published:PublishedDGNConfig", network=True),
     "msd": Method("MSD", "neighbours.knn:KNNConfig", preset={"measure": "msd"}),

@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -78,12 +78,14 @@ def minimise(
     seed: int,
     tick: Tick = silent,
     fixed: Arrays | None = None,
+    compile_only: bool = False,
 ) -> Arrays:
     """
     The weights that Adam reaches from `start`, at a rate that rises to `rate` and falls to zero.
 
     `rows` are arrays of one length. They are shuffled together, and `loss` gets `batch` of each at a time, with the
     whole of each array in `fixed`. The loop is compiled by XLA, so shapes must not depend on values.
+    With `compile_only` no step is taken, and a call that follows with the same `loss` and shapes starts at once.
     """
     rows = rows or {"row": np.zeros(1)}
     count = len(next(iter(rows.values())))
@@ -97,6 +99,9 @@ def minimise(
 
     advance = _compiled(loss, count, batch, steps, rate)
     salt = tf.constant(rng.integers(2**31), tf.int32)
+    if compile_only:
+        advance(state, shuffled, whole, salt, tf.constant(0), tf.constant(0))
+        return start
     for chunk in np.array_split(np.arange(steps), min(TICKS, steps)):
         first, last = int(chunk[0]), int(chunk[-1]) + 1
         state, total = advance(state, shuffled, whole, salt, tf.constant(first), tf.constant(last))
@@ -109,6 +114,7 @@ def rehearse() -> None:
     minimise(lambda own, *_: tf.reduce_sum(own["x"] ** 2), {"x": np.ones(2)}, steps=1, rate=1, seed=0)
 
 
+@lru_cache(2)
 def _compiled(loss: Loss, count: int, batch: int, steps: int, rate: float) -> Any:
     """A function that takes the steps from `first` to `last`, and gives the new state and the sum of the losses."""
 

@@ -7,7 +7,7 @@ from data.ratings import Ratings
 from models import blocks
 from models.config import Config, Count, Share, Weight
 from models.embeddings import factors, mixture
-from models.neighbours.lists import Nearest, best
+from models.neighbours.lists import Nearest, best, best_of_rows
 from models.tensors import Arrays
 
 SAMPLE = 500  # of users, to find the bonus by
@@ -120,8 +120,9 @@ class Linker:
         scores = sp.csr_array(scores - scores.multiply(_graded(profiles, 1 - config.own, 1)))
         fame = (1 + self.ratings.item_likes[scores.indices]).astype(np.float32)
         scores.data *= fame ** -(config.modesty / config.candidate_sharpness)
-        item, score = _top_of_sparse(scores, config.candidates)
-        return item + self._first_item, _shares((score / (score[:, :1] + 1e-20)) ** config.candidate_sharpness)
+        item, score = best_of_rows(scores, config.candidates)
+        weights = (score / (score[:, :1] + 1e-20)) ** config.candidate_sharpness
+        return item.clip(0) + self._first_item, _shares(weights)
 
     def _likes(self, profiles: sp.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
         weights = self._faded(profiles)
@@ -132,6 +133,15 @@ class Linker:
 
     def _faded(self, profiles: sp.csr_array) -> sp.csr_array:
         return _graded(profiles, 1, self.config.faint)
+
+
+def blank(users: int, items: int, config: LinksConfig) -> Arrays:
+    """Links of no weight, in the shapes that a `Linker` gives them among so many points."""
+    fellows = min(config.fellows, len(_some(np.arange(users), config.most_fellows)))
+    widths = {"fellow": fellows, "candidate": config.candidates, "like": config.likes}
+    shapes = {kind: (users, width) for kind, width in widths.items()} | {"link": (items, config.neighbours)}
+    parts = {"": np.int32, "_weight": np.float32}
+    return {kind + part: np.zeros(shape, dtype) for kind, shape in shapes.items() for part, dtype in parts.items()}
 
 
 def _graded(profiles: sp.csr_array, liked: float, tried: float) -> sp.csr_array:
@@ -166,12 +176,3 @@ def _top(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     place, top = best(scores, count)
     padding = (0, 0), (0, count - place.shape[1])
     return np.pad(place, padding), np.pad(top, padding)
-
-
-def _top_of_sparse(scores: sp.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
-    size = np.diff(scores.indptr)
-    filled = np.arange(max(size.max(), count)) < size[:, None]
-    values, columns = np.zeros(filled.shape, np.float32), np.zeros(filled.shape, np.int32)
-    values[filled], columns[filled] = scores.data, scores.indices
-    place, top = best(values, count)
-    return np.take_along_axis(columns, place, 1), top.clip(0)

@@ -1,17 +1,19 @@
 """The default map: a variational Euclidean embedding in which near means liked, and users lie beside their like."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
 from pydantic import Field
 
 from data.ratings import Ratings
+from models import blocks
 from models.config import Config, Count, Positive
 from models.embeddings import rings, taste_rule, variational
 from models.embeddings.embedding import Embedding
-from models.embeddings.links import Linker, LinksConfig
+from models.embeddings.links import Linker, LinksConfig, blank
 from models.embeddings.mixture import MixtureConfig
 from models.embeddings.placing import Placer, PlacingConfig
 from models.embeddings.taste_rule import score as score
@@ -34,8 +36,8 @@ class TasteConfig(Config):
     start: Positive = 3.0  # the standard deviation of the first positions
     smoothing: Count = 16  # the rounds of the diffusion initialisation
     smoothing_again: int = Field(0, ge=0)  # and from an earlier map
-    most_users: Count = 10_000  # in the joint fit. The others are placed afterwards
-    most_items: Count = 10_000
+    most_users: Count = 8000  # in the joint fit. The others are placed afterwards
+    most_items: Count = 5000
 
 
 def fit(
@@ -65,8 +67,19 @@ def fit(
     points = _place(linker, points, ~core, config)
     if facing is not None:
         points = _turned(points, facing)
-    drawn = {"drawn_nearness": np.array(_nearness(ratings, points)), "drawn_likes": np.array(ratings.likes.nnz)}
-    return _finished(ratings, points, drawn | _calibrate(linker, points, config), config)
+
+    def measure() -> Arrays:
+        drawn = {"drawn_nearness": np.array(_nearness(ratings, points)), "drawn_likes": np.array(ratings.likes.nnz)}
+        return drawn | _calibrate(linker, points, config)
+
+    return _finished(ratings, points, measure, config)
+
+
+def compile_fit(ratings: Ratings, config: TasteConfig, dims: int) -> None:
+    """Spares the next `fit` of these ratings the wait for the compiler, which needs only their shape."""
+    users, items = min(ratings.shape[0], config.most_users), min(ratings.shape[1], config.most_items)
+    start, likes = np.zeros((users + items, dims)), np.zeros(users + items)
+    variational.fit(start, blank(users, items, config.links), likes, config.loss, config.joint, 0, compile_only=True)
 
 
 def carry(
@@ -88,7 +101,7 @@ def carry(
     linker = Linker(ratings, nearest, segment, known, config.links, seed)
     points = _place(linker, np.nan_to_num(points), ~known | np.pad(changed, (0, ratings.shape[1])), config)
     kept = {name: array for name, array in earlier.weights.items() if name.startswith(("ring_", "drawn_"))}
-    return _finished(ratings, points, kept | {"nearness": np.array(_nearness(ratings, points))}, config)
+    return _finished(ratings, points, lambda: kept | {"nearness": np.array(_nearness(ratings, points))}, config)
 
 
 def _place(linker: Linker, points: np.ndarray, wanted: np.ndarray, config: TasteConfig) -> np.ndarray:
@@ -109,14 +122,15 @@ def placer(linker: Linker, points: np.ndarray, config: TasteConfig) -> Placer:
     return Placer(points, linker.known, linker.ratings.item_likes, config.loss, config.placing, linker.seed)
 
 
-def _finished(ratings: Ratings, points: np.ndarray, measured: Arrays, config: TasteConfig) -> Embedding:
-    """The map with its rings and its rule. `measured` has the rings' calibration, and is kept with it."""
+def _finished(ratings: Ratings, points: np.ndarray, measure: Callable[[], Arrays], config: TasteConfig) -> Embedding:
+    """The map with its rings and its rule. What `measure` gives has the rings' calibration, and is kept with it."""
     users, items = np.split(points, [ratings.shape[0]])
+    rule, measured = blocks.together([partial(taste_rule.fit, ratings, users, items, config.rule), measure])
     spreads = (
         rings.spreads(users, ratings.likes, items, measured["ring_users"]),
         rings.spreads(items, ratings.fans, users, measured["ring_items"]),
     )
-    return Embedding("taste", users, items, *spreads, taste_rule.fit(ratings, users, items, config.rule) | measured)
+    return Embedding("taste", users, items, *spreads, rule | measured)
 
 
 def _core(ratings: Ratings, config: TasteConfig) -> np.ndarray:

@@ -1,14 +1,14 @@
 """The joint fit of the taste map: every user and item is a Gaussian, and every term is scored on samples of them."""
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from models.config import Config, Count, Positive, Share, Weight
 from models.embeddings.forces import apart, crowding, mean_log_crowding
-from models.progress import Tick
-from models.tensors import Arrays, Tensors, minimise, tf
+from models.progress import Tick, silent
+from models.tensors import Arrays, Loss, Tensors, minimise, tf
 
 
 class LossConfig(Config):
@@ -62,7 +62,9 @@ def fit(
     loss: LossConfig,
     config: VariationalConfig,
     seed: int,
-    tick: Tick,
+    tick: Tick = silent,
+    *,
+    compile_only: bool = False,
 ) -> np.ndarray:
     """The means, (users + items, dims), from `start`. `links` are a `Linker`'s, and `likes` are each point's."""
     rng, users, shape = np.random.default_rng(seed), len(links["fellow"]), (config.steps, config.landmarks)
@@ -77,15 +79,22 @@ def fit(
     fixed = links | {"like": turns, "like_weight": links["like_weight"].sum(axis=1), "mass": mass(likes[users:])}
     fixed |= {name: rows.astype(np.int32) for name, rows in landmarks.items()}  # unshuffled, so that turns are regular
     fitted = minimise(
-        partial(_loss, loss, config),
+        _bound_loss(loss, config),
         {"mean": start, "spread": np.log(0.5 / np.sqrt(evidence))},
         fixed=fixed | {"evidence": evidence, "noise": rng.standard_normal((2 * len(start), start.shape[1]), "f4")},
         steps=config.steps,
         rate=config.rate,
         seed=seed,
         tick=tick,
+        compile_only=compile_only,
     )
     return fitted["mean"]
+
+
+@lru_cache(1)
+def _bound_loss(loss: LossConfig, config: VariationalConfig) -> Loss:
+    """The same function for the same configs, so that `minimise` finds what it has compiled."""
+    return partial(_loss, loss, config)
 
 
 def _loss(loss: LossConfig, config: VariationalConfig, weights: Tensors, batch: Tensors, key: Any) -> Any:

@@ -7,8 +7,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from models.forecast.history import History
-from models.forecast.ranking import best_of_rows
-from models.neighbours.lists import best
+from models.neighbours.lists import best, best_of_rows
 
 
 @dataclass(frozen=True, eq=False)

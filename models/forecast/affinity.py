@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from models import blocks
 from models.forecast.history import History
-from models.neighbours.lists import FEWEST_LIKES, Neighbours
+from models.neighbours.lists import FEWEST_LIKES, Neighbours, best
 
 SIGNALS = (
     ("owned", "neighbours"),
@@ -158,22 +158,11 @@ def _links(targets: sp.csr_array, sources: sp.csr_array, linked: np.ndarray) -> 
         for block in blocks.blocks(np.arange(len(linked)), 8 * len(linked)):
             cosines = (targets[block] @ sources).toarray()
             cosines[np.arange(len(block)), block] = 0
-            top, values = _strongest(cosines)
+            top, values = best(cosines, LINKS)
             index[linked[block], : top.shape[1]] = np.where(values > 0, linked[top], -1)
             strength[linked[block], : top.shape[1]] = values**2
         strength *= np.count_nonzero(strength) / (strength.sum() + 1e-20)
     return Neighbours(index, strength).matrix()
-
-
-def _strongest(cosines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's top columns and values. A column rides in its value's last bits, as `argpartition` is slow on ties."""
-    bits = np.int32(2 ** LINKED.bit_length() - 1)
-    packed, count = (
-        cosines.view(np.int32) & ~bits | np.arange(cosines.shape[1], dtype=np.int32),
-        min(LINKS, cosines.shape[1]),
-    )
-    packed.partition(-count, axis=1)
-    return packed[:, -count:] & bits, (packed[:, -count:] & ~bits).view(np.float32)
 
 
 def _affordable(costs: np.ndarray) -> np.ndarray:

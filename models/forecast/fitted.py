@@ -14,8 +14,8 @@ from data.folders import Artifact
 from models import blocks
 from models.forecast.affinity import Affinity
 from models.forecast.network import Network
-from models.forecast.ranking import Prospects, best_of_rows
-from models.neighbours.lists import best
+from models.forecast.ranking import Prospects
+from models.neighbours.lists import best, best_of_rows
 
 POOL_CELLS, SMALLEST_POOL, SHORTLIST = 10**8, 3000, 40
 CAMPAIGN_CELLS, FEWEST_SCORED, BATCH_CELLS = 10**6, 24, 10**7

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from data.ratings import Ratings
 from models import blocks
-from models.neighbours.lists import best
+from models.neighbours.lists import best_of_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,17 +79,3 @@ class Ranking:
     @cached_property
     def _had_by(self) -> sp.csr_array:
         return self.had.T.tocsr()
-
-
-def best_of_rows(matrix: sp.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The columns and values of each row's highest positive entries: (rows, count), padded with -1 and 0."""
-    sizes = np.diff(matrix.indptr)
-    columns, values = np.full((len(sizes), count), -1, np.int32), np.zeros((len(sizes), count), np.float32)
-    widths = 2 ** np.ceil(np.log2(np.maximum(sizes, count))).astype(int)  # rows of a like length are padded together
-    for width in np.unique(widths[sizes > 0]):
-        for rows in blocks.blocks(np.flatnonzero((widths == width) & (sizes > 0)), width):
-            at = np.minimum(matrix.indptr[rows, None] + np.arange(width), matrix.nnz - 1)
-            top, found = best(matrix.data[at] * (np.arange(width) < sizes[rows, None]), count)
-            columns[rows] = np.where(found > 0, matrix.indices[np.take_along_axis(at, top, 1)], -1)
-            values[rows] = found.clip(0)
-    return columns, values

@@ -1,7 +1,6 @@
 """Learning the forecast from the data's own earlier periods."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any
@@ -27,6 +26,7 @@ from models.progress import Tick, silent, span
 COMMITTEE = 4  # small networks whose forecasts of a customer are averaged
 FEWEST_REORDERS = 10
 BY_REORDERS = 0.25  # the part of the expected spend that is shared out by the reorders to expect
+_together = partial(blocks.together, most=4)  # more at a time would take too much memory
 LARGEST_PART, CHUNK = 1_500_000, 2**16  # lines, and pairs
 
 
@@ -160,7 +160,7 @@ def _forecast(now: Moment, learned: _Learned, pairs: np.ndarray, season: float) 
             again[chunk] = expit(learned.again(now.reorder_inputs(chunk)))
 
     chunks = [pairs[start : start + CHUNK] for start in range(0, len(pairs), CHUNK)]
-    _together([partial(reorder, chunk) for chunk in chunks], silent)
+    _together([partial(reorder, chunk) for chunk in chunks])
     ordering = expit(np.mean([each(now.user_inputs) for each in learned.ordering], 0) + season)
     multiple = np.exp(np.mean([each(now.user_inputs) for each in learned.spending], 0) + season)
     by_user, by_item = now.line_values()
@@ -212,14 +212,3 @@ def _with_all_had(forecast: Forecast, dataset: Dataset) -> Forecast:
     chance, value = np.zeros((2, had.nnz), np.float32)
     chance[had.data >= 4], value[had.data >= 4] = own.data, forecast.own_value
     return replace(forecast, own=sp.csr_array((chance, had.indices, had.indptr), own.shape), own_value=value)
-
-
-def _together(tasks: Sequence[Callable[[], Any]], tick: Tick) -> list[Any]:
-    pool, done = ThreadPoolExecutor(min(blocks.THREADS, 4)), []
-    try:
-        for result in pool.map(lambda task: task(), tasks):
-            done.append(result)
-            tick(len(done) / len(tasks), None)
-    finally:
-        pool.shutdown(cancel_futures=True)  # a tick raises to cancel
-    return done

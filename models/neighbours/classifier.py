@@ -23,9 +23,9 @@ class ClassifierConfig(Config):
     removed: Count = 8  # the likes that it removes
     rivals: Count = 512  # the items that those must outscore
     batch: Count = 256
-    rate: Weight = 0.009  # at 0, the start is kept and TensorFlow is not needed
+    rate: Weight = 0.009  # at 0, the closed form is kept and TensorFlow is not needed
     fewest_steps: Count = 64
-    effort: Count = 1_000_000  # the most items times steps, since every step moves every item's weights
+    most_trained: Count = 4000  # items, since each step moves them all. The rarer ones keep their start
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +35,10 @@ class Classifier:
 
         tanh(x @ encoder) @ decoder[j] + x @ direct([j])
 
-    `encoder` is (inputs, hidden) and `decoder` is (items, hidden). The linear path carries the co-likes that are too
-    particular for the hidden layer, which in a sparse catalogue is most of them.
+    `encoder` is (inputs, hidden) and `decoder` is (items, hidden). The linear path is the co-likes times `direct_gain`,
+    with `spectrum` (rank,) added along their axes. Beside a hidden layer that takes the axes out, and leaves the
+    co-likes that are too particular for it, which in a sparse catalogue is most of them.
+    The closed form is the linear path alone, and has no hidden units.
     """
 
     colikes: Colikes
@@ -44,14 +46,19 @@ class Classifier:
     encoder: np.ndarray
     decoder: np.ndarray
     direct_gain: float
+    spectrum: np.ndarray
+
+    @property
+    def is_closed_form(self) -> bool:
+        return not self.encoder.shape[1]
 
     def direct(self, items: np.ndarray) -> np.ndarray:
         """(items, inputs): the weights of the linear path."""
         by_item, by_user, axes = self._operands
         shared = by_item[items] @ by_user
-        weights = sp.csr_array((shared.data.real, shared.indices, shared.indptr), shared.shape).toarray()
-        weights -= (self.colikes.axes[items] * self.colikes.strengths) @ axes.T
-        weights *= self.direct_gain
+        shared = sp.csr_array((shared.data.real * self.direct_gain, shared.indices, shared.indptr), shared.shape)
+        weights = shared.toarray()
+        weights += (self.colikes.axes[items] * self.spectrum) @ axes.T
         return weights
 
     @cached_property
@@ -66,24 +73,29 @@ class Classifier:
 
 def train(colikes: Colikes, inputs: np.ndarray, config: ClassifierConfig, *, seed: int, tick: Tick) -> Classifier:
     """Starts from the ridge regression of each item on the others, which has a closed form in the co-likes' axes."""
-    start = colikes.axes * np.sqrt(colikes.strengths / (colikes.strengths + config.ridge))
-    unit = float(np.sqrt(np.mean(start**2)))
-    hidden = start.shape[1]
-    weights = {"in": start / unit, "out": start / unit, "gain": np.zeros(hidden, np.float32)}
-    if config.rate:
-        weights = _trained(weights | {"bias": np.zeros(len(start))}, colikes, config, seed, tick)
+    trust = colikes.strengths / (colikes.strengths + config.ridge)
+    start, direct = colikes.axes * np.sqrt(trust), float(config.direct / (config.ridge + colikes.strengths[-1]))
+    if not config.rate:
+        return Classifier(colikes, inputs, start[inputs, :0], start[:, :0], direct, trust - direct * colikes.strengths)
+    unit, hidden = float(np.sqrt(np.mean(start**2))), start.shape[1]
+    common = np.sort(np.argsort(-colikes.evidence, kind="stable")[: config.most_trained])
+    weights = {"in": start[common] / unit, "out": start[common] / unit, "gain": np.zeros(hidden)}
+    weights = _trained(weights | {"bias": np.zeros(len(common))}, colikes, common, config, seed, tick)
+    encoder, decoder = start / unit, start / unit
+    encoder[common], decoder[common] = weights["in"], weights["out"]
     gain = np.exp(weights["gain"]) * config.gain / hidden
-    direct_gain = config.direct / (config.ridge + colikes.strengths[-1]) * gain.mean() / unit**2
-    encoder, decoder = weights["in"][inputs] * config.steepness, weights["out"] * gain / config.steepness
-    return Classifier(colikes, inputs, encoder, decoder, float(direct_gain))
+    direct *= float(gain.mean()) / unit**2
+    encoder, decoder = encoder[inputs] * config.steepness, decoder * gain / config.steepness
+    return Classifier(colikes, inputs, encoder, decoder, direct, -direct * colikes.strengths)
 
 
-def _trained(start: Arrays, colikes: Colikes, config: ClassifierConfig, seed: int, tick: Tick) -> Arrays:
-    rows = ragged.shuffled(colikes.profiles, seed)
-    popularity = colikes.profiles.sum(axis=0)
+def _trained(
+    start: Arrays, colikes: Colikes, items: np.ndarray, config: ClassifierConfig, seed: int, tick: Tick
+) -> Arrays:
+    profiles, damping = colikes.profiles[:, items], colikes.damping[items]
+    rows, popularity = ragged.shuffled(profiles, seed), profiles.sum(axis=0)
     users = np.repeat(np.arange(len(rows["size"])), np.ceil(np.sqrt(rows["size"] / config.removed)).astype(int))
     steps = int(np.clip(len(users) // config.batch, config.fewest_steps, 5 * config.fewest_steps))
-    steps = min(steps, max(config.effort // len(popularity), config.fewest_steps // 4, 1))
     rng = np.random.default_rng(seed)
     users = np.resize(rng.permutation(users), steps * config.batch)
     samples = {
@@ -99,7 +111,7 @@ def _trained(start: Arrays, colikes: Colikes, config: ClassifierConfig, seed: in
         fixed={
             "column": rows["column"],
             "value": rows["value"],
-            "damping": colikes.damping[:, None] / np.average(colikes.damping, weights=popularity),
+            "damping": damping[:, None] / np.average(damping, weights=popularity),
         },
         batch=config.batch,
         steps=steps,

@@ -20,6 +20,8 @@ def localise(classifier: Classifier, items: np.ndarray, config: LocaliseConfig) 
     """
     encoder, decoder = classifier.encoder, classifier.decoder[items]
     direct = classifier.direct(items)
+    if classifier.is_closed_form:  # its gradient is the same everywhere
+        return direct
     gram, crossed = classifier.gram, direct @ encoder
     direct_square = np.einsum("ji,ji->j", direct, direct)[:, None]
     hidden, along_encoder, along_direct = np.zeros_like(decoder), np.zeros_like(decoder), np.zeros_like(direct_square)
