@@ -33,6 +33,9 @@ def create_app(services: Services, address: Address | None = None) -> Dash:
         requests_pathname_prefix=address.prefix,
         routes_pathname_prefix="/",
         suppress_callback_exceptions=True,
+        # Controls begin at their stores' defaults, and reading the address sets the rest going. Dash is slow to order
+        # many calls at once.
+        prevent_initial_callbacks=True,
         on_error=faults.on_callback_error,
         add_log_handler=False,
     )

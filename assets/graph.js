@@ -12,13 +12,12 @@
   // Nearest first.
   function spiral() {
     const steps = Array.from({ length: 201 }, (_, i) => (i - 100) * STEP);
-    const all = steps.flatMap((x) => steps.map((y) => [x, y, Math.hypot(x, y)]));
-    return (offsets ??= all.sort((a, b) => a[2] - b[2]));
+    return steps.flatMap((x) => steps.map((y) => [x, y, Math.hypot(x, y)])).sort((a, b) => a[2] - b[2]);
   }
 
   function findRoom([x, y], shape, area, taken, furthest) {
     const { apart, within } = tastemap.boxes;
-    for (const [right, down, distance] of spiral()) {
+    for (const [right, down, distance] of (offsets ??= spiral())) {
       if (distance > furthest) break;
       const [atX, atY] = [x + right, y + down];
       const box = {

@@ -50,7 +50,11 @@ def arrive(services: Services, query: str) -> tuple[Link, str | None]:
 
 def register(app: Dash, services: Services) -> None:
     app.clientside_callback(
-        ClientsideFunction("shell", "start"), Output("address", "data"), Output(ids.WEBGL, "data"), Input("shell", "id")
+        ClientsideFunction("shell", "start"),
+        Output("address", "data"),
+        Output(ids.WEBGL, "data"),
+        Input("shell", "id"),
+        prevent_initial_call=False,
     )
     app.clientside_callback(ClientsideFunction("shell", "go"), Input(ONWARD, "data"))
     app.clientside_callback(ClientsideFunction("shell", "settle"), Input("arrived", "data"))
@@ -67,15 +71,17 @@ def register(app: Dash, services: Services) -> None:
             return [*_changes(now, Link(view=now.view, run=key)), no_update, None]
         link, problem = arrive(services, address["query"])
         notice = problem and dmc.Alert(problem, color="yellow", withCloseButton=True, closeButtonLabel="Dismiss")
-        return [*(asdict(link).values() if address["first"] else _changes(now, link)), encode(link), notice]
+        always = ("view", "run") if address["first"] else ()  # these two set the page going
+        return [*_changes(now, link, always), encode(link), notice]
 
-    @app.callback(Output("link", "data"), [Input(name, "data") for name in STORES], prevent_initial_call=True)
+    @app.callback(Output("link", "data"), [Input(name, "data") for name in STORES])
     def spell(*values: Any) -> str:
         return encode(Link(*values))
 
 
-def _changes(old: Link, new: Link) -> list[Any]:
-    return [no_update if getattr(old, name) == value else value for name, value in asdict(new).items()]
+def _changes(old: Link, new: Link, always: tuple[str, ...] = ()) -> list[Any]:
+    same = {name for name, value in asdict(new).items() if getattr(old, name) == value and name not in always}
+    return [no_update if name in same else value for name, value in asdict(new).items()]
 
 
 def _retitled(run: Run, link: Link) -> Link:

@@ -23,7 +23,7 @@ def register(app: Dash, name: str, make: Callable[..., tuple[str, pd.DataFrame]]
     """Serves `buttons(name)`. `make` takes the values of `states`, and gives the file's title and its table."""
     clicks = [Input(f"{name}-{kind}", "n_clicks") for kind in FORMATS]
 
-    @app.callback(Output(f"{name}-file", "data"), clicks, list(states), prevent_initial_call=True)
+    @app.callback(Output(f"{name}-file", "data"), clicks, list(states))
     def download(*values: Any) -> Any:
         if not any(values[: len(clicks)]):
             raise PreventUpdate

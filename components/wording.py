@@ -14,7 +14,7 @@ def text(template: str) -> Component:
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(Output({"says": ALL}, "children"), Input(ids.READY, "data"), prevent_initial_call=True)
+    @app.callback(Output({"says": ALL}, "children"), Input(ids.READY, "data"))
     def reword(key: str | None) -> object:
         if key is None:
             return [no_update] * len(ctx.outputs_list)

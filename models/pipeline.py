@@ -30,8 +30,8 @@ def build(run: Run, names: Sequence[str], report: Report = silent) -> None:
 
 
 def warm_up() -> None:
-    """Does the slow imports, so that a later `build` starts at once."""
-    tensors.load()
+    """Does the slow imports and starts the compiler, so that a later `build` starts at once."""
+    tensors.rehearse()
     for module in ("sklearn.utils.extmath", "models.analysis.segments"):
         importlib.import_module(module)
 

@@ -19,7 +19,7 @@ def register(app: Dash, services: Services) -> None:
     restart = [Output("cache-warming", "n_intervals"), Output("cache-warming", "disabled")]
     app.clientside_callback("key => [0, !key]", restart, Input(ids.READY, "data"))
 
-    @app.callback(Input("cache-warming", "n_intervals"), State(ids.READY, "data"), prevent_initial_call=True)
+    @app.callback(Input("cache-warming", "n_intervals"), State(ids.READY, "data"))
     def warm_cache(ticks: int, key: str | None) -> None:
         if ticks and key:
             run = services.run(key)

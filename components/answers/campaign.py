@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 
 from components import ids, tables, theme
 from components.answers import pieces
+from components.controls import multi_search
 from components.figures.gains import gains_figure
 from components.link import CONTROL_SHARES
 from components.plots import export_buttons, plot
@@ -101,12 +102,11 @@ def register(app: Dash, services: Services) -> None:
         Input({"brief": "products"}, "searchValue"),
         State({"brief": "products"}, "value"),
         State(ids.RUN, "data"),
-        prevent_initial_call=True,
     )
     def suggest(query: str | None, values: list[str] | None, key: str) -> Any:
         return choices(services.run(key), query, values or []) if query else no_update
 
-    @app.callback(Input({"brief": ALL}, "value"), State(ids.SELECTION, "data"), prevent_initial_call=True)
+    @app.callback(Input({"brief": ALL}, "value"), State(ids.SELECTION, "data"))
     def change(_: list[Any], brief: Brief | None) -> None:
         if len(ctx.triggered_prop_ids) == 1 and brief and brief["kind"] == "campaign":
             changed = brief | _read(ctx.triggered_id["brief"], ctx.triggered[0]["value"])
@@ -130,19 +130,15 @@ def _read(field: str, value: Any) -> dict[str, Any]:
 def _fields(run: Run, brief: Brief) -> list[Component]:
     words = words_for(run.dataset.kind)
     values = [json.dumps(each) for each in (*brief["labels"], *brief["items"])]
-    products = dmc.MultiSelect(
-        id={"brief": "products"},
-        label=words.items.capitalize(),
-        placeholder="and…" if values else "Search names, ids and categories",
+    products = multi_search(
+        {"brief": "products"},
+        words.items.capitalize(),
+        "Search names, ids and categories",
+        values,
         data=choices(run, "", values),
-        value=values,
-        searchable=True,
-        searchValue="",
         filter={"function": "unfiltered"},
         hidePickedOptions=True,
         nothingFoundMessage="Nothing has that name or id",
-        comboboxProps={"keepMounted": False, "shadow": "md"},
-        size="xs",
     )
     lasso = [pieces.lasso(f"Lasso {words.items} on the map", brief, "area")]
     lasso += [theme.setter("Drop the lasso", selection=brief | {"area": None})] if brief["area"] else []

@@ -73,7 +73,6 @@ def register(app: Dash, services: Services) -> None:
         Input("evenly", "checked"),
         State(ids.RUN, "data"),
         State("split-window", "data"),
-        prevent_initial_call=True,
     )
     def draw(title: str, shading: str, even: bool, key: str, window: int) -> tuple[Component, str]:
         run = services.run(key)

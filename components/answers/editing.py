@@ -50,7 +50,6 @@ def register(app: Dash, services: Services) -> None:
         State({"name": ALL}, "value"),
         State(ids.RUN, "data"),
         State(ids.SELECTION, "data"),
-        prevent_initial_call=True,
     )
     def apply(_clicks: list[Any], _submits: list[Any], typed: list[str], key: str, selection: Any) -> None:
         if len(ctx.triggered) != 1 or not ctx.triggered[0]["value"] or "group" not in (selection or {}):

@@ -3,12 +3,12 @@
 import json
 from typing import Any
 
-import dash_mantine_components as dmc
 from dash import ALL, MATCH, Dash, Input, Output, State, ctx, no_update, set_props
 from dash.development.base_component import Component
 
 from components import ids
 from components.answers import pieces
+from components.controls import multi_search
 from data.runs import Run
 from models.analysis import groups, segments
 from models.analysis.facets import SEGMENT
@@ -22,21 +22,17 @@ MOST_LABELS = 200  # of one attribute at a time. Typing finds the others
 def field(run: Run, role: str, group: Group | None, label: str, placeholder: str) -> Component:
     """`role` is "group" or "versus": the part of the selection that the field sets."""
     values = _values(run, group)
-    return dmc.MultiSelect(
-        id={"filter": role},
-        label=label,
-        placeholder="and…" if values else placeholder,
+    return multi_search(
+        {"filter": role},
+        label,
+        placeholder,
+        values,
         data=options(run, "", values),
-        value=values,
-        searchable=True,
-        searchValue="",
         filter={"function": "wordStarts"},
         selectFirstOptionOnChange=True,
         clearable=True,
         nothingFoundMessage="No such segment or attribute",
         maxDropdownHeight=340,
-        comboboxProps={"keepMounted": False, "shadow": "md"},
-        size="xs",
         mb=8,
     )
 
@@ -67,16 +63,13 @@ def register(app: Dash, services: Services) -> None:
         Input({"filter": MATCH}, "searchValue"),
         State({"filter": MATCH}, "value"),
         State(ids.RUN, "data"),
-        prevent_initial_call=True,
     )
     def suggest(query: str | None, values: list[str] | None, key: str) -> Any:
         run = services.run(key)
         many = any(len(each.labels) > MOST_LABELS for each in groups.filterable(run).values())
         return options(run, query, values or []) if query and many else no_update
 
-    @app.callback(
-        Input({"filter": ALL}, "value"), State(ids.RUN, "data"), State(ids.SELECTION, "data"), prevent_initial_call=True
-    )
+    @app.callback(Input({"filter": ALL}, "value"), State(ids.RUN, "data"), State(ids.SELECTION, "data"))
     def choose(_: list[Any], key: str, selection: dict[str, Any] | None) -> None:
         if len(ctx.triggered_prop_ids) != 1:
             return

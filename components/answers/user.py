@@ -53,6 +53,7 @@ def register(app: Dash, services: Services) -> None:
         Input(training.COMING, "data"),
         State(ids.RUN, "data"),
         State(ids.SELECTION, "data"),
+        prevent_initial_call=False,
     )
     def show_similar(_clicks: Any, _parts: Any, _coming: Any, key: str, selection: Any) -> tuple[Component, bool]:
         if not selection or selection["kind"] != "user":

@@ -58,7 +58,6 @@ def register(app: Dash, services: Services) -> None:
         Output("sheet-modal", "title"),
         Output("sheet-modal", "children"),
         Input(SHOWN, "data"),
-        prevent_initial_call=True,
     )
     def open_sheet(shown: dict[str, Any] | None) -> tuple[bool, Any, Any]:
         return (True, *_sheet(services.run(shown["run"]), shown)) if shown else (False, no_update, None)
@@ -70,15 +69,10 @@ def register(app: Dash, services: Services) -> None:
         State(SHOWN, "data"),
     )
     app.clientside_callback(
-        ClientsideFunction("answers", "closed"),
-        Input("sheet-modal", "opened"),
-        State(SHOWN, "data"),
-        prevent_initial_call=True,
+        ClientsideFunction("answers", "closed"), Input("sheet-modal", "opened"), State(SHOWN, "data")
     )
 
-    @app.callback(
-        Output("report-file", "data"), Input("report", "n_clicks"), State(ids.RUN, "data"), prevent_initial_call=True
-    )
+    @app.callback(Output("report-file", "data"), Input("report", "n_clicks"), State(ids.RUN, "data"))
     def save_report(clicks: int | None, key: str | None) -> Any:
         if not (clicks and key):
             return no_update

@@ -37,7 +37,6 @@ def register(app: Dash, services: Services, study: Study) -> None:
         Output(f"{name}-shown", "data"),
         Input(stores.STATE, "data"),
         State(f"{name}-shown", "data"),
-        prevent_initial_call=True,
     )
     def show(state: Progress | None, shown: Any) -> Any:
         if not state:

@@ -46,19 +46,14 @@ def register(app: Dash, services: Services) -> None:
     app.clientside_callback(ClientsideFunction("compare", "found"), Input(f"{NAME}-item", "value"))
     given = [(stores.STATE, "data"), (stores.PICKED, "data"), (f"{NAME}-methods", "value")]
 
-    @app.callback(
-        Output(f"{NAME}-item", "data"),
-        Input(f"{NAME}-item", "searchValue"),
-        State(ids.READY, "data"),
-        prevent_initial_call=True,
-    )
+    @app.callback(Output(f"{NAME}-item", "data"), Input(f"{NAME}-item", "searchValue"), State(ids.READY, "data"))
     def suggest(query: str | None, key: str | None) -> list[dict[str, str]]:
         if not (key and query):
             return []
         run = services.run(key)
         return [{"value": str(row), "label": run.dataset.items["name"].iat[row]} for row in search(run, "items", query)]
 
-    @app.callback(Output(f"{NAME}-body", "children"), [Input(*source) for source in given], prevent_initial_call=True)
+    @app.callback(Output(f"{NAME}-body", "children"), [Input(*source) for source in given])
     def show(state: Progress | None, picked: Any, methods: list[str]) -> Any:
         if not state:
             return no_update

@@ -10,7 +10,7 @@ from components import ids, plots, theme
 from components.compare import stores
 from components.compare.headlines import headlines
 from components.compare.stores import Progress
-from components.controls import bind
+from components.controls import bind, select
 from components.explore.lighting import marks
 from components.figures import colours
 from components.figures.base import Figure, blank
@@ -27,8 +27,16 @@ PANES = {"compare-left": "taste", "compare-middle": "published", "compare-right"
 def layout() -> Component:
     clear = {"clearable": True, "clearButtonProps": {"aria-label": "Clear the highlight"}}
     controls = [
-        _select("compare-colour", "Colour by", leftSection="Colour", leftSectionWidth=62, w=260, allowDeselect=False),
-        _select("compare-highlight", "Highlight one", searchable=True, limit=100, w=170, **clear),
+        select(
+            "compare-colour",
+            "Colour by",
+            value=colours.REGIONS,
+            leftSection="Colour",
+            leftSectionWidth=62,
+            w=260,
+            allowDeselect=False,
+        ),
+        select("compare-highlight", "Highlight one", searchable=True, limit=100, w=170, **clear),
         dmc.SegmentedControl(id="compare-dims", data=["2D", "3D"], value="2D"),
         theme.note("Click a point to find it on every map. Scroll to zoom."),
         html.Div(theme.setter("Clear the selection", selection=None), id="compare-clear", hidden=True),
@@ -55,7 +63,6 @@ def register(app: Dash, services: Services) -> None:
         [Output(name, "hidden") for name in PANES],
         [Output(f"{name}-metrics", "children") for name in PANES],
         Input(stores.STATE, "data"),
-        prevent_initial_call=True,
     )
     def describe(state: Progress | None) -> Any:
         if not state:
@@ -70,7 +77,6 @@ def register(app: Dash, services: Services) -> None:
         Output("compare-highlight", "display"),
         Input(stores.STATE, "data"),
         Input(stores.LOOK, "data"),
-        prevent_initial_call=True,
     )
     def explain(state: Progress | None, look: dict[str, Any]) -> Any:
         if not state:
@@ -112,11 +118,6 @@ def _pane(name: str, model: str) -> Component:
     return html.Div(parts, id=name, className="compare-pane")
 
 
-def _select(id: str, purpose: str, **settings: Any) -> Component:
-    settings = {"aria-label": purpose, "data": [], "comboboxProps": {"shadow": "md"}} | settings
-    return dmc.Select(id=id, placeholder=purpose, **settings)
-
-
 def _register_map(app: Dash, services: Services, name: str, model: str) -> None:
     @app.callback(
         Output(f"{name}-graph", "children"),
@@ -126,7 +127,6 @@ def _register_map(app: Dash, services: Services, name: str, model: str) -> None:
         Input(stores.STATE, "data"),
         Input(stores.LOOK, "data"),
         State(f"{name}-drawn", "data"),
-        prevent_initial_call=True,
     )
     def draw(state: Progress | None, look: dict[str, Any], before: Any) -> Any:
         if not state or model not in models_for((run := services.run(state["run"])).ratings.events):
@@ -168,7 +168,6 @@ def _register_marks(app: Dash, services: Services, name: str) -> None:
         Input(f"{name}-drawn", "data"),
         Input(stores.PICKED, "data"),
         State(ids.READY, "data"),
-        prevent_initial_call=True,
     )
     def mark(drawn: dict[str, Any] | None, picked: dict[str, Any], key: str | None) -> dict[str, Any]:
         run = services.run(key) if key and picked[ids.SELECTION] else None

@@ -69,7 +69,7 @@ def register(app: Dash, services: Services) -> None:
             State(mirror, "data"),
         )
 
-    @app.callback(Output(STATE, "data"), Input(RUN, "data"), State(STATE, "data"), prevent_initial_call=True)
+    @app.callback(Output(STATE, "data"), Input(RUN, "data"), State(STATE, "data"))
     def look(shell: dict[str, Any], before: Progress | None) -> Any:
         if not (key := shell[ids.READY]):
             return None if before else no_update
@@ -77,7 +77,7 @@ def register(app: Dash, services: Services) -> None:
         state = {"run": key, "dims": shell[ids.DIMS], "edit": services.can_edit()} | artifacts
         return no_update if state == before else state
 
-    @app.callback(Output(WANTED, "data"), Input(WANTED, "data"), State(ids.READY, "data"), prevent_initial_call=True)
+    @app.callback(Output(WANTED, "data"), Input(WANTED, "data"), State(ids.READY, "data"))
     def ask(wanted: list[str] | None, key: str) -> Any:
         if not wanted:
             return no_update

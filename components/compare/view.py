@@ -38,7 +38,7 @@ def register(app: Dash, services: Services) -> None:
         cards.register(app, services, study)
     app.clientside_callback("run => run ? '' : 'waiting'", Output("compare", "className"), Input(ids.READY, "data"))
 
-    @app.callback(Output("compare-verdict", "children"), Input(stores.STATE, "data"), prevent_initial_call=True)
+    @app.callback(Output("compare-verdict", "children"), Input(stores.STATE, "data"))
     def judge(state: Progress | None) -> Any:
         if not state:
             return no_update

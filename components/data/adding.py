@@ -78,7 +78,7 @@ def open_map(
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(Output(CARD, "display"), Input(OPENED, "data"), prevent_initial_call=True)
+    @app.callback(Output(CARD, "display"), Input(OPENED, "data"))
     def show(_opened: Any) -> str:
         return "block" if services.can_edit() else "none"
 
@@ -86,7 +86,6 @@ def register(app: Dash, services: Services) -> None:
         Output(SAMPLE_PROBLEM, "children"),
         actions.clicks(SAMPLES),
         running=[(Output({"group": SAMPLES, "act": ALL, "key": ALL}, "loading"), True, False)],
-        prevent_initial_call=True,
     )
     def add_sample(_clicks: list[int | None]) -> Component | None:
         _, key = actions.pressed()

@@ -41,7 +41,7 @@ def details() -> Component:
 def register(app: Dash, services: Services) -> None:
     store = services.store
 
-    @app.callback(Output(DATASET, "data"), Input(OPENED, "data"), State(DATASET, "data"), prevent_initial_call=True)
+    @app.callback(Output(DATASET, "data"), Input(OPENED, "data"), State(DATASET, "data"))
     def follow(opened: dict[str, Any], chosen: str | None) -> str | None:
         try:
             return store.dataset_of(store.run_facts(opened.get("run") or "")["version"]).id
@@ -55,7 +55,6 @@ def register(app: Dash, services: Services) -> None:
         Output(VERSION, "data"),
         *(Input(id, "data") for id in (DATASET, OPENED, CHANGED)),
         State(VERSION, "data"),
-        prevent_initial_call=True,
     )
     def show(chosen: str | None, _opened: Any, _changed: Any, before: str | None) -> Any:
         entries = store.datasets()
@@ -79,7 +78,6 @@ def register(app: Dash, services: Services) -> None:
         Input(f"{NEW_NAME}-save", "n_clicks"),
         State(NEW_NAME, "value"),
         State(DATASET, "data"),
-        prevent_initial_call=True,
     )
     def rename(submits: int | None, clicks: int | None, name: Any, id: str) -> None:
         if submits or clicks:
@@ -87,7 +85,7 @@ def register(app: Dash, services: Services) -> None:
             store.rename_dataset(id, checked_name(name))
             runs.changed(services)
 
-    @app.callback(actions.clicks(BUTTONS), State(ids.RUN, "data"), prevent_initial_call=True)
+    @app.callback(actions.clicks(BUTTONS), State(ids.RUN, "data"))
     def delete(_clicks: list[int | None], shown: str | None) -> None:
         _, id = actions.pressed()
         services.require_editor()

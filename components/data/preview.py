@@ -60,7 +60,6 @@ def register(app: Dash, services: Services) -> None:
         *(Input(controls, "value") for controls in CONTROLS),
         State(STATE, "data"),
         running=[(Output(BUSY, "visible"), True, False)],
-        prevent_initial_call=True,
     )
     def show(upload: Values | None, _form: Any, _answer: Any, state: Values | None) -> Any:
         if not upload:
@@ -84,14 +83,13 @@ def register(app: Dash, services: Services) -> None:
         State(STATE, "data"),
         State(NAME, "value"),
         running=[(Output(CONFIRM, "loading"), True, False)],
-        prevent_initial_call=True,
     )
     def confirm(_clicks: int, _form: Any, _answer: Any, state: Values, name: str | None) -> None:
         services.require_editor()
         accept(services, state["upload"], _chosen(state, *ctx.states_list[:2]), name)
         set_props(UPLOAD, {"data": None})
 
-    @app.callback(Input({"group": REMOVE, "name": ALL}, "n_clicks"), State(UPLOAD, "data"), prevent_initial_call=True)
+    @app.callback(Input({"group": REMOVE, "name": ALL}, "n_clicks"), State(UPLOAD, "data"))
     def remove(clicks: list[int | None], upload: Values) -> None:
         if any(clicks):
             services.require_editor()
@@ -99,7 +97,7 @@ def register(app: Dash, services: Services) -> None:
             left = uploads.names(services.store, upload["id"])
             set_props(UPLOAD, {"data": upload | {"time": secrets.token_hex(4)} if left else None})
 
-    @app.callback(Input(DISCARD, "n_clicks"), State(UPLOAD, "data"), prevent_initial_call=True)
+    @app.callback(Input(DISCARD, "n_clicks"), State(UPLOAD, "data"))
     def discard(_clicks: int, upload: Values) -> None:
         services.require_editor()
         uploads.discard(services.store, upload["id"])

@@ -42,7 +42,7 @@ def outlook(plan: workflows.Import) -> list[Component]:
 def register(app: Dash, services: Services) -> None:
     store = services.store
 
-    @app.callback(actions.clicks(BUTTONS), State(ids.RUN, "data"), prevent_initial_call=True)
+    @app.callback(actions.clicks(BUTTONS), State(ids.RUN, "data"))
     def act(_clicks: list[int | None], shown: str | None) -> None:
         act, key = actions.pressed()
         services.require_editor()

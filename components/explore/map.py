@@ -51,6 +51,7 @@ def register(app: Dash, services: Services) -> None:
         Output(ids.MAP, "config"),
         Input(ids.MAP, "id"),
         State(ids.MAP, "config"),
+        prevent_initial_call=False,
     )
 
     @app.callback(

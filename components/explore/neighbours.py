@@ -140,5 +140,4 @@ def _register_slider(app: Dash) -> None:
         Input("nu-slider", "value"),
         State("nu-range", "data"),
         State(ids.NU, "data"),
-        prevent_initial_call=True,
     )

@@ -45,11 +45,7 @@ def register(app: Dash, services: Services) -> None:
     def show(key: str | None, _changed: Any) -> Any:
         return notice(services, services.run(key)) if key and services.store.has_run(key) else None
 
-    @app.callback(
-        Input({"map-notice": ALL}, "n_clicks"),
-        [State(name, "data") for name in address.STORES],
-        prevent_initial_call=True,
-    )
+    @app.callback(Input({"map-notice": ALL}, "n_clicks"), [State(name, "data") for name in address.STORES])
     def act(clicks: list[int | None], *values: Any) -> None:
         link, store = Link(*values), services.store
         if not (any(clicks) and link.run):

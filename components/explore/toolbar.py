@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from components import ids, wording
 from components.answers import view as answers
-from components.controls import bind
+from components.controls import bind, select
 from components.figures import colours
 from components.plots import export_buttons
 from data.dataset import SIDES, Side
@@ -41,6 +41,7 @@ def layout() -> Component:
         _select(
             "colour-by",
             "Colour by",
+            value=colours.REGIONS,
             allowDeselect=False,
             leftSection="Colour",
             leftSectionWidth=62,
@@ -78,12 +79,7 @@ def register(app: Dash, services: Services) -> None:
     for source in (Input("search", "value"), Input("search-first", "data")):
         app.clientside_callback(ClientsideFunction("explore", "found"), source)
 
-    @app.callback(
-        Output("search-first", "data"),
-        Input("search-entered", "data"),
-        State(ids.READY, "data"),
-        prevent_initial_call=True,
-    )
+    @app.callback(Output("search-first", "data"), Input("search-entered", "data"), State(ids.READY, "data"))
     def take_first(entered: dict[str, Any], key: str) -> str | None:
         found = matches(services.run(key), entered["query"])
         return found[0]["items"][0]["value"] if found else None
@@ -93,7 +89,6 @@ def register(app: Dash, services: Services) -> None:
         Output("search", "nothingFoundMessage"),
         Input("search", "searchValue"),
         State(ids.READY, "data"),
-        prevent_initial_call=True,
     )
     def suggest(query: str | None, key: str | None) -> tuple[list[Any], str | None]:
         if not (key and query and query.strip()):
@@ -116,5 +111,4 @@ def register(app: Dash, services: Services) -> None:
 
 
 def _select(id: str, purpose: str, **settings: Any) -> Component:
-    settings = {"aria-label": purpose, "comboboxProps": {"shadow": "md"}} | settings
-    return html.Div(dmc.Select(id=id, data=[], placeholder=purpose, **settings), className=id)
+    return html.Div(select(id, purpose, **settings), className=id)

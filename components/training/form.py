@@ -26,7 +26,7 @@ def panel() -> Component:
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(Output(FORM, "children"), Input(runs.VERSION, "data"), prevent_initial_call=True)
+    @app.callback(Output(FORM, "children"), Input(runs.VERSION, "data"))
     def show(version: str) -> Component | None:
         try:
             facts = services.store.version_facts(version)
@@ -43,7 +43,6 @@ def register(app: Dash, services: Services) -> None:
         State(runs.VERSION, "data"),
         *(State(id, "value") for id in (LIKE, SEED, HIDDEN, DGN)),
         running=[(Output(TRAIN, "loading"), True, False)],
-        prevent_initial_call=True,
     )
     def train(clicks: int | None, version: str, *values: Any) -> None:
         if clicks:

@@ -57,7 +57,6 @@ def register(app: Dash, services: Services) -> None:
         "view => view === 'explore' && dash_clientside.no_update",
         Output(progress.FOLD, "open"),
         Input(ids.VIEW, "data"),
-        prevent_initial_call=True,
     )
 
     @app.callback(

@@ -18,7 +18,7 @@ ACTED = "training-acted"
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(actions.clicks(BUTTONS), prevent_initial_call=True)
+    @app.callback(actions.clicks(BUTTONS))
     def act(_clicks: list[int | None]) -> None:
         act, key = actions.pressed()
         jobs = services.jobs

@@ -37,13 +37,13 @@ def register(app: Dash, services: Services) -> None:
         [Input(id, "data") for id in (ids.VIEW, VERSION, OUTLINE, CHANGED)],
     )
 
-    @app.callback(Output(LIST, "children"), Input(DUE, "data"), State(VERSION, "data"), prevent_initial_call=True)
+    @app.callback(Output(LIST, "children"), Input(DUE, "data"), State(VERSION, "data"))
     def show(_due: float, version: str | None) -> Component | None:
         # A run whose manifest cannot be read belongs to no known data set, so it is listed under each.
         entries = [entry for entry in services.store.runs() if entry.problem or entry.facts["version"] == version]
         return theme.section("Maps", *(_row(services, entry) for entry in entries)) if entries else None
 
-    @app.callback(actions.clicks(RUN_BUTTONS), State(ids.RUN, "data"), prevent_initial_call=True)
+    @app.callback(actions.clicks(RUN_BUTTONS), State(ids.RUN, "data"))
     def act(_clicks: list[int | None], shown: str | None) -> None:
         services.require_editor()
         act, key = actions.pressed()

@@ -38,7 +38,7 @@ def card(run: Run, grain: Grain, between: list[str] | None) -> list[Component]:
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(Input(FIRST, "value"), Input(SECOND, "value"), prevent_initial_call=True)
+    @app.callback(Input(FIRST, "value"), Input(SECOND, "value"))
     def choose(first: str | None, second: str | None) -> None:
         if first and second:
             set_props(ids.BETWEEN, {"data": [first, second]})

@@ -48,7 +48,7 @@ def register(app: Dash, services: Services) -> None:
     tables.register(app, TABLE, export, State(ids.READY, "data"), State(ids.GRAIN, "data"))
 
     for chart in (OVERALL, BY_GROUP):
-        app.callback(Input(chart, "clickData"), prevent_initial_call=True)(_light_up)
+        app.callback(Input(chart, "clickData"))(_light_up)
 
 
 def _light_up(click: dict[str, Any] | None) -> None:

@@ -37,7 +37,7 @@ def register(app: Dash, services: Services) -> None:
         State(SHOWN, "data"),
     )
 
-    @app.callback(Output(BODY, "children"), Input(SHOWN, "data"), prevent_initial_call=True)
+    @app.callback(Output(BODY, "children"), Input(SHOWN, "data"))
     def show(values: list[Any]) -> Any:
         key, grain, measure, between, _ = values
         return body(services.run(key) if key else None, grain, measure, between)

@@ -15,9 +15,7 @@ REQUEST = "training-request"
 
 def register(app: Dash, manager: Any) -> Callable[[], None]:
     """Returns a function that makes the same call without a page, for the jobs that the server itself asks for."""
-    app.callback(Input(REQUEST, "data"), background=True, manager=manager, interval=3000, prevent_initial_call=True)(
-        work.train
-    )
+    app.callback(Input(REQUEST, "data"), background=True, manager=manager, interval=3000)(work.train)
     return partial(_call, manager, manager.make_job_fn(work.train, False, "wake"))
 
 

@@ -12,7 +12,6 @@ from dataclasses import replace
 
 from data.errors import explain
 from data.store import Store
-from models import pipeline
 from models.progress import Step
 from server.jobs.queue import Job, JobQueue
 
@@ -38,8 +37,7 @@ def train(_request: object = None) -> None:
 def warm_up() -> None:
     """A failure here is left for the first job to meet again, where the page can show it."""
     try:
-        pipeline.warm_up()
-        importlib.import_module("models.tensors").rehearse()
+        importlib.import_module("models.pipeline").warm_up()
         importlib.import_module("dash")
         log.info("Ready to train")
     except Exception:
@@ -58,6 +56,8 @@ def run_next(queue: JobQueue) -> bool:
 def _run(queue: JobQueue, job: Job) -> None:
     log.info("Making %s for run %s", ", ".join(job.artifacts), job.run)
     try:
+        from models import pipeline  # kept out of the server's start
+
         pipeline.build(queue.store.run(job.run), job.artifacts, _Reporter(queue, job))
         if job.is_first_map and queue.is_current(job):
             queue.add(job.run, queue.follow_up(job.run))
