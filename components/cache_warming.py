@@ -5,10 +5,11 @@ from contextlib import suppress
 
 from flask import Flask, Response, request
 
+from components.figures import colours
 from components.figures.map import map_figure
 from data.errors import StoreError
-from models.artifacts import FIRST, map_name
-from models.embeddings.embedding import Embedding
+from models.artifacts import FIRST
+from models.embeddings.embedding import stored_map
 from server.services import Services
 
 
@@ -28,4 +29,5 @@ def _draw(services: Services) -> None:
     if key and services.store.has_run(key, *FIRST):
         with suppress(StoreError):  # the page reports it
             run = services.run(key)
-            map_figure(run, Embedding.from_artifact(run.read(map_name("taste", 2))))
+            map_figure(run, stored_map(run))
+            colours.options(run)

@@ -6,7 +6,7 @@ from typing import Any
 from dash import ClientsideFunction, Dash, Input, State, dcc, html
 from dash.development.base_component import Component
 
-from components.figures.base import CONFIG, blank
+from components.figures.base import CONFIG, Figure, blank
 
 ZOOM_TOOLS = {"in": "Zoom in", "out": "Zoom out", "selection": "Zoom to what is selected", "fit": "Show the whole map"}
 
@@ -21,6 +21,12 @@ def plot(id: str, figure: Any = None, *, height: int | str = 320, buttons: bool 
     settings: Any = CONFIG | config
     graph = dcc.Graph(id=id, figure=figure or blank(), config=settings, responsive=True, style={"height": "100%"})
     return html.Div([graph, export_buttons(id)] if buttons else [graph], className="plot", style={"height": height})
+
+
+def titled(id: str, chart: Figure, *, height: int) -> Component:
+    """Under its own title, beside which its buttons stand."""
+    heading = html.Div([html.H3(chart["layout"]["meta"]["title"]), export_buttons(id)], className="spread")
+    return html.Div([heading, plot(id, chart, height=height, buttons=False)])
 
 
 def map_plot(id: str, figure: Any = None, **config: Any) -> Component:

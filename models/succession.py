@@ -9,8 +9,8 @@ import scipy.sparse as sp
 
 from data.errors import StoreError
 from data.runs import Run
-from models.artifacts import SEGMENTS, map_name
-from models.embeddings.embedding import Embedding
+from models.artifacts import SEGMENTS
+from models.embeddings.embedding import Embedding, stored_map
 
 TRIED = 0.5  # any value that tells a low rating from a like
 
@@ -46,7 +46,7 @@ class Succession:
     def embedding(self, dims: int) -> Embedding | None:
         """The base's taste map, if it has a sound one of this size."""
         try:
-            return Embedding.from_artifact(self.base.read(map_name("taste", dims)))
+            return stored_map(self.base, dims=dims)
         except StoreError:
             return None
 

@@ -209,11 +209,11 @@ def _updated(earlier: Dataset, newer: Dataset, version: str) -> Dataset:
 
 
 def _earlier_run(store: Store, version: str, manifest: dict[str, Any]) -> str | None:
-    """The newest map with these choices, of the latest version before this one that has any."""
+    """The newest map with these choices, by an earlier method or of the latest version before this one that has any."""
     number = store.version_facts(version)["number"]
     parent = store.dataset(version).summary.get("update", {}).get("of")
-    earlier = [each.key for each in store.dataset_of(version).versions if each.number < number]
-    for key in sorted(earlier, key=lambda key: key != parent):
+    earlier = [each.key for each in store.dataset_of(version).versions if each.number <= number]
+    for key in sorted(earlier, key=lambda key: (key != version, key != parent)):
         for run in store.runs(key):
             alike = all(run.facts["settings"][name] == manifest[name] for name in CHOICES)
             if alike and store.has_run(run.key, *artifacts.FIRST):

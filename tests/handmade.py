@@ -7,8 +7,10 @@ from data.dataset import Dataset
 from data.store import Store
 from models.analysis import segments
 from models.artifacts import NEIGHBOURS, SEGMENTS, map_name
+from models.context import FitContext
 from models.embeddings.embedding import Embedding
 from models.neighbours.lists import strongest
+from models.progress import silent
 from models.settings import Settings
 from models.workflows import open_run
 
@@ -36,7 +38,7 @@ def stored(home, data, users=None, items=None, similarity=None):
     similarity = np.zeros((len(data.items),) * 2) if similarity is None else np.asarray(similarity, float)
     run.write(NEIGHBOURS, strongest(np.where(similarity > 0, similarity, -np.inf)).to_artifact())
     run.write(map_name("taste", 2), Embedding("taste", *points, *map(np.zeros_like, points)).to_artifact())
-    run.write(SEGMENTS, segments.find(run))
+    run.write(SEGMENTS, segments.build(FitContext(run), silent))
     return run
 
 

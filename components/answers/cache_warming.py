@@ -6,6 +6,7 @@ from dash.development.base_component import Component
 from components import ids
 from models.analysis import contrasts, families, offers, sales
 from models.evaluation import hindsight
+from models.neighbours.lists import LISTED
 from server.services import Services
 
 PAUSE = 2000  # milliseconds, for which the first map has the server to itself
@@ -24,7 +25,7 @@ def register(app: Dash, services: Services) -> None:
         if ticks and key:
             run = services.run(key)
             contrasts.of_segments(run)
-            families.layout(run, int(run.ratings.item_likes.argmax()))
+            families.layout(run, int(run.ratings.item_likes.argmax()), LISTED)
             offers.for_customer(run, int(run.ratings.user_likes.argmax()), 1)
             hindsight.gains(run)
             sales.ledger(run, "items")

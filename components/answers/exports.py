@@ -9,9 +9,9 @@ from dash import Dash, State
 from components import ids, tables
 from data.errors import NotFound
 from data.runs import Run
-from models.analysis import briefs, groups, listings, segments
+from models.analysis import briefs, groups, listings
 from models.artifacts import map_name
-from models.embeddings.embedding import Embedding
+from models.embeddings.embedding import stored_map
 from server.services import Services
 
 Export = tuple[str, pd.DataFrame]  # the file's title, and its table
@@ -52,7 +52,7 @@ def register(app: Dash, services: Services) -> None:
 
     def coordinates(key: str, dims: int) -> Export:
         run, solid = services.run(key), map_name("taste", 3)
-        shown = Embedding.from_artifact(run.read(solid)) if dims == 3 and run.has(solid) else segments.flat_map(run)
+        shown = stored_map(run, dims=3 if dims == 3 and run.has(solid) else 2)
         return f"coordinates {run.dataset.name}", listings.coordinates(run, shown)
 
     for name in OF_SELECTION:

@@ -10,8 +10,7 @@ from dash.development.base_component import Component
 from components import tables, theme, wording
 from components.compare import stores
 from components.compare.stores import Progress
-from components.figures.base import Figure
-from components.plots import export_buttons, plot
+from components.plots import titled
 from components.reports.evidence.study import Field, Outcome, Scoreboard, Study
 from data.errors import NotFound
 from data.words import Words, words_for
@@ -76,17 +75,12 @@ def _outcome(name: str, found: Outcome, words: Words) -> Component:
     if found.table is None:
         return theme.note(found.summary)
     crowded = any(len(chart["data"]) > FEW_LINES for chart in found.charts.values())
-    drawn = [_chart(f"{name}-{key}", chart, crowded) for key, chart in found.charts.items()]
+    drawn = [titled(f"{name}-{key}", chart, height=380 if crowded else 300) for key, chart in found.charts.items()]
     table = html.Div([grid(found.table.shown(words)), footer(name, found.note)])
     summary = html.P(found.summary, className="compare-summary")
     if len(drawn) == 1:
         return html.Div([summary, html.Div([*drawn, table], className="compare-row")])
     return html.Div([summary, html.Div(drawn, className="compare-row"), table])
-
-
-def _chart(id: str, chart: Figure, crowded: bool) -> Component:
-    heading = html.Div([html.H3(chart["layout"]["meta"]["title"]), export_buttons(id)], className="spread")
-    return html.Div([heading, plot(id, chart, height=380 if crowded else 300, buttons=False)])
 
 
 def _heading(family: list[Field]) -> Component:

@@ -14,8 +14,7 @@ from components.figures.map import READINGS, map_figure
 from data.runs import Run
 from models.analysis import periods
 from models.analysis.periods import Period
-from models.artifacts import map_name
-from models.embeddings.embedding import Embedding
+from models.embeddings.embedding import Embedding, stored_map
 from server.services import Services
 
 TOOLS = {"lasso": "Lasso: draw round some dots to see who they are"} | plots.ZOOM_TOOLS
@@ -72,7 +71,7 @@ def register(app: Dash, services: Services) -> None:
             return no_update
         run, dims = services.run(drawable["run"]), drawable["dims"]
         zoom = zoom if zoom and len(zoom) == dims**2 else None
-        embedding = _embedding(run, dims)
+        embedding = stored_map(run, dims=dims)
         drawn = [drawable, revision, look, _detail(embedding, zoom, webgl) if dims == 2 else None]
         if drawn == before:
             return no_update
@@ -101,7 +100,7 @@ def register(app: Dash, services: Services) -> None:
             return {}
         run = services.run(drawable["run"])
         return marks(
-            run, _embedding(run, drawable["dims"]), selection, nu=nu, grow=grow, tab=tab, period=_period(run, when)
+            run, stored_map(run, dims=drawable["dims"]), selection, nu=nu, grow=grow, tab=tab, period=_period(run, when)
         )
 
 
@@ -115,7 +114,3 @@ def _detail(embedding: Embedding, zoom: list[float] | None, webgl: bool) -> Any:
 
 def _period(run: Run, key: str | None) -> Period | None:
     return periods.named(run, key) if key else None
-
-
-def _embedding(run: Run, dims: int) -> Embedding:
-    return Embedding.from_artifact(run.read(map_name("taste", dims)))

@@ -18,8 +18,8 @@ def graph(run: Run, row: int, nu: float | None, *, grow: bool = False) -> dict[s
     `nodes` are the item, its neighbours from the strongest down, and any second steps. The first `opening` are always
     there, `hidden` if they do not pass, so that the picture keeps its size. `edges` are two nodes and a strength.
     """
-    words, places, shown = words_for(run.dataset.kind), families.layout(run, row), similar.table(run, row, nu)
-    opening = similar.passing(run, row, None)[0]
+    words, shown = words_for(run.dataset.kind), similar.table(run, row, nu)
+    places, opening = families.layout(run, row, len(shown)), similar.passing(run, row, None)[0]
     nodes = [_node(run, row, places[0], "Selected")]
     for each, at in zip(shown.itertuples(), places[1:], strict=False):
         nodes.append(_node(run, each.row, at, f"Strength {each.strength:g} · {each.both:,} {words.liked} both"))

@@ -8,6 +8,7 @@ from components.figures import style
 from data.dataset import Side
 from data.runs import Run
 from data.words import percent, short_title, words_for
+from models.analysis.cache import per_run
 from models.embeddings.embedding import Embedding
 
 MOST_LIT = 1200
@@ -15,10 +16,19 @@ MOST_LIT = 1200
 
 def names(run: Run, side: Side, rows: np.ndarray, *, short: bool = False) -> list[str]:
     """Escaped for Plotly. A bare id says which kind of point it is."""
-    table, kind = getattr(run.dataset, side), getattr(words_for(run.dataset.kind), side[:-1]).capitalize()
-    pairs = zip(*(table[column].array.take(rows).tolist() for column in ("name", "id")), strict=True)
-    found = (f"{kind} {name}" if name == id and name.isdigit() else name for name, id in pairs)
-    return [style.escape(short_title(name) if short else name) for name in found]
+    known = _known_names(run, side, short)
+    if len(new := rows[np.equal(known[rows], None)]):  # type: ignore[call-overload]
+        table, kind = getattr(run.dataset, side), getattr(words_for(run.dataset.kind), side[:-1]).capitalize()
+        pairs = zip(*(table[column].array.take(new).tolist() for column in ("name", "id")), strict=True)
+        found = (f"{kind} {name}" if name == id and name.isdigit() else name for name, id in pairs)
+        known[new] = [style.escape(short_title(name) if short else name) for name in found]
+    return known[rows].tolist()
+
+
+@per_run
+def _known_names(run: Run, side: Side, _short: bool) -> np.ndarray:
+    """(rows,): None until a name is first asked for. Most of a large map's never are."""
+    return np.full(len(getattr(run.dataset, side)), None)
 
 
 def focus(run: Run, embedding: Embedding, selection: dict[str, Any] | None) -> dict[str, Any] | None:

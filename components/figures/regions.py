@@ -35,7 +35,8 @@ def names(run: Run, embedding: Embedding, titles: dict[int, str], *, coloured: b
 def _core(users: np.ndarray) -> np.ndarray:
     """The half of these users who lie closest together. They are never so few as to give one person's place away."""
     users = users[:: len(users) // SAMPLE + 1]
-    apart, count = np.linalg.norm(users[:, None] - users, axis=2), min(len(users), max(FEWEST_PEOPLE, len(users) // 2))
+    apart = np.sqrt(sum(np.square(axis[:, None] - axis) for axis in users.T))
+    count = min(len(users), max(FEWEST_PEOPLE, len(users) // 2))
     densest = np.sort(apart, axis=1)[:, :count].sum(axis=1).argmin()
     return users[np.argsort(apart[densest], kind="stable")[:count]]
 

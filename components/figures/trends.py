@@ -6,9 +6,10 @@ import pandas as pd
 
 from components.figures import style
 from components.figures.base import Figure, figure
+from components.figures.colours import region_colours
 from data.runs import Run
 from data.words import words_for
-from models.analysis import periods, sales, segments, trends
+from models.analysis import periods, sales, trends
 from models.analysis.periods import Grain
 
 PART = "Part period"
@@ -64,7 +65,7 @@ def by_group(run: Run, table: pd.DataFrame, grain: Grain, measure: str) -> Figur
     """A line for each segment and saved group. Its part periods are open circles, off the line."""
     traces: list[dict[str, Any]] = []
     for (kind, id), rows in table[table["kind"] != "everyone"].groupby(["kind", "id"], sort=False):
-        colour = style.PALETTE[segments.of(run).colours[int(str(id))]] if kind == "segment" else style.INK
+        colour = region_colours(run)[int(str(id))] if kind == "segment" else style.INK
         dash = "solid" if kind == "segment" else ("dash", "dot", "dashdot", "longdash")[len(traces) // 2 % 4]
         shared = {"type": "scatter", "name": style.escape(rows["group"].iat[0]), "legendgroup": f"{kind}{id}"}
         whole = rows.assign(**{measure: rows[measure].mask(rows["partial"])})

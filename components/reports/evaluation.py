@@ -13,7 +13,7 @@ from data import spreadsheets
 from data.runs import Run
 from data.words import words_for
 from models.artifacts import BACKTEST, map_name
-from models.embeddings.embedding import Embedding
+from models.embeddings.embedding import stored_map
 from models.evaluation import metrics, names
 from models.evaluation.verdict import verdict
 
@@ -57,10 +57,7 @@ def _drawn(run: Run) -> list[str]:
 
 
 def _opening(run: Run) -> _Section:
-    maps = {
-        f"map-{model}": shared_map(run, Embedding.from_artifact(run.read(map_name(model, 2))), names.MODELS[model])
-        for model in _drawn(run)
-    }
+    maps = {f"map-{model}": shared_map(run, stored_map(run, model), names.MODELS[model]) for model in _drawn(run)}
     found = verdict(metrics.of_models(run, 2), words_for(run.dataset.kind))
     return _Section(found.sentence, found.details, maps) if found else _Section(charts=maps)
 

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 
 from components import ids, tables, theme
 from components.answers.pieces import selecting, swatch
-from components.figures import style
+from components.figures.colours import region_colours
 from data.errors import NotFound
 from data.runs import Run
 from data.words import words_for
@@ -74,7 +74,7 @@ def _controls(run: Run, grain: Grain, keys: list[str]) -> list[Component]:
 def _segments(run: Run, compared: Comparison) -> Component:
     rows = [
         _row(
-            _shown([_swatch(run, number), each["name"]], selecting({"segment": number}), compared),
+            _shown([swatch(region_colours(run)[number]), each["name"]], selecting({"segment": number}), compared),
             f"{each['before']:,} → {each['after']:,}",
             html.Span(VERDICTS[each["change"]], className="trends-real" if each["change"] else "trends-chance"),
         )
@@ -119,10 +119,6 @@ def _items(run: Run, compared: Comparison, way: int) -> Component:
 def _shown(label: Any, selection: dict[str, Any], compared: Comparison | None = None) -> Component:
     period = compared.second.key if compared and not compared.update and selection["kind"] == "group" else None
     return theme.setter(label, selection=selection, period=period or None, view="explore")
-
-
-def _swatch(run: Run, segment: int) -> Component:
-    return swatch(style.PALETTE[segments.of(run).colours[segment]])
 
 
 def _row(*cells: Any) -> Component:

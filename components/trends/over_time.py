@@ -9,8 +9,7 @@ from dash.development.base_component import Component
 from components import ids, tables, theme
 from components.answers.pieces import selecting
 from components.figures import trends as figures
-from components.figures.base import Figure
-from components.plots import export_buttons, plot
+from components.plots import titled
 from data.runs import Run
 from models.analysis import periods, trends
 from models.analysis.periods import Grain
@@ -27,7 +26,7 @@ def card(run: Run, grain: Grain, measure: str | None) -> list[Component]:
         _choice(ids.GRAIN, {"month": "Months", "week": "Weeks"}, grain, between=None),
     ]
     charts = [
-        _chart(id, draw(run, table, grain, str(measure)))
+        titled(id, draw(run, table, grain, str(measure)), height=290)
         for id, draw in ((OVERALL, figures.overall), (BY_GROUP, figures.by_group))
     ]
     note = f"{figures.meaning(run, str(measure))} Groups have today's members. Click to see one on the map."
@@ -70,8 +69,3 @@ def _choice(store: str, titles: dict[str, str], chosen: str, **also: Any) -> Com
         theme.setter(title, "chosen" * (name == chosen), **{store: name}, **also) for name, title in titles.items()
     ]
     return html.Div(buttons, className="trends-choice", role="group")
-
-
-def _chart(id: str, chart: Figure) -> Component:
-    heading = html.Div([html.H3(chart["layout"]["meta"]["title"]), export_buttons(id)], className="spread")
-    return html.Div([heading, plot(id, chart, height=290, buttons=False)])

@@ -66,8 +66,8 @@ def of_segments(run: Run, compared: Comparison) -> pd.DataFrame:
     """
     A row for each segment: `before`, `after`, and `change`, which is 1 or -1 if it grew or shrank beyond chance.
 
-    Between periods these are its active members, and those who came are tested against those who went. After an update
-    they are all its members. Then nearly every segment gains some, so it must gain more than its share.
+    Those who came are tested against those who went: its active members between periods, and all its members after an
+    update. Then nearly every segment gains some, so to have grown it must also gain more than its share.
     """
     found = segments.of(run)
     if compared.update:
@@ -80,13 +80,12 @@ def of_segments(run: Run, compared: Comparison) -> pd.DataFrame:
 
     before, after, stayed = count(old), count(new), count(old[old == new])
     came, went = after - stayed, before - stayed
+    log_p = np.log(2 * bdtr(np.minimum(came, went), came + went, 0.5) + 1e-300)
     if compared.update:
         share, arrivals = before / max(before.sum(), 1), after.sum() - before.sum()
         variance = abs(arrivals) * share * (1 - share) + count(new[(old >= 0) & (old != new)]) + went
         score = (after - before - arrivals * share) / np.sqrt(variance + 1)
-        log_p = np.where(np.sign(score) == np.sign(after - before), np.log(2) + log_ndtr(-np.abs(score)), 0)
-    else:
-        log_p = np.log(2 * bdtr(np.minimum(came, went), came + went, 0.5) + 1e-300)
+        log_p = np.where(after > before, np.maximum(log_p, np.log(2) + log_ndtr(-score)), log_p)
     change = np.sign(after - before) * significance.real(log_p, len(before))
     return pd.DataFrame({"name": found.names, "before": before, "after": after, "change": change})
 

@@ -26,18 +26,26 @@ def ties(strength: np.ndarray) -> np.ndarray:
     return np.where(kept | kept.T, strength, 0)
 
 
-@per_run
-def layout(run: Run, row: int) -> np.ndarray:
+def layout(run: Run, row: int, count: int) -> np.ndarray:
     """
-    (1 + neighbours, 2) places from -1 to 1, for the item and then all its neighbours, whatever the threshold. Those
+    Places from -1 to 1 for the item and then at least `count` of its neighbours, the same whatever the count. Those
     that show at first are laid out alone and fill the square. The others then settle round them.
     """
-    rows = similar.passing(run, row, similar.EVERY)[0]
-    strength, first = strengths(run, rows), len(similar.passing(run, row, None)[0])
-    near = _stress_layout(strength[:first, :first])
+    near = _opening_layout(run, row)
+    return near if count < len(near) else _whole_layout(run, row)
+
+
+@per_run
+def _opening_layout(run: Run, row: int) -> np.ndarray:
+    near = _stress_layout(strengths(run, similar.passing(run, row, None)[0]))
     near = near @ np.linalg.svd(near - near.mean(axis=0))[2].T  # the longer way lies across
-    near = (2 * near - near.min(axis=0) - near.max(axis=0)) / np.maximum(np.ptp(near, axis=0), 1e-9)
-    return _spring_layout(strength, near).clip(-1, 1) if first < len(rows) else near
+    return ((2 * near - near.min(axis=0) - near.max(axis=0)) / np.maximum(np.ptp(near, axis=0), 1e-9)).clip(-1, 1)
+
+
+@per_run
+def _whole_layout(run: Run, row: int) -> np.ndarray:
+    rows = similar.passing(run, row, similar.EVERY)[0]
+    return _spring_layout(strengths(run, rows), _opening_layout(run, row)).clip(-1, 1)
 
 
 def _stress_layout(strength: np.ndarray) -> np.ndarray:

@@ -5,22 +5,21 @@ import pandas as pd
 
 from data.runs import Run
 from models.analysis import outlook, reasons
-from models.neighbours.lists import best
 
 DUE, NEW = "due again", "new to them"
 GROUP_SAMPLE, SCOUTS = 1000, 150  # who stands in for a large group, and whose own offers make its shortlist
+SHORTLIST = 200  # items, beyond those that are wanted
 
 
 def for_customers(run: Run, users: np.ndarray, most: int, *, new_only: bool = False) -> pd.DataFrame:
     """`user`, `item`, `chance` and `kind`: each one's best first, of either kind."""
     forecast = outlook.forecast(run)
     most = min(most, len(run.dataset.items))
-    items, scores = (forecast or outlook.by_neighbours(run)).best_new(users, most)
-    due = np.zeros(items.shape, bool)
     if forecast and not new_only:
-        again, chances = forecast.best_again(users, most)
-        top, scores = best(np.hstack([scores, chances]), most)
-        items, due = np.take_along_axis(np.hstack([items, again]), top, 1), top >= most
+        items, scores, due = forecast.best_of_either(users, most)
+    else:
+        items, scores = (forecast or outlook.by_neighbours(run)).best_new(users, most)
+        due = np.zeros(items.shape, bool)
     listed = items >= 0
     return _table(users.repeat(listed.sum(1)), items[listed], scores[listed] if forecast else np.nan, due[listed])
 
@@ -55,12 +54,11 @@ def for_group(run: Run, users: np.ndarray, most: int = 5, *, new_only: bool = Tr
         lists = [forecast.best_new(sample[:SCOUTS], most)[0], forecast.pool(4 * most)]
         lists += [] if new_only else [forecast.best_again(sample, 3)[0]]
         times = np.bincount(np.concatenate([each[each >= 0] for each in lists]), minlength=1)
-        items = np.argsort(-times, kind="stable")[: min(np.count_nonzero(times), 200 + most)]
+        items = np.argsort(-times, kind="stable")[: min(np.count_nonzero(times), SHORTLIST + most)]
         had = run.had[sample][:, items].toarray()
         totals = (forecast.chances(sample, items) * (1 - had * new_only)).sum(0, dtype=float)
     else:
-        totals = outlook.by_neighbours(run).scores(sample).sum(axis=0)
-        items = np.arange(len(totals))
+        items, totals = outlook.by_neighbours(run).totals(sample, SHORTLIST + most)
     top = np.argsort(-totals, kind="stable")[: min(most, np.count_nonzero(totals > 0))]
     return pd.DataFrame(
         {

@@ -20,11 +20,10 @@ BY_NEIGHBOURS = "Lists are ranked by the neighbours, and no chance is given."
 
 @dataclass(frozen=True)
 class Outlook:
-    """`since` is the first day of the forecast. Without one, `reason` says why, and `pending` if it is yet to come."""
+    """`since` is the first day of the forecast. Without one, `reason` says why."""
 
     since: pd.Timestamp | None = None
     reason: str = ""
-    pending: bool = False
 
     @property
     def sentence(self) -> str:
@@ -35,7 +34,7 @@ class Outlook:
 
 def of(run: Run) -> Outlook:
     if not run.has(FORECAST):
-        return Outlook(reason=UNFINISHED, pending=True)
+        return Outlook(reason=UNFINISHED)
     facts = run.read(FORECAST).facts
     return Outlook(reason=facts["reason"]) if "reason" in facts else Outlook(pd.Timestamp(facts["since"]))
 

@@ -10,9 +10,9 @@ from data.folders import Artifact
 from data.runs import Run
 from models.analysis import naming
 from models.analysis.cache import per_run
-from models.artifacts import SEGMENTS, map_name
+from models.artifacts import SEGMENTS
 from models.embeddings import mixture
-from models.embeddings.embedding import Embedding
+from models.embeddings.embedding import Embedding, stored_map
 from models.embeddings.mixture import Mixture
 from models.neighbours.lists import FEWEST_LIKES
 from models.progress import Tick
@@ -64,7 +64,7 @@ def of(run: Run) -> Segments:
 
 def flat_map(run: Run) -> Embedding:
     """The map on which outlines and densities lie."""
-    return Embedding.from_artifact(run.read(map_name("taste", 2)))
+    return stored_map(run)
 
 
 @per_run
@@ -81,11 +81,6 @@ def assign(run: Run, likes: sp.csr_array) -> np.ndarray:
 
 def build(context: "FitContext", tick: Tick) -> Artifact:
     return _described(context.run, context.whole.mixture(), context.following)
-
-
-def find(run: Run) -> Artifact:
-    """By the default config, and from nothing earlier."""
-    return _described(run, mixture.fit(run.ratings, mixture.MixtureConfig(), seed=run.settings["seed"]), None)
 
 
 def carried(following: Succession) -> Mixture:

@@ -41,12 +41,5 @@ def means_differ(means: np.ndarray, variances: np.ndarray, sizes: np.ndarray) ->
     return np.log(np.maximum(2 * stdtr(max(sizes.min() - 1, 1), -score), np.finfo(float).tiny))
 
 
-def at_least(count: np.ndarray, total: np.ndarray) -> np.ndarray:
-    """The low end of Wilson's 95% interval for the share `count / total`."""
-    z = 1.96
-    margin = z * np.sqrt(count * (1 - count / np.maximum(total, 1)) + z**2 / 4)
-    return (count + z**2 / 2 - margin) / (total + z**2)
-
-
 def _ways(total: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     return gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1)

@@ -7,6 +7,8 @@ import numpy as np
 
 from data.errors import TrainingError
 from data.folders import Artifact
+from data.runs import Run
+from models.artifacts import map_name
 from models.registry import MODELS
 
 BLOCK = 2**18
@@ -52,3 +54,7 @@ class Embedding:
         points: dict[str, Any] = {name: artifact.arrays[name] for name in POINTS}
         weights = {name: array for name, array in artifact.arrays.items() if name not in POINTS}
         return cls(artifact.facts["model"], weights=weights, **points)
+
+
+def stored_map(run: Run, model: str = "taste", dims: int = 2) -> Embedding:
+    return Embedding.from_artifact(run.read(map_name(model, dims)))

@@ -8,15 +8,15 @@ import pandas as pd
 import scipy.sparse as sp
 
 from data.folders import Artifact
+from data.ratings import ESTABLISHED
 from models.evaluation.rules import Rules
 from models.forecast import spread
-from models.forecast.fitted import Forecast
+from models.forecast.fitted import Forecast, as_arrays, from_arrays
 from models.forecast.ranking import Prospects
-from models.neighbours.lists import best
 
 FORECAST, RANDOM = "Forecast", "At random"
 BEST_CUSTOMERS, PAST_BUYERS, AGAIN, SELLERS = "Best customers", "Past buyers", "Buy it again", "Best-sellers"
-TOP, MAILED, JUDGED, CAMPAIGNS, ESTABLISHED = 10, 0.05, 5000, 150, 10
+TOP, MAILED, JUDGED, CAMPAIGNS = 10, 0.05, 5000, 150
 SHARES = np.r_[0:10, 10:30:2, 30:101:5] / 100
 BANDS = np.array([0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0001])
 SURE = 2.0  # standard errors by which a lead is more than luck
@@ -49,8 +49,7 @@ class Trial:
     def to_artifact(self) -> Artifact:
         stored = self.forecast.to_artifact()
         arrays = {name: getattr(self, name) for name in ("came", "spent", "items")}
-        for name, matrix in (("bought", self.bought), ("again", self.rules.again)):
-            arrays |= {f"{name}.{part}": getattr(matrix, part) for part in ("data", "indices", "indptr")}
+        arrays |= as_arrays({"bought": self.bought, "again": self.rules.again})
         arrays |= {f"rules-{name}": getattr(self.rules, name) for name in ("standing", "spent", "sales")}
         arrays = {f"trial-{name}": array for name, array in arrays.items()}
         return Artifact(stored.arrays | arrays, facts=stored.facts | {"cut": str(self.cut.date())})
@@ -58,15 +57,11 @@ class Trial:
     @classmethod
     def from_artifact(cls, artifact: Artifact) -> "Trial":
         forecast = Forecast.from_artifact(artifact)
-        ours = {name.removeprefix("trial-"): array for name, array in artifact.arrays.items()}
-        bought, again = (
-            sp.csr_array(tuple(ours[f"{name}.{part}"] for part in ("data", "indices", "indptr")), forecast.own.shape)
-            for name in ("bought", "again")
-        )
-        rules = Rules(ours["rules-standing"], ours["rules-spent"], again, ours["rules-sales"])
-        return cls(
-            pd.Timestamp(artifact.facts["cut"]), forecast, rules, bought, ours["came"], ours["spent"], ours["items"]
-        )
+        stored = from_arrays(artifact.arrays, len(forecast.stopped))
+        ours = {name.removeprefix("trial-"): each for name, each in stored.items()}
+        rules = Rules(ours["rules-standing"], ours["rules-spent"], ours["again"], ours["rules-sales"])
+        outcome = (ours[name] for name in ("bought", "came", "spent", "items"))
+        return cls(pd.Timestamp(artifact.facts["cut"]), forecast, rules, *outcome)
 
 
 def judge(trial: Trial, *, events: bool) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
@@ -114,15 +109,9 @@ def _offers(trial: Trial, new_only: bool, rng: np.random.Generator) -> Credits:
     bought, had, count = bought[users], had[users], min(TOP, had.shape[1])
     if not len(users):
         return {}
-    items, chances = forecast.best_new(users, count)
-    lists = {FORECAST: items, SELLERS: rules.best_sellers(had if new_only else had * 0, count)}
-    if not new_only:
-        again, again_chances = forecast.best_again(users, count)
-        top = best(np.hstack([chances, again_chances]), count)[0]
-        lists |= {
-            FORECAST: np.take_along_axis(np.hstack([items, again]), top, 1),
-            AGAIN: rules.buy_it_again(users, count),
-        }
+    ours = forecast.best_new(users, count)[0] if new_only else forecast.best_of_either(users, count)[0]
+    lists = {FORECAST: ours, SELLERS: rules.best_sellers(had if new_only else had * 0, count)}
+    lists |= {} if new_only else {AGAIN: rules.buy_it_again(users, count)}
     discount, wanted = 1 / np.log2(np.arange(count) + 2), bought.sum(axis=1).astype(int)
     found = {RANDOM: wanted / (had.shape[1] - had.sum(axis=1) * new_only) * discount.sum()}
     for method, items in lists.items():

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from data.folders import Artifact
-from models.artifacts import NEIGHBOURS, map_name
-from models.embeddings.embedding import Embedding
+from models.artifacts import NEIGHBOURS
+from models.embeddings.embedding import stored_map
 from models.forecast import training
 from models.forecast.config import ForecastConfig
 from models.forecast.periods import NoForecast
@@ -19,7 +19,7 @@ def build(context: "FitContext", tick: Tick) -> Artifact:
     """Where there can be no forecast, the artifact holds only the `reason`."""
     run, settings = context.run, context.settings
     neighbours = for_offers(run.read(NEIGHBOURS))
-    positions = Embedding.from_artifact(run.read(map_name("taste", 2))).items
+    positions = stored_map(run).items
     try:
         forecast = training.fit(
             run.dataset, neighbours, positions, ForecastConfig(), like=settings.like, seed=settings.seed, tick=tick

@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from data.folders import Artifact
 from models import blocks
-from models.forecast.affinity import Affinity
+from models.forecast.affinity import Affinity, Matrix
 from models.forecast.network import Network
 from models.forecast.ranking import Prospects
 from models.neighbours.lists import best, best_of_rows
@@ -20,6 +20,7 @@ from models.neighbours.lists import best, best_of_rows
 POOL_CELLS, SMALLEST_POOL, SHORTLIST = 10**8, 3000, 40
 CAMPAIGN_CELLS, FEWEST_SCORED, BATCH_CELLS = 10**6, 24, 10**7
 BY_USER = ("ordering", "spend", "own", "user_value", "user_inputs")
+SPARSE = ("data", "indices", "indptr")
 FACTS = ("money", "clumping", "dispersion")
 
 
@@ -91,6 +92,12 @@ class Forecast:
         items[:, : found.shape[1]], chances[:, : found.shape[1]] = found, within * self.ordering[users, None]
         return items, chances
 
+    def best_of_either(self, users: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """As `best_again`, of reorders and new products together, and which are reorders."""
+        items, chances = map(np.hstack, zip(self.best_new(users, count), self.best_again(users, count), strict=True))
+        top, chances = best(chances, count)
+        return np.take_along_axis(items, top, 1), chances, top >= count
+
     def pool(self, most: int) -> np.ndarray:
         """The products that still sell, those most in demand first."""
         selling = np.flatnonzero(~self.stopped)
@@ -117,18 +124,12 @@ class Forecast:
         matrices = {"own": self.own}
         for side in ("users", "items"):
             matrices |= {f"{side}-{name}": matrix for name, matrix in getattr(self.affinity, side).items()}
-        for name, matrix in matrices.items():
-            parts = ("data", "indices", "indptr") if sp.issparse(matrix) else ()
-            arrays |= {f"{name}.{part}": getattr(matrix, part) for part in parts} or {name: matrix}
         facts = {name: getattr(self, name) for name in FACTS} | {"since": str(self.since.date())}
-        return Artifact(arrays=arrays, facts=facts)
+        return Artifact(arrays=arrays | as_arrays(matrices), facts=facts)
 
     @classmethod
     def from_artifact(cls, artifact: Artifact) -> "Forecast":
-        found: dict[str, Any] = {name: array for name, array in artifact.arrays.items() if "." not in name}
-        for name in (name.removesuffix(".data") for name in artifact.arrays if name.endswith(".data")):
-            data, indices, indptr = (artifact.arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr"))
-            found[name] = sp.csr_array((data, indices, indptr), (len(indptr) - 1, len(found["stopped"])))
+        found = from_arrays(artifact.arrays, len(artifact.arrays["stopped"]))
 
         def under(prefix: str) -> dict[str, Any]:
             return {name.partition("-")[2]: each for name, each in found.items() if name.startswith(f"{prefix}-")}
@@ -201,6 +202,23 @@ class Forecast:
 
 
 _ARRAYS = tuple(each.name for each in fields(Forecast) if each.type is np.ndarray)
+
+
+def as_arrays(matrices: dict[str, Matrix]) -> dict[str, np.ndarray]:
+    """For an artifact, in which a sparse matrix is three arrays."""
+    arrays: dict[str, np.ndarray] = {}
+    for name, matrix in matrices.items():
+        arrays |= {f"{name}.{at}": getattr(matrix, at) for at in SPARSE} if sp.issparse(matrix) else {name: matrix}
+    return arrays
+
+
+def from_arrays(arrays: dict[str, np.ndarray], items: int) -> dict[str, Any]:
+    """The reverse, where each sparse matrix has a column for each item."""
+    found: dict[str, Any] = {name: array for name, array in arrays.items() if "." not in name}
+    for name in (name.removesuffix(".data") for name in arrays if name.endswith(".data")):
+        data, indices, indptr = (arrays[f"{name}.{part}"] for part in SPARSE)
+        found[name] = sp.csr_array((data, indices, indptr), (len(indptr) - 1, items))
+    return found
 
 
 def interleaved(parts: list[Forecast]) -> Forecast:

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from data.ratings import Ratings
 from models import blocks
-from models.neighbours.lists import best_of_rows
+from models.neighbours.lists import best, best_of_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +45,13 @@ class Ranking:
         """(users, items), of what they have not had."""
         scores = self.ratings.likes[users] @ self.leads
         return sp.csr_array(scores - scores.multiply(self.had[users]))
+
+    def totals(self, users: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The `count` items whose `scores` promise the largest sums over these users, and those sums."""
+        likes, had = self.ratings.likes[users], self.had[users]
+        promise = likes.sum(axis=0) @ self.leads * (len(users) - had.sum(axis=0))
+        items = best(promise[None], count)[0][0]
+        return items, ((likes @ self.leads[:, items]).toarray() * (had[:, items].toarray() == 0)).sum(axis=0)
 
     def best_new(self, users: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The best items that they have not had, and their scores: (users, count), padded with -1 and 0."""

@@ -16,7 +16,7 @@ from components.relinking import in_newer_run
 from components.reports import report
 from data.errors import DataError
 from data.store import Store
-from models import labelling
+from models import artifacts, labelling
 from models.analysis import groups, listings, periods, segments
 from models.analysis.facets import SEGMENT
 from server.services import Services
@@ -106,3 +106,16 @@ def test_an_older_version_says_so_and_its_view_is_found_by_id_in_the_newest(tmp_
     assert link == Link(run=new.key, selection={"kind": "item", "row": 4}, tab="fans")
     assert in_newer_run(Link(selection={"kind": "user", "row": 3}), old, new).selection is None
     assert in_newer_run(Link(selection=selecting(WEST)), old, new).selection is None
+
+
+def test_names_survive_a_better_method(shop_run, tmp_path, monkeypatch):
+    store = Store(tmp_path)
+    labelling.rename_segment(store, shop_run, 0, "Early birds")
+    monkeypatch.setattr(artifacts, "method_version", lambda: {"model taste": 99})
+    newer = handmade.stored(tmp_path, shop_run.dataset)
+    assert newer.key != shop_run.key and segments.of(newer).names[0] == "Early birds"
+
+
+def test_explore_and_the_report_say_when_the_data_shows_no_tastes(tmp_path):
+    run = handmade.stored(tmp_path, handmade.dataset(np.random.default_rng(0).random((200, 30)) < 0.3))
+    assert "shows no tastes" in text(view.overview(run)) and "shows no tastes" in report.page(run)

@@ -30,8 +30,3 @@ def test_looking_in_more_places_raises_the_bar():
     log_p = np.log([0.001])
     assert significance.real(log_p, 5).all()
     assert not significance.real(log_p, 50).any()
-
-
-def test_the_cautious_share_is_wilsons():
-    expected = stats.binomtest(12, 40).proportion_ci(method="wilson").low
-    assert significance.at_least(np.array(12), np.array(40)) == pytest.approx(expected, abs=1e-4)

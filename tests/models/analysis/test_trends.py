@@ -10,7 +10,17 @@ from components.reports import report
 from data import interactions
 from data.store import Store
 from models import labelling
-from models.analysis import changes, disclosure, headlines, periods, saved_groups, segments, shared_trends, trends
+from models.analysis import (
+    changes,
+    disclosure,
+    groups,
+    headlines,
+    periods,
+    saved_groups,
+    segments,
+    shared_trends,
+    trends,
+)
 from tests import handmade
 
 MONDAYS = pd.to_datetime(["2024-01-08", "2024-02-05", "2024-03-04", "2024-04-08", "2024-05-06"])
@@ -108,6 +118,9 @@ def test_customers_whose_purchases_change_sides_are_seen_to_move(tmp_path):
     source, target = found.users[20], found.users[150]
     assert changes.moves(run, april).to_numpy().tolist() == [[source, target, 6]]
     assert np.flatnonzero(changes.movers(run, april, source, target)).tolist() == list(range(10, 16))
+    moved = {"moved": [int(source), int(target)], "between": ["2024-03", "2024-04"]}
+    assert groups.members(run, moved).tolist() == list(range(10, 16))
+    assert groups.name(run, moved) == f"Moved from {found.names[source]} to {found.names[target]}"
 
 
 def test_saved_groups_keep_their_members_or_their_filters_and_have_trends(tmp_path):
@@ -144,3 +157,12 @@ def test_the_report_opens_with_its_period_its_currency_and_three_sentences(run):
     header = report.page(priced).partition("</header>")[0].rpartition("<header>")[2]
     assert "1 Jan 2024 to 10 May 2024. Amounts are in EUR." in header
     assert header.count("<li>") == 3 and "spent 5,950 EUR, 67% more than in Mar 2024" in header
+
+
+@pytest.mark.parametrize(("left", "verdicts"), [(3, [0, 1]), (40, [-1, 1])])
+def test_at_an_update_a_segment_shrinks_only_by_losing_members(run, monkeypatch, left, verdicts):
+    old = np.repeat([0, 1, -1], [460, 460, 300])
+    new = np.repeat([1, 0, 1], [left, 460 - left, 760])
+    monkeypatch.setattr(changes, "_memberships", lambda *_: (old, new))
+    update = changes.Comparison(*periods.of(run, "month")[-2:], update=True)
+    assert changes.of_segments(run, update)["change"].tolist() == verdicts

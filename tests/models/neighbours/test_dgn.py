@@ -52,3 +52,15 @@ def test_similar_items_and_similar_users_share_a_planted_taste(store, run, shop)
     for artifact, tastes in ((NEIGHBOURS, shop.item_taste), (USER_NEIGHBOURS, shop.user_taste)):
         index = Neighbours.from_artifact(run.read(artifact)).index[:, :5]
         assert (tastes[index] == tastes[:, None])[index >= 0].mean() > 0.85
+
+
+def test_the_closed_form_is_where_training_starts():
+    ratings, items = with_tastes(), np.arange(8)
+    closed, barely = ({"classifier": {"rate": rate}, "localise": {"steps": 1}} for rate in (0, 1e-9))
+    rows = [dgn.fit(ratings, dgn.DGNConfig(**config), hidden=16).rows(items) for config in (closed, barely)]
+    np.testing.assert_allclose(*rows, atol=1e-3)
+
+
+def test_items_too_rare_to_train_keep_their_tastes_neighbours():
+    lists = dgn.fit(with_tastes(), dgn.DGNConfig(classifier={"most_trained": 12}), hidden=16).lists()
+    assert (lists.index[:, :10] % 2 == np.arange(len(lists.index))[:, None] % 2).all()

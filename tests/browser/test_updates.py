@@ -1,0 +1,29 @@
+"""After an update: an older link leads on to the same view, and a map that no longer fits is redrawn."""
+
+from dataclasses import replace
+
+from playwright.sync_api import expect
+
+from models import labelling, workflows
+from models.artifacts import FIRST
+from models.settings import Settings
+from tests.browser.exploring import open_map, settle, until_address
+
+
+def test_an_older_link_leads_on_and_a_stale_map_is_redrawn_with_its_names(page, serve, store, run):
+    labelling.rename_segment(store, run, 0, "Early birds")
+    lines = run.dataset.interactions
+    rerated = lines.assign(rating=lines["rating"].mask(lines.index % 4 == 0, 6 - lines["rating"]))
+    newer = replace(run.dataset, interactions=rerated, summary={"update": {"of": run.version}})
+    carried = workflows.open_run(store, store.save_dataset(newer, into=run.version), Settings())
+    workflows.train(store, carried, FIRST)
+
+    open_map(page, f"{serve(store.home).url}?run={run.key}&item=7")
+    page.get_by_role("button", name="Open this view there").click()
+    until_address(page, run=carried.key, item="7")
+    expect(page.locator("#map-notice")).to_contain_text("no longer fits")
+    settle(page)
+    page.get_by_role("button", name="Redraw").click()
+    until_address(page, run=f"(?!{carried.key}).*", item=None)
+    expect(page.locator("#map .overlay .region", has_text="Early birds")).to_be_visible()
+    expect(page.locator("#map-notice")).to_be_empty()
