@@ -27,7 +27,8 @@ PARTLY = "Part of this link does not fit this map and was left out. Ask the send
 
 
 def layout() -> list[Component]:
-    state = [dcc.Store(id=name, data=value) for name, value in asdict(Link()).items()]
+    # A store that is given None resets itself when it is built, which would set off all its callbacks.
+    state = [dcc.Store(name) if data is None else dcc.Store(name, data=data) for name, data in asdict(Link()).items()]
     plumbing = [dcc.Store(id=name) for name in ("address", "arrived", "link", ONWARD, ids.WEBGL)]
     return [*state, *plumbing, html.Div(id="notice")]
 

@@ -29,7 +29,7 @@ def bind(
     app.clientside_callback(f"value => {shown}", Output(control, prop), Input(store, "data"))
     app.clientside_callback(
         f"""(chosen, value) => {{
-            if (JSON.stringify(chosen ?? null) !== JSON.stringify({shown})) {{
+            if (JSON.stringify(chosen ?? null) !== JSON.stringify(({shown}) ?? null)) {{
                 tastemap.set({{"{store}": (value => {stored})(chosen)}});
             }}
         }}""",

@@ -26,7 +26,7 @@ def layout() -> Component:
         training.strip(),
         *address.layout(),
         dcc.Store(id=ids.ARTIFACTS),
-        html.Main([html.Div(_body(name, view), id=f"{name}-view", className="view") for name, view in views.items()]),
+        html.Main([html.Div(html.Div(view), id=f"{name}-view", className="view") for name, view in views.items()]),
         answers.layout(),
     ]
     return dmc.MantineProvider(html.Div(page, id="shell"), theme=theme.MANTINE, forceColorScheme="light")
@@ -41,22 +41,10 @@ def register(app: Dash, services: Services) -> None:
         [Output(f"{name}-view", "className") for name in VIEWS],
         Input(ids.VIEW, "data"),
     )
-    app.clientside_callback(
-        f"view => {list(VIEWS[1:])}.map(name => name === view ? name : dash_clientside.no_update)",
-        [Output(f"{name}-body-holder", "value") for name in VIEWS[1:]],
-        Input(ids.VIEW, "data"),
-    )
 
     @app.callback(Output("showing", "children"), [Input(id, "data") for id in (ids.RUN, ids.VIEW, training.CHANGED)])
     def showing(key: str | None, *_: Any) -> list[Any]:
         return [*_dataset(services, key), *_account(services)]
-
-
-def _body(name: str, view: Component) -> Component:
-    """The browser builds any view but the first when it is first turned to, which spares the start and every click."""
-    if name == VIEWS[0]:
-        return html.Div(view)
-    return dmc.Tabs(dmc.TabsPanel(view, value=name), id=f"{name}-body-holder", keepMounted=False)
 
 
 def _dataset(services: Services, key: str | None) -> list[Any]:

@@ -46,6 +46,7 @@ class Choices:
         "--ignore", "a column of any table to leave out", action="append", metavar="COLUMN"
     )
 
+    keep_names: bool | None = _choice("--keep-names", "store customers' names, as their labels", action="store_true")
     user: str | None = _column("--user-column", "user or customer ids")
     item: str | None = _column("--item-column", "item or product ids")
     rating: str | None = _column("--rating-column", "ratings")

@@ -38,6 +38,7 @@ OPTIONS = {
     "decimal": ("Numbers", {"point": "1,234.5", "comma": "1.234,5"}),
     "date_order": ("Dates", {"day": "Day first", "month": "Month first"}),
     "baskets": ("Baskets", {"no": "A row has one product", "yes": "A row lists a basket"}),
+    "keep_names": ("Customers' names", {"no": "Are not stored", "yes": "Are stored, as labels"}),
     "discount_as": ("A discount is", {value: label for label, value in DISCOUNTS.items()}),
 }
 PERIOD = {"since": "From", "until": "To"}

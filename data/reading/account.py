@@ -64,8 +64,9 @@ def remarks(rows: Rows, naming: list[str], refused: list[str]) -> list[str]:
         notes.append(f"Customer {busiest} has {share:.0%} of the rows. If that id stands for guests, leave it out.")
     if idle := [at for at in roles.free() if means(at, MONEY) and not is_code(at) and roles.of[at].numbers.any()]:
         notes.append(f"These look like money, and are not counted in the spend: {', '.join(idle)}.")
-    if naming:
-        notes.append(f"People's names are stored as their labels. To store none, leave out: {', '.join(naming)}.")
+    if naming and not roles.choices.keep_names:
+        how = "To label customers by them, use More options or --keep-names."
+        notes.append(f"People's names are not stored: {', '.join(naming)}. {how}")
     if refused:
         notes.append(f"Not kept, being empty, personal or different for nearly all: {', '.join(refused)}.")
     return notes

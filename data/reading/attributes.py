@@ -41,7 +41,7 @@ def describe(side: Side, kept: np.ndarray, choices: Choices, now: Now) -> tuple[
     """A data set's table of items, or of people as they are `now`, and the headings that were not admitted."""
     ids, names = (each[kept].reset_index(drop=True) for each in (side.ids, side.names))
     if now and side.naming:
-        names = names.mask(names.str.fullmatch(NOT_A_NAME), ids)
+        names = names.mask(names.str.fullmatch(NOT_A_NAME), ids) if choices.keep_names else ids
     typed = {heading: _admitted(heading, column[kept], choices, now) for heading, column in side.columns.items()}
     columns = {str(each.name or heading): each for heading, each in typed.items() if each is not None}
     if not any(means(heading, "year") for heading in columns) and names.str.count(YEAR_IN_NAME).mean() > MOSTLY:

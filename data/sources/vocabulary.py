@@ -67,7 +67,7 @@ TOTAL = _any("(?:grand|sub)?totals? sum summe gesamt gesamtsumme gesamtergebnis 
 ROLES = {
     "user": (
         f"{USER}unique{ID}",
-        f"{USER}(?:user|account)?{ID}|{ID}{USER}|uid",
+        f"{USER}(?:user|account)?{ID}|{ID}{USER}|uid|{USER}username",
         f"{USER}s?",
         f"(?:{USER}|billing|contact)?{MAIL}(?:{USER}|billing)?",
         f"(?:{USER}|billing){NAME}|{NAME}{USER}",

@@ -13,8 +13,9 @@ from tests.browser.exploring import open_map, settle, until_address
 def test_an_older_link_leads_on_and_a_stale_map_is_redrawn_with_its_names(page, serve, store, run):
     labelling.rename_segment(store, run, 0, "Early birds")
     lines = run.dataset.interactions
-    rerated = lines.assign(rating=lines["rating"].mask(lines.index % 4 == 0, 6 - lines["rating"]))
-    newer = replace(run.dataset, interactions=rerated, summary={"update": {"of": run.version}})
+    strayed = lines.assign(item=(lines["item"] + 5 * (lines.index % 2)).astype("int32") % len(run.dataset.items))
+    lines = strayed.drop_duplicates(["user", "item"]).sort_values(["user", "item"], ignore_index=True)
+    newer = replace(run.dataset, interactions=lines, summary={"update": {"of": run.version}})
     carried = workflows.open_run(store, store.save_dataset(newer, into=run.version), Settings())
     workflows.train(store, carried, FIRST)
 

@@ -240,15 +240,15 @@ def test_what_belongs_to_one_person_is_not_stored(read, people):
     assert (len(fewer), "Klubi" in fewer) == (people - 1, False)
 
 
-def test_a_tiny_shop_stores_no_number_of_one_customer_and_no_label_but_a_name(read):
+def test_a_tiny_shop_stores_no_number_of_one_customer_and_no_name_unless_asked(read):
     names = ["Test One", "+44 20 7946 0000", "010190-123X", "12 Test Street", "t@example.com"]
     listed = {"Customer": [f"c{each}@example.com" for each in range(5)], "Name": names}
     listed |= {"Saldo": [12.5, 80, 7, 0, 31], "Kortti": [4711, 815, 1234, 9, 77], "Income": [41, 52, 38, 90, 66]}
     files = {"orders.csv": csv(PLAIN, L["person"] < 5), "customers.csv": pd.DataFrame(listed).to_csv(index=False)}
     dataset = read(files)
-    assert dataset.users.to_dict("list") == {"id": listed["Customer"], "name": ["Test One", *listed["Customer"][1:]]}
-    assert "To store none, leave out: Name." in summary.as_text(dataset)
-    assert read(files, ignore=["name"]).users["name"].tolist() == listed["Customer"]
+    assert dataset.users.to_dict("list") == {"id": listed["Customer"], "name": listed["Customer"]}
+    assert "names are not stored: Name." in summary.as_text(dataset)
+    assert read(files, keep_names=True).users["name"].tolist() == ["Test One", *listed["Customer"][1:]]
 
 
 def test_typed_cells_keep_their_values_beside_text(read, tmp_path):

@@ -30,7 +30,7 @@ FILES = {
     ids=["folder", "zip", "workbook"],
 )
 def test_users_and_items_get_names_and_typed_attributes(read, content):
-    dataset = read(content)
+    dataset = read(content, keep_names=True)
     users = dataset.users
     assert list(users["name"]) == ["Test One", "Test Two", "3"]
     assert by_id(dataset.items, "name") == {"1": "Mug", "2": "Pot", "3": "3"}
@@ -162,7 +162,8 @@ def test_order_lines_take_their_customer_from_a_table_of_orders(read):
             "orders.csv": "id,customer_id,date,total\n10,1,2024-01-05,99\n11,2,2024-01-06,99\n12,1,2024-01-07,99\n",
             "order_items.csv": "order_id,product_id,qty\n10,1,1\n10,2,1\n11,2,3\n12,1,1\n13,1,1\n",
             "customers.csv": delimited(CUSTOMERS),
-        }
+        },
+        keep_names=True,
     )
     assert pairs(dataset) == {("1", "1"): 2, ("1", "2"): 1, ("2", "2"): 3}
     assert skipped(dataset) == {"no customer": [6]}
