@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dash import Dash
+from threadpoolctl import threadpool_limits
 
 from components import cache_warming, shell
 from data.choices import Choices
@@ -70,6 +71,7 @@ def serve(
         try:
             opening.prepare(services, path, choices or Choices())
             app = create_app(services, address)
+            threadpool_limits(1, "blas")  # each viewer has a thread, and idle BLAS threads would spin beside them
             gc.freeze()  # else each full collection walks every imported module, and holds up a click
             services.jobs.start()
             gate = access.gate_of(app.server)

@@ -1,5 +1,6 @@
 """An item and its neighbours as a graph, for `assets/graph.js`, which measures the names and draws it."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from components.figures.colours import region_colours
 from data.runs import Run
 from data.words import calm, words_for
 from models.analysis import families, segments, similar
+from models.analysis.segments import Segments
 
 OUTWARDS = 1.35  # how much further from the centre than its stem a second step would like to be
 
@@ -20,10 +22,11 @@ def graph(run: Run, row: int, nu: float | None, *, grow: bool = False) -> dict[s
     """
     words, shown = words_for(run.dataset.kind), similar.table(run, row, nu)
     places, opening = families.layout(run, row, len(shown)), similar.passing(run, row, None)[0]
-    nodes = [_node(run, row, places[0], "Selected")]
+    node = partial(_node, run.dataset.items["name"].array, segments.of(run), region_colours(run))
+    nodes = [node(row, places[0], "Selected")]
     for each, at in zip(shown.itertuples(), places[1:], strict=False):
-        nodes.append(_node(run, each.row, at, f"Strength {each.strength:g} · {each.both:,} {words.liked} both"))
-    nodes += [_node(run, opening[n], places[n + 1], "") | {"hidden": True} for n in range(len(shown), len(opening))]
+        nodes.append(node(each.row, at, f"Strength {each.strength:g} · {each.both:,} {words.liked} both"))
+    nodes += [node(opening[n], places[n + 1], "") | {"hidden": True} for n in range(len(shown), len(opening))]
     ties = np.triu(families.ties(families.strengths(run, shown["row"].to_numpy())))
     edges = [[0, place, strength] for place, strength in enumerate(shown["strength"], 1)]
     edges += [[int(one) + 1, int(other) + 1, ties[one, other]] for one, other in np.argwhere(ties > 0)]
@@ -31,7 +34,7 @@ def graph(run: Run, row: int, nu: float | None, *, grow: bool = False) -> dict[s
         for twig, strength in twigs.items():
             edges.append([stem, len(nodes), strength])
             at = (places[0] + OUTWARDS * (places[stem] - places[0])).clip(-1, 1)
-            nodes.append(_node(run, twig, at, f"Similar to {nodes[stem]['name']}") | {"further": True})
+            nodes.append(node(twig, at, f"Similar to {nodes[stem]['name']}") | {"further": True})
     caption = words.fill("Each {item} is joined to the one in bold, and to those most like it.")
     threshold = f"{similar.threshold(run, row, nu):.{similar.decimals(run)}f}"
     return {
@@ -44,14 +47,13 @@ def graph(run: Run, row: int, nu: float | None, *, grow: bool = False) -> dict[s
     }
 
 
-def _node(run: Run, row: int, at: np.ndarray, note: str) -> dict[str, Any]:
-    found = segments.of(run)
+def _node(names: Any, found: Segments, colours: list[str], row: int, at: np.ndarray, note: str) -> dict[str, Any]:
     segment = found.items[row]
     return {
         "row": int(row),
-        "name": calm(run.dataset.items["name"].iat[row]),
+        "name": calm(names[row]),
         "at": at.round(3).tolist(),
         "note": note,
         "segment": found.names[segment] if segment >= 0 else "In no segment",
-        "colour": region_colours(run)[segment] if segment >= 0 else style.GREY,
+        "colour": colours[segment] if segment >= 0 else style.GREY,
     }

@@ -5,6 +5,8 @@ import pandas as pd
 
 from data.runs import Run
 from models.analysis import outlook, reasons
+from models.analysis.cache import per_run
+from models.artifacts import FORECAST
 
 DUE, NEW = "due again", "new to them"
 GROUP_SAMPLE, SCOUTS = 1000, 150  # who stands in for a large group, and whose own offers make its shortlist
@@ -29,6 +31,12 @@ def for_customer(run: Run, user: int, most: int = 5) -> pd.DataFrame:
     As `for_customers`, with up to `most` that are due again and then up to `most` that are new, each with its `reason`.
     `because` is the item that the reason names, or -1.
     """
+    return _for_customer(run, user, most, run.has(FORECAST))
+
+
+@per_run
+def _for_customer(run: Run, user: int, most: int, _forecast: bool) -> pd.DataFrame:
+    """The panel and the map both ask for it."""
     users, forecast = np.array([user]), outlook.forecast(run)
     table = for_customers(run, users, most, new_only=True)
     found = [reasons.for_new(run, user, item) for item in table["item"]]

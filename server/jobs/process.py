@@ -11,7 +11,7 @@ from typing import TextIO
 
 import psutil
 
-NICENESS = 5
+NICENESS = 19
 
 
 def main() -> None:
