@@ -16,8 +16,13 @@
       Math.sin((hour * Math.PI) / 6),
       further,
     ]);
+  // A name is wide, so a step to the side takes it much further from its place than a step up or down.
+  const CLOSE = [0, 12].flatMap((further) =>
+    [0, 0.2, -0.2].flatMap((right) => [0, -1, 1].map((down) => [right, down, further])),
+  );
   const SPOTS = {
-    over: [[0, 0, 0], [0, -1, 0], [0, 1, 0], [0.6, 0, 0], [-0.6, 0, 0], ...ring(12), ...ring(36)],
+    close: CLOSE,
+    over: [...CLOSE, ...ring(12), ...ring(36)],
     above: [AROUND[0]],
     around: AROUND,
     beside: [1, 2, 0, 3].map((side) => AROUND[side]),

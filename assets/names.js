@@ -32,7 +32,8 @@
     }
   }
 
-  function nameRegions(regions, labels, project, dimmed) {
+  // Where the names of a selection have taken its place, a region goes unnamed rather than be named over another.
+  function nameRegions(regions, labels, project, dimmed, crowded) {
     const size = labels.box.right - labels.box.left > 700 ? 15.5 : 12.5;
     for (const { name, at, top, colour, segment } of regions) {
       const [middle, edge] = [project(at), project(top)];
@@ -48,7 +49,7 @@
         sets,
       };
       if (small && labels.write(name, edge, { ...style, spots: "above", clearance: 4 })) continue;
-      labels.write(name, middle, { ...style, spots: "over" });
+      labels.write(name, middle, { ...style, spots: crowded ? "close" : "over" });
     }
   }
 

@@ -177,7 +177,7 @@
     beacons.forEach(keepClear);
     tastemap.name.selection(marks, labels, project, SELECTED);
     marks.groups?.filter((group) => isFew(group) && !group.labels.length).forEach(keepClear);
-    tastemap.name.regions(meta.regions, labels, project, dimmed);
+    tastemap.name.regions(meta.regions, labels, project, dimmed, Boolean(marks.focus));
     const named = dimmed ? [] : tastemap.name.items(traces, labels, project, solidity);
     const rings = named.map(({ pixel, radius, colour }) => dots([pixel], "items", radius, colour, 2, INK));
     gd.targets = [...targets(marks, beacons, project), ...named];

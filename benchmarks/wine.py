@@ -21,7 +21,7 @@ from playwright.sync_api import Page, expect
 
 from benchmarks import timing
 from data import demo
-from tests.browser.exploring import export, inspect_png
+from tests.browser.exploring import export, inspect_png, settle
 from tests.serving import ROOT, Command, Server, free_port, is_listening, wait_for
 from tests.tab import Tab
 
@@ -71,6 +71,8 @@ def finish_jobs(page: Page) -> None:
 
 def train(page: Page, seed: int) -> None:
     page.get_by_role("tab", name="Data").click()
+    expect(page.locator("#data-details .panel-title")).to_have_text(page.locator(".dataset-name").inner_text())
+    settle(page)  # else the form may yet be replaced, and the seed lost
     if not page.get_by_label("Seed").is_visible():
         page.get_by_text("Expert settings").click()
     page.get_by_label("Seed").fill(str(seed))

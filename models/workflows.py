@@ -46,8 +46,9 @@ class Import:
         if self.into:
             number = self.into.highest + 1
             if update := self.dataset.summary.get("update"):
-                lines = f"{count(update['lines_read'], 'line')}, in place of {update['lines_replaced']:,} stored ones"
-                return f"These files bring {lines}, and make version {number} of “{self.into.name}”."
+                replaced = f", in place of {update['lines_replaced']:,} stored ones," * bool(update["lines_replaced"])
+                lines = count(update["lines_read"], "line") + replaced
+                return f"These files bring {lines} and make version {number} of “{self.into.name}”."
             return f"These files are version {number} of “{self.into.name}”. Earlier versions and their maps are kept."
         return None
 

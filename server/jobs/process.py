@@ -11,7 +11,7 @@ from typing import TextIO
 
 import psutil
 
-NICENESS = 19
+NICENESS = 5
 
 
 def main() -> None:

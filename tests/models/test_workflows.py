@@ -178,5 +178,5 @@ def test_an_update_can_be_drawn_anew_at_once(store, read, first):
 def test_the_whole_history_again_is_no_new_version(store, read, first):
     dearer = JUNE.replace(",5,", ",7,")
     added = workflows.import_dataset(store, read(dearer), into=first.id, adding=True)
-    assert added.message == "These files bring 3 lines, in place of 0 stored ones, and make version 2 of “Shop”."
+    assert added.message == "These files bring 3 lines and make version 2 of “Shop”."
     assert workflows.import_dataset(store, read(MAY + dearer), into=first.id, adding=True).version == added.version
