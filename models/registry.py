@@ -65,7 +65,7 @@ MODELS = {
 
 METHODS = {
     "default": Method("DGN, default", "neighbours.dgn:DGNConfig", network=True, version=3),
-    "closed-form": Method("Closed form", "neighbours.dgn:DGNConfig", preset=UNTRAINED),
+    "closed-form": Method("Closed form", "neighbours.dgn:DGNConfig", preset=UNTRAINED, version=2),
     "published": Method("DGN, as published", "neighbours.published:PublishedDGNConfig", network=True),
     "msd": Method("MSD", "neighbours.knn:KNNConfig", preset={"measure": "msd"}),
     "jaccard": Method("Jaccard", "neighbours.knn:KNNConfig", preset={"measure": "jaccard"}),

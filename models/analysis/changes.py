@@ -165,7 +165,8 @@ def _memberships(run: Run, compared: Comparison) -> tuple[np.ndarray, np.ndarray
     applied to the history up to each date, so that a border that was redrawn moves nobody.
     """
     found = segments.of(run)
-    if compared.update and run.carried and (base := run.base()) and set(segments.of(base).ids) <= set(found.ids):
+    base = run.base() if compared.update and run.carried else None
+    if base and base.version != run.version and set(segments.of(base).ids) <= set(found.ids):
         places = pd.Index(base.dataset.users["id"]).get_indexer(run.dataset.users["id"])
         numbers = np.array([found.ids.index(id) for id in segments.of(base).ids])
         return np.where(places >= 0, numbers[segments.of(base).users[places]], -1), found.users

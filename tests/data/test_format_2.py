@@ -9,7 +9,11 @@ from components.explore import panel
 from components.figures.map import map_figure
 from components.reports import report
 from data.store import Store
-from models.analysis import customers, saved_groups, segments
+from models import workflows
+from models.analysis import changes, customers, saved_groups, segments
+from models.artifacts import FIRST as FIRST_MAP
+from models.artifacts import USER_NEIGHBOURS
+from models.settings import Settings
 
 FIRST, UPDATED = "aa1593b32991e0ca", "c33923fe0fa3900b"
 
@@ -40,3 +44,14 @@ def test_names_and_groups_are_kept(store):
 def test_the_stored_forecast_gives_its_chances(store):
     best = customers.table(store.run(UPDATED)).nlargest(1, "expected_spend").iloc[0]
     assert best[["chance", "expected_spend"]].tolist() == pytest.approx([0.8707, 356.93], rel=1e-3)
+
+
+def test_a_stored_run_goes_on_training_and_todays_methods_keep_its_map_and_names(store):
+    stored = store.run(UPDATED)
+    workflows.train(store, stored, [USER_NEIGHBOURS])
+    run = workflows.open_run(store, stored.version, Settings())
+    workflows.train(store, run, FIRST_MAP)
+    assert run.key != stored.key and segments.of(run).names == segments.of(stored).names
+    assert (segments.flat_map(run).users == segments.flat_map(stored).users).all()
+    sizes = changes.of_segments(run, changes.comparison(run, [changes.UPDATE]))
+    assert sizes["before"].sum() < sizes["after"].sum() == len(run.dataset.users)

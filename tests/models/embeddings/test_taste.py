@@ -11,7 +11,7 @@ from data.splits import RandomSplit
 from models.analysis import segments
 from models.artifacts import map_name
 from models.context import Fitter
-from models.embeddings import biases
+from models.embeddings import biases, variational
 from models.embeddings.embedding import Embedding
 from models.embeddings.taste import TasteConfig
 from models.evaluation.error import rmse
@@ -84,3 +84,14 @@ def test_items_with_hardly_any_likes_lie_with_their_own_kind_and_not_with_each_o
     nearest = np.argsort(cdist(items[rare], items), axis=1)[:, 1:6]
     assert (shop.item_taste[nearest] == shop.item_taste[rare, None]).mean() > 0.8
     assert rare[nearest].mean() < 0.5
+
+
+def test_a_fit_that_was_warmed_is_not_compiled_again(shop, monkeypatch):
+    traced, among_items = [], variational._among_items
+    monkeypatch.setattr(variational, "_among_items", lambda *given: traced.append(1) or among_items(*given))
+    config = TasteConfig(most_users=700, most_items=200, joint={"steps": 7})
+    fitter = Fitter(shop.dataset.ratings(), Settings(models={"taste": config}))
+    fitter.warm_taste_map(2)
+    before = len(traced)
+    fitter.embedding("taste", 2)
+    assert len(traced) == before > 0
