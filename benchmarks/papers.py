@@ -1,5 +1,5 @@
 """
-Prints the tables of docs/papers.md: our means over three seeds, beside the figures that the papers report.
+Our means over three seeds, beside the figures that the papers report, as Markdown. docs/papers.md has a selection.
 
     python -m benchmarks.papers ml-100k/ ml-1m/ filmtrust/ratings.txt
 """
