@@ -21,6 +21,7 @@ from tests.browser.exploring import (
     settle,
     until_address,
 )
+from tests.serving import wait_for
 
 WITHOUT_WEBGL = """{
     const usual = HTMLCanvasElement.prototype.getContext;
@@ -105,7 +106,7 @@ def test_a_link_restores_the_view_and_two_viewers_keep_their_own(new_page, share
     expect(second.locator("#colour-by")).to_have_value("Gender")
     expect(second.locator("#map .legend")).to_contain_text("Other users")
     expect(second.locator("#nu-count")).to_have_text(first.locator("#nu-count").inner_text())
-    assert on_map(second, "frame.ranges") == pytest.approx(zoom, abs=0.01)
+    wait_for(lambda: on_map(second, "frame.ranges") == pytest.approx(zoom, abs=0.01), "the zoom, at the map's size")
     find(second, names[9])
     expect(first.locator("#panel .panel-title")).to_have_text(names[5])
 

@@ -10,7 +10,7 @@ from components.figures.map import map_figure
 from components.reports import report
 from data.store import Store
 from models import workflows
-from models.analysis import changes, customers, saved_groups, segments
+from models.analysis import changes, customers, periods, saved_groups, segments
 from models.artifacts import FIRST as FIRST_MAP
 from models.artifacts import USER_NEIGHBOURS
 from models.settings import Settings
@@ -53,5 +53,6 @@ def test_a_stored_run_goes_on_training_and_todays_methods_keep_its_map_and_names
     workflows.train(store, run, FIRST_MAP)
     assert run.key != stored.key and segments.of(run).names == segments.of(stored).names
     assert (segments.flat_map(run).users == segments.flat_map(stored).users).all()
-    sizes = changes.of_segments(run, changes.comparison(run, [changes.UPDATE]))
+    first, *_, last = periods.of(run, "week")  # its base is of the same version, so only the history can tell
+    sizes = changes.of_segments(run, changes.Comparison(first, last, update=True))
     assert sizes["before"].sum() < sizes["after"].sum() == len(run.dataset.users)
