@@ -82,6 +82,7 @@ def register(app: Dash, services: Services) -> None:
 
     @app.callback(
         Output("map-marks", "data"),
+        Output(period.LINE, "children"),
         [
             Input(name, "data")
             for name in (DRAWABLE, ids.SELECTION, ids.NU, ids.GROW, ids.TAB, ids.PERIOD, ids.REVISION)
@@ -95,13 +96,13 @@ def register(app: Dash, services: Services) -> None:
         tab: str,
         when: str | None,
         _revision: str,
-    ) -> dict[str, Any]:
-        if not (drawable and selection):
-            return {}
+    ) -> tuple[dict[str, Any], str]:
+        if not drawable:
+            return {}, ""
         run = services.run(drawable["run"])
-        return marks(
-            run, stored_map(run, dims=drawable["dims"]), selection, nu=nu, grow=grow, tab=tab, period=_period(run, when)
-        )
+        embedding, shown = stored_map(run, dims=drawable["dims"]), _period(run, when)
+        lit = marks(run, embedding, selection, nu=nu, grow=grow, tab=tab, period=shown) if selection else {}
+        return lit, period.line(run, shown, selection)
 
 
 def _detail(embedding: Embedding, zoom: list[float] | None, webgl: bool) -> Any:

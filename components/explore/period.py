@@ -15,6 +15,7 @@ from models.analysis import during, groups, periods, sales
 from models.analysis.periods import Grain, Period
 from server.services import Services
 
+LINE = "period-line"  # written with the map's marks, which spares each click a request
 WHOLE = "Whole period"
 GRAINS: dict[Grain, str] = {"month": "Months", "week": "Weeks"}
 
@@ -22,10 +23,12 @@ GRAINS: dict[Grain, str] = {"month": "Months", "week": "Weeks"}
 def layout() -> Component:
     named: dict[str, Any] = {"aria-label": "Period", "clearButtonProps": {"aria-label": "Show the whole period"}}
     choice = dmc.Select(id="period-choice", data=[], placeholder=WHOLE, clearable=True, size="xs", w=230, **named)
-    return html.Div([choice, html.Span(id="period-line", role="status")], id="period-bar", hidden=True)
+    return html.Div([choice, html.Span(id=LINE, role="status")], id="period-bar", hidden=True)
 
 
-def line(run: Run, period: Period, selection: dict[str, Any] | None) -> str:
+def line(run: Run, period: Period | None, selection: dict[str, Any] | None) -> str:
+    if period is None:
+        return "Choose a month or a week to see who was active then."
     words, everyone = words_for(run.dataset.kind), np.arange(len(run.dataset.users))
     match selection:
         case {"kind": "item", "row": row}:
@@ -61,12 +64,3 @@ def register(app: Dash, services: Services) -> None:
             }
             for grain, title in GRAINS.items()
         ], False
-
-    @app.callback(
-        Output("period-line", "children"),
-        [Input(name, "data") for name in (ids.READY, ids.PERIOD, ids.SELECTION, ids.REVISION)],
-    )
-    def describe(key: str | None, chosen: str | None, selection: dict[str, Any] | None, _revision: str) -> str:
-        if not (key and chosen and (period := periods.named(services.run(key), chosen))):
-            return "Choose a month or a week to see who was active then."
-        return line(services.run(key), period, selection)

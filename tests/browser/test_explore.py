@@ -164,3 +164,20 @@ def test_without_webgl_the_map_draws_and_exports_as_shapes(page, shared_server, 
 
     page.locator("#dimensions").get_by_text("3D").click()
     expect(page.locator("#map-message")).to_contain_text("3D needs WebGL")
+
+
+def test_components_hear_of_what_shows_and_not_of_dashs_own_queue(page, shared_server, names):
+    open_map(page, shared_server.url)
+    heard = page.evaluate(
+        """() => {
+            const [store] = dash_stores;
+            let times = 0;
+            store.subscribe(() => times++);
+            store.dispatch({type: "Callbacks.AddCompleted", payload: 1});
+            const ofQueue = times;
+            tastemap.set({selection: {kind: "item", row: 5}});
+            return [ofQueue, times > 0];
+        }"""
+    )
+    assert heard == [0, True]
+    expect(page.locator("#panel .panel-title")).to_have_text(names[5])
