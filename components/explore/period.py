@@ -23,7 +23,7 @@ GRAINS: dict[Grain, str] = {"month": "Months", "week": "Weeks"}
 def layout() -> Component:
     named: dict[str, Any] = {"aria-label": "Period", "clearButtonProps": {"aria-label": "Show the whole period"}}
     choice = dmc.Select(id="period-choice", data=[], placeholder=WHOLE, clearable=True, size="xs", w=230, **named)
-    return html.Div([choice, html.Span(id=LINE, role="status")], id="period-bar", hidden=True)
+    return html.Div([choice, html.Span(id=LINE, role="status")], id="period-bar")
 
 
 def line(run: Run, period: Period | None, selection: dict[str, Any] | None) -> str:
@@ -53,14 +53,14 @@ def line(run: Run, period: Period | None, selection: dict[str, Any] | None) -> s
 def register(app: Dash, services: Services) -> None:
     bind(app, "period-choice", ids.PERIOD)
 
-    @app.callback(Output("period-choice", "data"), Output("period-bar", "hidden"), Input(ids.READY, "data"))
-    def offer(key: str | None) -> tuple[list[Any], bool]:
+    @app.callback(Output("period-choice", "data"), Input(ids.READY, "data"))
+    def offer(key: str | None) -> list[Any]:
         if not (key and periods.has_any(run := services.run(key))):
-            return [], True
+            return []
         return [
             {
                 "group": title,
                 "items": [{"value": each.key, "label": each.label} for each in periods.of(run, grain)[::-1]],
             }
             for grain, title in GRAINS.items()
-        ], False
+        ]

@@ -10,7 +10,7 @@ from components.training import CHANGED, COMING, rows
 from data.errors import StoreError
 from data.runs import Run
 from data.store import key_of
-from models.analysis import saved_groups
+from models.analysis import periods, saved_groups
 from models.artifacts import BACKTEST, FIRST, FORECAST, map_name
 from server.services import Services
 
@@ -66,7 +66,9 @@ def register(app: Dash, services: Services) -> None:
             message = obstacle_in_3d(services, ready, coming, webgl)
         now = ready, {"run": key, "dims": dims} if message is None else None, ready and _revision(services.run(ready))
         changes = [no_update if new == old else new for new, old in zip(now, rest[-3:], strict=True)]
-        return [*changes, "" if ready else "waiting", message]
+        # The period control takes its room now, so that the map is drawn once, at the size that it keeps.
+        shape = "waiting" if not ready else "dated" if periods.has_any(services.run(ready)) else ""
+        return [*changes, shape, message]
 
 
 def _revision(run: Run) -> str:

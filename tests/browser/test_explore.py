@@ -21,7 +21,6 @@ from tests.browser.exploring import (
     settle,
     until_address,
 )
-from tests.serving import wait_for
 
 WITHOUT_WEBGL = """{
     const usual = HTMLCanvasElement.prototype.getContext;
@@ -97,6 +96,7 @@ def test_a_link_restores_the_view_and_two_viewers_keep_their_own(new_page, share
     choose(first, "#highlight-one", "Female")
     until_address(first, highlight="Female")
     find(first, names[5])
+    expect(first.locator("#nu-count")).to_have_text(re.compile("^12 of"))
     first.get_by_role("slider", name="How closely related").press("End")
     expect(first.locator("#nu-count")).to_have_text(re.compile("^[34] of"))
     first.get_by_role("button", name="Zoom in").click()
@@ -106,7 +106,7 @@ def test_a_link_restores_the_view_and_two_viewers_keep_their_own(new_page, share
     expect(second.locator("#colour-by")).to_have_value("Gender")
     expect(second.locator("#map .legend")).to_contain_text("Other users")
     expect(second.locator("#nu-count")).to_have_text(first.locator("#nu-count").inner_text())
-    wait_for(lambda: on_map(second, "frame.ranges") == pytest.approx(zoom, abs=0.01), "the zoom, at the map's size")
+    assert on_map(second, "frame.ranges") == pytest.approx(zoom, abs=0.01)
     find(second, names[9])
     expect(first.locator("#panel .panel-title")).to_have_text(names[5])
 
@@ -173,7 +173,7 @@ def test_components_hear_of_what_shows_and_not_of_dashs_own_queue(page, shared_s
             const [store] = dash_stores;
             let times = 0;
             store.subscribe(() => times++);
-            store.dispatch({type: "Callbacks.AddCompleted", payload: 1});
+            store.dispatch({type: "Callbacks.Completed", payload: 1});
             const ofQueue = times;
             tastemap.set({selection: {kind: "item", row: 5}});
             return [ofQueue, times > 0];
