@@ -1,6 +1,6 @@
 // Dash changes its Redux store about a dozen times for each callback, and after each change every component in the page
-// looks itself up again, which is most of a click's time. Most changes only move a callback along Dash's own queue, so
-// components are not told of those. Dash's scheduler subscribes before it lists the store here, and hears of them all.
+// looks itself up again, which would be most of a click's time. So components are told only of changes that can show,
+// and once of those that come together. Dash's scheduler subscribes before the store is listed here, and hears of all.
 (() => {
   const UNSHOWN = new Set(["callbacks", "changed", "paths", "profile"]);
 
@@ -8,10 +8,12 @@
     const { subscribe, getState } = store;
     store.subscribe = (listener) => {
       let seen = getState();
-      return subscribe(() => {
+      const tell = () => {
         const [before, now] = [seen, (seen = getState())];
         if (Object.keys(now).some((part) => now[part] !== before[part] && !UNSHOWN.has(part))) listener();
-      });
+      };
+      // React undoes a key or a click that its control has not heard of by the end of the event.
+      return subscribe(() => (window.event instanceof UIEvent ? tell() : queueMicrotask(tell)));
     };
     return store;
   }

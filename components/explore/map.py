@@ -10,7 +10,7 @@ from components.explore import neighbours, period
 from components.explore.lighting import marks
 from components.explore.readiness import DRAWABLE, MESSAGE
 from components.figures import sampling
-from components.figures.map import READINGS, map_figure
+from components.figures.map import READINGS, map_figure, standby
 from data.runs import Run
 from models.analysis import periods
 from models.analysis.periods import Period
@@ -67,6 +67,8 @@ def register(app: Dash, services: Services) -> None:
         state={"webgl": State(ids.WEBGL, "data"), "before": State("map-drawn", "data")},
     )
     def draw(drawable: Any, revision: str, view: str, zoom: Any, look: dict[str, Any], webgl: bool, before: Any) -> Any:
+        if view == "data" and webgl and before is None:  # a first map is likely to follow
+            return standby(), no_update, []
         if drawable is None or view != "explore":
             return no_update
         run, dims = services.run(drawable["run"]), drawable["dims"]

@@ -94,6 +94,12 @@ def map_figure(
     )
 
 
+def standby() -> Figure:
+    """Shows nothing, but has the browser start WebGL, which takes as long as drawing a map."""
+    unseen = {"type": "scattergl", "x": [0], "y": [0], "marker": {"symbol": SYMBOLS["items"], "opacity": 0}}
+    return figure([unseen], **frame.plane(None))
+
+
 def points_trace(
     run: Run,
     layer: Layer,

@@ -166,18 +166,18 @@ def test_without_webgl_the_map_draws_and_exports_as_shapes(page, shared_server, 
     expect(page.locator("#map-message")).to_contain_text("3D needs WebGL")
 
 
-def test_components_hear_of_what_shows_and_not_of_dashs_own_queue(page, shared_server, names):
+def test_components_hear_once_of_what_shows_and_never_of_dashs_own_queue(page, shared_server, names):
     open_map(page, shared_server.url)
     heard = page.evaluate(
-        """() => {
+        """async () => {
             const [store] = dash_stores;
             let times = 0;
             store.subscribe(() => times++);
-            store.dispatch({type: "Callbacks.Completed", payload: 1});
+            await store.dispatch({type: "Callbacks.Completed", payload: 1});
             const ofQueue = times;
-            tastemap.set({selection: {kind: "item", row: 5}});
-            return [ofQueue, times > 0];
+            await tastemap.set({selection: {kind: "item", row: 5}, tab: "fans"});
+            return [ofQueue, times];
         }"""
     )
-    assert heard == [0, True]
+    assert heard == [0, 1]
     expect(page.locator("#panel .panel-title")).to_have_text(names[5])
