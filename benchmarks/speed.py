@@ -3,16 +3,18 @@ Times each feature through the command line and a real browser, beside ALS plus 
 
     uv run --group peers python -m benchmarks.speed PATH [--only commands dashboard clicks recipes exports]
 
-Whatever has a peer is run twice on each side, in a fresh store, and the second time counts.
+Ours and the peer take turns, each in a fresh store, since a machine's pace drifts. The medians count.
 """
 
 import argparse
 import random
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
+from statistics import median
 
 from benchmarks import timing
 from benchmarks.timing import show
@@ -24,8 +26,9 @@ from models.analysis import segments, similar
 from tests.browser import exploring
 from tests.serving import Server
 
-SETTLE = 10  # seconds that a user spends on the Data view, in which the worker loads TensorFlow
+SETTLE = 10  # seconds that a user spends on the Data view, in which the worker loads TensorFlow and compiles
 CLICKS = 20
+TURNS = 5
 
 
 @dataclass
@@ -41,17 +44,15 @@ class Trial:
         return read_dataset(self.path)
 
     @cached_property
-    def peer(self) -> float:
-        source = timing.write_csv(self.dataset, self.folder / "ratings.csv")
-        words = "-m", "benchmarks.peers", source, self.dataset.like, self.folder / "peer"
-        seconds = [timing.process(self.fresh(), *words)[0] for _ in range(2)][1]
-        show("ALS plus UMAP, whole process", f"{seconds:.1f} s")
-        return seconds
+    def plain(self) -> Path:
+        return timing.write_csv(self.dataset, self.folder / "ratings.csv")
 
-    @cached_property
+    def peer(self) -> float:
+        words = "-m", "benchmarks.peers", self.plain, self.dataset.like, self.folder / "peer"
+        return timing.process(self.fresh(), *words)[0]
+
     def train(self) -> float:
-        words = "cli.py", "train", self.path, "--export", self.folder / "ours"
-        return [timing.process(self.fresh(), *words)[0] for _ in range(2)][1]
+        return timing.process(self.fresh(), "cli.py", "train", self.path, "--export", self.folder / "ours")[0]
 
     @cached_property
     def trained(self) -> Path:
@@ -59,8 +60,9 @@ class Trial:
             timing.wait_until_trained(server.home)
         return server.home
 
-    def against_peer(self, what: str, seconds: float) -> None:
-        show(what, f"{seconds:.1f} s, {seconds / self.peer:.2f} × ALS plus UMAP")
+    def against_peer(self, what: str, ours: Callable[[], float]) -> None:
+        seconds, peer = map(median, zip(*[(ours(), self.peer()) for _ in range(TURNS)], strict=True))
+        show(what, f"{seconds:.1f} s, {seconds / peer:.2f} × ALS plus UMAP's {peer:.1f} s")
 
 
 def commands(trial: Trial) -> None:
@@ -70,7 +72,7 @@ def commands(trial: Trial) -> None:
 
 
 def dashboard(trial: Trial) -> None:
-    trial.against_peer("From pressing Train to the map and its neighbours", [_press_train(trial) for _ in range(2)][1])
+    trial.against_peer("From pressing Train to the map and its neighbours", partial(_press_train, trial))
     show("Start with a stored run, to the first map", f"{[timing.start(trial.trained) for _ in range(2)][1]:.1f} s")
     show("Very first start, to the demo shop's map", f"{timing.start(trial.fresh()):.1f} s")
 
@@ -124,7 +126,7 @@ def exports(trial: Trial) -> None:
 def recipes(trial: Trial) -> None:
     from benchmarks import recipes
 
-    ours, seconds = trial.train, sum(recipes.seconds(trial.dataset.ratings()).values())
+    ours, seconds = trial.train(), sum(recipes.seconds(trial.dataset.ratings()).values())
     show(
         "The papers' recipes in plain Keras, extrapolated", f"{seconds:.0f} s, {seconds / ours:.0f} × `tastemap train`"
     )

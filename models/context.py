@@ -73,7 +73,7 @@ class Fitter:
 
     def warm_taste_map(self, dims: int) -> None:
         """Does the part of its fit that needs no neighbours, so that it can run while they are found."""
-        taste.compile_fit(self.ratings, self.settings.model("taste"), dims)
+        taste.compile_fit(self.ratings.shape, self.settings.model("taste"), dims)
         self.mixture()
 
     def _known_nearest(self) -> Nearest | None:

@@ -13,7 +13,9 @@ from data.runs import Run
 from models import artifacts, tensors
 from models.artifacts import FIRST, NEIGHBOURS, RECIPES, Builder, map_name
 from models.context import FitContext
+from models.embeddings import taste
 from models.progress import Report, Step, silent
+from models.settings import Settings
 
 
 def build(run: Run, names: Sequence[str], report: Report = silent) -> None:
@@ -34,6 +36,11 @@ def warm_up() -> None:
     tensors.rehearse()
     for module in ("sklearn.utils.extmath", "models.analysis.segments"):
         importlib.import_module(module)
+
+
+def expect(shape: tuple[int, int]) -> None:
+    """Compiles the first map's fit for so many users and items, ahead of its `build`."""
+    taste.compile_fit(shape, Settings().model("taste"), 2)
 
 
 @contextmanager

@@ -32,11 +32,10 @@ def register(app: Dash, services: Services) -> None:
             facts = services.store.version_facts(version)
         except StoreError:  # none is chosen, or the list of data sets says what is wrong with it
             return None
-        return (
-            _form(facts)
-            if services.can_edit()
-            else theme.note("Editors train maps. You can open those that they have made.")
-        )
+        if not services.can_edit():
+            return theme.note("Editors train maps. You can open those that they have made.")
+        services.jobs.expect(facts["users"], facts["items"])
+        return _form(facts)
 
     @app.callback(
         Input(TRAIN, "n_clicks"),

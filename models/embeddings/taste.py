@@ -75,9 +75,9 @@ def fit(
     return _finished(ratings, points, measure, config)
 
 
-def compile_fit(ratings: Ratings, config: TasteConfig, dims: int) -> None:
-    """Spares the next `fit` of these ratings the wait for the compiler, which needs only their shape."""
-    users, items = min(ratings.shape[0], config.most_users), min(ratings.shape[1], config.most_items)
+def compile_fit(shape: tuple[int, int], config: TasteConfig, dims: int) -> None:
+    """Spares the next `fit` of so many users and items the wait for the compiler."""
+    users, items = min(shape[0], config.most_users), min(shape[1], config.most_items)
     start, likes = np.zeros((users + items, dims)), np.zeros(users + items)
     variational.fit(start, blank(users, items, config.links), likes, config.loss, config.joint, 0, compile_only=True)
 

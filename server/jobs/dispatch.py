@@ -5,6 +5,7 @@ import math
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -17,7 +18,7 @@ from data.store import Store
 from models.artifacts import FIRST
 from models.settings import Settings
 from models.workflows import open_run
-from server.jobs import callback, cluster
+from server.jobs import callback, cluster, work
 from server.jobs.queue import LOST, Job, JobQueue
 from server.jobs.warm import WarmManager
 
@@ -38,6 +39,7 @@ class Jobs:
         self._guard = guard
         redis = os.environ.get(cluster.SETTING)
         self.manager = cluster.ClusterManager(redis) if redis else WarmManager(store.home)
+        self._expected: deque[tuple[int, int]] = deque(maxlen=1)
         self._at_last_call: object = None
         self._at_last_death: list[Job] | None = None
         self._abandoned_since: dict[tuple[str, float], float] = {}
@@ -93,6 +95,10 @@ class Jobs:
         if isinstance(self.manager, WarmManager) and self.has_room():
             self.manager.start()
 
+    def expect(self, users: int, items: int) -> None:
+        """An editor is about to train data of this size, so an idle worker may compile for it meanwhile."""
+        self._expected.append((users, items))
+
     def start(self) -> None:
         """What was running when the last server ended, however it ended, goes on."""
         with suppress(StoreError, OSError):  # on a full disk such jobs show as failed, to be tried again
@@ -121,10 +127,18 @@ class Jobs:
                 if time.monotonic() > warm_at:
                     warm_at = math.inf
                     self.warm_up()
+                elif warm_at == math.inf:
+                    self._prepare_worker()
             except Exception:
                 log.exception("Could not reach a worker")
                 self._stopping.wait(CALL_AGAIN_AFTER / 4)
             self._stopping.wait(LOOK_EVERY)
+
+    def _prepare_worker(self) -> None:
+        if self._expected and isinstance(self.manager, WarmManager):
+            shape = self._expected.pop()
+            if not self.queue.jobs() and self.has_room():
+                self.manager.call(work.expect, shape)
 
     def _fail_abandoned(self) -> None:
         """A job that loses its worker while the server goes on has really failed, and a restart must not hide that."""

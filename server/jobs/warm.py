@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -67,14 +68,17 @@ class WarmManager(DiskcacheManager):
         return partial(super().make_job_fn, fn, progress, key)
 
     def call_job_fn(self, key: str, job_fn: Any, args: Any, context: Any) -> int:
+        return self.call(job_fn(), key, self._make_progress_key(key), args, context, self.UNCACHED_RESULT_EXPIRE)
+
+    def call(self, function: Callable[..., object], *arguments: object) -> int:
+        """In the worker, after its earlier calls. Returns its process id at once."""
         import dill  # importing it writes a temporary file
 
-        call = job_fn(), (key, self._make_progress_key(key), args, context, self.UNCACHED_RESULT_EXPIRE)
         with self._lock:
             process = self.start()
             assert process.stdin
             with suppress(OSError):  # it has just died, and the next one is woken for what is queued
-                process.stdin.write(dill.dumps(call).hex().encode() + b"\n")
+                process.stdin.write(dill.dumps((function, arguments)).hex().encode() + b"\n")
                 process.stdin.flush()
         return process.pid
 

@@ -35,11 +35,23 @@ def train(_request: object = None) -> None:
 
 
 def warm_up() -> None:
-    """A failure here is left for the first job to meet again, where the page can show it."""
-    try:
+    with _preparing():
         importlib.import_module("models.pipeline").warm_up()
         importlib.import_module("dash")
         log.info("Ready to train")
+
+
+def expect(shape: tuple[int, int]) -> None:
+    with _preparing():
+        importlib.import_module("models.pipeline").expect(shape)
+        log.info("Ready for %s users and %s items", *shape)
+
+
+@contextmanager
+def _preparing() -> Iterator[None]:
+    """A failure here is left for the first job to meet again, where the page can show it."""
+    try:
+        yield
     except Exception:
         log.exception("Could not prepare for training")
 

@@ -66,7 +66,7 @@ def install():
         return stage, partial(obey, name, real)
 
     pipeline._builder = builder
-    pipeline.warm_up = lambda: None
+    pipeline.warm_up = pipeline.expect = lambda *_: None
 
 
 if {"server.jobs.process", "worker", "--billiard-fork"} & set(sys.orig_argv):

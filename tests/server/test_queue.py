@@ -151,3 +151,17 @@ def test_names_from_a_browser_reach_no_other_file(jobs, train):
         jobs.submit(run, ["../x"])
     jobs.cancel(f"../runs/{run}/manifest")
     assert jobs.store.run_facts(run)
+
+
+def test_an_idle_worker_compiles_for_the_last_data_shown_and_a_busy_one_is_left_alone(jobs, train, monkeypatch):
+    compiled = []
+    monkeypatch.setattr(pipeline, "expect", compiled.append)
+    monkeypatch.setattr(jobs.manager, "call", lambda function, *arguments: function(*arguments))
+    jobs.expect(10, 20)
+    jobs.expect(40, 16)
+    jobs._prepare_worker()
+    jobs._prepare_worker()
+    train()
+    jobs.expect(50, 16)
+    jobs._prepare_worker()
+    assert compiled == [(40, 16)]
