@@ -130,8 +130,11 @@ def _offers(run: Run, group: Group) -> Component:
         untried = f"new to {percent(offer.untried)}"
         return untried if pd.isna(offer.buyers) else f"{offer.buyers:,.{int(offer.buyers < 10)}f} expected · {untried}"
 
-    found = offers.for_group(run, groups.members(run, group), OFFERS).itertuples()
-    entries = [pieces.row(pieces.link(run, "item", each.item), worth(each)) for each in found]
+    if "segment" in group:
+        found = offers.for_segment(run, group["segment"], OFFERS)
+    else:
+        found = offers.for_group(run, groups.members(run, group), OFFERS)
+    entries = [pieces.row(pieces.link(run, "item", each.item), worth(each)) for each in found.itertuples()]
     shown = pieces.rows(entries) if entries else theme.note("Nothing new follows for them. Try a larger group.")
     return theme.section(
         theme.explained("What to offer them", words.fill(HOW)), shown, theme.note(outlook.of(run).sentence)

@@ -9,8 +9,9 @@ from models.artifacts import NEIGHBOURS
 from models.neighbours.lists import Neighbours
 
 TIES = 2  # of each neighbour to the others: with all of them the graph would be a blur
-SPOKE_LENGTH, SPOKE_PULL = 1.3, 0.08  # from the centre, where the strongest tie has 0.6 and 1
-SPACING, STEPS = 0.25, 100
+SPOKE, SLACK = 1.3, 1.6  # lengths: from the centre, and of the weakest tie. The strongest is shorter by 1
+STEPS = 40
+PLANE = np.array([1, 1j])
 
 
 def strengths(run: Run, rows: np.ndarray) -> np.ndarray:
@@ -37,42 +38,40 @@ def layout(run: Run, row: int, count: int) -> np.ndarray:
 
 @per_run
 def _opening_layout(run: Run, row: int) -> np.ndarray:
-    near = _stress_layout(strengths(run, similar.passing(run, row, None)[0]))
+    apart = _apart(strengths(run, similar.passing(run, row, None)[0]))
+    squares = apart**2 - (apart**2).mean(axis=0)
+    sizes, axes = np.linalg.eigh((squares.mean(axis=1, keepdims=True) - squares) / 2)  # classical scaling
+    near = _relaxed(np.empty(0), (axes * np.sqrt(sizes.clip(0)))[:, [-1, len(sizes) - 2]] @ PLANE, apart)
     near = near @ np.linalg.svd(near - near.mean(axis=0))[2].T  # the longer way lies across
     return ((2 * near - near.min(axis=0) - near.max(axis=0)) / np.maximum(np.ptp(near, axis=0), 1e-9)).clip(-1, 1)
 
 
 @per_run
 def _whole_layout(run: Run, row: int) -> np.ndarray:
-    rows = similar.passing(run, row, similar.EVERY)[0]
-    return _spring_layout(strengths(run, rows), _opening_layout(run, row)).clip(-1, 1)
+    near = _opening_layout(run, row) @ PLANE
+    apart = _apart(strengths(run, similar.passing(run, row, similar.EVERY)[0]))
+    apart *= np.abs(near[1:] - near[0]).mean() / SPOKE
+    pulls = apart[len(near) :, : len(near)] ** -4  # each starts among those that it is tied to
+    return _relaxed(near, pulls @ near / pulls.sum(axis=1), apart).clip(-1, 1)
 
 
-def _stress_layout(strength: np.ndarray) -> np.ndarray:
-    """Kamada and Kawai's layout of a centre and its neighbours. Its even spacing leaves room for names."""
-    import networkx as nx  # kept out of the start-up
+def _apart(strength: np.ndarray) -> np.ndarray:
+    """The shortest ways along ties and spokes between a centre, which comes first, and its neighbours."""
+    from scipy.sparse.csgraph import floyd_warshall  # kept out of the start-up
 
-    tied = _pulls(strength)
-    lengths = np.pad(np.where(tied > 0, 1.6 - tied, 0), (1, 0), constant_values=SPOKE_LENGTH)
-    np.fill_diagonal(lengths, 0)
-    graph = nx.from_numpy_array(lengths)
-    order = list(nx.dfs_preorder_nodes(graph.subgraph(range(1, len(graph)))))  # families side by side
-    angles = np.linspace(0, 2 * np.pi, len(order), endpoint=False)
-    start = {0: np.zeros(2)} | dict(zip(order, np.c_[np.cos(angles), np.sin(angles)], strict=True))
-    return np.array(list(nx.kamada_kawai_layout(graph, pos=start).values()))
+    tied = np.sqrt(ties(strength).clip(0) / strength.max(initial=1e-9))
+    return floyd_warshall(np.pad(np.where(tied > 0, SLACK - tied, 0), (1, 0), constant_values=SPOKE))
 
 
-def _spring_layout(strength: np.ndarray, fixed: np.ndarray) -> np.ndarray:
-    """Fruchterman and Reingold's layout of the same, which can keep the first points `fixed`."""
-    import networkx as nx
-
-    pulls = np.pad(_pulls(strength), (1, 0), constant_values=SPOKE_PULL)
-    np.fill_diagonal(pulls, 0)
-    start = dict(enumerate([*fixed, *np.random.default_rng(0).uniform(-1, 1, (len(pulls) - len(fixed), 2))]))
-    settings = {"k": SPACING, "pos": start, "fixed": range(len(fixed)), "iterations": STEPS, "seed": 0}
-    return np.array(list(nx.spring_layout(nx.from_numpy_array(pulls), **settings).values()))
-
-
-def _pulls(strength: np.ndarray) -> np.ndarray:
-    """From 0 for no tie to 1 for the strongest."""
-    return np.sqrt(ties(strength).clip(0) / strength.max(initial=1e-9))
+def _relaxed(fixed: np.ndarray, start: np.ndarray, apart: np.ndarray) -> np.ndarray:
+    """
+    (points, 2): the `fixed` points, then the others after stress majorisation, whose even spacing leaves room for
+    names. Both are given as complex numbers. NetworkX reaches the same stress, but would take much of a click's time.
+    """
+    first, points = len(fixed), np.r_[fixed, start + 0.05 * np.exp(1j * np.arange(len(start)))]  # no two at one spot
+    weights = np.where(apart > 0, apart, SPOKE)[first:] ** -2  # a point's weight for its own place damps the steps
+    weights /= weights.sum(axis=1, keepdims=True)
+    pushes = weights * apart[first:]
+    for _ in range(STEPS):
+        points[first:] = (weights * points + pushes * np.sign(points[first:, None] - points)).sum(axis=1)
+    return np.c_[points.real, points.imag]

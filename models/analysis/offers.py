@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from data.runs import Run
-from models.analysis import outlook, reasons
+from models.analysis import outlook, reasons, segments
 from models.analysis.cache import per_run
 from models.artifacts import FORECAST
 
@@ -47,6 +47,16 @@ def _for_customer(run: Run, user: int, most: int, _forecast: bool) -> pd.DataFra
         due = _table(users.repeat(len(items)), items, chances, np.ones(len(items), bool))
         table = pd.concat([due.assign(reason=reasons.for_reorders(run, user, items), because=-1), table])
     return table.astype({"reason": "str", "because": int}).reset_index(drop=True)
+
+
+def for_segment(run: Run, segment: int, most: int = 5) -> pd.DataFrame:
+    """As `for_group`."""
+    return _for_segment(run, segment, most, run.has(FORECAST))
+
+
+@per_run
+def _for_segment(run: Run, segment: int, most: int, _forecast: bool) -> pd.DataFrame:
+    return for_group(run, np.flatnonzero(segments.of(run).users == segment), most)
 
 
 def for_group(run: Run, users: np.ndarray, most: int = 5, *, new_only: bool = True) -> pd.DataFrame:
