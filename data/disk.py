@@ -123,6 +123,11 @@ def write_error(folder: Path) -> OSError | None:
     return None
 
 
+def showable(content: Any) -> Any:
+    """JSON content with "?" for what is no character, as in a file's name in an old encoding. No page can hold that."""
+    return json.loads(json.dumps(content, ensure_ascii=False).encode(errors="replace"))
+
+
 def replace_json(path: Path, content: Any, *, scratch: Path, durable: bool = True) -> None:
     with aside(scratch) as folder:
         new = folder / path.name

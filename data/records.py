@@ -20,7 +20,7 @@ class Records:
 
     def read(self, id: str, topic: Topic) -> dict[str, Any]:
         with suppress(FileNotFoundError, ValueError, TypeError):
-            return dict(json.loads(disk.read(self._path(id, topic))))
+            return dict(disk.showable(json.loads(disk.read(self._path(id, topic)))))
         return {}
 
     def amend(self, id: str, topic: Topic, changes: dict[str, Any]) -> None:

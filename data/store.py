@@ -273,7 +273,7 @@ class Store:
 
 def _facts(folder: Path) -> dict[str, Any]:
     manifest = folders.read_manifest(folder)
-    facts = manifest["facts"]
+    facts = disk.showable(manifest["facts"])
     if manifest["format"] > 1:
         return facts
     return format1.version_facts(folder.name, facts) if folder.parent.name == VERSIONS else format1.run_facts(facts)

@@ -183,3 +183,11 @@ def test_an_update_keeps_the_map_leaves_the_rest_to_a_dashboard_and_is_done_once
     cli.main(["train", "ratings", "--export", str(tmp_path / "out")])
     before, after = (read(folder / "out/users.csv").set_index("id") for folder in (exported, tmp_path))
     assert after.drop("newcomer")[["x", "y", "segment"]].equals(before[["x", "y", "segment"]])
+
+
+def test_a_name_that_is_not_unicode_is_listed(store, shop, capsys):
+    version = store.save_dataset(replace(shop.dataset, name="caf\udce9", like=3.0))
+    store.rename_dataset(store.dataset_of(shop.dataset.key).id, "half \ud83d")
+    cli.main(["list"])
+    assert store.dataset(version).name == "caf?"
+    assert [line[:6].strip() for line in capsys.readouterr().out.splitlines()[1:]] == ["caf?", "half ?"]
