@@ -7,6 +7,7 @@
     413: "The server, or a proxy in front of it, refuses files this large. Zip them, or ask for a higher limit.",
   };
   let busy = false;
+  let input; // held here, since the browser may collect one that is in no page while its dialog is open
 
   function request(method, path, body, onProgress) {
     const prefix = JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix;
@@ -65,7 +66,7 @@
   document.addEventListener("click", (event) => {
     const button = event.target.closest("[data-upload]");
     if (!button) return;
-    const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });
+    input = Object.assign(document.createElement("input"), { type: "file", multiple: true });
     input.onchange = () => send([...input.files], button);
     input.click();
   });

@@ -54,6 +54,7 @@ def new_page(browser, problems):
         contexts[-1].set_default_timeout(TIMEOUT)
         page = contexts[-1].new_page()
         page.on("console", lambda message: problems.append(message.text) if message.type == "error" else None)
+        page.on("filechooser", lambda _: None)  # Playwright begins to catch them a moment after it is asked
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("request", lambda request: problems.append(request.url) if is_outside(request.url) else None)
         return page
