@@ -155,7 +155,8 @@ def _examine(services: Services, upload: Values, chosen: Values) -> tuple[Compon
             )
         plan = workflows.plan_import(services.store, reading.dataset, **_destination(upload))
         dataset, facts = reading.dataset, as_json(reading.dataset)
-        services.jobs.expect(len(dataset.users), len(dataset.items))
+        if not upload.get("adds"):  # an update carries the map on, and compiles nothing
+            services.jobs.expect(len(dataset.users), len(dataset.items))
         outcome = [*versions.outlook(plan), *summary.of(facts)]
         guessed |= _guessed_limits(dataset) | {name: facts[name] for name in ("currency", "encoding")}
     except Question as question:
