@@ -12,8 +12,9 @@ from threadpoolctl import threadpool_limits
 from components import cache_warming, shell
 from data.choices import Choices
 from data.store import Store
-from server import access, faults, keys, listening, logs, opening, uploads
+from server import access, faults, keys, listening, opening, uploads
 from server.address import Address
+from server.jobs import logs
 from server.services import Services
 
 ASSETS = Path(__file__).resolve().parent / "assets"

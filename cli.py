@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any
 
 from data.choices import Choices
 from data.errors import DataError, TastemapError, explain
-from models.registry import MODELS, NETWORKS, SIZES
+from models.training.registry import MODELS, NETWORKS, SIZES
 
 if TYPE_CHECKING:
-    from data.runs import Run
-    from models.progress import Report, Step
+    from data.store.runs import Run
+    from models.core.progress import Report, Step
     from models.workflows import Import
 
 FILES_HELP = "a ratings or orders file, or a folder or zip of tables"
@@ -76,7 +76,8 @@ def inspect(args: Arguments) -> None:
 def train(args: Arguments) -> None:
     """train one map and the neighbours"""
     from data.reading import read_pairs
-    from models import artifacts, workflows
+    from models import workflows
+    from models.training import artifacts
 
     if args.predict and not args.export:
         raise DataError("--predict needs --export DIR, the folder that predictions.csv goes in.")
@@ -95,8 +96,9 @@ def train(args: Arguments) -> None:
 def update(args: Arguments) -> None:
     """add newer data to a stored data set, and place it on the same map"""
     from data.store import Store
-    from models import artifacts, workflows
-    from models.analysis import freshness
+    from models import workflows
+    from models.analysis.evidence import freshness
+    from models.training import artifacts
     from server.jobs.queue import JobQueue
 
     store = Store()
@@ -107,7 +109,7 @@ def update(args: Arguments) -> None:
     with _progress_bar() as report:
         workflows.train(store, run, artifacts.FIRST, report)
     JobQueue(store).follow_on(run.key)
-    if fit := freshness.of(run):
+    if fit := freshness.assess(run):
         print(fit.sentence if fit.fits else f"{fit.sentence} To draw it anew, add --redraw.")
     print(f"Stored as run {run.key}. Run `tastemap` to browse it.")
 
@@ -115,7 +117,7 @@ def update(args: Arguments) -> None:
 def evaluate(args: Arguments) -> None:
     """write the Compare view's tables and charts to a folder"""
     from components.reports import evaluation
-    from data.outputs import OutputFolder
+    from data.export.outputs import OutputFolder
 
     folder = OutputFolder(args.out, "evaluation", inputs=_inputs(args))
     folder.check(["index.html", *(f"{study.name}.csv" for study in evaluation.STUDIES)])
@@ -126,8 +128,8 @@ def evaluate(args: Arguments) -> None:
 def report(args: Arguments) -> None:
     """write the map, its segments and its neighbours as one HTML file"""
     from components.reports.report import page
-    from data.outputs import PAGE_MARK, OutputFile
-    from models import artifacts
+    from data.export.outputs import PAGE_MARK, OutputFile
+    from models.training import artifacts
 
     file = OutputFile(args.out, PAGE_MARK, inputs=_inputs(args))
     file.check()
@@ -137,7 +139,7 @@ def report(args: Arguments) -> None:
 
 def offers(args: Arguments) -> None:
     """write each customer's best offers for the next 30 days"""
-    from models import forecast_files as files
+    from models.tables import forecast_files as files
 
     file = files.output(args.out, "offers", _inputs(args))
     run = _forecast(args)
@@ -147,7 +149,7 @@ def offers(args: Arguments) -> None:
 
 def audience(args: Arguments) -> None:
     """write the customers who are likeliest to buy some products in the next 30 days"""
-    from models import forecast_files as files
+    from models.tables import forecast_files as files
 
     file = files.output(args.out, "audience", _inputs(args))
     wanted = files.read_campaigns(args.campaigns) if args.campaigns else {"+".join(args.products): args.products}
@@ -161,7 +163,7 @@ def audience(args: Arguments) -> None:
 
 def customers(args: Arguments) -> None:
     """write each customer's segment, chance of ordering again and expected spend"""
-    from models import forecast_files as files
+    from models.tables import forecast_files as files
 
     file = files.output(args.out, "customers", _inputs(args))
     files.write(file, files.customers_table(_forecast(args)))
@@ -193,14 +195,14 @@ def delete(args: Arguments) -> None:
 
 def login(args: Arguments) -> None:
     """add, remove or list the logins of a team's server"""
-    from server import logins
+    from server import accounts
 
     if args.action == "add":
-        logins.add(args.name, args.role)
+        accounts.add_login(args.name, args.role)
     elif args.action == "remove":
-        logins.remove(args.name)
+        accounts.remove_login(args.name)
     else:
-        logins.show()
+        accounts.show_logins()
 
 
 def worker(_: Arguments) -> None:
@@ -333,7 +335,7 @@ def _trained(args: Arguments, *wanted: Callable[["Run"], Sequence[str]]) -> "Run
     """The run of the given files and settings, once it has the `wanted` artifacts. Each lot frees its fits."""
     from data.store import Store
     from models import workflows
-    from models.settings import Settings
+    from models.training.settings import Settings
 
     store = Store()
     if workflows.names_stored_data(args.path):
@@ -350,15 +352,15 @@ def _trained(args: Arguments, *wanted: Callable[["Run"], Sequence[str]]) -> "Run
 
 def _forecast(args: Arguments, check: Callable[["Run"], object] = bool) -> "Run":
     """The run, once it has its forecast. `check` may refuse the data before anything is trained."""
-    from models import artifacts
-    from models.analysis import outlook
+    from models.analysis.customers import forecast_status
+    from models.training import artifacts
 
     def first(run: "Run") -> Sequence[str]:
         check(run)
         return artifacts.FIRST
 
     run = _trained(args, first, lambda _: [artifacts.FORECAST])
-    print(outlook.of(run).sentence, file=sys.stderr)
+    print(forecast_status.status(run).sentence, file=sys.stderr)
     return run
 
 

@@ -11,11 +11,11 @@ import pandas as pd
 
 from benchmarks.quality import Judge, Metrics, print_table
 from data.reading import read_dataset
-from models.context import Fitter
 from models.embeddings.taste import TasteConfig
 from models.neighbours.dgn import DGNConfig
-from models.registry import UNTRAINED
-from models.settings import Settings
+from models.training.context import Fitter
+from models.training.registry import UNTRAINED
+from models.training.settings import Settings
 
 MAP = {
     "Users near their fellows": {"loss": {"fellows": 0}},

@@ -21,15 +21,15 @@ from marionette_driver.marionette import Marionette
 
 from benchmarks.timing import show
 from components.answers.pieces import selecting
-from components.link import Link, encode
 from components.reports import report
-from data import demo_orders
-from data.runs import Run
+from components.state.link import Link, encode
+from data.samples import demo_orders
 from data.store import Store
-from models import pipeline
+from data.store.runs import Run
 from models.analysis import sales
-from models.artifacts import FIRST, map_name, metrics_name
-from models.settings import Settings
+from models.training import pipeline
+from models.training.artifacts import FIRST, map_name, metrics_name
+from models.training.settings import Settings
 from models.workflows import open_run
 from tests.serving import Server, free_port, wait_for
 

@@ -16,28 +16,29 @@ import pandas as pd
 
 from benchmarks import timing
 from benchmarks.timing import show
-from data import demo, demo_orders
-from data.dataset import Dataset
+from data.history.dataset import Dataset
 from data.reading import read_dataset
+from data.samples import demo, demo_orders
 from data.store import Store
-from models.analysis import campaigns
-from models.evaluation import backtest, trial
+from models.analysis.marketing import campaigns
+from models.evaluation import backtest
 from models.forecast import history
 from models.forecast.config import HORIZON
-from models.settings import Settings
+from models.training import backtest_builder
+from models.training.settings import Settings
 
 REPEATS = 20
 
 
 def quality(dataset: Dataset, back: int) -> None:
     """Each cell is the forecast's score, then the best rule's. A star marks a difference of more than luck."""
-    whole = history.of(dataset)
-    dataset = backtest.before(dataset, whole.date(whole.days - back * HORIZON))
-    held = backtest.hold(dataset, history.of(dataset), Settings())
-    tables, facts = trial.judge(held, events=dataset.kind == "events")
+    whole = history.from_dataset(dataset)
+    dataset = backtest_builder.before(dataset, whole.date(whole.days - back * HORIZON))
+    held = backtest_builder.hold(dataset, history.from_dataset(dataset), Settings())
+    tables, facts = backtest.judge(held, events=dataset.kind == "events")
     cells = {}
     for measure, rows in tables["scores"].groupby("measure", sort=False):
-        ours, rule = (rows[(rows["method"] == trial.FORECAST) == wanted].iloc[0] for wanted in (True, False))
+        ours, rule = (rows[(rows["method"] == backtest.FORECAST) == wanted].iloc[0] for wanted in (True, False))
         cells[measure] = f"{ours['score']:.3f} / {rule['score']:.3f}{'*' * abs(rule['lead'])}"
     cells["expected / came"] = f"{facts['expected'] / facts['came']:.2f}"
     cells["range held"] = f"{facts['held'] / facts['campaigns']:.0%}"

@@ -12,7 +12,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from benchmarks import timing
-from data import demo
+from data.samples import demo
 from tests.serving import Command, Server
 
 

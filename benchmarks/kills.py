@@ -20,12 +20,13 @@ from pathlib import Path
 import numpy as np
 import requests
 
-from data import demo, disk, folders
-from data.runs import Run
-from data.store import Store
-from models import pipeline
-from models.artifacts import FIRST, follow_up
-from models.settings import Settings
+from data import disk
+from data.samples import demo
+from data.store import Store, folders
+from data.store.runs import Run
+from models.training import pipeline
+from models.training.artifacts import FIRST, follow_up
+from models.training.settings import Settings
 from models.workflows import open_run
 from tests.sabotage.orders import Sabotage
 from tests.serving import Server, wait_for

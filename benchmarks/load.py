@@ -22,10 +22,11 @@ import numpy as np
 import requests
 
 from components.figures import colours
-from data.runs import Run
 from data.store import Store
-from models.analysis import segments, similar
-from models.artifacts import FIRST
+from data.store.runs import Run
+from models.analysis.items import similar
+from models.training.artifacts import FIRST
+from models.training.stored import stored_segments
 from server.jobs.queue import JobQueue
 from tests.serving import Server, wait_for
 from tests.tab import Tab
@@ -67,7 +68,7 @@ class Viewer:
         self._expect(self.run.dataset.users["name"].iat[row])
 
     def segment(self) -> None:
-        names = segments.of(self.run).names
+        names = stored_segments(self.run).names
         number = self.chance.randrange(len(names))
         self.tab.set(selection={"kind": "group", "group": {"segment": number}, "versus": None})
         self._expect(names[number])

@@ -13,12 +13,12 @@ import pandas as pd
 from tqdm import tqdm
 
 from data.reading import read_dataset
-from data.runs import Run
 from data.store import Store
-from models import pipeline
-from models.artifacts import metrics_name
-from models.evaluation.names import BASELINES, HIDDEN_UNITS, METHODS, MODELS, SIZES
-from models.settings import Settings
+from data.store.runs import Run
+from models.training import pipeline
+from models.training.artifacts import metrics_name
+from models.training.settings import Settings
+from models.training.study_names import BASELINES, HIDDEN_UNITS, METHODS, MODELS, SIZES
 from models.workflows import open_run
 
 SEEDS = (0, 1, 2)

@@ -14,23 +14,24 @@ import scipy.sparse as sp
 from scipy.spatial import KDTree
 
 from benchmarks import peers
-from data.dataset import Dataset
+from data.history.dataset import Dataset
+from data.history.splits import RandomSplit
 from data.reading import read_dataset
-from data.splits import RandomSplit
-from models.context import Fitter
-from models.embeddings import biases, mixture
+from models.core import biases
 from models.embeddings.embedding import Embedding
-from models.evaluation import error, spread
+from models.evaluation import map_metrics
 from models.evaluation.ranking import TOP, Ranking
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
-from models.settings import Settings
+from models.segments import mixture
+from models.training.context import Fitter
+from models.training.settings import Settings
 
 Metrics = dict[str, float | None]
 
 
 class Judge:
     def __init__(self, dataset: Dataset, seed: int) -> None:
-        self.train, self.held = RandomSplit(seed).of(dataset.ratings())
+        self.train, self.held = RandomSplit(seed).divide(dataset.ratings())
         self.ranking = Ranking(self.train, self.held)
         self.known = self.ranking.established
         self.genres = dataset.items["Genres"].map(set).to_numpy() if "Genres" in dataset.items else None
@@ -52,15 +53,18 @@ class Judge:
             ).mean(),
             "Segment shape": np.mean(segment[beside] == segment[:, None]),
             "Map kinship": self._kinship(self.known[around]),
-            "Legible users": spread.legibility(users, np.vstack([users, items])),
-            "Legible items": spread.legibility(items, np.vstack([users, items])),
+            "Legible users": map_metrics.legibility(users, np.vstack([users, items])),
+            "Legible items": map_metrics.legibility(items, np.vstack([users, items])),
         }
 
     def errors(self, predicted: np.ndarray) -> Metrics:
         if self.held.events:
             return {}
         predicted = predicted.clip(self.train.value.min(), self.train.value.max())
-        return {"MAE": error.mae(predicted, self.held.value), "RMSE": error.rmse(predicted, self.held.value)}
+        return {
+            "MAE": map_metrics.mae(predicted, self.held.value),
+            "RMSE": map_metrics.rmse(predicted, self.held.value),
+        }
 
     def lists(self, lists: Neighbours, offered: Neighbours) -> Metrics:
         ten = lists.index[self.known, :TOP]

@@ -7,7 +7,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from data.ratings import Ratings
+from data.history.ratings import Ratings
 
 EPOCHS, BATCH = 20, 16  # the first paper's; the second gives none, so its classifier is granted one tenth of the epochs
 CLASSIFIER_EPOCHS, HIDDEN, DESCENT = 2, 200, 50

@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 import scipy.sparse as sp
 
-from data.ratings import Ratings
+from data.history.ratings import Ratings
 from data.reading import read_dataset
-from models.context import Fitter
 from models.embeddings import rings, taste
 from models.embeddings.links import Linker
-from models.settings import Settings
+from models.training.context import Fitter
+from models.training.settings import Settings
 
 
 def of_strangers(ratings: Ratings, strangers: int) -> dict[str, float]:

@@ -16,7 +16,7 @@ from scipy.spatial import KDTree
 
 from benchmarks import timing
 from benchmarks.timing import show
-from data import demo
+from data.samples import demo
 from tests.serving import Server
 
 CLICKS = 40

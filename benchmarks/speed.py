@@ -19,10 +19,11 @@ from statistics import median
 from benchmarks import timing
 from benchmarks.timing import show
 from components.figures import colours
-from data.dataset import Dataset
+from data.history.dataset import Dataset
 from data.reading import read_dataset
 from data.store import Store
-from models.analysis import segments, similar
+from models.analysis.items import similar
+from models.training.stored import stored_segments
 from tests.browser import exploring
 from tests.serving import Server
 
@@ -81,7 +82,7 @@ def clicks(trial: Trial) -> None:
     run, chance = timing.wait_until_trained(trial.trained), random.Random(0)
     names, likes = run.dataset.items["name"].tolist(), run.ratings.item_likes.tolist()
     shades = [option["value"] for group in colours.options(run) for option in group.get("items", [group])]
-    groups = range(len(segments.of(run).names))
+    groups = range(len(stored_segments(run).names))
     changes = {
         "item": [
             {"selection": {"kind": "item", "row": row}} for row in chance.choices(range(len(names)), likes, k=CLICKS)

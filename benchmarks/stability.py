@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from data.ratings import ESTABLISHED
+from data.history.ratings import ESTABLISHED
 from data.reading import read_dataset
-from models.context import Fitter
-from models.settings import Settings
+from models.training.context import Fitter
+from models.training.settings import Settings
 
 NEWER = 0.05
 

@@ -15,9 +15,9 @@ import pandas as pd
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.load import MIX, Viewer
-from data.dataset import Dataset
-from data.runs import Run
+from data.history.dataset import Dataset
 from data.store import Store
+from data.store.runs import Run
 from server.jobs.queue import JobQueue
 from tests.serving import COOKIE, ROOT, Server, environment
 from tests.tab import Tab

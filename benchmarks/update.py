@@ -17,19 +17,21 @@ import pandas as pd
 
 from benchmarks.quality import Judge, print_table
 from benchmarks.stability import agreement
-from data.dataset import Dataset
+from data.history.dataset import Dataset
 from data.reading import read_dataset
-from data.runs import Run
-from models import pipeline, succession
-from models.analysis import freshness, segments
-from models.artifacts import FIRST
-from models.evaluation import backtest
-from models.settings import Settings
+from data.store.runs import Run
+from models.analysis.evidence import freshness
+from models.training import backtest_builder, lineage, pipeline
+from models.training.artifacts import FIRST
+from models.training.settings import Settings
+from models.training.stored import stored_map, stored_segments
 
 
-def trained(home: Path, dataset: Dataset, base: Run | None = None, *, carried: bool = False) -> tuple[Run, float]:
+def trained(home: Path, dataset: Dataset, base: Run | None = None, *, incremental: bool = False) -> tuple[Run, float]:
     folder = Path(tempfile.mkdtemp(dir=home))
-    run = Run(folder.name, folder, lambda: home, dataset, Settings().manifest(), base=lambda: base, carried=carried)
+    run = Run(
+        folder.name, folder, lambda: home, dataset, Settings().manifest(), base=lambda: base, incremental=incremental
+    )
     _ = run.ratings
     began = time.perf_counter()
     pipeline.build(run, FIRST)
@@ -44,13 +46,13 @@ def without_held(dataset: Dataset, judge: Judge) -> Dataset:
 
 
 def continuity(run: Run, base: Run) -> dict[str, float]:
-    following = succession.of(replace(run, base=lambda: base))
-    before, after, same = segments.of(base), segments.of(run), ~following.changed
-    kept = np.take(after.ids, after.users[same]) == np.take(before.ids, before.users[following.users[same]])
+    traced = lineage.trace(replace(run, base=lambda: base))
+    before, after, same = stored_segments(base), stored_segments(run), ~traced.changed
+    kept = np.take(after.ids, after.users[same]) == np.take(before.ids, before.users[traced.users[same]])
     return {
         "Unchanged users who keep their segment": kept.mean(),
         "Their agreement with the earlier map": agreement(
-            segments.flat_map(run).users[same], segments.flat_map(base).users[following.users[same]]
+            stored_map(run).users[same], stored_map(base).users[traced.users[same]]
         ),
         "Names kept": np.isin(before.names, after.names).mean(),
     }
@@ -64,15 +66,19 @@ def main() -> None:
     whole = read_dataset(args.path)
     judge = Judge(whole, seed=0)
     newer = without_held(whole, judge)
-    older = backtest.before(newer, newer.interactions["time"].max() - pd.Timedelta(days=args.days))
+    older = backtest_builder.before(newer, newer.interactions["time"].max() - pd.Timedelta(days=args.days))
     with tempfile.TemporaryDirectory() as name:
         home, rows = Path(name), {}
         base, _ = trained(home, older)
-        for title, earlier, carried in (("Carried on", base, True), ("Redrawn", base, False), ("Afresh", None, False)):
-            run, seconds = trained(home, newer, earlier, carried=carried)
-            found = judge.map(segments.flat_map(run), segments.of(run).users)
+        for title, earlier, incremental in (
+            ("Carried on", base, True),
+            ("Redrawn", base, False),
+            ("Afresh", None, False),
+        ):
+            run, seconds = trained(home, newer, earlier, incremental=incremental)
+            found = judge.map(stored_map(run), stored_segments(run).users)
             rows[title] = found | continuity(run, base) | {"Seconds": seconds}
-            if fresh := freshness.of(run):
+            if fresh := freshness.assess(run):
                 print(fresh.sentence, end="\n\n")
     print_table("", pd.DataFrame(rows, dtype=float).dropna().map("{:.3f}".format))
 

@@ -20,7 +20,7 @@ import pandas as pd
 from playwright.sync_api import Page, expect
 
 from benchmarks import timing
-from data import demo
+from data.samples import demo
 from tests.browser.exploring import export, inspect_png, settle
 from tests.serving import ROOT, Command, Server, free_port, is_listening, wait_for
 from tests.tab import Tab

@@ -8,8 +8,8 @@ from flask import Flask, Response, request
 from components.figures import colours
 from components.figures.map import map_figure
 from data.errors import StoreError
-from models.artifacts import FIRST
-from models.embeddings.embedding import stored_map
+from models.training.artifacts import FIRST
+from models.training.stored import stored_map
 from server.services import Services
 
 

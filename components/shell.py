@@ -6,14 +6,16 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 
-from components import address, ids, theme, training
+from components import training
 from components.answers import view as answers
 from components.compare import view as compare
-from components.controls import bind
 from components.data import view as data
 from components.explore import view as explore
-from components.link import VIEWS
+from components.state import address, ids
+from components.state.link import VIEWS
 from components.trends import view as trends
+from components.widgets import theme
+from components.widgets.controls import bind
 from data.errors import StoreError
 from data.words import count, words_for
 from server.services import Services

@@ -1,1 +1,1 @@
-"""Reading files, the known data sets and the store of runs. No Dash and no TensorFlow."""
+"""Everything between a file and a stored data set. No Dash and no TensorFlow."""

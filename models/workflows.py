@@ -8,18 +8,19 @@ from typing import Any
 
 import pandas as pd
 
-from data import updates, versions
 from data.choices import Choices
-from data.dataset import Dataset
-from data.entries import DatasetEntry, Entry
 from data.errors import DataError, NotFound, StoreError
-from data.outputs import EXPORT, EXPORT_MARKS, OutputFolder
-from data.runs import Run
+from data.export.outputs import EXPORT, OutputFolder
+from data.history import updates, versions
+from data.history.dataset import Dataset
+from data.sources.own_output import EXPORT_MARKS
 from data.store import Store
+from data.store.entries import DatasetEntry, Entry
+from data.store.runs import Run
 from data.words import count
-from models import artifacts
-from models.progress import Report, silent
-from models.settings import CHOICES, Settings
+from models.core.progress import Report, silent
+from models.training import artifacts
+from models.training.settings import CHOICES, Settings
 
 
 @dataclass(frozen=True)
@@ -137,12 +138,14 @@ def open_run(store: Store, version: str, settings: Settings, *, redraw: bool = F
     if (redraw and is_carried) or store.has_run(store.run_key(version, [*identity, "redrawn"])):
         return store.open_run(version, manifest, [*identity, "redrawn"], base=first)
     base = None if store.has_run(first) else _earlier_run(store, version, manifest)
-    return store.open_run(version, manifest, identity, base=base, carried="update" in dataset.summary and not redraw)
+    return store.open_run(
+        version, manifest, identity, base=base, incremental="update" in dataset.summary and not redraw
+    )
 
 
 def train(store: Store, run: Run, names: Sequence[str], report: Report = silent) -> None:
     """Makes those of these artifacts that the run lacks, or has only in a damaged state."""
-    from models import pipeline
+    from models.training import pipeline
 
     store.discard_damaged_artifacts(run.key)
     pipeline.build(run, names, report)
@@ -157,10 +160,10 @@ def export_folder(path: Path, *, predicting: bool, inputs: Sequence[Path] = ()) 
 
 def export(run: Run, name: str, folder: OutputFolder, pairs: pd.DataFrame | None = None) -> int:
     """Writes the map with this name. Gives the number of `pairs` that have no prediction, for an unknown id."""
-    from models import export_tables
+    from models.tables import map_files
 
-    tables = export_tables.of(run, name, pairs)
-    folder.write({f"{title}.csv": export_tables.as_csv(table) for title, table in tables.items()})
+    tables = map_files.map_tables(run, name, pairs)
+    folder.write({f"{title}.csv": map_files.as_csv(table) for title, table in tables.items()})
     return int(tables["predictions"]["prediction"].isna().sum()) if pairs is not None else 0
 
 

@@ -13,7 +13,7 @@ from data.choices import Choices
 from data.errors import StoreError, explain
 from data.store import key_of
 from models import workflows
-from models.settings import Settings
+from models.training.settings import Settings
 from server.services import Services
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ def _prepare(services: Services, source: str | Path | None, choices: Choices) ->
         services.asked_for = jobs.train(read(services, source, choices), Settings())
     elif not store.datasets():
         jobs.warm_up()
-        from data.demo_orders import shop
+        from data.samples.demo_orders import shop
 
         jobs.train(workflows.import_dataset(store, shop().dataset).version, Settings())
     elif key := services.opening:

@@ -3,8 +3,8 @@
 from flask import g, has_request_context
 
 from data.errors import Forbidden
-from data.runs import Run
 from data.store import Store
+from data.store.runs import Run
 from models import workflows
 from server.accounts import Account
 from server.jobs.dispatch import Jobs

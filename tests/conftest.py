@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from data import demo
+from data.samples import demo
 from data.store import Store
-from models.artifacts import FIRST, follow_up
-from models.settings import Settings
+from models.training.artifacts import FIRST, follow_up
+from models.training.settings import Settings
 from models.workflows import open_run
 from tests.sabotage.orders import Sabotage
 from tests.serving import Server
@@ -31,7 +31,7 @@ def shop():
 @pytest.fixture(scope="session")
 def trained_home(shop, tmp_path_factory):
     """Holds the shop and its finished run. Tests that write use `home`."""
-    from models import pipeline
+    from models.training import pipeline
 
     store = Store(tmp_path_factory.mktemp("trained"))
     pipeline.build(open_run(store, store.save_dataset(shop.dataset), Settings()), FIRST + follow_up(events=False))

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from data import interactions
-from data.dataset import assemble
-from models import pipeline
-from models.artifacts import FORECAST
+from data.history import interactions
+from data.history.dataset import assemble
+from models.training import pipeline
+from models.training.artifacts import FORECAST
 from tests import handmade
 
 

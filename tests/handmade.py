@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from data.dataset import Dataset
+from data.history.dataset import Dataset
 from data.store import Store
-from models.analysis import segments
-from models.artifacts import NEIGHBOURS, SEGMENTS, map_name
-from models.context import FitContext
+from models.core.progress import silent
 from models.embeddings.embedding import Embedding
 from models.neighbours.lists import strongest
-from models.progress import silent
-from models.settings import Settings
+from models.training import segment_builder
+from models.training.artifacts import NEIGHBOURS, SEGMENTS, map_name
+from models.training.context import FitContext
+from models.training.settings import Settings
 from models.workflows import open_run
 
 
@@ -38,7 +38,7 @@ def stored(home, data, users=None, items=None, similarity=None):
     similarity = np.zeros((len(data.items),) * 2) if similarity is None else np.asarray(similarity, float)
     run.write(NEIGHBOURS, strongest(np.where(similarity > 0, similarity, -np.inf)).to_artifact())
     run.write(map_name("taste", 2), Embedding("taste", *points, *map(np.zeros_like, points)).to_artifact())
-    run.write(SEGMENTS, segments.build(FitContext(run), silent))
+    run.write(SEGMENTS, segment_builder.build(FitContext(run), silent))
     return run
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from data.ratings import Ratings
+from data.history.ratings import Ratings
 
 USERS, ITEMS = 160, 48
 USER_TASTE, ITEM_TASTE = np.arange(USERS) % 2, np.arange(ITEMS) % 2

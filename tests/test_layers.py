@@ -11,18 +11,39 @@ from tests.serving import ROOT, environment
 from tests.tab import Tab
 
 PAGE = {"dash", "dash_mantine_components"}
-ABOVE = {"app", "cli", "components", "server"}
-FORBIDDEN = {
-    "data": ABOVE | PAGE | {"models", "tensorflow", "plotly", "flask"},
-    "models": ABOVE | PAGE | {"plotly", "flask"},
-    "models/embeddings": {"models.analysis", "models.evaluation", "models.workflows"},
-    "models/neighbours": {"models.analysis", "models.evaluation", "models.workflows"},
-    "models/forecast": {"models.analysis", "models.evaluation", "models.workflows"},
-    "server": ABOVE - {"server"},
-    "components": {"app", "cli", "tensorflow"},
+ORDER = [
+    "data",
+    *(f"data/{name}" for name in ("history", "sources", "reading", "store", "export", "samples")),
+    *(f"models/{name}" for name in ("core", "neighbours", "segments", "embeddings", "forecast", "evaluation")),
+    "models/training",
+    "models/analysis",
+    *(f"models/analysis/{name}" for name in ("items", "customers", "groups", "trends", "marketing", "sharing")),
+    "models/analysis/evidence",
+    "models/tables",
+    "models",
+    "server/jobs",
+    "server",
+    *(f"components/{name}" for name in ("figures", "reports/evidence", "reports", "state", "widgets", "training")),
+    *(f"components/{name}" for name in ("answers", "explore", "trends", "compare", "data")),
+    "components",
+]
+"""A folder's own modules may import those of the folders before it, and never those of a later one."""
+LIBRARIES_BARRED = {
+    "data": PAGE | {"tensorflow", "plotly", "flask"},
+    "models": PAGE | {"plotly", "flask"},
+    "components": {"tensorflow"},
     "components/figures": PAGE | {"server", "flask"},
     "components/reports": PAGE | {"server", "flask"},
 }
+
+
+def folder_of(name):
+    """The folder that holds what a dotted name stands for, or None for a library."""
+    path = ROOT.joinpath(*name.split("."))
+    folder = next(each for each in (path, *path.parents) if each.is_dir())
+    if folder == ROOT:
+        return "top" if name.partition(".")[0] in ("app", "cli") else None
+    return folder.relative_to(ROOT).as_posix()
 
 
 def imported(path):
@@ -43,9 +64,21 @@ def loaded_by(program, home):
     return set(done.stdout.splitlines()[-1].split())
 
 
-@pytest.mark.parametrize("place", FORBIDDEN)
-def test_a_layer_imports_nothing_above_it(place):
-    files, barred = list((ROOT / place).rglob("*.py")), tuple(f"{name}." for name in FORBIDDEN[place])
+def test_every_folder_has_a_place_in_the_order():
+    sources = [path for top in ("data", "models", "server", "components") for path in (ROOT / top).rglob("*.py")]
+    assert {path.parent.relative_to(ROOT).as_posix() for path in sources} == set(ORDER)
+
+
+@pytest.mark.parametrize("place", ORDER)
+def test_a_folder_imports_only_those_before_it(place):
+    allowed = {None, *ORDER[: ORDER.index(place) + 1]}
+    imports = [(path.name, name) for path in (ROOT / place).glob("*.py") for name in imported(path)]
+    assert [(file, name) for file, name in imports if folder_of(name) not in allowed] == []
+
+
+@pytest.mark.parametrize("place", LIBRARIES_BARRED)
+def test_a_layer_imports_no_library_of_a_later_one(place):
+    files, barred = list((ROOT / place).rglob("*.py")), tuple(f"{name}." for name in LIBRARIES_BARRED[place])
     assert files
     assert [(path.name, name) for path in files for name in imported(path) if f"{name}.".startswith(barred)] == []
 

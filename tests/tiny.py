@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from data.dataset import Dataset
-from data.runs import Run
+from data.history.dataset import Dataset
+from data.store.runs import Run
 from models.embeddings.embedding import Embedding
 
 

@@ -3,9 +3,12 @@
 from dash import Dash, Input, Output, State, dcc
 from dash.development.base_component import Component
 
-from components import ids
-from models.analysis import contrasts, families, offers, sales
-from models.evaluation import hindsight
+from components.state import ids
+from models.analysis import sales
+from models.analysis.customers import offers
+from models.analysis.evidence import backtest_results
+from models.analysis.groups import contrasts
+from models.analysis.items import graph_layout
 from models.neighbours.lists import LISTED
 from server.services import Services
 
@@ -25,7 +28,7 @@ def register(app: Dash, services: Services) -> None:
         if ticks and key:
             run = services.run(key)
             contrasts.of_segments(run)
-            families.layout(run, int(run.ratings.item_likes.argmax()), LISTED)
+            graph_layout.layout(run, int(run.ratings.item_likes.argmax()), LISTED)
             offers.for_customer(run, int(run.ratings.user_likes.argmax()), 1)
-            hindsight.gains(run)
+            backtest_results.gains(run)
             sales.ledger(run, "items")

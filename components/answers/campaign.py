@@ -8,19 +8,23 @@ import numpy as np
 from dash import ALL, Dash, Input, Output, State, ctx, html, no_update, set_props
 from dash.development.base_component import Component
 
-from components import ids, tables, theme
 from components.answers import pieces
-from components.controls import multi_search
 from components.figures.gains import gains_figure
-from components.link import CONTROL_SHARES
-from components.plots import export_buttons, plot
-from data.runs import Run
+from components.state import ids
+from components.state.link import CONTROL_SHARES
+from components.widgets import tables, theme
+from components.widgets.controls import multi_search
+from components.widgets.plots import export_buttons, plot
+from data.store.runs import Run
 from data.words import count, percent, short_title, words_for
-from models.analysis import briefs, campaigns, groups, outlook, sales
-from models.analysis.briefs import Brief
-from models.analysis.campaigns import Campaign
-from models.analysis.search import matching_labels, search
-from models.evaluation import hindsight
+from models.analysis import sales
+from models.analysis.customers import forecast_status
+from models.analysis.evidence import backtest_results
+from models.analysis.groups import groups
+from models.analysis.items.search import matching_labels, search
+from models.analysis.marketing import campaign_spec, campaigns
+from models.analysis.marketing.campaign_spec import CampaignSpec
+from models.analysis.marketing.campaigns import Campaign
 from server.services import Services
 
 MOST_CHOICES = 12  # of products, and of each attribute's labels
@@ -31,20 +35,20 @@ CONTROL = (
 )
 
 
-def panel(run: Run, brief: Brief) -> list[Component]:
-    campaign, words = briefs.plan(run, brief), words_for(run.dataset.kind)
+def panel(run: Run, spec: CampaignSpec) -> list[Component]:
+    campaign, words = campaign_spec.plan(run, spec), words_for(run.dataset.kind)
     head = [
-        pieces.title(f"Campaign for {briefs.name(run, brief)}" if campaign else "Plan a campaign"),
-        *_fields(run, brief),
+        pieces.title(f"Campaign for {campaign_spec.name(run, spec)}" if campaign else "Plan a campaign"),
+        *_fields(run, spec),
     ]
     if campaign is None:
         advice = f"Search for one or several {words.items} or a category, or draw round some on the map."
         return [*head, theme.empty(f"Which {words.items} is it for?", advice)]
     shares: Any = [{"value": str(share), "label": percent(share) if share else "Nobody"} for share in CONTROL_SHARES]
-    control = dmc.SegmentedControl(id={"brief": "control"}, data=shares, value=str(brief["control"]), size="xs")
+    control = dmc.SegmentedControl(id={"brief": "control"}, data=shares, value=str(spec["control"]), size="xs")
     holding = html.Div([theme.explained("Hold back as a control", CONTROL), control], className="spread")
     export = [holding, tables.buttons("audience", "Export audience")] if len(campaign.audience) else []
-    return [*head, *summary(run, campaign, brief["size"]), *export, *_back_test(run, brief, campaign)]
+    return [*head, *summary(run, campaign, spec["size"]), *export, *_back_test(run, spec, campaign)]
 
 
 def summary(run: Run, campaign: Campaign, size: int) -> list[Component]:
@@ -70,7 +74,7 @@ def summary(run: Run, campaign: Campaign, size: int) -> list[Component]:
     return [
         *warning,
         pieces.metrics(found),
-        theme.note(outlook.of(run).sentence + meaning),
+        theme.note(forecast_status.status(run).sentence + meaning),
         html.P(["First in line:", *first], className="inline"),
     ]
 
@@ -79,7 +83,7 @@ def choices(run: Run, query: str, values: list[str]) -> list[Any]:
     """The data of the products' field: those chosen, and the categories and products that match."""
     chosen, names = [json.loads(value) for value in values], run.dataset.items["name"]
     found = []
-    for title in briefs.categories(run):
+    for title in campaign_spec.categories(run):
         labels = [each[1] for each in chosen if isinstance(each, list) and each[0] == title]
         labels += matching_labels(run, "items", title, query)[:MOST_CHOICES]
         entries = [
@@ -107,15 +111,15 @@ def register(app: Dash, services: Services) -> None:
         return choices(services.run(key), query, values or []) if query else no_update
 
     @app.callback(Input({"brief": ALL}, "value"), State(ids.SELECTION, "data"))
-    def change(_: list[Any], brief: Brief | None) -> None:
-        if len(ctx.triggered_prop_ids) == 1 and brief and brief["kind"] == "campaign":
-            changed = brief | _read(ctx.triggered_id["brief"], ctx.triggered[0]["value"])
-            if changed != brief:
+    def change(_: list[Any], spec: CampaignSpec | None) -> None:
+        if len(ctx.triggered_prop_ids) == 1 and spec and spec["kind"] == "campaign":
+            changed = spec | _read(ctx.triggered_id["brief"], ctx.triggered[0]["value"])
+            if changed != spec:
                 set_props(ids.SELECTION, {"data": changed})
 
 
 def _read(field: str, value: Any) -> dict[str, Any]:
-    """What a field's value changes in the brief."""
+    """What a field's value changes in the campaign spec."""
     if field == "products":
         chosen = [json.loads(each) for each in value or []]
         return {
@@ -127,9 +131,9 @@ def _read(field: str, value: Any) -> dict[str, Any]:
     return {field: json.loads(value)}
 
 
-def _fields(run: Run, brief: Brief) -> list[Component]:
+def _fields(run: Run, spec: CampaignSpec) -> list[Component]:
     words = words_for(run.dataset.kind)
-    values = [json.dumps(each) for each in (*brief["labels"], *brief["items"])]
+    values = [json.dumps(each) for each in (*spec["labels"], *spec["items"])]
     products = multi_search(
         {"brief": "products"},
         words.items.capitalize(),
@@ -140,8 +144,8 @@ def _fields(run: Run, brief: Brief) -> list[Component]:
         hidePickedOptions=True,
         nothingFoundMessage="Nothing has that name or id",
     )
-    lasso = [pieces.lasso(f"Lasso {words.items} on the map", brief, "area")]
-    lasso += [theme.setter("Drop the lasso", selection=brief | {"area": None})] if brief["area"] else []
+    lasso = [pieces.lasso(f"Lasso {words.items} on the map", spec, "area")]
+    lasso += [theme.setter("Drop the lasso", selection=spec | {"area": None})] if spec["area"] else []
     limits: dict[str, Any] = {
         "min": 1,
         "max": len(run.dataset.users),
@@ -150,21 +154,21 @@ def _fields(run: Run, brief: Brief) -> list[Component]:
         "debounce": 400,
     }
     settings = [
-        dmc.NumberInput(id={"brief": "size"}, label="Audience size", value=brief["size"], size="xs", w=110, **limits)
+        dmc.NumberInput(id={"brief": "size"}, label="Audience size", value=spec["size"], size="xs", w=110, **limits)
     ]
     whom: Any = [
         {"value": "false", "label": f"All {words.users}"},
         {"value": "true", "label": f"New {words.fans} only"},
     ]
-    switch = dmc.SegmentedControl(id={"brief": "new_only"}, data=whom, value=json.dumps(brief["new_only"]), size="xs")
+    switch = dmc.SegmentedControl(id={"brief": "new_only"}, data=whom, value=json.dumps(spec["new_only"]), size="xs")
     row = dmc.Group([*settings, *([switch] if run.ratings.events else [])], align="end", gap=8, justify="space-between")
     return [products, html.P(lasso, className="inline"), row]
 
 
-def _back_test(run: Run, brief: Brief, campaign: Campaign) -> list[Component]:
-    gains = hindsight.gains(run, briefs.products(run, brief), new_only=brief["new_only"])
+def _back_test(run: Run, spec: CampaignSpec, campaign: Campaign) -> list[Component]:
+    gains = backtest_results.gains(run, campaign_spec.products(run, spec), new_only=spec["new_only"])
     if gains is None or campaign.audience.empty:
-        tested = hindsight.of(run)
+        tested = backtest_results.stored_results(run)
         waiting = "The back-test appears here once training has got to it."
         return [theme.note(f"There is no back-test. {tested.reason}" if tested else waiting)] if campaign.buyers else []
     words, mailed = words_for(run.dataset.kind), len(campaign.audience) / campaign.eligible
@@ -172,11 +176,8 @@ def _back_test(run: Run, brief: Brief, campaign: Campaign) -> list[Component]:
         f"{str(method).lower()} {percent(np.interp(mailed, curve['mailed'], curve['reached']))}"
         for method, curve in gains.curves.groupby("method", sort=False)
     ]
-    sample = (
-        ""
-        if gains.own
-        else f" These had under {count(hindsight.FEWEST_BUYERS, words.fan)} then, so this is for typical {words.items}."
-    )
+    fewest = count(backtest_results.FEWEST_BUYERS, words.fan)
+    sample = "" if gains.own else f" These had under {fewest} then, so this is for typical {words.items}."
     text = f"Mailing {percent(mailed)} for {gains.days} would have reached this share of the {words.fans}: "
     text += f"{', '.join(reached)}.{sample}"
     heading = html.Div([html.H4("How it did on your last 30 days"), export_buttons("gains")], className="spread")

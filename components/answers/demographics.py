@@ -6,12 +6,15 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from components import ids, theme
 from components.figures import small_maps
-from components.plots import plot
-from data.runs import Run
+from components.state import ids
+from components.widgets import theme
+from components.widgets.plots import plot
+from data.store.runs import Run
 from data.words import words_for
-from models.analysis import contrasts, differences, facets, groups, segments, significance
+from models.analysis import significance
+from models.analysis.groups import contrasts, differences, facets, groups
+from models.training.stored import stored_segments
 from server.services import Services
 
 EVEN = (
@@ -24,7 +27,7 @@ SHADINGS: Any = [{"value": "density", "label": "Density"}, {"value": "lift", "la
 
 def sheet(run: Run, window: int = 1366) -> list[Component]:
     """`window` is the width of the browser's, in pixels."""
-    titles, words = list(facets.of(run, "users")), words_for(run.dataset.kind)
+    titles, words = list(facets.by_title(run, "users")), words_for(run.dataset.kind)
     if not titles:
         return [theme.empty(f"Nothing is known about these {words.users}", "Add a table of them on the Data view.")]
     named: dict[str, Any] = {"aria-label": f"Split {words.users} by"}
@@ -51,7 +54,7 @@ def verdict(run: Run, title: str) -> str:
     """Whether the groups lie in different segments by more than chance."""
     if title not in differences.demographics(run):
         return f"{title} comes from the same data as the map, so it is not tested for a difference."
-    names = segments.of(run).names
+    names = stored_segments(run).names
     tests = len(names) * len(differences.demographics(run)[title].labels)
     found = [
         (each.log_p, f"{groups.phrase(title, each.label)} in {name}")
@@ -80,6 +83,8 @@ def register(app: Dash, services: Services) -> None:
 
 
 def _maps(run: Run, title: str, window: int, *, lift: bool, even: bool) -> Component:
-    figure = small_maps.small_maps(run, facets.of(run, "users")[title], lift=lift, even=even, width=window - AROUND)
+    figure = small_maps.small_maps(
+        run, facets.by_title(run, "users")[title], lift=lift, even=even, width=window - AROUND
+    )
     maps = plot("small-maps", figure, height=figure["layout"]["meta"]["height"])
     return html.Div([maps, theme.note(figure["layout"]["meta"]["caption"])])

@@ -6,20 +6,22 @@ import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, State, ctx, html, set_props
 from dash.development.base_component import Component
 
-from components import ids, theme
 from components.answers import pieces
+from components.state import ids
 from components.training import CHANGED
-from data.runs import Run
+from components.widgets import theme
+from data.store.runs import Run
 from models import labelling
-from models.analysis import groups, segments
-from models.analysis.groups import Group
+from models.analysis.groups import groups
+from models.analysis.groups.groups import Group
+from models.training.stored import stored_segments
 from server.services import Services
 
 
 def form(run: Run, group: Group) -> Component:
     """Folded away until it is asked for."""
     is_named = "segment" in group or "saved" in group
-    given = dict(enumerate(segments.of(run).given_names)).get(group.get("segment", -1), "Name")
+    given = dict(enumerate(stored_segments(run).given_names)).get(group.get("segment", -1), "Name")
     value, spoken = groups.name(run, group) if is_named else "", {"aria-label": "Name"}
     settings: dict[str, Any] = {
         "value": value,

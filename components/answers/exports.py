@@ -6,24 +6,27 @@ from typing import Any
 import pandas as pd
 from dash import Dash, State
 
-from components import ids, tables
+from components.state import ids
+from components.widgets import tables
 from data.errors import NotFound
-from data.runs import Run
-from models.analysis import briefs, groups, listings
-from models.artifacts import map_name
-from models.embeddings.embedding import stored_map
+from data.store.runs import Run
+from models.analysis.groups import groups
+from models.analysis.marketing import campaign_spec
+from models.tables import page_tables
+from models.training.artifacts import map_name
+from models.training.stored import stored_map
 from server.services import Services
 
 Export = tuple[str, pd.DataFrame]  # the file's title, and its table
 
 OF_SELECTION: dict[str, tuple[str, Any]] = {
-    "members": ("group", listings.members),
-    "differences": ("group", listings.differences),
-    "audience": ("campaign", listings.audience),
-    "bought-with": ("item", listings.bought_with),
-    "fans": ("item", listings.fans),
-    "offers": ("user", listings.offers),
-    "likes": ("user", listings.likes),
+    "members": ("group", page_tables.members),
+    "differences": ("group", page_tables.differences),
+    "audience": ("campaign", page_tables.audience),
+    "bought-with": ("item", page_tables.bought_with),
+    "fans": ("item", page_tables.fans),
+    "offers": ("user", page_tables.offers),
+    "likes": ("user", page_tables.likes),
 }
 """For each export, the kind of selection that it is of, and what makes its table."""
 
@@ -31,11 +34,11 @@ OF_SELECTION: dict[str, tuple[str, Any]] = {
 def of_selection(name: str, run: Run, selection: dict[str, Any] | None) -> Export:
     kind, make = OF_SELECTION[name]
     if kind == "campaign" and selection and selection["kind"] == "item":
-        selection = briefs.start(run, [selection["row"]], new_only=True)
+        selection = campaign_spec.start(run, [selection["row"]], new_only=True)
     if not selection or selection["kind"] != kind:
         raise NotFound(tables.CHANGED)
     if kind == "campaign":
-        return f"{name} {briefs.name(run, selection)}", make(run, selection)
+        return f"{name} {campaign_spec.name(run, selection)}", make(run, selection)
     if kind == "group":
         chosen = selection["group"], selection.get("versus")
         return f"{name} {groups.title(run, *chosen)}", make(run, *chosen)
@@ -48,12 +51,12 @@ def register(app: Dash, services: Services) -> None:
 
     def every_segment(key: str) -> Export:
         run = services.run(key)
-        return f"segments {run.dataset.name}", listings.of_segments(run)
+        return f"segments {run.dataset.name}", page_tables.of_segments(run)
 
     def coordinates(key: str, dims: int) -> Export:
         run, solid = services.run(key), map_name("taste", 3)
         shown = stored_map(run, dims=3 if dims == 3 and run.has(solid) else 2)
-        return f"coordinates {run.dataset.name}", listings.coordinates(run, shown)
+        return f"coordinates {run.dataset.name}", page_tables.coordinates(run, shown)
 
     for name in OF_SELECTION:
         tables.register(app, name, partial(selected, name), State(ids.RUN, "data"), State(ids.SELECTION, "data"))

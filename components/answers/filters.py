@@ -6,14 +6,15 @@ from typing import Any
 from dash import ALL, MATCH, Dash, Input, Output, State, ctx, no_update, set_props
 from dash.development.base_component import Component
 
-from components import ids
 from components.answers import pieces
-from components.controls import multi_search
-from data.runs import Run
-from models.analysis import groups, segments
-from models.analysis.facets import SEGMENT
-from models.analysis.groups import SAVED, Group
-from models.analysis.search import matching_labels
+from components.state import ids
+from components.widgets.controls import multi_search
+from data.store.runs import Run
+from models.analysis.groups import groups
+from models.analysis.groups.facets import SEGMENT
+from models.analysis.groups.groups import SAVED, Group
+from models.analysis.items.search import matching_labels
+from models.training.stored import stored_segments
 from server.services import Services
 
 MOST_LABELS = 200  # of one attribute at a time. Typing finds the others
@@ -84,7 +85,7 @@ def register(app: Dash, services: Services) -> None:
 def _values(run: Run, group: Group | None) -> list[str]:
     chosen = groups.filters(group)
     if group and "segment" in group:
-        chosen = {SEGMENT: segments.of(run).ids[group["segment"] :][:1]}
+        chosen = {SEGMENT: stored_segments(run).ids[group["segment"] :][:1]}
     elif group and "saved" in group:
         chosen = {SAVED: [group["saved"]]}
     return [json.dumps([title, label]) for title, labels in chosen.items() for label in labels]
@@ -96,7 +97,7 @@ def _group(run: Run, values: list[str]) -> Group | None:
         chosen.setdefault(title, []).append(label)
     if len(values) == 1 and SAVED in chosen:
         return {"saved": chosen[SAVED][0]}
-    for segment, id in enumerate(segments.of(run).ids):
+    for segment, id in enumerate(stored_segments(run).ids):
         if chosen == {SEGMENT: [id]}:
             return {"segment": segment}
     return {"filters": chosen} if chosen else None

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from dash.development.base_component import Component
 
-from components import theme
 from components.answers import pieces
 from components.figures import style
-from data.runs import Run
+from components.widgets import theme
+from data.store.runs import Run
 from data.words import percent, words_for
-from models.analysis import groups
-from models.analysis.differences import Finding
+from models.analysis.groups import groups
+from models.analysis.groups.differences import Finding
 
 Colours = tuple[str, str]
 Labelled = tuple[str, Finding]

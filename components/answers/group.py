@@ -6,14 +6,16 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from components import tables, theme
 from components.answers import editing, filters, findings, overdue, pieces
 from components.answers.findings import AGAINST_GROUP, AGAINST_REST, Colours
-from data.runs import Run
+from components.widgets import tables, theme
+from data.store.runs import Run
 from data.words import Words, count, percent, words_for
-from models.analysis import contrasts, differences, groups, offers, outlook, segments
-from models.analysis.contrasts import Contrast
-from models.analysis.groups import Group
+from models.analysis.customers import forecast_status, offers
+from models.analysis.groups import contrasts, differences, groups
+from models.analysis.groups.contrasts import Contrast
+from models.analysis.groups.groups import Group
+from models.training.stored import stored_segments
 
 OFFERS = 5
 HOW = (
@@ -26,7 +28,7 @@ def panel(run: Run, selection: dict[str, Any], *, edit: bool = False) -> list[Co
     group, versus, words = selection["group"], selection.get("versus"), words_for(run.dataset.kind)
     if group == groups.OVERDUE and not versus:
         return overdue.panel(run)
-    contrast, names = contrasts.of(run, group, versus), groups.names(run, group, versus)
+    contrast, names = contrasts.compare(run, group, versus), groups.names(run, group, versus)
     head = [
         pieces.title(groups.title(run, group, versus)),
         *([] if versus else _sentence(run, group)),
@@ -56,7 +58,7 @@ def panel(run: Run, selection: dict[str, Any], *, edit: bool = False) -> list[Co
 
 def sheet(run: Run, selection: dict[str, Any]) -> list[Component]:
     group, versus = selection["group"], selection.get("versus")
-    contrast, names = contrasts.of(run, group, versus), groups.names(run, group, versus)
+    contrast, names = contrasts.compare(run, group, versus), groups.names(run, group, versus)
     colours = AGAINST_GROUP if versus else AGAINST_REST
     tastes, verdict = (
         _tastes(run, contrast, names, colours, 4, contrasts.LISTED),
@@ -69,7 +71,7 @@ def sheet(run: Run, selection: dict[str, Any]) -> list[Component]:
 
 def _sentence(run: Run, group: Group) -> list[Component]:
     """What sets a segment apart."""
-    sentence = dict(enumerate(segments.of(run).sentences)).get(group.get("segment", -1))
+    sentence = dict(enumerate(stored_segments(run).sentences)).get(group.get("segment", -1))
     return [theme.note(sentence)] if sentence else []
 
 
@@ -137,7 +139,7 @@ def _offers(run: Run, group: Group) -> Component:
     entries = [pieces.row(pieces.link(run, "item", each.item), worth(each)) for each in found.itertuples()]
     shown = pieces.rows(entries) if entries else theme.note("Nothing new follows for them. Try a larger group.")
     return theme.section(
-        theme.explained("What to offer them", words.fill(HOW)), shown, theme.note(outlook.of(run).sentence)
+        theme.explained("What to offer them", words.fill(HOW)), shown, theme.note(forecast_status.status(run).sentence)
     )
 
 

@@ -4,13 +4,18 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from components import tables, theme
 from components.answers import campaign, findings, pieces
 from components.answers.findings import AGAINST_REST
-from data.runs import Run
+from components.widgets import tables, theme
+from data.store.runs import Run
 from data.words import count, day, percent, words_for
-from models.analysis import baskets, briefs, differences, histories, listings, sales, segments
-from models.analysis.cache import per_run
+from models.analysis import sales
+from models.analysis.groups import differences
+from models.analysis.items import baskets, histories
+from models.analysis.marketing import campaign_spec
+from models.core.cache import per_run
+from models.tables import page_tables
+from models.training.stored import stored_segments
 
 STEPS = 10  # the most bars in the chart of ratings
 TOGETHER = 8
@@ -29,11 +34,11 @@ def _record(run: Run, item: int, fans: int) -> list[Component]:
     else:
         found = {"ratings": f"{len(values):,}", "mean rating": f"{values.mean():.2f}"}
         found[f"like it ({run.ratings.like:g} or more)"] = percent(fans / len(values))
-    sold = sales.of(run, "items", np.array([item]))
+    sold = sales.totals(run, "items", np.array([item]))
     if sold.revenue is not None:
         found["revenue"] = sales.money(run, sold.revenue)
     if sold.last is not None:
-        found[listings.last_label(run)] = day(sold.last)
+        found[page_tables.last_label(run)] = day(sold.last)
     return [pieces.metrics(found), *pieces.scope(run), *([] if run.ratings.events else [_chart(run, values)])]
 
 
@@ -81,7 +86,7 @@ def _fans(run: Run, fans: np.ndarray) -> Component:
 
 
 def _by_segment(run: Run, fans: np.ndarray) -> Component:
-    found = segments.of(run)
+    found = stored_segments(run)
     counts = np.bincount(found.users[fans], minlength=len(found.names))
     shares = counts / found.sizes
     return pieces.rows(
@@ -94,12 +99,12 @@ def _by_segment(run: Run, fans: np.ndarray) -> Component:
 
 
 def _audience(run: Run, item: int) -> Component:
-    brief, words = briefs.start(run, [item], new_only=True), words_for(run.dataset.kind)
-    found = briefs.plan(run, brief)
+    spec, words = campaign_spec.start(run, [item], new_only=True), words_for(run.dataset.kind)
+    found = campaign_spec.plan(run, spec)
     assert found
-    plan = theme.setter("Plan a campaign", "button", selection=briefs.start(run, [item]))
+    plan = theme.setter("Plan a campaign", "button", selection=campaign_spec.start(run, [item]))
     actions = html.Div([tables.buttons("audience", "Export audience"), plan], className="actions")
-    return theme.section(f"Likeliest new {words.fans}", *campaign.summary(run, found, brief["size"]), actions)
+    return theme.section(f"Likeliest new {words.fans}", *campaign.summary(run, found, spec["size"]), actions)
 
 
 def bought_with(run: Run, item: int) -> list[Component]:

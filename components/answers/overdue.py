@@ -6,28 +6,30 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from components import tables, theme
 from components.answers import pieces
-from data.runs import Run
+from components.widgets import tables, theme
+from data.store.runs import Run
 from data.words import count, percent, words_for
-from models.analysis import customers, groups, outlook, sales
+from models.analysis import sales
+from models.analysis.customers import forecast_status, habits
+from models.analysis.groups import groups
 
 LISTED = 30
 
 
 def panel(run: Run) -> list[Component]:
     late, words = groups.overdue(run), words_for(run.dataset.kind)
-    whom = f"Of the {percent(customers.VALUABLE)} of {words.users} who are worth most"
-    rule = f"{whom}, those who have been away for over {customers.LATE:g} times their usual gap between orders."
+    whom = f"Of the {percent(habits.VALUABLE)} of {words.users} who are worth most"
+    rule = f"{whom}, those who have been away for over {habits.LATE:g} times their usual gap between orders."
     head = [pieces.title(groups.name(run, groups.OVERDUE)), theme.note(rule)]
     if late.empty:
         return [*head, theme.empty("Nobody is overdue", "Look again once you have added newer data.")]
-    sold = sales.of(run, "users", late["user"].to_numpy())
+    sold = sales.totals(run, "users", late["user"].to_numpy())
     rest = [theme.note(f"The export has all {len(late):,}.")] if len(late) > LISTED else []
     return [
         *head,
         pieces.metrics({words.users: f"{len(late):,}"} | pieces.money(run, sold, len(late))),
-        theme.note(f"{sales.scope(run)} {outlook.of(run).sentence}"),
+        theme.note(f"{sales.scope(run)} {forecast_status.status(run).sentence}"),
         tables.buttons("members", "Export with offers"),
         html.Ol([_entry(run, each) for each in late.head(LISTED).itertuples()], className="offers"),
         *rest,

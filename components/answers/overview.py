@@ -5,18 +5,22 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from components import tables, theme
 from components.answers import filters, pieces
-from data.runs import Run
+from components.widgets import tables, theme
+from data.store.runs import Run
 from data.words import count, day, percent, words_for
-from models.analysis import briefs, contrasts, differences, groups, listings, sales, saved_groups, segments
-from models.analysis.contrasts import Contrast
+from models.analysis import sales
+from models.analysis.groups import contrasts, differences, groups, saved_groups
+from models.analysis.groups.contrasts import Contrast
+from models.analysis.marketing import campaign_spec
+from models.tables import page_tables
+from models.training.stored import stored_segments
 
 ORDINARY = "Much like everyone else"
 
 
 def panel(run: Run) -> list[Component]:
-    found, words = segments.of(run), words_for(run.dataset.kind)
+    found, words = stored_segments(run), words_for(run.dataset.kind)
     shares = found.sizes / len(found.users)
     entries = [pieces.row(pieces.segment_link(run, segment), percent(share)) for segment, share in enumerate(shares)]
     sizes = f"{count(len(found.users), words.user)} in {count(len(shares), 'taste segment')}. Pick one."
@@ -45,7 +49,7 @@ def _saved(run: Run, id: str, name: str) -> Component:
 
 
 def _next_steps(run: Run) -> list[Component]:
-    steps = [theme.setter("Plan a campaign", "button", selection=briefs.start(run, []))]
+    steps = [theme.setter("Plan a campaign", "button", selection=campaign_spec.start(run, []))]
     if run.ratings.events and run.dataset.period and run.dataset.has_history:
         steps.append(
             theme.setter(groups.name(run, groups.OVERDUE), "button", selection=pieces.selecting(groups.OVERDUE))
@@ -76,7 +80,7 @@ def _cells(run: Run, segment: int, contrast: Contrast) -> dict[str, Any]:
     if sold.revenue is not None:
         cells["Revenue"] = _two(sales.money(run, sold.revenue), f"{sales.money(run, sold.revenue / size)} each")
     if "last" in sales.ledger(run, "users"):
-        cells[f"Median {listings.last_label(run)}"] = day(sold.last) if sold.last else ""
+        cells[f"Median {page_tables.last_label(run)}"] = day(sold.last) if sold.last else ""
     if contrast.traits:
         cells["Who is in it"] = "\n".join(contrasts.trait(*mark) for mark in contrast.marks[:3]) or html.Small(ORDINARY)
     liked = [pieces.link(run, "item", each.row) for each in contrast.favourites[0][:3]]

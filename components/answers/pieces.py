@@ -8,14 +8,16 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from components import theme
 from components.figures.colours import region_colours
-from data.runs import Run
+from components.widgets import theme
+from data.store.runs import Run
 from data.words import day, percent, words_for
-from models.analysis import listings, sales, segments
-from models.analysis.differences import Finding
-from models.analysis.groups import Group
+from models.analysis import sales
+from models.analysis.groups.differences import Finding
+from models.analysis.groups.groups import Group
 from models.analysis.sales import Sales
+from models.tables import page_tables
+from models.training.stored import stored_segments
 
 
 def selecting(group: Group, versus: Group | None = None) -> dict[str, Any]:
@@ -29,7 +31,7 @@ def link(run: Run, kind: str, row: int) -> Component:
 
 
 def segment_link(run: Run, segment: int) -> Component:
-    label = [swatch(region_colours(run)[segment]), segments.of(run).names[segment]]
+    label = [swatch(region_colours(run)[segment]), stored_segments(run).names[segment]]
     return theme.setter(label, selection=selecting({"segment": int(segment)}), sheet=None)
 
 
@@ -67,7 +69,7 @@ def money(run: Run, sold: Sales, users: int) -> dict[str, str]:
         )
         found[f"revenue per {words_for(run.dataset.kind).user}"] = sales.money(run, sold.revenue / users)
     if sold.last is not None:
-        found[f"median {listings.last_label(run)}"] = day(sold.last)
+        found[f"median {page_tables.last_label(run)}"] = day(sold.last)
     return found
 
 

@@ -8,14 +8,20 @@ from dash import Dash, Input, Output, State, ctx, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from components import ids, tables, theme, training
+from components import training
 from components.answers import pieces
-from data.dataset import LABELS
-from data.runs import Run
+from components.state import ids
+from components.widgets import tables, theme
+from data.history.dataset import LABELS
+from data.store.runs import Run
 from data.words import count, day, words_for
-from models.analysis import customers, histories, listings, offers, outlook, sales, segments
-from models.artifacts import USER_NEIGHBOURS
+from models.analysis import sales
+from models.analysis.customers import forecast_status, habits, offers
+from models.analysis.items import histories
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
+from models.tables import page_tables
+from models.training.artifacts import USER_NEIGHBOURS
+from models.training.stored import stored_segments
 from server.services import Services
 
 OFFERS, LIKES, SIMILAR = 4, 6, 5
@@ -35,7 +41,10 @@ def panel(run: Run, user: int) -> list[Component]:
     ]
     return [
         pieces.title(f"{words.user.capitalize()} {name}" if name == table["id"].iat[user] else name),
-        html.P([pieces.segment_link(run, segments.of(run).users[user]), _facts(table.iloc[user])], className="about"),
+        html.P(
+            [pieces.segment_link(run, stored_segments(run).users[user]), _facts(table.iloc[user])],
+            className="about",
+        ),
         _metrics(run, user),
         *pieces.scope(run),
         theme.section(theme.explained("What to offer them", words.fill(HOW)), *_offers(run, user)),
@@ -96,16 +105,16 @@ def _metrics(run: Run, user: int) -> Component:
     found = {"products bought" if run.ratings.events else "likes": f"{run.ratings.user_likes[user]:,}"}
     if not run.ratings.events:
         found["ratings"] = f"{len(histories.row_of(run.ratings.seen, user)):,}"
-    sold = sales.of(run, "users", np.array([user]))
+    sold = sales.totals(run, "users", np.array([user]))
     if sold.revenue is not None:
         found["revenue"] = sales.money(run, sold.revenue)
     if sold.last is not None:
-        found[listings.last_label(run)] = day(sold.last)
+        found[page_tables.last_label(run)] = day(sold.last)
     return pieces.metrics(found | _habits(run, user))
 
 
 def _habits(run: Run, user: int) -> dict[str, str]:
-    own, found = customers.table(run).iloc[user], {}
+    own, found = habits.table(run).iloc[user], {}
     if run.ratings.events and pd.notna(own["orders"]):
         rhythm = f", every {count(round(own['rhythm']), 'day')}" if pd.notna(own["rhythm"]) else ""
         found[f"orders{rhythm}"] = f"{own['orders']:,.0f}"
@@ -128,7 +137,7 @@ def _offers(run: Run, user: int) -> list[Component]:
             html.Ol([_offer(run, each) for each in same.itertuples()], className="offers"),
         )
     ]
-    return [theme.note(outlook.of(run).sentence), *lists, tables.buttons("offers", "Export more")]
+    return [theme.note(forecast_status.status(run).sentence), *lists, tables.buttons("offers", "Export more")]
 
 
 def _offer(run: Run, offer: Any) -> Component:
@@ -147,7 +156,7 @@ def _likes(run: Run, user: int) -> list[Component]:
 
 
 def _similar(run: Run, user: int) -> Component:
-    others = Neighbours.from_artifact(run.read(USER_NEIGHBOURS)).of(user)[0][:SIMILAR]
+    others = Neighbours.from_artifact(run.read(USER_NEIGHBOURS)).listed(user)[0][:SIMILAR]
     words = words_for(run.dataset.kind)
     if not len(others):
         return theme.note(f"It takes {FEWEST_LIKES} {words.pairs} or more to tell who is similar.")

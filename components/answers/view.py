@@ -7,11 +7,11 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
-from components import ids
 from components.answers import cache_warming, campaign, demographics, editing, exports, filters, group, item, user
 from components.answers import overview as segments_view
-from data import spreadsheets
-from data.runs import Run
+from components.state import ids
+from data.export import spreadsheets
+from data.store.runs import Run
 from server.services import Services
 
 item_sections = item.sections

@@ -7,11 +7,11 @@ import pandas as pd
 from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
-from components import tables, theme, wording
 from components.compare import stores
 from components.compare.stores import Progress
-from components.plots import titled
 from components.reports.evidence.study import Field, Outcome, Scoreboard, Study
+from components.widgets import tables, theme, wording
+from components.widgets.plots import titled
 from data.errors import NotFound
 from data.words import Words, words_for
 from server.services import Services

@@ -4,12 +4,12 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from components import theme
 from components.reports.evidence.maps import APART, ERROR, NDCG, NEAR, UNPACKING
 from components.reports.evidence.study import spelled
-from data.runs import Run
+from components.widgets import theme
+from data.store.runs import Run
 from data.words import words_for
-from models.evaluation import metrics
+from models.analysis.evidence import metrics
 
 
 def headlines(run: Run, model: str, dims: int) -> list[Component]:

@@ -7,15 +7,16 @@ import pandas as pd
 from dash import ClientsideFunction, Dash, Input, Output, State, html, no_update
 from dash.development.base_component import Component
 
-from components import ids, tables, theme
 from components.compare import cards, stores
 from components.compare.stores import Progress
-from data.runs import Run
+from components.state import ids
+from components.widgets import tables, theme
+from data.store.runs import Run
 from data.words import words_for
-from models.analysis import similar
-from models.analysis.search import search
-from models.evaluation.names import METHOD_LISTS, METHODS
+from models.analysis.items import similar
+from models.analysis.items.search import search
 from models.neighbours.lists import FEWEST_LIKES, LISTED
+from models.training.study_names import METHOD_LISTS, METHODS
 from server.services import Services
 
 NAME = "compare-lists"

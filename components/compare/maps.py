@@ -6,19 +6,20 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from components import ids, plots, theme
 from components.compare import stores
 from components.compare.headlines import headlines
 from components.compare.stores import Progress
-from components.controls import bind, select
 from components.explore.lighting import marks
 from components.figures import colours
-from components.figures.base import Figure, blank
 from components.figures.map import map_figure
-from data.runs import Run
-from models.artifacts import map_name, metrics_name
+from components.figures.style import Figure, blank
+from components.state import ids
+from components.widgets import plots, theme
+from components.widgets.controls import bind, select
+from data.store.runs import Run
 from models.embeddings.embedding import Embedding
-from models.evaluation.names import MODELS, models_for
+from models.training.artifacts import map_name, metrics_name
+from models.training.study_names import MODELS, models_for
 from server.services import Services
 
 PANES = {"compare-left": "taste", "compare-middle": "published", "compare-right": "deepmf"}

@@ -7,10 +7,12 @@ from typing import Any
 from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
-from components import ids, theme, training
+from components import training
+from components.state import ids
+from components.widgets import theme
 from data.errors import NotFound
-from models.artifacts import BACKTEST, map_name
-from models.evaluation import names
+from models.training import study_names
+from models.training.artifacts import BACKTEST, map_name
 from server.services import Services
 
 RUN, LOOK, PICKED = "compare-run", "compare-look", "compare-picked"
@@ -26,10 +28,10 @@ STATE = "compare-state"
 
 WANTED = "compare-wanted"
 OFFERED = {
-    *names.everything(events=False),
+    *study_names.everything(events=False),
     names.METHOD_LISTS,
     BACKTEST,
-    *(map_name(model, dims) for model in names.DRAWN for dims in (2, 3)),
+    *(map_name(model, dims) for model in study_names.DRAWN for dims in (2, 3)),
 }
 
 Progress = dict[str, Any]

@@ -5,13 +5,14 @@ from typing import Any
 from dash import Dash, Input, Output, html, no_update
 from dash.development.base_component import Component
 
-from components import ids, theme
 from components.compare import cards, lists, maps, stores
 from components.compare.stores import Progress
 from components.reports.evidence import STUDIES
+from components.state import ids
+from components.widgets import theme
 from data.words import words_for
-from models.evaluation import metrics
-from models.evaluation.verdict import Verdict, verdict
+from models.analysis.evidence import metrics
+from models.analysis.evidence.verdict import Verdict, verdict
 from server.services import Services
 
 UNTESTED = Verdict(

@@ -6,14 +6,15 @@ import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 
-from components import theme, training
-from components.training import actions
-from data import demo_orders, downloads
-from data.dataset import Dataset
+from components import training
+from components.training import rows
+from components.widgets import theme
 from data.errors import DataError
+from data.history.dataset import Dataset
+from data.samples import demo_orders, downloads
 from data.sources import limits
 from models import workflows
-from models.settings import Settings
+from models.training.settings import Settings
 from server.faults import notify
 from server.services import Services
 
@@ -31,7 +32,7 @@ def layout() -> Component:
     formats = f"CSV or other text, Excel, Parquet, JSON Lines, SQLite, or a zip of them, up to {limits.SIZE}"
     drop = picker([html.Strong("Choose files"), html.Span(" or drop them here"), html.Small(formats)], "dropzone")
     samples = {key: each.name for key, each in downloads.DOWNLOADS.items()} | {DEMO: "Demo shop"}
-    buttons = [actions.button(SAMPLES, "add", key, name, size="compact-xs", h=26) for key, name in samples.items()]
+    buttons = [rows.action_button(SAMPLES, "add", key, name, size="compact-xs", h=26) for key, name in samples.items()]
     return dmc.Paper(
         [
             html.H2("Add your data", className="panel-title"),
@@ -84,11 +85,11 @@ def register(app: Dash, services: Services) -> None:
 
     @app.callback(
         Output(SAMPLE_PROBLEM, "children"),
-        actions.clicks(SAMPLES),
+        rows.clicks(SAMPLES),
         running=[(Output({"group": SAMPLES, "act": ALL, "key": ALL}, "loading"), True, False)],
     )
     def add_sample(_clicks: list[int | None]) -> Component | None:
-        _, key = actions.pressed()
+        _, key = rows.pressed()
         services.require_editor()
         try:
             open_map(services, _sample(services, key))

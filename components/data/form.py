@@ -7,10 +7,10 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from components import theme
 from components.data.values import Values, shown
+from components.widgets import theme
 from data.choices import ALL, DISCOUNTS, ENCODINGS, NONE
-from data.dataset import Dataset
+from data.history.dataset import Dataset
 from data.reading.reader import Reading
 from data.sources.question import Question
 from data.sources.table import Table

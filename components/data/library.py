@@ -7,16 +7,18 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from components import ids, theme, training
+from components import training
 from components.data import summary, versions
 from components.data.adding import OPENED, picker
-from components.training import actions, runs
+from components.state import ids
+from components.training import rows, runs
 from components.training.poll import CHANGED
 from components.training.runs import VERSION
-from data.dataset import NO_HISTORY, Dataset
-from data.entries import DatasetEntry
+from components.widgets import theme
 from data.errors import DataError, StoreError
+from data.history.dataset import NO_HISTORY, Dataset
 from data.reading.summary import as_json
+from data.store.entries import DatasetEntry
 from models import workflows
 from server.services import Services
 
@@ -70,7 +72,7 @@ def register(app: Dash, services: Services) -> None:
         except StoreError as error:
             mend = [_delete_button(services, entry)] if services.can_edit() else []
             return rows, [theme.empty("This data set cannot be opened", str(error), *mend), history], True, None
-        body = [_heading(services, entry), *_lack(dataset), *summary.of(as_json(dataset)), history]
+        body = [_heading(services, entry), *_lack(dataset), *summary.describe(as_json(dataset)), history]
         return rows, body, False, no_update if version == before else version
 
     @app.callback(
@@ -85,9 +87,9 @@ def register(app: Dash, services: Services) -> None:
             store.rename_dataset(id, checked_name(name))
             runs.changed(services)
 
-    @app.callback(actions.clicks(BUTTONS), State(ids.RUN, "data"))
+    @app.callback(rows.clicks(BUTTONS), State(ids.RUN, "data"))
     def delete(_clicks: list[int | None], shown: str | None) -> None:
-        _, id = actions.pressed()
+        _, id = rows.pressed()
         services.require_editor()
         store.delete_dataset(id)
         set_props(DATASET, {"data": ""})

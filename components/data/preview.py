@@ -9,13 +9,13 @@ import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from components import theme
 from components.data import form, library, summary, values, versions
 from components.data.adding import UPLOAD, open_map, picker
 from components.data.values import Values
+from components.widgets import theme
 from data.choices import NONE
-from data.dataset import Dataset
 from data.errors import DataError, NotFound, StoreError
+from data.history.dataset import Dataset
 from data.reading.reader import Reading
 from data.reading.summary import as_json, decoding
 from data.sources.finding import stem
@@ -157,7 +157,7 @@ def _examine(services: Services, upload: Values, chosen: Values) -> tuple[Compon
         dataset, facts = reading.dataset, as_json(reading.dataset)
         if not upload.get("adds"):  # an update carries the map on, and compiles nothing
             services.jobs.expect(len(dataset.users), len(dataset.items))
-        outcome = [*versions.outlook(plan), *summary.of(facts)]
+        outcome = [*versions.outlook(plan), *summary.describe(facts)]
         guessed |= _guessed_limits(dataset) | {name: facts[name] for name in ("currency", "encoding")}
     except Question as question:
         outcome = [form.question(question)]

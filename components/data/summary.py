@@ -6,14 +6,14 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from components import theme
+from components.widgets import theme
 from data.reading.summary import accounts, findings, where
 from data.words import words_for
 
 PAIRS = "One {user} and one {item}, however many rows the files have for them."
 
 
-def of(facts: dict[str, Any]) -> list[Component]:
+def describe(facts: dict[str, Any]) -> list[Component]:
     """From `data.reading.summary.as_json`."""
     said = words_for(facts["kind"])
     pairs = theme.explained("ratings" if facts["kind"] == "ratings" else "pairs", said.fill(PAIRS))

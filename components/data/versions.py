@@ -7,11 +7,12 @@ import pandas as pd
 from dash import Dash, State, html, set_props
 from dash.development.base_component import Component
 
-from components import ids, theme
 from components.data.summary import text_table
-from components.training import actions, runs
-from data import versions
-from data.entries import DatasetEntry, Entry
+from components.state import ids
+from components.training import rows, runs
+from components.widgets import theme
+from data.history import versions
+from data.store.entries import DatasetEntry, Entry
 from data.words import count, day, words_for
 from models import workflows
 from server.services import Services
@@ -42,9 +43,9 @@ def outlook(plan: workflows.Import) -> list[Component]:
 def register(app: Dash, services: Services) -> None:
     store = services.store
 
-    @app.callback(actions.clicks(BUTTONS), State(ids.RUN, "data"))
+    @app.callback(rows.clicks(BUTTONS), State(ids.RUN, "data"))
     def act(_clicks: list[int | None], shown: str | None) -> None:
-        act, key = actions.pressed()
+        act, key = rows.pressed()
         services.require_editor()
         if act == "delete":
             store.delete_version(key)
@@ -68,10 +69,10 @@ def _row(services: Services, entry: DatasetEntry, version: Entry) -> Component:
         if not is_current:
             maps = count(len(services.store.runs(version.key)), "map")
             warning = f"Version {version.number} of “{entry.name}” goes for good, with its {maps}. The others stay."
-            buttons.append(actions.button(BUTTONS, "use", version.key, "Use this version"))
+            buttons.append(rows.action_button(BUTTONS, "use", version.key, "Use this version"))
             buttons.append(runs.delete_button(BUTTONS, version.key, "version", warning))
         elif earlier:
-            buttons.append(actions.button(BUTTONS, "undo", earlier[0].key, "Undo"))
+            buttons.append(rows.action_button(BUTTONS, "undo", earlier[0].key, "Undo"))
     return html.Div([words, dmc.Group(buttons, gap="sm", wrap="nowrap")], className="training-run")
 
 

@@ -4,8 +4,8 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 
-from components import ids
 from components.data import adding, library, preview, versions
+from components.state import ids
 from server.services import Services
 
 LIBRARY = "data-library"

@@ -9,11 +9,16 @@ from components.answers.item import TOGETHER
 from components.answers.user import OFFERS
 from components.figures import style
 from components.figures.marks import focus, lines, lit
-from data.dataset import Side
-from data.runs import Run
+from data.history.dataset import Side
+from data.store.runs import Run
 from data.words import clipped, words_for
-from models.analysis import baskets, briefs, during, groups, histories, offers, periods, similar
+from models.analysis import periods
+from models.analysis.customers import offers
+from models.analysis.groups import groups
+from models.analysis.items import baskets, histories, similar
+from models.analysis.marketing import campaign_spec
 from models.analysis.periods import Period
+from models.analysis.trends import period_activity
 from models.embeddings.embedding import Embedding
 
 FURTHER = style.PALETTE[2]
@@ -83,7 +88,7 @@ def _similar(run: Run, row: int, nu: float | None, grow: bool) -> Lights:
 
 def _sold(run: Run, row: int, period: Period) -> Lights:
     key = f"{'Bought' if run.ratings.events else 'Rated'} it, {period.label}"
-    return [_Light("users", during.buyers_of(run, period, row), style.ACCENT, key)], []
+    return [_Light("users", period_activity.buyers_of(run, period, row), style.ACCENT, key)], []
 
 
 def _basket(run: Run, row: int) -> Lights:
@@ -92,7 +97,10 @@ def _basket(run: Run, row: int) -> Lights:
 
 
 def _fans(run: Run, row: int) -> Lights:
-    fans, campaign = words_for(run.dataset.kind).fans, briefs.plan(run, briefs.start(run, [row], new_only=True))
+    fans, campaign = (
+        words_for(run.dataset.kind).fans,
+        campaign_spec.plan(run, campaign_spec.start(run, [row], new_only=True)),
+    )
     return [
         _Light("users", campaign.audience["user"] if campaign else [], FURTHER, f"Likeliest new {fans}"),
         _Light("users", histories.row_of(run.ratings.fans, row), style.ACCENT, f"Its {fans}"),
@@ -112,8 +120,8 @@ def _user(run: Run, row: int) -> Lights:
     ], list(zip(led["because"], led["item"], strict=True))
 
 
-def _campaign(run: Run, brief: dict[str, Any]) -> Lights:
-    products, campaign = briefs.products(run, brief), briefs.plan(run, brief)
+def _campaign(run: Run, spec: dict[str, Any]) -> Lights:
+    products, campaign = campaign_spec.products(run, spec), campaign_spec.plan(run, spec)
     key = f"The campaign's {words_for(run.dataset.kind).items}"
     return [
         _Light("items", products, style.CONTRAST, key, named=len(products) <= MOST_NAMED),

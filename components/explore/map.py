@@ -5,16 +5,18 @@ from typing import Any
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
-from components import ids, plots, theme, wording
 from components.explore import neighbours, period
 from components.explore.lighting import marks
 from components.explore.readiness import DRAWABLE, MESSAGE
 from components.figures import sampling
 from components.figures.map import READINGS, map_figure, standby
-from data.runs import Run
+from components.state import ids
+from components.widgets import plots, theme, wording
+from data.store.runs import Run
 from models.analysis import periods
 from models.analysis.periods import Period
-from models.embeddings.embedding import Embedding, stored_map
+from models.embeddings.embedding import Embedding
+from models.training.stored import stored_map
 from server.services import Services
 
 TOOLS = {"lasso": "Lasso: draw round some dots to see who they are"} | plots.ZOOM_TOOLS

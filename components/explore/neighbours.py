@@ -8,16 +8,18 @@ import pandas as pd
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
-from components import ids, tables, theme, wording
-from components.controls import bind
 from components.figures.graph import graph
-from components.plots import export_buttons
+from components.state import ids
+from components.widgets import tables, theme, wording
+from components.widgets.controls import bind
+from components.widgets.plots import export_buttons
 from data.errors import NotFound
-from data.runs import Run
+from data.store.runs import Run
 from data.words import count, words_for
-from models.analysis import outlook, similar
-from models.analysis.listings import listing
+from models.analysis.customers import forecast_status
+from models.analysis.items import similar
 from models.neighbours.lists import FEWEST_LIKES
+from models.tables.page_tables import listing
 from server.services import Services
 
 STRENGTH = (
@@ -112,7 +114,7 @@ def register(app: Dash, services: Services) -> None:
         status = f"{len(found)} of {listed} at ν ≥ {similar.threshold(run, row, nu):.{decimals}f}"
         drawn = graph(run, row, nu, grow=grow)
         credit = theme.note(words_for(run.dataset.kind).fill(similar.credit(run)))
-        entries = [*ranked(found, decimals, outlook.stopped(run)), credit]
+        entries = [*ranked(found, decimals, forecast_status.stopped(run)), credit]
         return drawn, no_update if slider == before else slider, entries, status, None
 
     def export(key: str, selection: dict[str, Any] | None, nu: float | None) -> tuple[str, pd.DataFrame]:

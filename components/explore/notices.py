@@ -7,14 +7,16 @@ import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, Output, State, ctx, html, set_props
 from dash.development.base_component import Component
 
-from components import address, ids, theme, training
-from components.link import Link, encode
-from components.relinking import in_newer_run
+from components import training
+from components.state import address, ids
+from components.state.link import Link, encode
+from components.state.relinking import in_newer_run
+from components.widgets import theme
 from data.errors import NotFound
-from data.runs import Run
+from data.store.runs import Run
 from models import workflows
-from models.analysis import freshness
-from models.settings import Settings
+from models.analysis.evidence import freshness
+from models.training.settings import Settings
 from server.services import Services
 
 
@@ -30,7 +32,7 @@ def notice(services: Services, run: Run) -> list[Any] | None:
         if workflows.newest_run(services.store, entry.current.key):
             return [text, _button("newest", "Open this view there")]
         return [f"{text} It has no map yet.", theme.setter("Open Data", view="data")]
-    if (found := freshness.of(run)) and not found.fits:
+    if (found := freshness.assess(run)) and not found.fits:
         advice = "Redrawing moves the points, and keeps the segments' names where it can."
         return (
             [f"{found.sentence} {advice}", _button("redraw", "Redraw")]

@@ -7,14 +7,16 @@ import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, html
 from dash.development.base_component import Component
 
-from components import ids, theme, wording
 from components.answers import view as answers
-from components.controls import bind
 from components.explore import neighbours
-from data.runs import Run
+from components.state import ids
+from components.widgets import theme, wording
+from components.widgets.controls import bind
+from data.store.runs import Run
 from data.words import count, words_for
-from models.analysis import baskets, outlook
-from models.analysis.attributes import attributes
+from models.analysis.customers import forecast_status
+from models.analysis.items import baskets
+from models.core.attributes import attributes
 from server.services import Services
 
 TABS = {"similar": "Similar {items}", "basket": "Bought together", "fans": "{Fans} and audience"}
@@ -79,7 +81,7 @@ def _item_heading(run: Run, row: int) -> list[Component]:
     for attribute in attributes(run, "items").values():
         if not (attribute.activity or attribute.ordered):
             facts += [attribute.labels[place] for place in np.flatnonzero(attribute.counts(np.array([row])))]
-    if outlook.stopped(run)[row]:
+    if forecast_status.stopped(run)[row]:
         facts.append("no longer sells")
     if items["id"].iat[row] != items["name"].iat[row]:
         facts.append(f"id\u00a0{items['id'].iat[row]}")

@@ -7,12 +7,14 @@ import numpy as np
 from dash import Dash, Input, Output, html
 from dash.development.base_component import Component
 
-from components import ids
-from components.controls import bind
-from data.runs import Run
+from components.state import ids
+from components.widgets.controls import bind
+from data.store.runs import Run
 from data.words import count, words_for
-from models.analysis import during, groups, periods, sales
+from models.analysis import periods, sales
+from models.analysis.groups import groups
 from models.analysis.periods import Grain, Period
+from models.analysis.trends import period_activity
 from server.services import Services
 
 LINE = "period-line"  # written with the map's marks, which spares each click a request
@@ -32,18 +34,18 @@ def line(run: Run, period: Period | None, selection: dict[str, Any] | None) -> s
     words, everyone = words_for(run.dataset.kind), np.arange(len(run.dataset.users))
     match selection:
         case {"kind": "item", "row": row}:
-            found = during.of_item(run, period, row)
+            found = period_activity.of_item(run, period, row)
             parts = [
                 f"{count(found.active, words.user)} {'bought' if run.ratings.events else 'rated'} this {words.item}"
             ]
         case {"kind": "user", "row": row}:
-            found = during.of_users(run, period, everyone == row)
+            found = period_activity.of_users(run, period, everyone == row)
             parts = [f"This {words.user} was {'' if found.active else 'not '}active"]
         case {"kind": "group", "group": group}:
-            found = during.of_users(run, period, members := groups.mask(run, group))
+            found = period_activity.of_users(run, period, members := groups.mask(run, group))
             parts = [f"{groups.name(run, group)}: {found.active:,} of {members.sum():,} active"]
         case _:
-            found = during.of_users(run, period, everyone >= 0)
+            found = period_activity.of_users(run, period, everyone >= 0)
             parts = [f"{found.active:,} of {count(len(everyone), words.user)} active"]
     parts += [] if found.orders is None else [count(found.orders, "order")]
     parts += [] if found.revenue is None else [f"{sales.money(run, found.revenue)} net revenue"]
@@ -60,7 +62,7 @@ def register(app: Dash, services: Services) -> None:
         return [
             {
                 "group": title,
-                "items": [{"value": each.key, "label": each.label} for each in periods.of(run, grain)[::-1]],
+                "items": [{"value": each.key, "label": each.label} for each in periods.covered(run, grain)[::-1]],
             }
             for grain, title in GRAINS.items()
         ]

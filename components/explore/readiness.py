@@ -5,13 +5,15 @@ from typing import Any
 from dash import Dash, Input, Output, State, no_update
 from dash.development.base_component import Component
 
-from components import ids, theme
+from components.state import ids
 from components.training import CHANGED, COMING, rows
+from components.widgets import theme
 from data.errors import StoreError
-from data.runs import Run
 from data.store import key_of
-from models.analysis import periods, saved_groups
-from models.artifacts import BACKTEST, FIRST, FORECAST, map_name
+from data.store.runs import Run
+from models.analysis import periods
+from models.analysis.groups import saved_groups
+from models.training.artifacts import BACKTEST, FIRST, FORECAST, map_name
 from server.services import Services
 
 DRAWABLE = "map-drawable"  # the run's key and the number of dimensions, while that map can be drawn

@@ -6,16 +6,17 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from components import ids, wording
 from components.answers import view as answers
-from components.controls import bind, select
 from components.figures import colours
-from components.plots import export_buttons
-from data.dataset import SIDES, Side
-from data.runs import Run
+from components.state import ids
+from components.widgets import wording
+from components.widgets.controls import bind, select
+from components.widgets.plots import export_buttons
+from data.history.dataset import SIDES, Side
+from data.store.runs import Run
 from data.words import count, words_for
-from models.analysis.attributes import evidence
-from models.analysis.search import search
+from models.analysis.items.search import search
+from models.core.attributes import evidence
 from server.services import Services
 
 FOUND: dict[Side, int] = {"items": 8, "users": 4}

@@ -3,8 +3,9 @@
 from dash import Dash, dcc, html
 from dash.development.base_component import Component
 
-from components import ids, wording
 from components.explore import map, notices, panel, readiness, toolbar
+from components.state import ids
+from components.widgets import wording
 from server.services import Services
 
 

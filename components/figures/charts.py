@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 
 from components.figures import style
-from components.figures.base import Figure, figure
-from models.evaluation.metrics import RECOMMENDED
-from models.evaluation.names import METHODS, MODELS
+from components.figures.style import Figure, figure
+from models.analysis.evidence.metrics import RECOMMENDED
+from models.training.study_names import METHODS, MODELS
 
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star", "hexagon", "pentagon")
 _PLACES = {title: place for titles in (MODELS, METHODS) for place, title in enumerate(titles.values())}

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from components.figures import style
-from data.dataset import SIDES, Side
-from data.runs import Run
+from data.history.dataset import SIDES, Side
+from data.store.runs import Run
 from data.words import words_for
-from models.analysis import facets, segments
-from models.analysis.attributes import Attribute
-from models.artifacts import SEGMENTS
+from models.analysis.groups import facets
+from models.core.attributes import Attribute
+from models.training.artifacts import SEGMENTS
+from models.training.stored import stored_segments
 
 REGIONS = "regions"
 NONE = "none"
@@ -57,7 +58,7 @@ def options(run: Run) -> list[Any]:
         {"value": NONE, "label": words.fill("{Users} and {items}")},
     ]
     for side in SIDES:
-        choices = [{"value": f"{side}:{title}", "label": title} for title in facets.of(run, side)]
+        choices = [{"value": f"{side}:{title}", "label": title} for title in facets.by_title(run, side)]
         found.append({"group": f"Colour {getattr(words, side)} by", "items": choices})
     return found
 
@@ -66,8 +67,8 @@ def chosen(run: Run, colour: str | None) -> tuple[Side, Attribute] | None:
     """The attribute that a colour key names, if this run has it."""
     prefix, _, title = (colour or "").partition(":")
     for side in SIDES:
-        if side == prefix and title in facets.of(run, side):
-            return side, facets.of(run, side)[title]
+        if side == prefix and title in facets.by_title(run, side):
+            return side, facets.by_title(run, side)[title]
     return None
 
 
@@ -77,7 +78,7 @@ def by_region(run: Run, colour: str | None) -> bool:
 
 def region_colours(run: Run) -> list[str]:
     """For each segment. It keeps its colour from one version to the next."""
-    return [style.PALETTE[place % len(style.PALETTE)] for place in segments.of(run).colours]
+    return [style.PALETTE[place % len(style.PALETTE)] for place in stored_segments(run).colours]
 
 
 def paint(run: Run, colour: str | None, highlight: str | None = None, *, list_regions: bool = False) -> Paint:
@@ -140,7 +141,7 @@ def _everyone(run: Run, side: Side, colour: str) -> Layer:
 
 def _by_region(run: Run, listed: bool) -> Paint:
     """Items take a darker shade, which tells them from the users among whom they lie."""
-    found, inks = segments.of(run), region_colours(run)
+    found, inks = stored_segments(run), region_colours(run)
     users = [
         Layer("users", name, inks[place], np.flatnonzero(found.users == place))
         for place, name in enumerate(found.names)

@@ -3,10 +3,10 @@
 from typing import Any
 
 from components.figures import style
-from components.figures.base import Figure, figure
+from components.figures.style import Figure, figure
 from data.words import Words
-from models.evaluation.hindsight import Gains
-from models.evaluation.trial import FORECAST, RANDOM
+from models.analysis.evidence.backtest_results import Gains
+from models.evaluation.backtest import FORECAST, RANDOM
 
 RULES = (style.PALETTE[1], style.PALETTE[2], style.PALETTE[3])
 

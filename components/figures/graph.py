@@ -7,10 +7,10 @@ import numpy as np
 
 from components.figures import style
 from components.figures.colours import region_colours
-from data.runs import Run
+from data.store.runs import Run
 from data.words import calm, words_for
-from models.analysis import families, segments, similar
-from models.analysis.segments import Segments
+from models.analysis.items import graph_layout, similar
+from models.training.stored import Segments, stored_segments
 
 OUTWARDS = 1.35  # how much further from the centre than its stem a second step would like to be
 
@@ -21,13 +21,13 @@ def graph(run: Run, row: int, nu: float | None, *, grow: bool = False) -> dict[s
     there, `hidden` if they do not pass, so that the picture keeps its size. `edges` are two nodes and a strength.
     """
     words, shown = words_for(run.dataset.kind), similar.table(run, row, nu)
-    places, opening = families.layout(run, row, len(shown)), similar.passing(run, row, None)[0]
-    node = partial(_node, run.dataset.items["name"].array, segments.of(run), region_colours(run))
+    places, opening = graph_layout.layout(run, row, len(shown)), similar.passing(run, row, None)[0]
+    node = partial(_node, run.dataset.items["name"].array, stored_segments(run), region_colours(run))
     nodes = [node(row, places[0], "Selected")]
     for each, at in zip(shown.itertuples(), places[1:], strict=False):
         nodes.append(node(each.row, at, f"Strength {each.strength:g} · {each.both:,} {words.liked} both"))
     nodes += [node(opening[n], places[n + 1], "") | {"hidden": True} for n in range(len(shown), len(opening))]
-    ties = np.triu(families.ties(families.strengths(run, shown["row"].to_numpy())))
+    ties = np.triu(graph_layout.ties(graph_layout.strengths(run, shown["row"].to_numpy())))
     edges = [[0, place, strength] for place, strength in enumerate(shown["strength"], 1)]
     edges += [[int(one) + 1, int(other) + 1, ties[one, other]] for one, other in np.argwhere(ties > 0)]
     for stem, twigs in enumerate(similar.further(run, row, nu).values() if grow else (), 1):
@@ -43,7 +43,7 @@ def graph(run: Run, row: int, nu: float | None, *, grow: bool = False) -> dict[s
         "nodes": nodes,
         "edges": edges,
         "opening": 1 + len(opening),
-        "strongest": families.strengths(run, np.r_[row, opening]).max(),
+        "strongest": graph_layout.strengths(run, np.r_[row, opening]).max(),
     }
 
 

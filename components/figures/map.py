@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 
 from components.figures import colours, frame, marks, regions, sampling, style
-from components.figures.base import Figure, figure, packed
 from components.figures.colours import Layer, Paint
-from data.dataset import SIDES, Side
-from data.runs import Run
+from components.figures.style import Figure, figure, packed
+from data.history.dataset import SIDES, Side
+from data.store.runs import Run
 from data.words import Words, clipped, words_for
-from models.analysis import periods, segments
-from models.analysis.attributes import evidence
-from models.analysis.cache import per_run
+from models.analysis import periods
 from models.analysis.periods import Period
-from models.artifacts import SEGMENTS
+from models.core.attributes import evidence
+from models.core.cache import per_run
 from models.embeddings.embedding import Embedding
+from models.training.artifacts import SEGMENTS
+from models.training.stored import stored_segments
 
 SYMBOLS = {"users": "circle", "items": "diamond"}
 LITTLE_EVIDENCE = 5  # likes
@@ -72,7 +73,7 @@ def map_figure(
     ]
     few = [layer for layer in paint.above if layer.side in points and len(layer.rows) <= MOST_BEACONS]
     meta = {
-        "regions": regions.names(run, embedding, dict(enumerate(segments.of(run).names)), coloured=washed)
+        "regions": regions.names(run, embedding, dict(enumerate(stored_segments(run).names)), coloured=washed)
         if named
         else [],
         "beacons": [marks.lit(run, embedding, each.side, each.rows, each.colour, each.name) for each in few],

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from components.figures import style
-from data.dataset import Side
-from data.runs import Run
+from data.history.dataset import Side
+from data.store.runs import Run
 from data.words import percent, short_title, words_for
-from models.analysis.cache import per_run
+from models.core.cache import per_run
 from models.embeddings.embedding import Embedding
 
 MOST_LIT = 1200

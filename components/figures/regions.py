@@ -7,11 +7,11 @@ from plotly.utils import image_array_to_data_uri
 
 from components.figures import style
 from components.figures.colours import region_colours
-from data.runs import Run
-from models.analysis import segments
-from models.analysis.cache import per_run
-from models.analysis.disclosure import FEWEST_PEOPLE
+from data.store.runs import Run
+from models.analysis.sharing.disclosure import FEWEST_PEOPLE
+from models.core.cache import per_run
 from models.embeddings.embedding import Embedding
+from models.training.stored import stored_map, stored_segments
 
 SAMPLE = 200  # users, among whom a region's core is sought
 CELLS = 160
@@ -21,7 +21,7 @@ DEEPEST = 0.24  # the wash's greatest opacity
 
 def names(run: Run, embedding: Embedding, titles: dict[int, str], *, coloured: bool) -> list[dict[str, Any]]:
     """For these segments. `top` is the upper edge of a region's core, for when its name would hide a small one."""
-    found, inks, named = segments.of(run), region_colours(run), []
+    found, inks, named = stored_segments(run), region_colours(run), []
     for segment, name in () if found.tasteless else titles.items():
         if len(users := embedding.users[found.users == segment]):
             core = _core(users)
@@ -44,7 +44,7 @@ def _core(users: np.ndarray) -> np.ndarray:
 @per_run
 def wash(run: Run) -> dict[str, Any]:
     """A Plotly layout image for the 2D taste map: each region's colour, deeper where its users are denser."""
-    found, embedding = segments.of(run), segments.flat_map(run)
+    found, embedding = stored_segments(run), stored_map(run)
     points, region = embedding.users, found.users
     side = 1.2 * float(np.ptp(points, axis=0).max()) or 1.0
     corner = (points.min(axis=0) + points.max(axis=0) - side) / 2

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from data.dataset import Side
-from data.runs import Run
+from data.history.dataset import Side
+from data.store.runs import Run
 from data.words import words_for
-from models.analysis.attributes import evidence
-from models.analysis.cache import per_run
+from models.core.attributes import evidence
+from models.core.cache import per_run
 
 MOST_POINTS = 16_000
 MOST_POINTS_3D = 10_000

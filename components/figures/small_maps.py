@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from components.figures import style
-from components.figures.base import Figure, figure, packed
-from data.runs import Run
+from components.figures.style import Figure, figure, packed
+from data.store.runs import Run
 from data.words import clipped, count, words_for
-from models.analysis import density, segments
-from models.analysis.attributes import Attribute
+from models.analysis.groups import density
+from models.core.attributes import Attribute
+from models.training.stored import stored_map, stored_segments
 
 MOST_GROUPS = 11
 NARROWEST = 240  # pixels, of one map
@@ -30,7 +31,7 @@ FRAME |= {"fixedrange": True, "constrain": "domain", "automargin": False}
 def small_maps(run: Run, attribute: Attribute, *, lift: bool, even: bool, width: int = WIDTH) -> Figure:
     """`lift` shades each group against everyone. `layout.meta.height` is the height that it needs at this `width`."""
     words = words_for(run.dataset.kind)
-    points = density.in_square(segments.flat_map(run).users, even=even)
+    points = density.in_square(stored_map(run).users, even=even)
     labels = [attribute.labels[at] for at in np.sort(np.argsort(-attribute.sizes, kind="stable")[:MOST_GROUPS])]
     groups = [points, *(points[attribute.rows(label)] for label in labels)]
     shades, top = _shades(groups, lift)
@@ -91,7 +92,7 @@ def _heading(label: str, users: str, number: str) -> dict[str, Any]:
 
 def _segment_names(run: Run, points: np.ndarray) -> list[dict[str, Any]]:
     """On the first map, as a key to the others. Each takes the nearest free line, and points to its place."""
-    found, notes, taken = segments.of(run), [], np.empty((0, 2))
+    found, notes, taken = stored_segments(run), [], np.empty((0, 2))
     lines = np.arange(points[:, 1].min(), points[:, 1].max() + 0.01, 0.06)
     look = {"font": {"size": 10}, "bgcolor": "rgba(255,255,255,0.7)", "borderpad": 0}
     arrow = {"axref": "x", "ayref": "y", "arrowhead": 0, "arrowwidth": 0.7, "arrowcolor": style.MUTED}

@@ -1,6 +1,12 @@
 """The look of every plot: its font, colours and frame."""
 
+import base64
 from html import escape as escape_html
+from typing import Any
+
+import numpy as np
+
+from components.figures import style
 
 FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, Arial, sans-serif'
 INK = "#1d2433"
@@ -29,6 +35,8 @@ TEMPLATE = {
         "yaxis": _AXIS,
     }
 }
+Figure = dict[str, Any]
+CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True, "showTips": False}
 
 
 def escape(text: object) -> str:
@@ -43,3 +51,22 @@ def channels(colour: str) -> list[int]:
 
 def darker(colour: str) -> str:
     return "#" + bytes(round(0.7 * channel) for channel in channels(colour)).hex()
+
+
+def figure(traces: list[dict[str, Any]], *, title: str = "", caption: str = "", **layout: Any) -> Figure:
+    """
+    A figure in the house style. It is a plain dictionary because Plotly's classes are slow to validate.
+
+    `title` and `caption` are plain text that frames an export; on the page, the heading beside the plot does that.
+    """
+    meta = {"title": title, "caption": caption} | layout.pop("meta", {})
+    return {"data": traces, "layout": {"template": style.TEMPLATE, "meta": meta, **layout}}
+
+
+def blank() -> Figure:
+    return figure([], xaxis={"visible": False}, yaxis={"visible": False})
+
+
+def packed(numbers: np.ndarray) -> dict[str, str]:
+    """Numbers in Plotly's binary form, which is smaller and quicker to send than a list."""
+    return {"dtype": "f4", "bdata": base64.b64encode(numbers.astype("<f4").tobytes()).decode()}

@@ -5,12 +5,13 @@ from typing import Any
 import pandas as pd
 
 from components.figures import style
-from components.figures.base import Figure, figure
 from components.figures.colours import region_colours
-from data.runs import Run
+from components.figures.style import Figure, figure
+from data.store.runs import Run
 from data.words import words_for
-from models.analysis import periods, sales, trends
+from models.analysis import periods, sales
 from models.analysis.periods import Grain
+from models.analysis.trends import trends
 
 PART = "Part period"
 TICKS = 8
@@ -78,7 +79,9 @@ def by_group(run: Run, table: pd.DataFrame, grain: Grain, measure: str) -> Figur
 
 
 def _points(run: Run, grain: Grain, rows: pd.DataFrame, measure: str) -> dict[str, Any]:
-    labels = {each.key: f"{each.label}, {each.days}" if each.partial else each.name for each in periods.of(run, grain)}
+    labels = {
+        each.key: f"{each.label}, {each.days}" if each.partial else each.name for each in periods.covered(run, grain)
+    }
     values = [None if pd.isna(value) else float(value) for value in rows[measure]]
     told = [
         "" if each is None else sales.money(run, each) if measure == "revenue" else f"{each:,.0f}" for each in values
@@ -93,7 +96,7 @@ def _points(run: Run, grain: Grain, rows: pd.DataFrame, measure: str) -> dict[st
 
 
 def _framed(run: Run, traces: list[Any], grain: Grain, measure: str, title: str, **layout: Any) -> Figure:
-    shown = periods.of(run, grain)
+    shown = periods.covered(run, grain)
     ticks = shown[:: -len(shown) // TICKS][::-1]  # every so many, counting back from the last
     axis = {
         "type": "category",

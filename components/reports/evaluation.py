@@ -4,18 +4,19 @@ from dataclasses import dataclass, field, replace
 
 from plotly.offline import get_plotlyjs
 
-from components.figures.base import Figure
+from components.figures.style import Figure
 from components.reports import pages
 from components.reports.evidence import ALL_MODELS, STUDIES
 from components.reports.evidence.study import Scoreboard
 from components.reports.shared_map import shared_map
-from data import spreadsheets
-from data.runs import Run
+from data.export import spreadsheets
+from data.store.runs import Run
 from data.words import words_for
-from models.artifacts import BACKTEST, map_name
-from models.embeddings.embedding import stored_map
-from models.evaluation import metrics, names
-from models.evaluation.verdict import verdict
+from models.analysis.evidence import metrics
+from models.analysis.evidence.verdict import verdict
+from models.training import study_names
+from models.training.artifacts import BACKTEST, map_name
+from models.training.stored import stored_map
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class _Section:
 
 def artifacts(run: Run) -> list[str]:
     """What the run must have for `files`."""
-    return [*(map_name(model, 2) for model in _drawn(run)), BACKTEST, *names.everything(run.ratings.events)]
+    return [*(map_name(model, 2) for model in _drawn(run)), BACKTEST, *study_names.everything(run.ratings.events)]
 
 
 def files(run: Run) -> dict[str, bytes]:
@@ -53,11 +54,11 @@ def files(run: Run) -> dict[str, bytes]:
 
 
 def _drawn(run: Run) -> list[str]:
-    return [model for model in names.models_for(run.ratings.events) if model in names.DRAWN]
+    return [model for model in study_names.models_for(run.ratings.events) if model in study_names.DRAWN]
 
 
 def _opening(run: Run) -> _Section:
-    maps = {f"map-{model}": shared_map(run, stored_map(run, model), names.MODELS[model]) for model in _drawn(run)}
+    maps = {f"map-{model}": shared_map(run, stored_map(run, model), study_names.MODELS[model]) for model in _drawn(run)}
     found = verdict(metrics.of_models(run, 2), words_for(run.dataset.kind))
     return _Section(found.sentence, found.details, maps) if found else _Section(charts=maps)
 

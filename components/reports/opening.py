@@ -3,17 +3,19 @@
 from typing import Any
 
 from components.figures import trends as figures
-from components.figures.base import Figure
-from data.runs import Run
+from components.figures.style import Figure
+from data.store.runs import Run
 from data.words import count, day, percent, words_for
-from models.analysis import headlines, periods, sales, shared_trends
-from models.analysis.disclosure import Summary
+from models.analysis import periods, sales
+from models.analysis.sharing import shared_trends
+from models.analysis.sharing.disclosure import Summary
+from models.analysis.trends import headlines
 
 
 def opening(run: Run, summaries: list[Summary]) -> dict[str, Any]:
     """`basis` is one line, and `charts` are by their element's id."""
     table = shared_trends.table(run, summaries) if periods.has_any(run) and summaries else None
-    sentences = [] if table is None else headlines.of(run, table)
+    sentences = [] if table is None else headlines.sentences(run, table)
     charts: dict[str, Figure] = {}
     if table is not None and table["active"].notna().any():
         grain, measure = periods.usual_grain(run), next(iter(figures.measures(run)))

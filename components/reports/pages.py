@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader
 from plotly.offline import get_plotlyjs
 
 from components.figures import style
-from components.figures.base import CONFIG, Figure
+from components.figures.style import CONFIG, Figure
 
 TOOLBAR = {"displayModeBar": True, "displaylogo": False, "modeBarButtons": [["toImage"]]}
 PICTURE = {"toImageButtonOptions": {"width": 800, "height": 500, "scale": 4}}

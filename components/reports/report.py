@@ -6,15 +6,19 @@ It is made to be passed around, so it holds only what `disclosure` allows.
 
 from typing import Any
 
-from components.figures.base import CONFIG
 from components.figures.colours import region_colours
+from components.figures.style import CONFIG
 from components.reports import pages
 from components.reports.opening import opening
 from components.reports.shared_map import shared_map
-from data.runs import Run
+from data.store.runs import Run
 from data.words import count, day, percent, short_title, words_for
-from models.analysis import disclosure, listings, sales, search, segments
-from models.analysis.disclosure import Summary
+from models.analysis import sales
+from models.analysis.items import search
+from models.analysis.sharing import disclosure
+from models.analysis.sharing.disclosure import Summary
+from models.tables import page_tables
+from models.training.stored import stored_map, stored_segments
 
 NEIGHBOURS_LISTED = 10
 
@@ -25,7 +29,7 @@ def page(run: Run) -> str:
     places = {row: place for place, row in enumerate(disclosure.items(run).tolist())}
     users = sum(each.users for each in summaries)  # the true total would give away how many are left out
     title = f"Taste map of {run.dataset.name}"
-    start, figure = opening(run, summaries), shared_map(run, segments.flat_map(run), title, summaries)
+    start, figure = opening(run, summaries), shared_map(run, stored_map(run), title, summaries)
     return pages.render(
         "report.html",
         title=title,
@@ -33,11 +37,11 @@ def page(run: Run) -> str:
         generated=run.dataset.generated,
         counts=f"{count(users, words.user)} and {count(len(places), words.item)}",
         segments=[_segment(run, each, users, places) for each in summaries],
-        last_label=listings.last_label(run),
+        last_label=page_tables.last_label(run),
         scope=sales.scope(run),
         fewest=disclosure.FEWEST_PEOPLE,
         opening=start,
-        no_tastes=segments.of(run).tasteless and segments.of(run).sentences[0],
+        no_tastes=stored_segments(run).tasteless and stored_segments(run).sentences[0],
         data=_items(run, places) | {"figure": figure} | pages.charted(start["charts"]),
     )
 
@@ -71,6 +75,6 @@ def _items(run: Run, places: dict[int, int]) -> dict[str, Any]:
         "ids": table["id"].tolist(),
         "names": table["name"].tolist(),
         "labels": [short_title(name) for name in table["name"]],
-        "at": segments.flat_map(run).items[list(places)].astype(float).round(3).tolist(),
+        "at": stored_map(run).items[list(places)].astype(float).round(3).tolist(),
         "neighbours": [[places[row] for row in rows] for rows in similar],
     }

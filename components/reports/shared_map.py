@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from components.figures import colours, frame, regions, sampling, style
-from components.figures.base import Figure, figure
 from components.figures.map import points_trace, reading
-from data.runs import Run
+from components.figures.style import Figure, figure
+from data.store.runs import Run
 from data.words import words_for
-from models.analysis import density, disclosure, segments
-from models.analysis.disclosure import Summary
+from models.analysis.groups import density
+from models.analysis.sharing import disclosure
+from models.analysis.sharing.disclosure import Summary
 from models.embeddings.embedding import Embedding
+from models.training.stored import stored_segments
 
 
 def shared_map(run: Run, embedding: Embedding, title: str, named: Sequence[Summary] = ()) -> Figure:
@@ -22,7 +24,7 @@ def shared_map(run: Run, embedding: Embedding, title: str, named: Sequence[Summa
     """
     rows = disclosure.items(run)[: sampling.MOST_POINTS_WITHOUT_WEBGL]
     names = {each.segment: each.name for each in named}
-    region = segments.of(run).items[rows] if named else np.full(len(rows), -1)
+    region = stored_segments(run).items[rows] if named else np.full(len(rows), -1)
     region = np.where(np.isin(region, list(names)), region, -1)
     traces = _shading(embedding.users, embedding.items[rows])
     for segment in np.unique(region).tolist():

@@ -6,11 +6,11 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, html
 from dash.development.base_component import Component
 
-from components import theme
 from components.training import runs
 from components.training.poll import start
+from components.widgets import theme
 from data.errors import StoreError, TastemapError
-from models.settings import Settings
+from models.training.settings import Settings
 from server.services import Services
 
 FORM, TRAIN = "training-form", "train"

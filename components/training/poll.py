@@ -7,11 +7,11 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, ctx, dcc, html, set_props
 from dash.development.base_component import Component
 
-from components import ids
+from components.state import ids
 from components.training import progress, rows, trouble
 from data.errors import StoreError
 from data.store import key_of
-from models.settings import Settings
+from models.training.settings import Settings
 from server.faults import NOTICES
 from server.jobs.callback import REQUEST
 from server.jobs.queue import Job
@@ -83,7 +83,7 @@ def register(app: Dash, services: Services) -> None:
             set_props(CHANGED, {"data": stamp})
         if outline != seen.get("outline"):
             set_props(OUTLINE, {"data": outline})
-            set_props(trouble.STRIP, {"children": trouble.of(services, jobs, damaged=run if damaged else None)})
+            set_props(trouble.STRIP, {"children": trouble.strip(services, jobs, damaged=run if damaged else None)})
             progress.outline(services, jobs, run=waiting)
         usable = {"run": run, "names": [name for name in names if name not in damaged]}
         if usable != artifacts:

@@ -6,11 +6,11 @@ from typing import Any
 from dash import html, set_props
 from dash.development.base_component import Component
 
-from components import theme
 from components.figures import style
-from components.figures.base import Figure, figure
-from components.plots import plot
+from components.figures.style import Figure, figure
 from components.training import rows
+from components.widgets import theme
+from components.widgets.plots import plot
 from data.store import key_of
 from server.jobs.queue import Job
 from server.services import Services

@@ -4,10 +4,10 @@ import time
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, html, set_props
+from dash import ALL, Dash, Input, ctx, html, set_props
 from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
 
-from components.training import actions
 from data.errors import StoreError
 from server.jobs.callback import REQUEST
 from server.jobs.queue import Job
@@ -18,9 +18,9 @@ ACTED = "training-acted"
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(actions.clicks(BUTTONS))
+    @app.callback(clicks(BUTTONS))
     def act(_clicks: list[int | None]) -> None:
-        act, key = actions.pressed()
+        act, key = pressed()
         jobs = services.jobs
         {"cancel": jobs.cancel, "retry": jobs.retry, "repair": jobs.complete, "finish": jobs.complete}[act](key)
         set_props(ACTED if act == "cancel" else REQUEST, {"data": time.time()})
@@ -28,7 +28,7 @@ def register(app: Dash, services: Services) -> None:
 
 def button(act: str, key: str, label: str, **look: Any) -> Component:
     """The key is a job's, to cancel or retry, or a run's, to repair or finish."""
-    return actions.button(BUTTONS, act, key, label, **look)
+    return action_button(BUTTONS, act, key, label, **look)
 
 
 def cancel_button(job: Job, label: str = "Cancel") -> Component:
@@ -50,3 +50,19 @@ def dataset_name(services: Services, run: str) -> str:
         return f"“{services.store.dataset_of(services.store.run_facts(run)['version']).name}”"
     except StoreError:
         return "a data set that cannot be read"
+
+
+def action_button(group: str, act: str, key: str, label: str, **look: Any) -> Component:
+    style: dict[str, Any] = {"size": "compact-sm", "variant": "light"} | look
+    return dmc.Button(label, id={"group": group, "act": act, "key": key}, **style)
+
+
+def clicks(group: str) -> Input:
+    return Input({"group": group, "act": ALL, "key": ALL}, "n_clicks")
+
+
+def pressed() -> tuple[str, str]:
+    """The act and the key of the button that was pressed. Dash also calls back when the buttons merely appear."""
+    if len(ctx.triggered) != 1 or not ctx.triggered[0]["value"]:
+        raise PreventUpdate
+    return ctx.triggered_id["act"], ctx.triggered_id["key"]

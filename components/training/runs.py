@@ -7,13 +7,14 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
 
-from components import ids, theme
-from components.training import actions
+from components.state import ids
+from components.training import rows
 from components.training.poll import CHANGED, OUTLINE, watch
-from data.entries import Entry
+from components.widgets import theme
 from data.errors import StoreError
-from models.artifacts import FIRST
-from models.settings import Settings
+from data.store.entries import Entry
+from models.training.artifacts import FIRST
+from models.training.settings import Settings
 from server.services import Services
 
 VERSION = "version"
@@ -43,10 +44,10 @@ def register(app: Dash, services: Services) -> None:
         entries = [entry for entry in services.store.runs() if entry.problem or entry.facts["version"] == version]
         return theme.section("Maps", *(_row(services, entry) for entry in entries)) if entries else None
 
-    @app.callback(actions.clicks(RUN_BUTTONS), State(ids.RUN, "data"))
+    @app.callback(rows.clicks(RUN_BUTTONS), State(ids.RUN, "data"))
     def act(_clicks: list[int | None], shown: str | None) -> None:
         services.require_editor()
-        act, key = actions.pressed()
+        act, key = rows.pressed()
         if act == "complete":
             services.jobs.complete(key)
             watch()
@@ -69,7 +70,7 @@ def delete_button(group: str, key: str, what: str, warning: str) -> Component:
 
 
 def confirmation(group: str, key: str, what: str, warning: str) -> Component:
-    confirm = actions.button(group, "delete", key, f"Delete this {what}", color="red", variant="filled")
+    confirm = rows.action_button(group, "delete", key, f"Delete this {what}", color="red", variant="filled")
     return dmc.Stack([dmc.Text(warning, size="sm", style={"overflowWrap": "anywhere"}), confirm], gap="xs", maw=300)
 
 
@@ -108,7 +109,7 @@ def _row(services: Services, entry: Entry) -> Component:
         buttons.append(theme.setter("Open map", "button", run=entry.key, view="explore"))
     if services.can_edit():
         if state in MENDS:
-            buttons.append(actions.button(RUN_BUTTONS, "complete", entry.key, MENDS[state]))
+            buttons.append(rows.action_button(RUN_BUTTONS, "complete", entry.key, MENDS[state]))
         warning = f"The map “{title}” goes for good, and links to it stop working. The data set stays."
         buttons.append(delete_button(RUN_BUTTONS, entry.key, "map", warning))
     return html.Div([words, dmc.Group(buttons, gap="sm", wrap="nowrap")], className="training-run")

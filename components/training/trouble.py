@@ -14,7 +14,7 @@ def layout() -> Component:
     return html.Div(id=STRIP, role="alert")
 
 
-def of(services: Services, jobs: list[Job], *, damaged: str | None) -> list[Component]:
+def strip(services: Services, jobs: list[Job], *, damaged: str | None) -> list[Component]:
     """`damaged` is the page's run, if some of its artifacts must be made again."""
     failures = [_failure(services, job) for job in jobs if job.state == "failed"]
     return [_damage(services, damaged), *failures] if damaged else failures

@@ -7,15 +7,18 @@ import pandas as pd
 from dash import Dash, Input, State, html, set_props
 from dash.development.base_component import Component
 
-from components import ids, tables, theme
 from components.answers.pieces import selecting, swatch
 from components.figures.colours import region_colours
+from components.state import ids
+from components.widgets import tables, theme
 from data.errors import NotFound
-from data.runs import Run
+from data.store.runs import Run
 from data.words import words_for
-from models.analysis import changes, periods, segments
-from models.analysis.changes import UPDATE, Comparison
-from models.analysis.periods import Grain
+from models.analysis import periods
+from models.analysis.groups import moves
+from models.analysis.periods import UPDATE, Comparison, Grain
+from models.analysis.trends import changes
+from models.training.stored import stored_segments
 from server.services import Services
 
 FIRST, SECOND, TABLE = "trends-first", "trends-second", "trends-changes"
@@ -25,7 +28,7 @@ VERDICTS = {1: "▲ grew", -1: "▼ shrank", 0: "within chance"}
 
 def card(run: Run, grain: Grain, between: list[str] | None) -> list[Component]:
     keys = _keys(run, grain, between)
-    compared = changes.comparison(run, keys)
+    compared = periods.comparison(run, keys)
     heading = html.Div([html.H2("What changed"), *_controls(run, grain, keys)], className="trends-controls")
     if compared is None:
         return [heading, theme.note("Choose two different periods.")]
@@ -45,7 +48,7 @@ def register(app: Dash, services: Services) -> None:
 
     def export(key: str, grain: Any, between: list[str] | None) -> tuple[str, pd.DataFrame]:
         run = services.run(key)
-        if (compared := changes.comparison(run, _keys(run, grain or periods.usual_grain(run), between))) is None:
+        if (compared := periods.comparison(run, _keys(run, grain or periods.usual_grain(run), between))) is None:
             raise NotFound("Choose two different periods first.")
         return f"changes {compared.first.name} to {compared.second.name}", changes.table(run, compared)
 
@@ -53,21 +56,21 @@ def register(app: Dash, services: Services) -> None:
 
 
 def _keys(run: Run, grain: Grain, between: list[str] | None) -> list[str]:
-    known = {UPDATE, *(each.key for each in periods.of(run, grain))}
-    return between if between and set(between) <= known else changes.usual_keys(run, grain)
+    known = {UPDATE, *(each.key for each in periods.covered(run, grain))}
+    return between if between and set(between) <= known else periods.usual_keys(run, grain)
 
 
 def _controls(run: Run, grain: Grain, keys: list[str]) -> list[Component]:
-    options: Any = [{"value": each.key, "label": each.label} for each in reversed(periods.of(run, grain))]
+    options: Any = [{"value": each.key, "label": each.label} for each in reversed(periods.covered(run, grain))]
     if keys == [UPDATE]:
-        other = changes.last_two(run, grain)
+        other = periods.last_two(run, grain)
         return [html.Span("at the last update"), theme.setter("Compare two periods instead", between=other)]
     look: dict[str, Any] = {"data": options, "size": "xs", "w": 190, "allowDeselect": False}
     first, second = (
         dmc.Select(id=id, value=key, **look | {"aria-label": label})
         for id, key, label in zip((FIRST, SECOND), (keys[0], keys[-1]), ("From", "To"), strict=True)
     )
-    update = [theme.setter("Show the last update", between=[UPDATE])] if changes.comparison(run, [UPDATE]) else []
+    update = [theme.setter("Show the last update", between=[UPDATE])] if periods.comparison(run, [UPDATE]) else []
     return [html.Span("from"), first, html.Span("to"), second, *update]
 
 
@@ -87,7 +90,7 @@ def _segments(run: Run, compared: Comparison) -> Component:
 
 
 def _moves(run: Run, compared: Comparison, keys: list[str]) -> Component:
-    names, found = segments.of(run).names, changes.moves(run, compared)
+    names, found = stored_segments(run).names, moves.counted(run, compared)
     rows = [
         _row(
             _shown(f"{names[source]} → {names[target]}", selecting({"moved": [source, target], "between": keys})),

@@ -6,13 +6,15 @@ import pandas as pd
 from dash import Dash, Input, State, html, set_props
 from dash.development.base_component import Component
 
-from components import ids, tables, theme
 from components.answers.pieces import selecting
 from components.figures import trends as figures
-from components.plots import titled
-from data.runs import Run
-from models.analysis import periods, trends
+from components.state import ids
+from components.widgets import tables, theme
+from components.widgets.plots import titled
+from data.store.runs import Run
+from models.analysis import periods
 from models.analysis.periods import Grain
+from models.analysis.trends import trends
 from server.services import Services
 
 OVERALL, BY_GROUP, TABLE = "trends-overall", "trends-by-group", "trends-table"

@@ -6,12 +6,14 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from components import ids, theme
+from components.state import ids
 from components.training.poll import CHANGED
 from components.trends import changed, over_time
-from data.dataset import NO_HISTORY
-from data.runs import Run
-from models.analysis import headlines, periods, trends
+from components.widgets import theme
+from data.history.dataset import NO_HISTORY
+from data.store.runs import Run
+from models.analysis import periods
+from models.analysis.trends import headlines, trends
 from server.services import Services
 
 SHOWN = "trends-shown"
@@ -50,7 +52,7 @@ def body(run: Run | None, grain: Any = None, measure: str | None = None, between
     if run is None or not periods.has_any(run):
         return theme.empty(*_lack(run), theme.setter("Open Data", "button", view="data"))
     grain = grain or periods.usual_grain(run)
-    sentences = headlines.of(run, trends.table(run, periods.usual_grain(run)))
+    sentences = headlines.sentences(run, trends.table(run, periods.usual_grain(run)))
     said = [html.H2(sentences[0]), html.P(" ".join(sentences[1:]))] if sentences else None
     opening = said and html.Div(said, className="compare-verdict trusted")
     cards = [over_time.card(run, grain, measure), changed.card(run, grain, between)]

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from data.choices import Choices
-from data.dataset import Dataset
+from data.history.dataset import Dataset
 from data.reading.files import Files
 from data.reading.ids import read_ids
 from data.reading.reader import Reading

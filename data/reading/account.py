@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from data.choices import NONE
-from data.dataset import Dataset
+from data.history.dataset import Dataset
 from data.reading.files import Files
 from data.reading.roles import CHOSEN
 from data.reading.rows import Rows
-from data.reading.sides import Side
+from data.reading.sides import Directory
 from data.sources.table import Table
 from data.sources.vocabulary import MONEY, is_code, means
 
@@ -42,7 +42,9 @@ def of_rows(rows: Rows, dataset: Dataset) -> dict[str, Any]:
     return counts | {"skipped": [asdict(entry) for entry in rows.skipped], "dates": dataset.dates}
 
 
-def of_tables(files: Files, main: list[str], rows: Rows, sides: dict[str, Side], dataset: Dataset) -> dict[str, Any]:
+def of_tables(
+    files: Files, main: list[str], rows: Rows, sides: dict[str, Directory], dataset: Dataset
+) -> dict[str, Any]:
     lookups = [found for side in sides.values() for found in side.tables]
     used = {*main, *(found.table.name for found in lookups)}
     unused = [source.name for source in files.own if source.name not in used]

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from data.choices import Choices
-from data.dataset import LABELS
+from data.history.dataset import LABELS
 from data.reading.contents import Contents
 from data.reading.dates import read_dates
 from data.reading.numbers import MOSTLY, as_numbers
-from data.reading.sides import Side
+from data.reading.sides import Directory
 from data.sources import vocabulary
 from data.sources.column import Column
 from data.sources.header import unique_headings
@@ -37,7 +37,7 @@ GROWN_UP, GENERATIONS = 20, 5  # the median and the spread of the years since da
 Now: TypeAlias = pd.Timestamp | None
 
 
-def describe(side: Side, kept: np.ndarray, choices: Choices, now: Now) -> tuple[pd.DataFrame, list[str]]:
+def describe(side: Directory, kept: np.ndarray, choices: Choices, now: Now) -> tuple[pd.DataFrame, list[str]]:
     """A data set's table of items, or of people as they are `now`, and the headings that were not admitted."""
     ids, names = (each[kept].reset_index(drop=True) for each in (side.ids, side.names))
     if now and side.naming:

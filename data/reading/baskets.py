@@ -56,7 +56,7 @@ def from_lists(table: Table, heading: str) -> Table:
     cells = pc.split_pattern_regex(pa.array(text), between).take(column.codes)
     owners = pc.list_parent_indices(cells).to_numpy()
     long = table.take(owners, "an empty basket")
-    columns, notes = long.columns | {heading: Column.of(pc.list_flatten(cells).to_pylist())}, table.notes
+    columns, notes = long.columns | {heading: Column.from_cells(pc.list_flatten(cells).to_pylist())}, table.notes
     lead = table.headings[0]  # if it recurs, it may name the customers in other words
     if not ranked(table.headings, "user") and (lead == heading or table.columns[lead].variety > 0.9 * len(table)):
         columns["Customer"], notes = numbered(len(table))[owners], (*notes, NO_CUSTOMERS)

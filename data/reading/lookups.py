@@ -40,7 +40,7 @@ class Lookup:
         naming = self._naming({heading: self.table.columns[heading] for heading in wanted})
         if self.repeats and len(self.table.columns) == 2 and wanted and not naming:
             joined = self.table.columns[wanted[0]].cells().groupby(self.keys.codes).agg("|".join)
-            return [], {wanted[0]: Column.of(joined.reindex(places, fill_value=""))}
+            return [], {wanted[0]: Column.from_cells(joined.reindex(places, fill_value=""))}
         return naming, {heading: self.table.columns[heading].take(rows) for heading in wanted}
 
     def summary(self, ids: pd.Series, mapped: pd.Series) -> dict[str, Any]:

@@ -90,7 +90,7 @@ def currencies(roles: Roles, column: Column | None) -> Column:
         signs = worded.str.extract(pattern)[0].reindex(money.values.index)
         column = money.recoded(signs.fillna("").astype("str"))
     if not column.variety and (stated := re.search(pattern, heading)):
-        column = Column.of([stated[1]])[np.zeros(len(money), np.int32)]
+        column = Column.from_cells([stated[1]])[np.zeros(len(money), np.int32)]
     return column.recoded(normalised(column.values, "NFKC").str.upper().str.rstrip(".").replace(CODES))
 
 

@@ -50,5 +50,5 @@ def _load(source: Source, name: str, choices: Choices, head_only: bool) -> Table
             columns[heading] = Column(columns[heading].values.replace(labels), columns[heading].codes)
     if name == "u.item":
         flags = np.column_stack([column.holds("1") for column in given[-len(GENRES) :]])
-        columns["Genres"] = Column.of("|".join(filter(None, np.array(GENRES)[row])) for row in flags)
+        columns["Genres"] = Column.from_cells("|".join(filter(None, np.array(GENRES)[row])) for row in flags)
     return replace(table, columns=columns, named=True)

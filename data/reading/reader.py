@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from data import interactions
 from data.choices import LISTS, NONE, Choices, following
-from data.dataset import Dataset, assemble
 from data.errors import DataError
+from data.history import interactions
+from data.history.dataset import Dataset, assemble
 from data.reading import account, amounts, attributes, baskets, joins, money, scale, wide
 from data.reading.files import Files
 from data.reading.roles import CHOSEN, Roles
 from data.reading.rows import Rows, read_rows
-from data.reading.sides import Side, gather
+from data.reading.sides import Directory, gather
 from data.sources.finding import Source
 from data.sources.table import Table
 from data.sources.vocabulary import file_is_about, ranked
@@ -127,7 +127,7 @@ class Reading:
         summary |= account.of_tables(self.files, [source.name for source in self.used], rows, sides, dataset)
         return replace(dataset, like=rows.settled.get("like", 1.0), summary=summary)
 
-    def _sides(self, rows: Rows) -> dict[str, Side]:
+    def _sides(self, rows: Rows) -> dict[str, Directory]:
         """Less those that are excluded."""
         sides = gather(self.files, [each for each in self.files.own + self.files.beside if each not in self.used], rows)
         tables = [self.table, *(found.table for side in sides.values() for found in side.tables)]
@@ -141,7 +141,7 @@ class Reading:
                 side.listed &= ~unwanted
         return sides
 
-    def _fees(self, items: Side, rows: Rows) -> tuple[str, ...]:
+    def _fees(self, items: Directory, rows: Rows) -> tuple[str, ...]:
         """Only what is sold can be a fee: a film may be called "Delivery"."""
         found = items.marked(self.choices.fees, self.optional)
         if "rating" not in rows.values and self.roles.taken.keys() & {"price", "spend", "order", "item_name"}:
@@ -163,7 +163,7 @@ def _interactions(rows: Rows) -> pd.DataFrame:
     return interactions.arranged(columns, keep)
 
 
-def _tables(rows: Rows, sides: dict[str, Side], lines: pd.DataFrame) -> tuple[dict[str, Any], list[str]]:
+def _tables(rows: Rows, sides: dict[str, Directory], lines: pd.DataFrame) -> tuple[dict[str, Any], list[str]]:
     """The users, items and orders, to whose rows `lines` then refer, and the headings that were not admitted."""
     last = lines["time"].max() if "time" in lines else None
     now, tables, refused = pd.Timestamp.now() if pd.isna(last) else last, {}, []

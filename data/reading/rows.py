@@ -182,7 +182,7 @@ def _set_spend(rows: Rows, numbers: dict[str, np.ndarray]) -> np.ndarray:
     rows.values["spend"], item = np.nan_to_num(spend).round(6) + 0.0, rows.ids["item"]  # never -0.0
     rows.note("kept with no price, and so no spend", np.isnan(spend) & item.filled)
     if (bare := (spend < 0) & ~item.filled).any():
-        stand_in = Column.of([money.NO_PRODUCT]).take(np.where(bare, 0, -1))
+        stand_in = Column.from_cells([money.NO_PRODUCT]).take(np.where(bare, 0, -1))
         rows.ids["item"] = ids.read_ids(item.filled_from(stand_in), "item")
     return in_full
 

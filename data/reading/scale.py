@@ -24,7 +24,7 @@ class Levels:
     counts: np.ndarray
 
     @classmethod
-    def of(cls, ratings: np.ndarray) -> "Levels":
+    def from_ratings(cls, ratings: np.ndarray) -> "Levels":
         counts = pd.Series(ratings).value_counts().sort_index()
         return cls(counts.index.to_numpy(), counts.to_numpy())
 
@@ -39,7 +39,7 @@ def not_rated(ratings: np.ndarray, choices: Choices, wide: bool) -> float | None
         if np.isnan(value) and choices.not_rated != NONE:
             raise DataError(f"“{choices.not_rated}” is not a number. Give the value that means not rated, or {NONE}.")
         return None if np.isnan(value) else value
-    levels = Levels.of(ratings)
+    levels = Levels.from_ratings(ratings)
     if choices.scale or (suspect := _suspect(levels, wide)) is None:
         return None
     rest, count = np.delete(levels.values, suspect), levels.counts[suspect]
@@ -80,7 +80,7 @@ def find_scale(ratings: np.ndarray, choices: Choices) -> tuple[float, float]:
     if choices.scale:
         low, high = sorted(choices.scale)
         return float(low), float(high)
-    levels = Levels.of(ratings)
+    levels = Levels.from_ratings(ratings)
     values = levels.values
     low, high = levels.quantile(STRAY), levels.quantile(1 - STRAY)
     near = values[(values >= 2 * low - high) & (values <= 2 * high - low)]
@@ -90,7 +90,7 @@ def find_scale(ratings: np.ndarray, choices: Choices) -> tuple[float, float]:
 
 
 def find_like(ratings: np.ndarray, scale: tuple[float, float], choice: float | None) -> float:
-    levels = Levels.of(ratings)
+    levels = Levels.from_ratings(ratings)
     if choice is not None:
         if not np.float32(choice) <= levels.values[-1]:
             raise DataError(f"No rating reaches {choice:g}, so nothing is liked. The highest is {levels.values[-1]:g}.")

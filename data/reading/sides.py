@@ -25,7 +25,7 @@ OF_ORDER = "|".join(at for role in ("spend", "discount", "refund", "order") for 
 
 
 @dataclass(eq=False)
-class Side:
+class Directory:
     """A row for each id of the main table, and then for those that are only `listed`. An id stands for no name."""
 
     ids: pd.Series
@@ -46,14 +46,14 @@ class Side:
         return marked
 
 
-def gather(files: Files, others: list[Source], rows: Rows) -> dict[str, Side]:
+def gather(files: Files, others: list[Source], rows: Rows) -> dict[str, Directory]:
     owners = {heading: _owner(rows, heading) for heading in rows.roles.free()}
     owners |= {rows.roles.taken["price"]: "item"} if rows.roles["price"] else {}
     own = {side: [heading for heading, owner in owners.items() if owner == side] for side in ("user", "item")}
     return {side: _side(rows, side, _tables(files, others, rows, side), own[side]) for side in own}
 
 
-def _side(rows: Rows, side: str, tables: list[Lookup], own: list[str]) -> Side:
+def _side(rows: Rows, side: str, tables: list[Lookup], own: list[str]) -> Directory:
     """A table of their own goes before the columns of the main table, which fill its gaps."""
     known, ignored = rows.ids[side].values, {each.strip().casefold() for each in rows.roles.choices.ignore or ()}
     spare = [each.keys.values[each.keys.used].drop(each.places, errors="ignore") for each in tables]
@@ -74,7 +74,9 @@ def _side(rows: Rows, side: str, tables: list[Lookup], own: list[str]) -> Side:
             names = names.mask(names == "", (first + " " + last[0]).str.strip() if last else first)
         columns |= {at: columns[at].filled_from(each) if at in columns else each for at, each in more.items()}
     names = normalised(names.str.replace(r"\s+", " ", regex=True))
-    return Side(ids, names.mask(names == "", ids), [at for each, _ in parts for at in each], columns, tables, listed)
+    return Directory(
+        ids, names.mask(names == "", ids), [at for each, _ in parts for at in each], columns, tables, listed
+    )
 
 
 def _owner(rows: Rows, heading: str) -> str | None:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from data.dataset import LABELS, Dataset
+from data.history.dataset import LABELS, Dataset
 from data.words import words_for
 
 EXAMPLES = 4

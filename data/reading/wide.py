@@ -73,12 +73,12 @@ def melted(table: Table, user: str | None, items: list[str], attributes: list[st
         "Row": table.columns[user] if user else numbered(len(table))
     }
     long = replace(table, columns=columns).take(row, "no value in any column")
-    labels = Column.of(items) if table.named else numbered(len(items))
+    labels = Column.from_cells(items) if table.named else numbered(len(items))
     return replace(long, columns=long.columns | {"Column": labels[item], "Cell": cells[order]})
 
 
 def numbered(count: int) -> Column:
-    return Column.of(map(str, range(1, count + 1)))
+    return Column.from_cells(map(str, range(1, count + 1)))
 
 
 def _values(table: Table, heading: str) -> np.ndarray:

@@ -29,7 +29,7 @@ class Column:
     typed: np.ndarray | None = None
 
     @classmethod
-    def of(cls, cells: Any) -> "Column":
+    def from_cells(cls, cells: Any) -> "Column":
         return cls.from_chunks(pa.chunked_array([pa.array(list(cells), pa.string())]).dictionary_encode().chunks)
 
     @classmethod

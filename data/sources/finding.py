@@ -17,9 +17,9 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from data.choices import Choices
 from data.errors import DataError
-from data.outputs import is_output
 from data.sources import databases, limits, typed, workbooks
 from data.sources.delimited import Opener, find_encoding, read_delimited
+from data.sources.own_output import is_output
 from data.sources.table import Table, tidy
 
 NOT_TABLES = re.compile(

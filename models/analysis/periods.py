@@ -1,21 +1,24 @@
 """The months and weeks of a data set, and which of them it covers only in part."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from data import interactions
-from data.runs import Run
+from data.history import interactions
+from data.store.runs import Run
 from data.words import day
-from models.analysis.cache import per_run
+from models.analysis import periods
+from models.core.cache import per_run
 
 Grain = Literal["month", "week"]
 FREQUENCIES: dict[Grain, str] = {"month": "M", "week": "W"}
 MOST = 120  # of the latest periods. A mistyped year would otherwise bring thousands
 OPEN = 0.25  # of a weekday's dates with any line, from which the shop is taken to trade on it
 DAY = pd.Timedelta(days=1)
+UPDATE = "update"
+"""In place of two periods' keys: since the version that this one follows."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ def has_any(run: Run) -> bool:
 
 
 @per_run
-def of(run: Run, grain: Grain) -> list[Period]:
+def covered(run: Run, grain: Grain) -> list[Period]:
     """Oldest first. One without a single line counts as partial, since a file may be missing."""
     if not has_any(run):
         return []
@@ -64,11 +67,11 @@ def of(run: Run, grain: Grain) -> list[Period]:
 
 
 def usual_grain(run: Run) -> Grain:
-    return "month" if sum(not each.partial for each in of(run, "month")) >= 3 else "week"
+    return "month" if sum(not each.partial for each in covered(run, "month")) >= 3 else "week"
 
 
 def named(run: Run, key: str | None) -> Period | None:
-    return next((each for grain in FREQUENCIES for each in of(run, grain) if each.key == key), None)
+    return next((each for grain in FREQUENCIES for each in covered(run, grain) if each.key == key), None)
 
 
 @per_run
@@ -110,3 +113,66 @@ def _bought(run: Run, lines: pd.DataFrame) -> np.ndarray:
 
 def _week(monday: pd.Timestamp) -> tuple[str, str]:
     return f"{monday:%Y-%m-%d}", f"Week of {day(monday)}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two stretches that are fair to compare. If `update`, the second is what the newest files added."""
+
+    first: Period
+    second: Period
+    update: bool = False
+
+
+def comparison(run: Run, keys: list[str]) -> Comparison | None:
+    """Of two periods, in either order, or of `[UPDATE]`. None if the run has no such."""
+    if keys == [UPDATE]:
+        return _since_update(run)
+    found = [period for key in keys if (period := periods.named(run, key))]
+    if len(set(found)) != 2:
+        return None
+    first, second = sorted(found, key=lambda period: period.start)
+    return Comparison(*_like_for_like(first, second))
+
+
+def usual_keys(run: Run, grain: Grain) -> list[str]:
+    return [UPDATE] if _since_update(run) else last_two(run, grain)
+
+
+def last_two(run: Run, grain: Grain) -> list[str]:
+    """The keys of the last two periods, whole ones if there are enough."""
+    shown = periods.covered(run, grain)
+    whole = [each for each in shown if not each.partial]
+    return [each.key for each in (whole if len(whole) > 1 else shown)[-2:]]
+
+
+def _like_for_like(first: Period, second: Period) -> tuple[Period, Period]:
+    """A part period meets as many days of the other: its first days, or its last where the data begins late."""
+    if not (first.partial or second.partial):
+        return first, second
+    length = min(each.end - each.start for each in (first, second))
+    if second.partial:
+        return _stretch(first.start, first.start + length), _stretch(second.start, second.start + length)
+    return _stretch(first.end - length, first.end), _stretch(second.end - length, second.end)
+
+
+def _stretch(start: pd.Timestamp, end: pd.Timestamp) -> Period:
+    """Named by its days, or as the month that it is."""
+    period = Period("", "", start, end)
+    is_month = start.is_month_start and end == start + pd.offsets.MonthBegin()
+    return replace(period, name=f"{start:%b %Y}" if is_month else day(start) if end - start == DAY else period.days)
+
+
+def _since_update(run: Run) -> Comparison | None:
+    """The days that this version adds, against as long a time before them."""
+    since, span = run.dataset.summary.get("earlier_dates"), run.dataset.period
+    if not (since and span and periods.has_any(run)):
+        return None
+    cut, end = pd.Timestamp(since[1]) + DAY, span[1].normalize() + DAY
+    months = periods.covered(run, "month")[-2:]
+    if not span[0] < cut < end:
+        return None
+    if len(months) == 2 and not any(each.partial for each in months) and abs(months[1].start - cut) <= 3 * DAY:
+        return Comparison(months[0], months[1], update=True)
+    length = min(end - cut, cut - span[0].normalize())
+    return Comparison(_stretch(cut - length, cut), _stretch(end - length, end), update=True)

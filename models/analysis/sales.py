@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from data.dataset import Side
-from data.runs import Run
+from data.history.dataset import Side
+from data.store.runs import Run
 from data.words import amount
-from models.analysis.cache import per_run
+from models.core.cache import per_run
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def ledger(run: Run, side: Side) -> pd.DataFrame:
     return table
 
 
-def of(run: Run, side: Side, rows: np.ndarray) -> Sales:
+def totals(run: Run, side: Side, rows: np.ndarray) -> Sales:
     whole = ledger(run, side)
     revenue = share = last = None
     if "revenue" in whole:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from data.ratings import Ratings
+from data.history.ratings import Ratings
+from models.core.progress import Tick, silent
+from models.core.tensors import Tensors, tf
 from models.embeddings import pairs
 from models.embeddings.embedding import Embedding
-from models.progress import Tick, silent
-from models.tensors import Tensors, tf
 
 
 class DeepMFConfig(pairs.PairsConfig):

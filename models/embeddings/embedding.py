@@ -1,15 +1,13 @@
 """A fitted map, and the predictions that follow from it."""
 
+import importlib
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from data.errors import TrainingError
-from data.folders import Artifact
-from data.runs import Run
-from models.artifacts import map_name
-from models.registry import MODELS
+from data.store.folders import Artifact
 
 BLOCK = 2**18
 POINTS = ("users", "items", "user_spread", "item_spread")
@@ -42,7 +40,8 @@ class Embedding:
 
     def score(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         """Predictions before they are clipped to the scale, which keeps a user's best items in order."""
-        rule, starts = MODELS[self.model].module.score, range(0, max(len(users), 1), BLOCK)
+        rule = importlib.import_module(f"models.embeddings.{self.model}").score  # a model is named after its module
+        starts = range(0, max(len(users), 1), BLOCK)
         return np.concatenate([rule(self, users[at : at + BLOCK], items[at : at + BLOCK]) for at in starts])
 
     def to_artifact(self) -> Artifact:
@@ -54,7 +53,3 @@ class Embedding:
         points: dict[str, Any] = {name: artifact.arrays[name] for name in POINTS}
         weights = {name: array for name, array in artifact.arrays.items() if name not in POINTS}
         return cls(artifact.facts["model"], weights=weights, **points)
-
-
-def stored_map(run: Run, model: str = "taste", dims: int = 2) -> Embedding:
-    return Embedding.from_artifact(run.read(map_name(model, dims)))

@@ -3,12 +3,13 @@
 import numpy as np
 import scipy.sparse as sp
 
-from data.ratings import Ratings
-from models import blocks
-from models.config import Config, Count, Share, Weight
-from models.embeddings import factors, mixture
-from models.neighbours.lists import Nearest, best, best_of_rows
-from models.tensors import Arrays
+from data.history.ratings import Ratings
+from models.core import blocks, factors
+from models.core.config import Config, Count, Share, Weight
+from models.core.tensors import Arrays
+from models.core.top_k import best, best_of_rows
+from models.neighbours.lists import Nearest
+from models.segments import mixture
 
 SAMPLE = 500  # of users, to find the bonus by
 
@@ -66,7 +67,7 @@ class Linker:
         segment = self.segment[rows] if profiles is None else mixture.assign(self._tastes, profiles)
         anchors = self._marked(self.factors[self._anchors], self.segment[self._anchors]).T
 
-        def of(part: np.ndarray) -> tuple[np.ndarray, ...]:
+        def link_block(part: np.ndarray) -> tuple[np.ndarray, ...]:
             own, users = given[part], rows[part]
             alike = self._marked(factors.unit(own @ self.projection), segment[part]) @ anchors
             if alone:
@@ -74,7 +75,7 @@ class Linker:
             return *self._fellows(alike), *self._candidates(own), *self._likes(own, self.config.likes)
 
         names = [f"{kind}{part}" for kind in ("fellow", "candidate", "like") for part in ("", "_weight")]
-        return dict(zip(names, blocks.stack(of, len(rows), width=max(len(self._anchors), 1024)), strict=True))
+        return dict(zip(names, blocks.stack(link_block, len(rows), width=max(len(self._anchors), 1024)), strict=True))
 
     def items(self, rows: np.ndarray) -> Arrays:
         """`link` and its `_weight`: to the item's strongest neighbours, or for want of any to what its fans like."""

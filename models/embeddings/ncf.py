@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from data.ratings import Ratings
-from models.config import Count
+from data.history.ratings import Ratings
+from models.core.config import Count
+from models.core.progress import Tick, silent
+from models.core.tensors import Tensors, tf
 from models.embeddings import pairs
 from models.embeddings.embedding import Embedding
-from models.progress import Tick, silent
-from models.tensors import Tensors, tf
 
 
 class NCFConfig(pairs.PairsConfig):

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from data.ratings import Ratings
-from models.config import Config, Count, Positive
+from data.history.ratings import Ratings
+from models.core.config import Config, Count, Positive
+from models.core.progress import Tick
+from models.core.tensors import Arrays, Tensors, minimise, tf
 from models.embeddings.embedding import Embedding
-from models.progress import Tick
-from models.tensors import Arrays, Tensors, minimise, tf
 
 Score = Callable[[Tensors, Any, Any, Any], Any]
 """From the weights, user rows, item rows and a random key to one score for each pair."""

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from models import blocks
-from models.config import Config, Count, Weight
+from models.core import blocks
+from models.core.config import Config, Count, Weight
+from models.core.tensors import Arrays
 from models.embeddings.variational import LossConfig
-from models.tensors import Arrays
 
 Gradient = Callable[[np.ndarray], np.ndarray]
 BOTH_WAYS = 2  # in the joint fit, a point is also pulled by those that link to it
@@ -52,11 +52,11 @@ class Placer:
         return self._each(self._place_items, links)
 
     def _each(self, place: Callable[[Arrays, np.random.Generator], np.ndarray], links: Arrays) -> np.ndarray:
-        def of(rows: np.ndarray) -> tuple[np.ndarray]:
+        def place_block(rows: np.ndarray) -> tuple[np.ndarray]:
             rng = np.random.default_rng([self.seed, int(rows[0])])
             return (place({name: array[rows] for name, array in links.items()}, rng),)
 
-        return blocks.stack(of, len(next(iter(links.values()))), width=8 * self.config.landmarks)[0]
+        return blocks.stack(place_block, len(next(iter(links.values()))), width=8 * self.config.landmarks)[0]
 
     def _place_users(self, links: Arrays, rng: np.random.Generator) -> np.ndarray:
         loss, every = self.loss, -(-links["like"].shape[1] // self.config.likes)

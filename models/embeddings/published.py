@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from data.errors import TrainingError
-from data.ratings import Ratings
+from data.history.ratings import Ratings
+from models.core.progress import Tick, silent
+from models.core.tensors import Arrays, Tensors, tf
 from models.embeddings import pairs
 from models.embeddings.embedding import Embedding
-from models.progress import Tick, silent
-from models.tensors import Arrays, Tensors, tf
 
 
 class PublishedConfig(pairs.PairsConfig):

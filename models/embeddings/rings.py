@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import scipy.sparse as sp
 
-from models.blocks import CELLS
-from models.config import Config, Count, Share
+from models.core.blocks import CELLS
+from models.core.config import Config, Count, Share
 
 DEVIATIONS = 2  # the ring's radius, in spreads
 FEWEST = 30  # pairs of halves from which a trend is believed

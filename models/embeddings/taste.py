@@ -8,18 +8,18 @@ import numpy as np
 import scipy.sparse as sp
 from pydantic import Field
 
-from data.ratings import Ratings
-from models import blocks
-from models.config import Config, Count, Positive
+from data.history.ratings import Ratings
+from models.core import blocks
+from models.core.config import Config, Count, Positive
+from models.core.progress import Tick, silent, span
+from models.core.tensors import Arrays
 from models.embeddings import rings, taste_rule, variational
 from models.embeddings.embedding import Embedding
 from models.embeddings.links import Linker, LinksConfig, blank
-from models.embeddings.mixture import MixtureConfig
 from models.embeddings.placing import Placer, PlacingConfig
 from models.embeddings.taste_rule import score as score
 from models.neighbours.lists import Nearest
-from models.progress import Tick, silent, span
-from models.tensors import Arrays
+from models.segments.mixture import MixtureConfig
 
 BATCH = 50_000  # users whose links are held at once
 SAMPLE = 100_000  # of likes, to measure nearness by

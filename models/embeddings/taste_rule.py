@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from data.ratings import Ratings
-from models.config import Config, Positive, Weight
-from models.embeddings import biases
+from data.history.ratings import Ratings
+from models.core import biases
+from models.core.config import Config, Positive, Weight
+from models.core.tensors import Arrays
 from models.embeddings.embedding import ITEM_BIAS, USER_BIAS, Embedding
-from models.tensors import Arrays
 
 
 class RuleConfig(Config):

@@ -1,85 +1,172 @@
-"""Builds the back-test: everything is fitted again to the data without its last 30 days, and scored on those."""
+"""A forecast and the simple rules, against what happened."""
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from data import interactions
-from data.dataset import SIDES, Dataset, assemble
-from data.folders import Artifact
-from models.context import Fitter
-from models.evaluation import rules, trial
-from models.evaluation.trial import Trial
-from models.forecast import periods, training
-from models.forecast.config import HORIZON, ForecastConfig
-from models.forecast.fitted import Forecast
-from models.forecast.history import History
-from models.forecast.periods import NoForecast
-from models.progress import Tick, silent, span
-from models.settings import Settings
+from data.history.ratings import ESTABLISHED
+from data.store.folders import Artifact
+from models.evaluation.baselines import Baselines
+from models.forecast import intervals
+from models.forecast.fitted import Forecast, as_arrays, from_arrays
+from models.forecast.neighbour_ranker import Prospects
 
-if TYPE_CHECKING:
-    from models.context import FitContext
-
-FEWEST_BUYERS = 20
+FORECAST, RANDOM = "Forecast", "At random"
+BEST_CUSTOMERS, PAST_BUYERS, AGAIN, SELLERS = "Best customers", "Past buyers", "Buy it again", "Best-sellers"
+TOP, MAILED, JUDGED, CAMPAIGNS = 10, 0.05, 5000, 150
+SHARES = np.r_[0:10, 10:30:2, 30:101:5] / 100
+BANDS = np.array([0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0001])
+SURE = 2.0  # standard errors by which a lead is more than luck
+Credits = dict[str, np.ndarray]  # for each method, what each customer adds to its score
 
 
-def build(context: "FitContext", tick: Tick) -> Artifact:
-    """Where there can be no test, the artifact holds only the `reason`."""
-    dataset, settings = context.run.dataset, context.settings
-    try:
-        history = periods.choose(dataset, settings.like, ForecastConfig())[0]
-    except NoForecast as error:
-        return Artifact(facts={"reason": str(error)})
-    try:
-        found = hold(dataset, history, settings, span(tick, 0, 0.9))
-    except NoForecast:
-        return Artifact(facts={"reason": f"Without its last {HORIZON} days, the data is too little to test on."})
-    stored, (tables, facts) = found.to_artifact(), trial.judge(found, events=dataset.kind == "events")
-    return Artifact(stored.arrays, tables, stored.facts | facts)
+@dataclass(frozen=True, eq=False)
+class Backtest:
+    """
+    Rows are those of the data before the `cut`, and `items` has that row, or -1, for each item of the whole data.
+    `bought` (users, items), `came` and `spent` tell what happened in the 30 days from the cut.
+    """
+
+    cut: pd.Timestamp
+    forecast: Forecast
+    rules: Baselines
+    bought: sp.csr_array
+    came: np.ndarray
+    spent: np.ndarray
+    items: np.ndarray
+
+    def places(self, items: np.ndarray, prospects: Prospects, new_only: bool) -> tuple[np.ndarray, Credits]:
+        """Those who bought any of the items, and how far down each method's list they were, from 0 to 1."""
+        eligible = ~(prospects.had & new_only)
+        buyers = np.flatnonzero(eligible & (self.bought @ np.bincount(items, minlength=self.bought.shape[1]) > 0))
+        scores = {FORECAST: prospects.score, BEST_CUSTOMERS: self.rules.standing}
+        scores |= {} if new_only else {PAST_BUYERS: self.rules.past_buyers(items)}
+        return buyers, {method: _share_above(score[buyers], score[eligible]) for method, score in scores.items()}
+
+    def to_artifact(self) -> Artifact:
+        stored = self.forecast.to_artifact()
+        arrays = {name: getattr(self, name) for name in ("came", "spent", "items")}
+        arrays |= as_arrays({"bought": self.bought, "again": self.rules.again})
+        arrays |= {f"rules-{name}": getattr(self.rules, name) for name in ("standing", "spent", "sales")}
+        arrays = {f"trial-{name}": array for name, array in arrays.items()}
+        return Artifact(stored.arrays | arrays, facts=stored.facts | {"cut": str(self.cut.date())})
+
+    @classmethod
+    def from_artifact(cls, artifact: Artifact) -> "Backtest":
+        forecast = Forecast.from_artifact(artifact)
+        stored = from_arrays(artifact.arrays, len(forecast.stopped))
+        ours = {name.removeprefix("trial-"): each for name, each in stored.items()}
+        rules = Baselines(ours["rules-standing"], ours["rules-spent"], ours["again"], ours["rules-sales"])
+        outcome = (ours[name] for name in ("bought", "came", "spent", "items"))
+        return cls(pd.Timestamp(artifact.facts["cut"]), forecast, rules, *outcome)
 
 
-def hold(dataset: Dataset, history: History, settings: Settings, tick: Tick = silent) -> Trial:
-    """A forecast of the history's last 30 days from what came before, and what happened in them."""
-    cut = history.days - HORIZON
-    earlier = before(dataset, history.date(cut))
-    past = periods.choose(earlier, settings.like, ForecastConfig())[0]
-    users, items = (pd.Index(getattr(earlier, side)["id"]).get_indexer(getattr(dataset, side)["id"]) for side in SIDES)
-    after = history.between(cut, history.days)
-    known = (users[after.user] >= 0) & (items[after.item] >= 0)
-    if len(np.unique(after.user[known])) < FEWEST_BUYERS:
-        raise NoForecast
-    places = users[after.user[known]], items[after.item[known]]
-    bought = sp.csr_array((np.ones(known.sum(), bool), places), past.shape).astype(np.float32)
-    visits, spent = np.zeros((2, past.shape[0]))
-    visits[users[users >= 0]], spent[users[users >= 0]] = (
-        after.visits[users >= 0],
-        after.by_user(after.spend)[users >= 0],
+def judge(trial: Backtest, *, events: bool) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
+    """The tables `scores`, `gains` and `calibration`, and some facts. For ratings, everything is new."""
+    rng, fans = np.random.default_rng(0), np.bincount(trial.rules.again.indices, minlength=len(trial.rules.sales))
+    products = rng.permutation(np.flatnonzero(fans >= min(ESTABLISHED, fans.max())))[:CAMPAIGNS, None]
+    campaigns = list(zip(products, trial.forecast.prospects(list(products)), strict=True))
+    scores, curves = [], []
+    for new_only in (False, True) if events else (True,):
+        prefix, found = "new_" * new_only, [trial.places(items, each, new_only) for items, each in campaigns]
+        buyers = np.concatenate([buyers for buyers, _ in found])
+        places = {method: np.concatenate([each[method] for _, each in found]) for method in found[0][1]}
+        reached = {method: place < MAILED for method, place in places.items()} | {RANDOM: np.full(len(buyers), MAILED)}
+        credits = {method: np.bincount(buyers, each) / max(len(buyers), 1) for method, each in reached.items()}
+        scores += [_scores(f"{prefix}offers", _offers(trial, new_only, rng)), _scores(f"{prefix}audience", credits)]
+        curves.append(gains(places).assign(new_only=new_only))
+    scores.append(_scores("returning", _returning(trial)))
+    scores += [_scores("spend_caught", _spend_caught(trial))] if trial.forecast.money else []
+    calibration, facts = _promises(trial, campaigns)
+    tables = {"scores": pd.concat(scores), "gains": pd.concat(curves), "calibration": calibration}
+    return {name: table.reset_index(drop=True) for name, table in tables.items()}, facts
+
+
+def gains(places: Credits) -> pd.DataFrame:
+    """For each `method` and share of the customers `mailed`, the share of the buyers `reached`."""
+    curves = {method: np.searchsorted(np.sort(each), SHARES) / max(len(each), 1) for method, each in places.items()}
+    table = pd.DataFrame({"mailed": SHARES, **curves, RANDOM: SHARES})
+    return table.melt("mailed", var_name="method", value_name="reached")
+
+
+def _share_above(scores: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Equal scores count for half."""
+    among = np.sort(among)
+    return 1 - (np.searchsorted(among, scores) + np.searchsorted(among, scores, "right")) / (2 * max(len(among), 1))
+
+
+def _offers(trial: Backtest, new_only: bool, rng: np.random.Generator) -> Credits:
+    """NDCG@10 of what each returning customer bought."""
+    forecast, rules = trial.forecast, trial.rules
+    had = sp.csr_array(
+        (np.ones(forecast.own.nnz, np.float32), forecast.own.indices, forecast.own.indptr), forecast.own.shape
     )
-    forecast = fit_afresh(earlier, settings, tick)
-    return Trial(history.date(cut), forecast, rules.of(past), bought, visits > 0, spent, items)
+    bought = trial.bought - trial.bought.multiply(had) if new_only else trial.bought
+    users = rng.permutation(np.flatnonzero(bought.sum(axis=1)))[:JUDGED]
+    bought, had, count = bought[users], had[users], min(TOP, had.shape[1])
+    if not len(users):
+        return {}
+    ours = forecast.best_new(users, count)[0] if new_only else forecast.best_of_either(users, count)[0]
+    lists = {FORECAST: ours, SELLERS: rules.best_sellers(had if new_only else had * 0, count)}
+    lists |= {} if new_only else {AGAIN: rules.buy_it_again(users, count)}
+    discount, wanted = 1 / np.log2(np.arange(count) + 2), bought.sum(axis=1).astype(int)
+    found = {RANDOM: wanted / (had.shape[1] - had.sum(axis=1) * new_only) * discount.sum()}
+    for method, items in lists.items():
+        hits = bought[np.arange(len(users)).repeat(count), items.ravel()].reshape(items.shape)
+        found[method] = (hits * (items >= 0)) @ discount
+    return {method: gain / discount.cumsum()[wanted.clip(max=count) - 1] / len(users) for method, gain in found.items()}
 
 
-def before(dataset: Dataset, cut: pd.Timestamp) -> Dataset:
-    """The data set as it stood then. It is ordered by id, since even the order of its rows may tell of later lines."""
-    lines = interactions.between(dataset.interactions, None, cut)
-    columns, tables = {str(name): values.to_numpy() for name, values in lines.items()}, {}
-    for side in SIDES:
-        labels, column = dataset.everyone(side)[["id", "name"]], side.removesuffix("s")
-        tables[side] = labels.iloc[np.unique(columns[column])].sort_values("id")
-        place = np.zeros(len(labels), np.int32)
-        place[tables[side].index] = np.arange(len(tables[side]))
-        columns[column] = place[columns[column]]
-    facts = {"name": dataset.name, "kind": dataset.kind, "like": dataset.like}
-    return assemble(tables["users"], tables["items"], interactions.arranged(columns), fees=dataset.fees, **facts)
+def _returning(trial: Backtest) -> Credits:
+    """How often a customer who came back was ranked above one who did not."""
+    if trial.came.all():
+        return {}
+    scores = {
+        FORECAST: trial.forecast.ordering,
+        BEST_CUSTOMERS: trial.rules.standing,
+        RANDOM: np.zeros(len(trial.came)),
+    }
+    came, credits = trial.came, {}
+    for method, score in scores.items():
+        ahead, behind = 1 - _share_above(score[came], score[~came]), _share_above(score[~came], score[came])
+        credits[method] = np.r_[ahead / len(ahead), (behind - behind.mean()) / len(behind)]  # both sides bring luck
+    return credits
 
 
-def fit_afresh(dataset: Dataset, settings: Settings, tick: Tick = silent) -> Forecast:
-    """The neighbours, the map and the forecast, from this data set alone."""
-    fitter = Fitter(dataset.ratings(settings.like), settings, dataset.items["id"])
-    neighbours = fitter.offer_neighbours(span(tick, 0, 0.3))
-    positions = fitter.embedding("taste", 2, span(tick, 0.3, 0.6)).items
-    config, tick = ForecastConfig(), span(tick, 0.6, 1)
-    return training.fit(dataset, neighbours, positions, config, like=settings.like, seed=settings.seed, tick=tick)
+def _spend_caught(trial: Backtest) -> Credits:
+    """The share of the spend that came from each method's best tenth."""
+    share = trial.spent / (trial.spent.sum() or 1)
+    scores = {FORECAST: trial.forecast.spend, BEST_CUSTOMERS: trial.rules.spent}
+    return {method: share * (_share_above(each, each) < 0.1) for method, each in scores.items()} | {RANDOM: share / 10}
+
+
+def _scores(measure: str, credits: Credits) -> pd.DataFrame:
+    """`lead` is 1 where the forecast beats the method by more than luck, -1 where it loses so, and otherwise 0."""
+    rows = []
+    for method, credit in credits.items():
+        if len(margin := credits[FORECAST] - credit):
+            lead = np.sign(margin.sum()) * (abs(margin.sum()) > SURE * np.sqrt(np.sum((margin - margin.mean()) ** 2)))
+            rows.append((measure, method, float(credit.sum()), int(lead)))
+    table = pd.DataFrame(rows, columns=["measure", "method", "score", "lead"])
+    return table.astype({"score": float, "lead": int}).sort_values("score", ascending=False)
+
+
+def _promises(trial: Backtest, campaigns: list[tuple[np.ndarray, Prospects]]) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Buyers expected and buyers who came: by band of chance, and in the campaigns' audiences."""
+    by_item, bands, audiences = trial.bought.T.tocsr(), np.zeros((3, len(BANDS) - 1)), []
+    for items, prospects in campaigns:
+        bought, band = by_item[items].toarray()[0], np.searchsorted(BANDS, prospects.score, "right") - 1
+        bands += [np.bincount(band, each, len(BANDS) - 1) for each in (None, prospects.score, bought)]
+        users = prospects.order(False, max(int(MAILED * len(bought)), 1))
+        if promised := intervals.buyers(prospects, users):
+            came = bought[users].sum()
+            audiences.append((promised.expected, came, promised.low <= came <= promised.high))
+    table = pd.DataFrame(
+        {"low": BANDS[:-1], "high": BANDS[1:].clip(max=1)}
+        | dict(zip(("pairs", "expected", "came"), bands, strict=True))
+    )
+    expected, came, held = np.sum(audiences, axis=0).tolist()
+    return table[table["pairs"] > 0], {"campaigns": len(campaigns), "expected": expected, "came": came, "held": held}

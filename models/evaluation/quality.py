@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from data.ratings import Ratings
-from models.blocks import blocks
-from models.evaluation.sampling import at_most
+from data.history.ratings import Ratings
+from models.core.blocks import blocks
+from models.core.progress import Tick, silent
+from models.evaluation.ranking import at_most
 from models.neighbours.similarity import Rows, standardised
-from models.progress import Tick, silent
 
 NU = (0, 1, 2, 3)
 MOST_ITEMS, MOST_RATINGS = 2_500, 400_000
@@ -30,7 +30,7 @@ class Quality:
         self.counts = {"q_users": len(self.users), "q_items": len(self.items)}
         self._ratings = ratings.matrix(ratings.value)[self.users]
 
-    def of(self, methods: Mapping[str, Rows], tick: Tick = silent) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    def measure(self, methods: Mapping[str, Rows], tick: Tick = silent) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         """Each method's Q_user and Q_item, at each of NU."""
         shares: dict[str, list[np.ndarray]] = {name: [] for name in methods}
         for items in blocks(self.items, max(self._ratings.shape)):

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from data.ratings import ESTABLISHED, Ratings
-from models.blocks import blocks
+from data.history.ratings import ESTABLISHED, Ratings
+from models.core.blocks import blocks
+from models.core.top_k import best
 from models.embeddings.embedding import Embedding
-from models.evaluation.sampling import at_most
-from models.neighbours.lists import Neighbours, best
+from models.neighbours.lists import Neighbours
 
 TOP = 10
 FEWEST_CANDIDATES = 50
@@ -93,3 +93,8 @@ class Ranking:
             wins += ((np.sign(theirs[place] - own[:, None]) + 1) / 2)[fair].sum(dtype=np.float64)
             pairs += fair.sum()
         return float(wins / pairs) if pairs else None
+
+
+def at_most(rows: np.ndarray, most: int) -> np.ndarray:
+    """All the rows, or a random sample of them in order. It is always the same sample, so methods meet one test."""
+    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))

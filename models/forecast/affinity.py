@@ -7,9 +7,10 @@ from typing import TypeAlias
 import numpy as np
 import scipy.sparse as sp
 
-from models import blocks
+from models.core import blocks
+from models.core.top_k import best
 from models.forecast.history import History
-from models.neighbours.lists import FEWEST_LIKES, Neighbours, best
+from models.neighbours.lists import FEWEST_LIKES, Neighbours
 
 SIGNALS = (
     ("owned", "neighbours"),
@@ -53,7 +54,9 @@ class Affinity:
                 np.matmul(rows[name], side, out=out)
         return found
 
-    def of(self, users: np.ndarray, items: np.ndarray, signals: Sequence[tuple[str, str]] = SIGNALS) -> np.ndarray:
+    def features(
+        self, users: np.ndarray, items: np.ndarray, signals: Sequence[tuple[str, str]] = SIGNALS
+    ) -> np.ndarray:
         """(pairs, signals), for pairs that are sorted by user."""
         found = np.empty((len(users), len(signals)), np.float32)
         for out, (left, right) in zip(found.T, signals, strict=True):

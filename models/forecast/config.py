@@ -1,6 +1,6 @@
 """The forecast's settings."""
 
-from models.config import Config, Count, Positive, Share, Weight
+from models.core.config import Config, Count, Positive, Share, Weight
 
 HORIZON = 30  # days
 

@@ -10,12 +10,12 @@ import pandas as pd
 import scipy.sparse as sp
 from scipy.special import expit
 
-from data.folders import Artifact
-from models import blocks
+from data.store.folders import Artifact
+from models.core import blocks
+from models.core.top_k import best, best_of_rows
 from models.forecast.affinity import Affinity, Matrix
+from models.forecast.neighbour_ranker import Prospects
 from models.forecast.network import Network
-from models.forecast.ranking import Prospects
-from models.neighbours.lists import best, best_of_rows
 
 POOL_CELLS, SMALLEST_POOL, SHORTLIST = 10**8, 3000, 40
 CAMPAIGN_CELLS, FEWEST_SCORED, BATCH_CELLS = 10**6, 24, 10**7

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from data import interactions
-from data.dataset import Dataset
+from data.history import interactions
+from data.history.dataset import Dataset
 
 STRAY_GAP, STRAY_SHARE = 45, 0.01  # so few lines, so many days from the rest, are taken for mistyped dates
 
@@ -160,7 +160,7 @@ class History:
         return sp.csr_array((values, self.pair_item, np.r_[0, np.cumsum(self.breadth)].astype(np.int32)), self.shape)
 
 
-def of(dataset: Dataset, like: float | None = None) -> History | None:
+def from_dataset(dataset: Dataset, like: float | None = None) -> History | None:
     """The likes, or the purchases that were not sent back in full. None where fewer than half have a date."""
     lines, shape = dataset.interactions, (len(dataset.users), len(dataset.items))
     if dataset.period is None or not dataset.has_history:

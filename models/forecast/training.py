@@ -10,18 +10,18 @@ import scipy.sparse as sp
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from data.dataset import Dataset
-from models import blocks
-from models.forecast import customers, fitted, moment, network, periods, products, spread
+from data.history.dataset import Dataset
+from models.core import blocks
+from models.core.progress import Tick, silent, span
+from models.forecast import customer_features, fitted, intervals, network, product_features, snapshot, windows
 from models.forecast.affinity import Support
 from models.forecast.config import HORIZON, ForecastConfig
 from models.forecast.fitted import Forecast
 from models.forecast.history import History
-from models.forecast.moment import Moment
 from models.forecast.network import Examples, Network, Recipe
-from models.forecast.products import YEAR
+from models.forecast.product_features import YEAR
+from models.forecast.snapshot import Snapshot
 from models.neighbours.lists import Neighbours
-from models.progress import Tick, silent, span
 
 COMMITTEE = 4  # small networks whose forecasts of a customer are averaged
 FEWEST_REORDERS = 10
@@ -40,7 +40,7 @@ class _Period:
     first_purchases: Examples
     repeats: Examples
     values: np.ndarray
-    then: Moment | None
+    then: Snapshot | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,12 +80,12 @@ def _in_parts(
     tick: Tick,
 ) -> list[Forecast]:
     """A large shop's customers are dealt into parts. The first is learned from, and describes the products for all."""
-    whole, cuts = periods.choose(dataset, like, config)
+    whole, cuts = windows.choose(dataset, like, config)
     parts, seasonal = -(-len(whole) // LARGEST_PART), cuts[0] >= YEAR + 2 * HORIZON
-    history, stopped = whole.part(0, parts), products.stopped(replace(whole))  # a copy, whose caches go with it
-    season = customers.season(history) * seasonal
+    history, stopped = whole.part(0, parts), product_features.stopped(replace(whole))  # a copy, whose caches go with it
+    season = customer_features.season(history) * seasonal
     with threadpool_limits(1):
-        at = partial(moment.at, support=Support(history, neighbours), positions=positions, config=config)
+        at = partial(snapshot.at, support=Support(history, neighbours), positions=positions, config=config)
         studies = [partial(_study, history, at, cut, seasonal, seed, keep=cut == cuts[0]) for cut in cuts]
         now, *studied = _together([partial(at, history), *studies], span(tick, 0, 0.6))
         learned = _learn(studied, config, seed, span(tick, 0.6, 0.8))
@@ -93,7 +93,7 @@ def _in_parts(
         del studied
 
         def of_part(number: int) -> Forecast:
-            theirs = moment.among(now, whole.part(number, parts), config) if number else now
+            theirs = snapshot.among(now, whole.part(number, parts), config) if number else now
             return _forecast(theirs, learned, np.arange(len(theirs.past.first)), season)
 
         found = _together([partial(of_part, each) for each in range(parts)], span(tick, 0.8, 1))
@@ -101,23 +101,23 @@ def _in_parts(
 
 
 def _study(
-    history: History, at: Callable[[History], Moment], cut: int, seasonal: bool, seed: int, *, keep: bool
+    history: History, at: Callable[[History], Snapshot], cut: int, seasonal: bool, seed: int, *, keep: bool
 ) -> _Period:
     then, after = at(history.between(0, cut)), history.between(cut, cut + HORIZON)
-    rng, season = np.random.default_rng([seed, cut]), customers.season(then.past) * seasonal
-    users = moment.returned(then, after, rng)
+    rng, season = np.random.default_rng([seed, cut]), customer_features.season(then.past) * seasonal
+    users = snapshot.returned(then, after, rng)
     return _Period(
         cut,
-        moment.orders(then, after, season),
-        moment.spending(then, after, season),
-        moment.first_purchases(then, after, users, rng),
-        moment.repeats(then, after, users, rng),
+        snapshot.orders(then, after, season),
+        snapshot.spending(then, after, season),
+        snapshot.first_purchases(then, after, users, rng),
+        snapshot.repeats(then, after, users, rng),
         _values(then, after),
         then if keep else None,
     )
 
 
-def _values(then: Moment, after: History) -> np.ndarray:
+def _values(then: Snapshot, after: History) -> np.ndarray:
     user, item, spend = after.pair_user, after.pair_item, after.by_pair(after.spend)
     place, (by_user, by_item) = then.past.find(user, item), then.line_values()
     new, again = (place < 0) & (then.past.visits[user] > 0) & (then.past.buyers[item] > 0), place >= 0
@@ -151,7 +151,7 @@ def _joined(studied: list[_Period], name: str, half_life: float) -> Examples:
     return replace(joined, weight=joined.weight * weights.repeat([len(part.weight) for part in parts]))
 
 
-def _forecast(now: Moment, learned: _Learned, pairs: np.ndarray, season: float) -> Forecast:
+def _forecast(now: Snapshot, learned: _Learned, pairs: np.ndarray, season: float) -> Forecast:
     """With chances of a reorder for the past's `pairs`."""
     past, again = now.past, np.zeros(len(now.past.first), np.float32)
 
@@ -187,17 +187,17 @@ def _forecast(now: Moment, learned: _Learned, pairs: np.ndarray, season: float) 
     )
 
 
-def _spread(then: Moment, after: History, learned: _Learned, seed: int) -> dict[str, Any]:
+def _spread(then: Snapshot, after: History, learned: _Learned, seed: int) -> dict[str, Any]:
     """How the latest period's purchases of some sets of related products fell, against their chances."""
     rng = np.random.default_rng(seed)
-    users, sets = moment.returned(then, after, rng), spread.related(then, rng)
+    users, sets = snapshot.returned(then, after, rng), intervals.related(then, rng)
     items = np.unique(np.concatenate(sets))
     pairs = np.flatnonzero(np.isin(then.past.pair_item, items) & np.isin(then.past.pair_user, users))
     forecast = replace(_forecast(then, learned, pairs, 0.0), ordering=np.ones(then.past.shape[0], np.float32))
     chance, bought = forecast.chances(users, items), after.matrix()[users][:, items].toarray()
     return {
-        "clumping": spread.clumping(chance, bought, [np.searchsorted(items, each) for each in sets]),
-        "dispersion": spread.dispersion(chance.sum(0), bought.sum(0)),
+        "clumping": intervals.clumping(chance, bought, [np.searchsorted(items, each) for each in sets]),
+        "dispersion": intervals.dispersion(chance.sum(0), bought.sum(0)),
     }
 
 

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from models import ragged
-from models.config import Config, Count, Positive, Weight
+from models.core.config import Config, Count, Positive, Weight
+from models.core.progress import Tick
+from models.core.tensors import Arrays, Tensors, minimise, tf
 from models.neighbours.colikes import Colikes
-from models.progress import Tick
-from models.tensors import Arrays, Tensors, minimise, tf
 
 
 class ClassifierConfig(Config):
@@ -93,7 +92,7 @@ def _trained(
     start: Arrays, colikes: Colikes, items: np.ndarray, config: ClassifierConfig, seed: int, tick: Tick
 ) -> Arrays:
     profiles, damping = colikes.profiles[:, items], colikes.damping[items]
-    rows, popularity = ragged.shuffled(profiles, seed), profiles.sum(axis=0)
+    rows, popularity = shuffled_rows(profiles, seed), profiles.sum(axis=0)
     users = np.repeat(np.arange(len(rows["size"])), np.ceil(np.sqrt(rows["size"] / config.removed)).astype(int))
     steps = int(np.clip(len(users) // config.batch, config.fewest_steps, 5 * config.fewest_steps))
     rng = np.random.default_rng(seed)
@@ -123,7 +122,7 @@ def _trained(
 
 def _loss(config: ClassifierConfig, weights: Tensors, batch: Tensors, _: Any) -> Any:
     """Cross-entropy of each removed like against rivals drawn by popularity, so that being a hit earns nothing."""
-    items, values, real = ragged.window(batch, config.shown + config.removed, batch["turn"])
+    items, values, real = row_window(batch, config.shown + config.removed, batch["turn"])
     removed = tf.cast(
         tf.range(config.shown + config.removed) < tf.minimum(config.removed, (batch["size"][:, None] + 3) // 4),
         tf.float32,
@@ -131,14 +130,44 @@ def _loss(config: ClassifierConfig, weights: Tensors, batch: Tensors, _: Any) ->
     shown, wanted = values * real * (1 - removed), (values * removed)[:, : config.removed]
     shown *= tf.math.rsqrt(tf.reduce_sum(shown, 1, keepdims=True) + 1e-6)
 
-    def of(name: str, rows: Any) -> Any:
+    def damped(name: str, rows: Any) -> Any:
         return tf.gather(weights[name], rows) * tf.gather(batch["damping"], rows)
 
-    hidden = tf.tanh(config.steepness * tf.einsum("bi,bih->bh", shown, of("in", items)))
+    hidden = tf.tanh(config.steepness * tf.einsum("bi,bih->bh", shown, damped("in", items)))
     hidden *= tf.exp(weights["gain"]) * config.gain / config.steepness / hidden.shape[1]
     targets = items[:, : config.removed]
     rivals = tf.reshape(batch["rivals"], [-1])
-    right = tf.einsum("bh,bih->bi", hidden, of("out", targets)) + tf.gather(weights["bias"], targets)
-    wrong = tf.matmul(hidden, of("out", rivals), transpose_b=True) + tf.gather(weights["bias"], rivals)
+    right = tf.einsum("bh,bih->bi", hidden, damped("out", targets)) + tf.gather(weights["bias"], targets)
+    wrong = tf.matmul(hidden, damped("out", rivals), transpose_b=True) + tf.gather(weights["bias"], rivals)
     negative_log_likelihood = tf.nn.softplus(tf.reduce_logsumexp(wrong, 1, keepdims=True) - right)
     return tf.reduce_sum(wanted * negative_log_likelihood) / tf.reduce_sum(wanted)
+
+
+def shuffled_rows(matrix: sp.csr_array, seed: int) -> Arrays:
+    """Each row's `column`s and `value`s in random order, end to end, with the `start` and `size` of each row."""
+    places = np.arange(matrix.nnz, dtype=np.int32)
+    order = np.random.default_rng(seed).permutation(places)
+    size = np.diff(matrix.indptr)
+    row = np.repeat(np.arange(len(size), dtype=np.int32), size)[order]
+    order = sp.csr_array((order, (row, places))).data  # a counting sort by row
+    return {
+        "column": matrix.indices[order].astype(np.int32),
+        "value": matrix.data[order].astype(np.float32),
+        "start": matrix.indptr[:-1].clip(max=matrix.nnz - 1).astype(np.int32),
+        "size": size.astype(np.int32),
+    }
+
+
+def row_window(rows: Tensors, width: int, turn: Any) -> tuple[Any, Any, Any]:
+    """
+    A stretch of each row of `shuffled_rows`, from place `turn` and wrapping round: its columns, its values, and 1
+    where the entry is no repeat from a row shorter than `width`. Each is (rows, width).
+    """
+    size, place = tf.maximum(rows["size"][:, None], 1), tf.range(width)[None]
+    at = tf.truncatemod(turn, size) + place
+    at = rows["start"][:, None] + tf.minimum(tf.where(at < size, at, at - size), size - 1)
+    return (
+        tf.gather(rows["column"], at),
+        tf.gather(rows["value"], at),
+        tf.cast(place < rows["size"][:, None], tf.float32),
+    )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from data.ratings import Ratings
-from models.config import Config, Count, Positive, Share, Weight
-from models.embeddings import biases
+from data.history.ratings import Ratings
+from models.core import biases
+from models.core.config import Config, Count, Positive, Share, Weight
 
 
 class ColikesConfig(Config):

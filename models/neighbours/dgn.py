@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from data.ratings import ESTABLISHED, Ratings
-from models import blocks
-from models.config import Config, Count, Weight
+from data.history.ratings import ESTABLISHED, Ratings
+from models.core import blocks
+from models.core.config import Config, Count, Weight
+from models.core.progress import Tick, silent, span
+from models.core.top_k import best
 from models.neighbours import classifier, colikes
 from models.neighbours.classifier import Classifier, ClassifierConfig
 from models.neighbours.colikes import ColikesConfig
-from models.neighbours.lists import FEWEST_LIKES, LISTED, Nearest, Neighbours, best
+from models.neighbours.lists import FEWEST_LIKES, LISTED, Nearest, Neighbours
 from models.neighbours.localise import LocaliseConfig, localise
-from models.progress import Tick, silent, span
 
 
 class DGNConfig(Config):

@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from data.ratings import Ratings
-from models.config import Config
+from data.history.ratings import Ratings
+from models.core.config import Config
 from models.neighbours.similarity import Similarity
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.config import Config, Count, Positive
+from models.core.config import Config, Count, Positive
 from models.neighbours.classifier import Classifier
 
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from data.errors import TrainingError
-from data.ratings import Ratings
-from models.blocks import blocks
-from models.config import Config, Count, Positive
+from data.history.ratings import Ratings
+from models.core.blocks import blocks
+from models.core.config import Config, Count, Positive
+from models.core.progress import Tick, silent, span
+from models.core.tensors import Arrays, tf
 from models.neighbours import published_classifier
 from models.neighbours.published_classifier import TrainingConfig
 from models.neighbours.similarity import Similarity, standardised
-from models.progress import Tick, silent, span
-from models.tensors import Arrays, tf
 
 
 class PublishedDGNConfig(Config):

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from data.ratings import Ratings
-from models.config import Config, Count, Positive, Share
-from models.progress import Tick
-from models.tensors import Arrays, Tensors, minimise, tf
+from data.history.ratings import Ratings
+from models.core.config import Config, Count, Positive, Share
+from models.core.progress import Tick
+from models.core.tensors import Arrays, Tensors, minimise, tf
 
 GROUP = 8  # samples of one user that share a pass through the first layer
 

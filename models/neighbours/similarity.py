@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.blocks import blocks
+from models.core.blocks import blocks
+from models.core.progress import Tick, silent
 from models.neighbours.lists import FEWEST_LIKES, LISTED, Neighbours, strongest
-from models.progress import Tick, silent
 
 Rows = Callable[[np.ndarray], np.ndarray]
 """From item rows to a (those items, all items) block in which larger is more similar."""

@@ -6,8 +6,7 @@ from celery.signals import worker_process_init
 from dash import Dash
 
 from data.store import Store
-from server import logs
-from server.jobs import callback, cluster, work
+from server.jobs import callback, cluster, logs, work
 
 manager = cluster.ClusterManager(os.environ[cluster.SETTING])
 manager.handle.conf.imports = [__name__]

@@ -13,10 +13,10 @@ from dash import Dash
 
 from data import disk
 from data.errors import StoreError
-from data.runs import checked
 from data.store import Store
-from models.artifacts import FIRST
-from models.settings import Settings
+from data.store.runs import checked
+from models.training.artifacts import FIRST
+from models.training.settings import Settings
 from models.workflows import open_run
 from server.jobs import callback, cluster, work
 from server.jobs.queue import LOST, Job, JobQueue

@@ -51,8 +51,7 @@ def _serve(calls: queue.SimpleQueue[str]) -> None:
     import dill
 
     from data.store import Store
-    from server import logs
-    from server.jobs import work
+    from server.jobs import logs, work
 
     logs.keep(Store().home, "worker")
     work.warm_up()

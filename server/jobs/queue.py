@@ -12,7 +12,7 @@ from filelock import BaseFileLock
 
 from data import disk
 from data.store import Store, key_of
-from models.artifacts import FIRST, follow_up
+from models.training.artifacts import FIRST, follow_up
 
 LOST = "Training stopped unexpectedly. Its process was ended, or memory or disk space ran out."
 

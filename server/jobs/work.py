@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from data.errors import explain
 from data.store import Store
-from models.progress import Step
+from models.core.progress import Step
 from server.jobs.queue import Job, JobQueue
 
 REPORT_EVERY = 0.1  # seconds
@@ -36,14 +36,14 @@ def train(_request: object = None) -> None:
 
 def warm_up() -> None:
     with _preparing():
-        importlib.import_module("models.pipeline").warm_up()
+        importlib.import_module("models.training.pipeline").warm_up()
         importlib.import_module("dash")
         log.info("Ready to train")
 
 
 def expect(shape: tuple[int, int]) -> None:
     with _preparing():
-        importlib.import_module("models.pipeline").expect(shape)
+        importlib.import_module("models.training.pipeline").expect(shape)
         log.info("Ready for %s users and %s items", *shape)
 
 
@@ -68,7 +68,7 @@ def run_next(queue: JobQueue) -> bool:
 def _run(queue: JobQueue, job: Job) -> None:
     log.info("Making %s for run %s", ", ".join(job.artifacts), job.run)
     try:
-        from models import pipeline  # kept out of the server's start
+        from models.training import pipeline  # kept out of the server's start
 
         pipeline.build(queue.store.run(job.run), job.artifacts, _Reporter(queue, job))
         if job.is_first_map and queue.is_current(job):

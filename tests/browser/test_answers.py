@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from models.analysis import briefs, disclosure, offers, segments
+from models.analysis.customers import offers
+from models.analysis.marketing import campaign_spec
+from models.analysis.sharing import disclosure
+from models.training.stored import stored_segments
 from tests.browser.exploring import choose, export, inspect_png, open_map, saved, table, until_address
 
 
@@ -31,7 +34,7 @@ def from_menu(page, entry):
 
 @pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 def test_what_kinds_of_customers_do_we_have(page, shared_server, run):
-    found = segments.of(run)
+    found = stored_segments(run)
     open_map(page, shared_server.url)
     page.get_by_role("button", name="Table of segments").click()
     expect(page.locator(".segments td:first-child")).to_have_text(found.names)
@@ -95,7 +98,7 @@ def test_two_viewers_compare_groups_and_a_click_after_filtering_finds_its_item(n
 
 def test_who_buys_this_and_what_do_we_offer_them(page, server, run):
     item, ids = int(np.argmax(run.ratings.item_likes)), run.dataset.users["id"]
-    audience = briefs.plan(run, briefs.start(run, [item])).audience["user"]
+    audience = campaign_spec.plan(run, campaign_spec.start(run, [item])).audience["user"]
     open_map(page, f"{server.url}?item={item}")
     page.get_by_role("tab", name="Fans and audience").click()
     until_address(page, tab="fans")
@@ -127,7 +130,7 @@ def test_how_do_i_show_my_team(new_page, shared_server, run, tmp_path):
 
     reader = new_page(offline=True)
     reader.set_content((tmp_path / "report.html").read_text(encoding="utf-8"))
-    expect(reader.locator("tbody th")).to_have_text(segments.of(run).names)
+    expect(reader.locator("tbody th")).to_have_text(stored_segments(run).names)
     expect(reader.locator("#map .overlay .label").first).to_be_visible()
     item = int(np.argmax(run.ratings.item_likes))
     neighbours = names[disclosure.neighbours(run, item)[:10]].tolist()

@@ -4,8 +4,9 @@ import json
 
 from playwright.sync_api import expect
 
-from data import demo_orders
-from models.analysis import briefs, groups
+from data.samples import demo_orders
+from models.analysis.groups import groups
+from models.analysis.marketing import campaign_spec
 from tests import forecasting
 from tests.browser.exploring import draw_round, open_map, table, until_address
 
@@ -33,10 +34,10 @@ def test_a_campaign_is_planned_and_the_overdue_are_listed(page, serve, tmp_path)
     page.get_by_text("New buyers only").click()
     until_address(page, selection='.*"new_only":true.*')
     page.locator("#panel label", has_text="10%").click()
-    brief = json.loads(until_address(page, selection='.*"control":0.1.*')["selection"])
+    spec = json.loads(until_address(page, selection='.*"control":0.1.*')["selection"])
 
     page.reload()
     expect(page.locator("#map .overlay")).to_contain_text("Its audience")
     audience = table(page, "Export audience")
-    assert audience["id"].tolist() == ids[briefs.plan(run, brief).audience["user"]].tolist()
+    assert audience["id"].tolist() == ids[campaign_spec.plan(run, spec).audience["user"]].tolist()
     assert (len(audience), (audience["mailing"] == "control").sum()) == (30, 3)

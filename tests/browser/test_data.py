@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from data import demo
+from data.samples import demo
 from data.store import Store
 from tests.browser.exploring import MAP, choose, settle
 from tests.tables import delimited, workbook

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from models.analysis import groups, segments, similar
+from models.analysis.groups import groups
+from models.analysis.items import similar
+from models.training.stored import stored_map
 from tests.browser.exploring import (
     MAP,
     choose,
@@ -133,7 +135,7 @@ def test_a_lasso_sends_its_outline_and_a_click_after_filtering_finds_its_own_poi
     page.get_by_role("button", name="Lasso:").click()
     draw_round(page, 5, 480)
     group = json.loads(until_address(page, selection=".+")["selection"])["group"]
-    points = segments.flat_map(run).users
+    points = stored_map(run).users
     left, right = on_map(page, "frame.ranges")[:2]
     inside = points[:, 0] < left + (right - left) * 480 / on_map(page, "frame.width")
     assert groups.members(run, group).tolist() == np.flatnonzero(inside).tolist()

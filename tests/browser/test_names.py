@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from components.reports import report
 from data.store import Store
-from models import pipeline
-from models.artifacts import SEGMENTS
+from models.training import pipeline
+from models.training.artifacts import SEGMENTS
 
 TRAP = '<a href="//x">'
 SPRUNG = 'a[*|href="//x"], #planted'

@@ -26,7 +26,7 @@ def test_a_segment_is_renamed_and_a_lasso_is_saved_and_seen_in_a_period(new_page
     draw_round(page, 5, 480)
     name_it(page, "Save as a group", "The west")
     expect(other.locator("#panel")).to_contain_text("The west")
-    month = periods.of(run, "month")[-2]
+    month = periods.covered(run, "month")[-2]
     choose(page, "#period-choice", month.label)
     expect(page.locator("#period-line")).to_contain_text("The west: ")
     expect(page.locator("#map .legend")).to_contain_text(month.name)

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from models.artifacts import FIRST
+from models.training.artifacts import FIRST
 
 MAP = "#map .overlay .label"
 CUT_OFF = """[...document.querySelectorAll("#header :is(h1, button, summary, .training-card, .mantine-Badge-label)")]

@@ -6,19 +6,23 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from components.address import arrive
 from components.answers import filters, view
 from components.answers.pieces import selecting
 from components.explore import lighting, notices, period
 from components.figures.map import map_figure
-from components.link import Link, encode
-from components.relinking import in_newer_run
 from components.reports import report
+from components.state.address import arrive
+from components.state.link import Link, encode
+from components.state.relinking import in_newer_run
 from data.errors import DataError
 from data.store import Store
-from models import artifacts, labelling
-from models.analysis import groups, listings, periods, segments
-from models.analysis.facets import SEGMENT
+from models import labelling
+from models.analysis import periods
+from models.analysis.groups import groups
+from models.analysis.groups.facets import SEGMENT
+from models.tables import page_tables
+from models.training import artifacts
+from models.training.stored import stored_map, stored_segments
 from server.services import Services
 from tests import handmade
 from tests.components.answers.test_panels import text
@@ -34,31 +38,31 @@ def shop_run(tmp_path):
 
 
 def test_a_new_name_shows_everywhere_and_older_links_still_open(shop_run, tmp_path):
-    store, found = Store(tmp_path), segments.of(shop_run)
+    store, found = Store(tmp_path), stored_segments(shop_run)
     links = [{"filters": {SEGMENT: [label], "Club": ["In"]}} for label in (found.given_names[0], found.ids[0])]
     labelling.rename_segment(store, shop_run, 0, "  Early   birds ")
     run = store.run(shop_run.key)
     shown = [
         view.overview(run),
         filters.options(run, "", []),
-        map_figure(run, segments.flat_map(run)),
+        map_figure(run, stored_map(run)),
         report.page(run),
     ]
     assert all("Early birds" in text(each) for each in shown)
-    assert listings.members(run, {"segment": 0})["segment"].iat[0] == "Early birds"
+    assert page_tables.members(run, {"segment": 0})["segment"].iat[0] == "Early birds"
     for group in links:
         link, problem = arrive(Services(store), encode(Link(run=run.key, selection=selecting(group))))
         assert (groups.name(run, link.selection["group"]), problem) == ("Taste segment: Early birds, Club: In", None)
         assert groups.mask(run, link.selection["group"]).sum() == 60
     labelling.rename_segment(store, run, 0, "")
-    assert segments.of(store.run(run.key)).names == found.given_names
+    assert stored_segments(store.run(run.key)).names == found.given_names
 
 
 def test_no_two_names_are_alike(shop_run, tmp_path):
     store = Store(tmp_path)
     labelling.save_group(store, shop_run, WEST, "West")
     run = store.run(shop_run.key)
-    for name in ("west", segments.of(run).names[1].upper(), "x" * 61):
+    for name in ("west", stored_segments(run).names[1].upper(), "x" * 61):
         with pytest.raises(DataError):
             labelling.rename_segment(store, run, 0, name)
     assert not store.run(run.key).segment_names
@@ -79,11 +83,11 @@ def test_a_saved_group_can_be_compared_with_and_says_when_it_is_gone(shop_run, t
 def test_a_period_colours_counts_and_lights_those_who_were_active(shop_run):
     run, lines = shop_run, planted()
     march, then = periods.named(run, "2024-03"), lines[lines["time"].dt.month == 3]
-    figure = map_figure(run, segments.flat_map(run), period=march)
+    figure = map_figure(run, stored_map(run), period=march)
     assert legend(figure)[:2] == [f"Customers  {then['user'].nunique()}", f"Products  {then['item'].nunique()}"]
     first = selecting({"segment": 0})
     assert period.line(run, march, first).endswith("60 of 120 active · 60 orders · 1,800 net revenue")
-    assert lighting.marks(run, segments.flat_map(run), first, period=march)["groups"][0]["rows"] == list(range(60))
+    assert lighting.marks(run, stored_map(run), first, period=march)["groups"][0]["rows"] == list(range(60))
     buyers = then["user"][then["item"] == 9]
     assert period.line(run, march, {"kind": "item", "row": 9}).startswith(f"{len(buyers)} customers bought")
 
@@ -113,7 +117,7 @@ def test_names_survive_a_better_method(shop_run, tmp_path, monkeypatch):
     labelling.rename_segment(store, shop_run, 0, "Early birds")
     monkeypatch.setattr(artifacts, "method_version", lambda: {"model taste": 99})
     newer = handmade.stored(tmp_path, shop_run.dataset)
-    assert newer.key != shop_run.key and segments.of(newer).names[0] == "Early birds"
+    assert newer.key != shop_run.key and stored_segments(newer).names[0] == "Early birds"
 
 
 def test_explore_and_the_report_say_when_the_data_shows_no_tastes(tmp_path):

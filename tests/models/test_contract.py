@@ -6,20 +6,20 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from data import folders
 from data.errors import TastemapError
-from data.splits import RandomSplit
-from models.config import SettingsError
-from models.context import Fitter
+from data.history.splits import RandomSplit
+from data.store import folders
+from models.core.config import SettingsError
 from models.embeddings.embedding import Embedding
-from models.evaluation.error import mae
-from models.evaluation.names import models_for
+from models.evaluation.map_metrics import mae
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
-from models.registry import METHODS, MODELS
-from models.settings import Settings
+from models.training.context import Fitter
+from models.training.registry import METHODS, MODELS
+from models.training.settings import Settings
+from models.training.study_names import models_for
 from tests.planted import ITEM_TASTE, ITEMS, USER_TASTE, USERS, as_events, from_rows, with_tastes
 
-TRAIN, HELD = RandomSplit(0).of(with_tastes())
+TRAIN, HELD = RandomSplit(0).divide(with_tastes())
 EIGHT_TASTES = with_tastes(8, users=400)
 DEGENERATE = {
     "one rating": from_rows([[5]]),
@@ -99,7 +99,7 @@ class TestMaps:
         assert all(np.array_equal(first[name], again[name]) for name in first)
 
     def test_a_wide_scale_below_zero_is_learnt_with_another_seed_and_size(self, model):
-        train, held = RandomSplit(0).of(with_tastes(low=-100, high=20))
+        train, held = RandomSplit(0).divide(with_tastes(low=-100, high=20))
         embedding = fit_map(model, train, seed=1, dims=5)
         assert embedding.items.shape == (ITEMS, 5)
         assert mae(embedding.predict(held.user, held.item), held.value) < 0.85 * mae(train.value.mean(), held.value)
@@ -138,7 +138,7 @@ class TestNeighbours:
         lists = similarity.lists()
         assert np.isfinite(similarity.rows(np.arange(ITEMS))).all()
         for item in range(ITEMS):
-            others, strengths = lists.of(item)
+            others, strengths = lists.listed(item)
             assert len(set(others) - {item}) == len(others) >= 5
             assert (strengths > 0).all() and (np.diff(strengths) <= 0).all()
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from data import versions
 from data.choices import NONE, Choices
-from data.folders import Artifact
+from data.history import versions
 from data.reading import read_dataset
 from data.store import Store
+from data.store.folders import Artifact
 from models import workflows
-from models.artifacts import FIRST
-from models.settings import Settings
+from models.training.artifacts import FIRST
+from models.training.settings import Settings
 from tests.tables import by_id, pairs
 
 HEAD = "customer_id,sku,quantity,price,date\n"
@@ -150,21 +150,21 @@ def test_an_update_carries_the_map_on_until_it_is_redrawn(store, read, first):
     old = finish(workflows.open_run(store, first.id, Settings(seed=3)))
     version = workflows.import_dataset(store, read(JUNE), into=first.id, adding=True).version
     settings = workflows.last_settings(store, first.id)
-    carried = finish(workflows.open_run(store, version, settings))
-    assert (carried.carried, carried.base().key, len(carried.dataset.users)) == (True, old.key, 25)
+    incremental = finish(workflows.open_run(store, version, settings))
+    assert (incremental.incremental, incremental.base().key, len(incremental.dataset.users)) == (True, old.key, 25)
     assert workflows.import_dataset(store, read(JUNE), into=first.id, adding=True).holder.current.key == version
     redrawn = workflows.open_run(store, version, settings, redraw=True)
-    assert (redrawn.carried, redrawn.base().key) == (False, carried.key)
+    assert (redrawn.incremental, redrawn.base().key) == (False, incremental.key)
     assert workflows.open_run(store, version, settings).key == redrawn.key
     assert workflows.open_run(store, version, Settings(seed=4)).base() is None
     store.delete_version(first.id)
-    assert store.run(carried.key).base() is None
+    assert store.run(incremental.key).base() is None
 
 
 def test_a_replacement_is_drawn_anew_but_follows_the_old_map(store, read, first):
     old = finish(workflows.open_run(store, first.id, Settings()))
     run = workflows.open_run(store, workflows.import_dataset(store, read(JUNE), into=first.id).version, Settings())
-    assert (run.carried, run.base().key) == (False, old.key)
+    assert (run.incremental, run.base().key) == (False, old.key)
     assert workflows.open_run(store, run.version, Settings(), redraw=True).key == run.key
 
 
@@ -172,7 +172,7 @@ def test_an_update_can_be_drawn_anew_at_once(store, read, first):
     old = finish(workflows.open_run(store, first.id, Settings()))
     version = workflows.import_dataset(store, read(JUNE), into=first.id, adding=True).version
     run = workflows.open_run(store, version, Settings(), redraw=True)
-    assert (run.carried, run.base().key) == (False, old.key)
+    assert (run.incremental, run.base().key) == (False, old.key)
 
 
 def test_the_whole_history_again_is_no_new_version(store, read, first):

@@ -20,7 +20,7 @@ def order():
 def obey(name, real, context, tick):
     import numpy as np
 
-    from data import folders
+    from data.store import folders
     from models.embeddings.embedding import Embedding
 
     with Path(os.environ["SABOTAGE"]).with_suffix(".log").open("a") as log:
@@ -59,7 +59,7 @@ def fail_next_flush():
 def install():
     from functools import partial
 
-    from models import pipeline
+    from models.training import pipeline
 
     def builder(name, find=pipeline._builder):
         stage, real = find(name)

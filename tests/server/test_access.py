@@ -11,8 +11,8 @@ import pytest
 
 from app import create_app
 from data.errors import SetupError
-from server import access, keys, logins, sessions
-from server.accounts import Accounts
+from server import access, keys, sessions
+from server.accounts import Accounts, add_login, show_logins
 from server.address import Address
 from tests.serving import COOKIE
 from tests.tab import new_session
@@ -215,9 +215,9 @@ def test_a_name_stays_text_on_the_form(guarded):
 def test_the_login_commands_keep_no_password(store, monkeypatch, capsys):
     monkeypatch.setattr("sys.stdin", io.StringIO(f"short\n{PASSWORD}\n"))
     with pytest.raises(SetupError, match="at least"):
-        logins.add("ed", "editor")
-    logins.add("ed", "editor")
-    logins.show()
+        add_login("ed", "editor")
+    add_login("ed", "editor")
+    show_logins()
     assert capsys.readouterr().out.endswith("editor  ed\n")
     assert Accounts(store).check("ed", PASSWORD).role == "editor"
     file = store.home / "server" / "logins.json"

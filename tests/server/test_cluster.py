@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from data.store import Store
-from models.artifacts import FIRST
+from models.training.artifacts import FIRST
 from server.jobs.queue import JobQueue
 from tests.serving import Command, free_port, is_listening, wait_for
 from tests.tab import Tab

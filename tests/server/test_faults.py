@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from data.store import Store
-from models.artifacts import FIRST, follow_up
+from models.training.artifacts import FIRST, follow_up
 from server.jobs.queue import JobQueue
 from tests.sabotage.orders import Sabotage
 from tests.serving import Server, has_ended, is_listening, wait_for

@@ -7,7 +7,7 @@ from data import reading
 from data.choices import Choices
 from data.errors import SetupError
 from data.store import Store
-from models.artifacts import FIRST, follow_up
+from models.training.artifacts import FIRST, follow_up
 from server import opening
 from server.address import Address
 from server.jobs.dispatch import Jobs

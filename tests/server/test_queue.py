@@ -2,13 +2,13 @@
 
 import pytest
 
-from data import demo
 from data.errors import NotFound
-from data.folders import Artifact
+from data.samples import demo
 from data.store import Store
-from models import pipeline
-from models.artifacts import FIRST, follow_up
-from models.settings import Settings
+from data.store.folders import Artifact
+from models.training import pipeline
+from models.training.artifacts import FIRST, follow_up
+from models.training.settings import Settings
 from server.jobs import dispatch, work
 from server.jobs.dispatch import Jobs
 from server.jobs.queue import LOST

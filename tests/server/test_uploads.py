@@ -117,7 +117,7 @@ def test_a_file_of_the_same_name_replaces_nothing_and_either_can_be_removed(clie
 def test_an_earlier_exclusion_need_not_be_in_newer_files_but_a_new_one_must(client, store):
     upload, _ = send(client, RATINGS)
     earlier = {"choices": {"exclude_items": ["gone"], "ignore": ["Old column"]}}
-    carried = values.carried_over(earlier["choices"])
-    assert len(uploads.reading(store, upload, values.to_choices(carried), earlier).dataset.pairs) == 3
+    incremental = values.carried_over(earlier["choices"])
+    assert len(uploads.reading(store, upload, values.to_choices(incremental), earlier).dataset.pairs) == 3
     with pytest.raises(DataError, match="called “gnoe”"):
         _ = uploads.reading(store, upload, Choices(exclude_items=("gnoe",)), earlier).dataset

@@ -3,17 +3,17 @@
 import pandas as pd
 
 from components.figures import charts
-from components.figures.base import Figure
 from components.figures.gains import gains_figure
+from components.figures.style import Figure
 from components.reports.evidence.study import Field, Outcome, Scoreboard, Study
-from data.runs import Run
+from data.store.runs import Run
 from data.words import Words, words_for
-from models.artifacts import BACKTEST
-from models.evaluation import hindsight
+from models.analysis.evidence import backtest_results
+from models.training.artifacts import BACKTEST
 
 
 def _back_test(run: Run, _dims: int) -> Outcome | None:
-    found, gains, words = hindsight.of(run), hindsight.gains(run), words_for(run.dataset.kind)
+    found, gains, words = backtest_results.stored_results(run), backtest_results.gains(run), words_for(run.dataset.kind)
     if found is None:
         return None
     if found.verdict is None or gains is None:

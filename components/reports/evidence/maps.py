@@ -6,11 +6,12 @@ import pandas as pd
 
 from components.figures import charts
 from components.reports.evidence.study import Field, Outcome, Scoreboard, Study, judged
-from data.runs import Run
+from data.store.runs import Run
 from data.words import Words, words_for
-from models.artifacts import RECOMMENDATIONS
-from models.evaluation import metrics, names
-from models.evaluation.names import MODELS, SIZES, SPOKEN
+from models.analysis.evidence import metrics
+from models.training import study_names
+from models.training.artifacts import RECOMMENDATIONS
+from models.training.study_names import MODELS, SIZES, SPOKEN
 
 HELD_OUT = "Each model was fitted again with a fifth of the data hidden, and these metrics are of that fit."
 NDCG = "NDCG@10: how high the hidden {pairs} come among ten {items} that the {user} has not had. 1 is perfect."
@@ -101,20 +102,20 @@ ALL_MODELS = Study(
     "models",
     "All models, metric by metric",
     "Tests every model on data that it never saw, and adds it to the table.",
-    lambda run, dims: names.metrics_of(run.ratings.events, dims),
+    lambda run, dims: study_names.metrics_of(run.ratings.events, dims),
     _models,
 )
 RECOMMENDING = Study(
     "recommendations",
     "How well do the neighbours and the maps recommend?",
     "Hides a fifth of the {pairs}, and counts how many come back among each {user}'s first ten.",
-    lambda run, dims: [RECOMMENDATIONS, *names.metrics_of(run.ratings.events, dims)],
+    lambda run, dims: [RECOMMENDATIONS, *study_names.metrics_of(run.ratings.events, dims)],
     _recommendations,
 )
 BY_SIZE = Study(
     "sizes",
     "How much accuracy does a drawable map cost?",
     "Fits every model with embeddings of size 2, 3, 5 and 10, as in Table 2 of the embeddings paper.",
-    lambda run, dims: names.metrics_of(run.ratings.events, *SIZES),
+    lambda run, dims: study_names.metrics_of(run.ratings.events, *SIZES),
     _sizes,
 )

@@ -5,11 +5,11 @@ import pandas as pd
 from components.figures import charts
 from components.reports.evidence.maps import NDCG, RANKING
 from components.reports.evidence.study import Field, Outcome, Scoreboard, Study, judged, spelled
-from data.runs import Run
+from data.store.runs import Run
 from data.words import Words, words_for
-from models.evaluation import metrics
-from models.evaluation.names import BASELINES, HIDDEN_UNITS, METHODS
+from models.analysis.evidence import metrics
 from models.evaluation.quality import NU
+from models.training.study_names import BASELINES, HIDDEN_UNITS, METHODS
 
 MEASURES = {
     "q_user": (

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from components.figures.base import Figure
-from data.runs import Run
+from components.figures.style import Figure
+from data.store.runs import Run
 from data.words import RATINGS, Words
 
 

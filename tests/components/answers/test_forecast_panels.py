@@ -7,9 +7,13 @@ from components.answers.pieces import selecting
 from components.explore import lighting
 from components.figures import colours
 from components.reports.evidence.forecast import BACK_TEST
-from data import demo_orders
-from models.analysis import briefs, customers, groups, listings, offers, outlook, segments
-from models.evaluation import hindsight
+from data.samples import demo_orders
+from models.analysis.customers import forecast_status, habits, offers
+from models.analysis.evidence import backtest_results
+from models.analysis.groups import groups
+from models.analysis.marketing import campaign_spec
+from models.tables import page_tables
+from models.training.stored import stored_map
 from tests import forecasting, handmade
 from tests.components.answers.test_panels import text
 
@@ -20,45 +24,47 @@ def shop_run(tmp_path_factory):
 
 
 def lit(run, selection, **view):
-    return {
-        each["key"]: each["rows"] for each in lighting.marks(run, segments.flat_map(run), selection, **view)["groups"]
-    }
+    return {each["key"]: each["rows"] for each in lighting.marks(run, stored_map(run), selection, **view)["groups"]}
 
 
 def test_a_campaign_takes_products_categories_and_a_lasso_together(shop_run):
     run, items = shop_run, shop_run.dataset.items
     category, square = items["Category"][0], [[0, 0], [0.3, 0], [0.3, 0.3], [0, 0.3]]
-    brief = briefs.start(run, [50]) | {"labels": [["Category", category]], "area": {"outline": square}}
-    wanted = (items.index == 50) | (items["Category"] == category) | (segments.flat_map(run).items < 0.3).all(axis=1)
-    assert sorted(briefs.products(run, brief)) == np.flatnonzero(wanted).tolist()
+    spec = campaign_spec.start(run, [50]) | {"labels": [["Category", category]], "area": {"outline": square}}
+    wanted = (items.index == 50) | (items["Category"] == category) | (stored_map(run).items < 0.3).all(axis=1)
+    assert sorted(campaign_spec.products(run, spec)) == np.flatnonzero(wanted).tolist()
     assert category in text(campaign.choices(run, category[:4].lower(), []))
 
 
 def test_a_campaigns_panel_map_and_export_agree(shop_run):
     run, hit = shop_run, int(shop_run.ratings.item_likes.argmax())
-    brief = briefs.start(run, [hit], new_only=True) | {"size": 40, "control": 0.2}
-    table, shown = exports.of_selection("audience", run, brief)[1], text(view.campaign_panel(run, brief))
-    assert table["id"].tolist() == run.dataset.users["id"][lit(run, brief)["Its audience"]].tolist()
+    spec = campaign_spec.start(run, [hit], new_only=True) | {"size": 40, "control": 0.2}
+    table, shown = exports.of_selection("audience", run, spec)[1], text(view.campaign_panel(run, spec))
+    assert table["id"].tolist() == run.dataset.users["id"][lit(run, spec)["Its audience"]].tolist()
     assert table["mailing"].value_counts().to_dict() == {"mail": 32, "control": 8}
-    assert not run.had[lit(run, brief)["Its audience"]][:, [hit]].nnz
+    assert not run.had[lit(run, spec)["Its audience"]][:, [hit]].nnz
     assert f'"{table["chance"].sum():.{int(table["chance"].sum() < 10)}f}"' in shown
     assert all(words in shown for words in ("revenue expected", "£", "not sales that a mailing would cause"))
 
 
 def test_without_dates_no_chance_is_claimed(tmp_path):
     run = handmade.stored(tmp_path, handmade.dataset(np.tri(6)), similarity=1 - np.eye(6))
-    panels = [view.campaign_panel(run, briefs.start(run, [3])), view.user_panel(run, 1), view.item_sections(run, 3)]
+    panels = [
+        view.campaign_panel(run, campaign_spec.start(run, [3])),
+        view.user_panel(run, 1),
+        view.item_sections(run, 3),
+    ]
     assert all("no chance is given" in text(each) and "expected" not in text(each) for each in panels)
-    assert "chance" not in {*listings.offers(run, 1), *listings.audience(run, briefs.start(run, [3]))}
+    assert "chance" not in {*page_tables.offers(run, 1), *page_tables.audience(run, campaign_spec.start(run, [3]))}
 
 
 def test_a_product_that_has_stopped_selling_is_marked(shop_run):
-    brief = briefs.start(shop_run, [int(np.flatnonzero(outlook.stopped(shop_run))[0])])
-    assert "No longer selling" in text(view.campaign_panel(shop_run, brief))
+    spec = campaign_spec.start(shop_run, [int(np.flatnonzero(forecast_status.stopped(shop_run))[0])])
+    assert "No longer selling" in text(view.campaign_panel(shop_run, spec))
 
 
 def test_a_customers_offers_are_split_and_each_has_its_reason_on_the_panel_and_the_map(shop_run):
-    run, user = shop_run, int(customers.table(shop_run)["expected_spend"].argmax())
+    run, user = shop_run, int(habits.table(shop_run)["expected_spend"].argmax())
     found, shown = offers.for_customer(run, user, 4), text(view.user_panel(run, user))
     assert all(words in shown for words in ("Due again", "New to them", "chance of returning", *found["reason"]))
     on_map, had = lit(run, {"kind": "user", "row": user}), set(run.had[[user]].indices)
@@ -66,8 +72,8 @@ def test_a_customers_offers_are_split_and_each_has_its_reason_on_the_panel_and_t
 
 
 def test_overdue_customers_are_listed_and_exported_with_an_offer(shop_run):
-    run, late = shop_run, customers.overdue(shop_run)
-    table = listings.members(run, groups.OVERDUE)
+    run, late = shop_run, habits.overdue(shop_run)
+    table = page_tables.members(run, groups.OVERDUE)
     assert len(late) and table["id"].tolist() == run.dataset.users["id"][late["user"]].tolist()
     assert table["offer name"].tolist() == run.dataset.items["name"][late["item"]].tolist()
     assert table["offer name"][0] in text(view.group_panel(run, selecting(groups.OVERDUE)))
@@ -87,15 +93,15 @@ def test_customers_are_filtered_and_coloured_by_how_they_buy(shop_run):
 
 def test_what_shares_an_order_is_counted_from_the_lines(shop_run):
     run, lines = shop_run, shop_run.dataset.interactions.query("quantity > 0")
-    item = next(row for row in np.argsort(-run.ratings.item_likes) if len(listings.bought_with(run, row)))
+    item = next(row for row in np.argsort(-run.ratings.item_likes) if len(page_tables.bought_with(run, row)))
     other = lit(run, {"kind": "item", "row": item}, tab="basket")["Bought with it"][0]
     both = len(set(lines["order"][lines["item"] == item]) & set(lines["order"][lines["item"] == other]))
-    assert listings.bought_with(run, item)["count"][0] == both
+    assert page_tables.bought_with(run, item)["count"][0] == both
     assert f'"{both}"' in text(view.bought_with(run, item))
 
 
 def test_compare_sets_the_back_test_beside_the_rules(run):
-    found, outcome = hindsight.of(run), BACK_TEST.find(run, 2)
+    found, outcome = backtest_results.stored_results(run), BACK_TEST.find(run, 2)
     assert outcome.summary.startswith(found.verdict.sentence)
     assert outcome.table.frame.drop(columns="method").count().sum() == len(found.scores)
     assert {trace["name"] for trace in outcome.charts["gains"]["data"]} >= {"Forecast", "At random"}

@@ -12,10 +12,13 @@ from components.answers import demographics, exports, filters, group, overview, 
 from components.answers.pieces import selecting
 from components.figures import small_maps
 from components.reports import report
-from data import spreadsheets
-from models.analysis import briefs, groups, listings, segments
-from models.analysis.attributes import attributes
+from data.export import spreadsheets
+from models.analysis.groups import groups
+from models.analysis.marketing import campaign_spec
+from models.core.attributes import attributes
 from models.embeddings.embedding import Embedding
+from models.tables import page_tables
+from models.training.stored import stored_segments
 from tests import handmade
 
 WOMEN, MEN = ({"filters": {"Gender": [gender]}} for gender in ("Female", "Male"))
@@ -26,7 +29,7 @@ def text(components):
 
 
 def segment_of(run, category):
-    return next({"segment": at} for at, name in enumerate(segments.of(run).names) if category in name)
+    return next({"segment": at} for at, name in enumerate(stored_segments(run).names) if category in name)
 
 
 def test_a_segments_panel_says_who_is_in_it_and_what_does_not_differ(run):
@@ -75,7 +78,7 @@ def test_small_maps_shade_each_group_where_it_lives(tmp_path):
 
 def test_exports_have_the_original_ids_and_every_member(run):
     users = run.dataset.users
-    table = listings.members(run, WOMEN, MEN)
+    table = page_tables.members(run, WOMEN, MEN)
     assert table["id"].tolist() == [*users["id"][groups.mask(run, WOMEN)], *users["id"][groups.mask(run, MEN)]]
     assert (table["group"] == "Gender: " + table["Gender"].astype(str)).all()
     assert table["revenue"].sum() == pytest.approx(run.dataset.pairs["spend"].sum())
@@ -84,7 +87,7 @@ def test_exports_have_the_original_ids_and_every_member(run):
 @pytest.mark.parametrize("dims", [2, 3])
 def test_coordinates_are_those_of_the_map(run, dims):
     embedding = Embedding.from_artifact(run.read(f"map-taste-{dims}"))
-    table = pd.read_csv(io.BytesIO(spreadsheets.csv(listings.coordinates(run, embedding))))
+    table = pd.read_csv(io.BytesIO(spreadsheets.csv(page_tables.coordinates(run, embedding))))
     assert table["id"].tolist() == [*run.dataset.users["id"], *run.dataset.items["id"]]
     assert table[list("xyz"[:dims])].to_numpy() == pytest.approx(np.r_[embedding.users, embedding.items], abs=1e-4)
 
@@ -92,7 +95,7 @@ def test_coordinates_are_those_of_the_map(run, dims):
 def test_a_customers_export_holds_their_own_revenue_and_dates(tmp_path):
     dates = pd.to_datetime(["2024-01-01", "2024-02-02", "2024-03-03"])
     run = handmade.stored(tmp_path, handmade.dataset([[1, 1], [1, 0]], spend=[5.0, 7.0, 100.0], last=dates))
-    table = listings.likes(run, 0)
+    table = page_tables.likes(run, 0)
     assert (table["revenue"].tolist(), table["last purchase"].tolist()) == ([5, 7], list(dates[:2]))
 
 
@@ -141,12 +144,12 @@ def test_every_panel_and_export_copes_with_odd_data(tmp_path, make):
         view.item_sections(run, 1),
         view.group_panel(run, both),
         view.bought_with(run, 1),
-        view.campaign_panel(run, briefs.start(run, [1])),
+        view.campaign_panel(run, campaign_spec.start(run, [1])),
     ]
     assert not re.search(r"\b(nan|NaT|inf)\b", text(panels))
     assert "Taste segments" in report.page(run)
-    selections = {"group": both, "user": user, "item": item, "campaign": briefs.start(run, [1])}
+    selections = {"group": both, "user": user, "item": item, "campaign": campaign_spec.start(run, [1])}
     made = [exports.of_selection(name, run, selections[kind])[1] for name, (kind, _) in exports.OF_SELECTION.items()]
-    for table in (listings.of_segments(run), *made):
+    for table in (page_tables.of_segments(run), *made):
         assert len(pd.read_csv(io.BytesIO(spreadsheets.csv(table)))) == len(table)
         assert spreadsheets.xlsx(table).startswith(b"PK")

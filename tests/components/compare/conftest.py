@@ -1,11 +1,10 @@
 import pytest
 
-from data import demo
+from data.samples import demo
 from data.store import Store
-from models import pipeline
-from models.artifacts import RECOMMENDATIONS, metrics_name
-from models.evaluation import names, neighbour_studies
-from models.settings import Settings
+from models.training import pipeline, studies, study_names
+from models.training.artifacts import RECOMMENDATIONS, metrics_name
+from models.training.settings import Settings
 from models.workflows import open_run
 
 
@@ -17,10 +16,10 @@ def evaluated(tmp_path_factory):
     dataset.items.loc[0, "name"] = "</script><b>x</b>"
     run = open_run(store, store.save_dataset(dataset), Settings(hidden=16))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(neighbour_studies, "UNITS", (8, 16))
+        patch.setattr(studies, "UNITS", (8, 16))
         wanted = [RECOMMENDATIONS, names.BASELINES, names.HIDDEN_UNITS, names.METHOD_LISTS]
-        pipeline.build(run, [*names.metrics_of(True, 2), *wanted])
-    for model in names.models_for(events=True):
+        pipeline.build(run, [*study_names.metrics_of(True, 2), *wanted])
+    for model in study_names.models_for(events=True):
         for size in names.SIZES[1:]:
             run.write(metrics_name(model, size), run.read(metrics_name(model, 2)))
     return run

@@ -7,7 +7,7 @@ import pytest
 
 from components.reports import evaluation
 from components.reports.evidence import STUDIES
-from models import pipeline
+from models.training import pipeline
 
 
 @pytest.fixture(scope="module")

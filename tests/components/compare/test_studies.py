@@ -9,14 +9,14 @@ from components.compare.headlines import headlines
 from components.reports.evidence import STUDIES
 from components.reports.evidence.maps import ALL_MODELS, BY_SIZE, RECOMMENDING
 from components.reports.evidence.neighbours import AGAINST_BASELINES, BY_UNITS
-from data.folders import Artifact
-from data.splits import RandomSplit
-from models.analysis import similar
-from models.artifacts import RECOMMENDATIONS, metrics_name
-from models.context import FitContext
-from models.evaluation import names
-from models.evaluation.map_studies import metrics as measure
-from models.progress import silent
+from data.history.splits import RandomSplit
+from data.store.folders import Artifact
+from models.analysis.items import similar
+from models.core.progress import silent
+from models.training import study_names
+from models.training.artifacts import RECOMMENDATIONS, metrics_name
+from models.training.context import FitContext
+from models.training.studies import metrics as measure
 
 
 def rewritten(run, tmp_path, artifacts):
@@ -71,7 +71,7 @@ def test_every_method_has_q_at_every_threshold_and_a_held_out_ranking(evaluated)
     found = AGAINST_BASELINES.find(evaluated, 2)
     table = found.table.export().set_index("Method")
     stored = evaluated.read(names.BASELINES).tables["quality"].set_index(["method", "nu"])
-    assert sorted(table.index) == sorted(names.METHODS.values())
+    assert sorted(table.index) == sorted(study_names.METHODS.values())
     assert "a ridge regression that alone scores" in found.summary
     assert table.at["Cosine", "Q_item: ν = 2"] == stored.at[("cosine", 2), "q_item"]
     assert table.at["DGN, default", "Held-out ranking"] == stored.at[("default", 0), "ranking"]

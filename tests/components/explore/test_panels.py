@@ -5,9 +5,10 @@ import pytest
 
 from components.explore import lighting, neighbours, readiness
 from components.figures.graph import graph
-from models.analysis import segments, similar
-from models.artifacts import NEIGHBOURS, SEGMENTS
+from models.analysis.items import similar
 from models.neighbours.lists import Neighbours
+from models.training.artifacts import NEIGHBOURS, SEGMENTS
+from models.training.stored import stored_map
 from tests import handmade
 from tests.tiny import tiny_run
 
@@ -20,7 +21,7 @@ def test_an_item_with_two_likes_says_so_instead_of_listing_neighbours(tmp_path):
 
 
 def test_the_map_and_the_graph_show_the_neighbours_that_pass(run):
-    embedding, whole = segments.flat_map(run), similar.table(run, 7, similar.EVERY)
+    embedding, whole = stored_map(run), similar.table(run, 7, similar.EVERY)
     nu = whole["strength"].iat[29]
     rows = whole["row"][whole["strength"] >= nu].tolist()
     marks = lighting.marks(run, embedding, {"kind": "item", "row": 7}, nu=nu)

@@ -9,9 +9,9 @@ import pytest
 
 from components.figures import colours, sampling
 from components.figures.map import FAINT, map_figure
-from models.analysis import segments
-from models.artifacts import map_name
 from models.embeddings.embedding import Embedding
+from models.training.artifacts import map_name
+from models.training.stored import stored_map, stored_segments
 from tests.tiny import scattered, tiny_run
 
 
@@ -62,7 +62,7 @@ def test_a_label_called_other_joins_the_rest_and_several_labels_are_explained():
 
 
 def test_no_segment_and_neither_side_is_always_on_top(run):
-    points = drawn(map_figure(run, segments.flat_map(run)))
+    points = drawn(map_figure(run, stored_map(run)))
     solid = pd.DataFrame(
         (point["kind"], trace["name"]) for point, trace, _ in points if trace["marker"]["opacity"] != FAINT
     )
@@ -79,7 +79,7 @@ def test_a_small_highlight_is_marked_even_in_a_sample():
 
 def test_a_map_without_regions_has_a_key_to_each_segment(run):
     figure = map_figure(run, Embedding.from_artifact(run.read(map_name("deepmf", 2))), legend_apart=True)
-    assert len(figure["layout"]["meta"]["key"]) == len(segments.of(run).names) + 1
+    assert len(figure["layout"]["meta"]["key"]) == len(stored_segments(run).names) + 1
 
 
 def test_points_with_few_likes_are_faint():

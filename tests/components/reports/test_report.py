@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from components.reports import report
-from models.analysis import segments
-from models.artifacts import SEGMENTS
+from models.training.artifacts import SEGMENTS
+from models.training.stored import stored_segments
 from tests import handmade
 
 
@@ -22,7 +22,7 @@ def content(run):
 
 def test_it_holds_the_segments_and_the_neighbours_but_no_user(run):
     page, data = content(run)
-    assert all(name.replace("&", "&amp;") in page for name in segments.of(run).names)
+    assert all(name.replace("&", "&amp;") in page for name in stored_segments(run).names)
     closest = run.read("neighbours").arrays["index"][run.ratings.item_likes.argmax(), 0]
     assert data["ids"][data["neighbours"][0][0]] == run.dataset.items["id"][closest]
     assert not set(re.findall(r"\w+", page + json.dumps(data))) & set(run.dataset.users["id"])

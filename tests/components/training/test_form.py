@@ -3,7 +3,7 @@ import pytest
 from components.training.form import read_settings
 from components.training.runs import condition, describe
 from data.errors import TastemapError
-from models.settings import Settings
+from models.training.settings import Settings
 
 
 def test_empty_fields_mean_the_defaults():

@@ -1,7 +1,8 @@
 import numpy as np
 import pandas as pd
 
-from models.analysis import contrasts, differences, sales
+from models.analysis import sales
+from models.analysis.groups import contrasts, differences
 from tests import handmade
 
 
@@ -11,8 +12,8 @@ def anything(contrast):
 
 def test_regions_do_not_differ_in_taste_but_genders_do(run):
     for region in run.dataset.users["Region"].cat.categories:
-        assert not anything(contrasts.of(run, {"filters": {"Region": [region]}}))
-    women = contrasts.of(run, {"filters": {"Gender": ["Female"]}}, {"filters": {"Gender": ["Male"]}})
+        assert not anything(contrasts.compare(run, {"filters": {"Region": [region]}}))
+    women = contrasts.compare(run, {"filters": {"Gender": ["Female"]}}, {"filters": {"Gender": ["Male"]}})
     assert {"Skincare", "Bath"} <= {each.label for each in women.kinds if each.more}
     assert {"Tools", "Motoring"} <= {each.label for each in women.kinds if not each.more}
     assert "Gender" not in women.traits
@@ -58,7 +59,7 @@ def test_missing_values_are_not_a_difference(tmp_path):
 
 def test_a_group_within_another_meets_the_rest_of_it(run):
     women = {"Gender": ["Female"]}
-    contrast = contrasts.of(run, {"filters": women | {"Age": ["18–24"]}}, {"filters": women})
+    contrast = contrasts.compare(run, {"filters": women | {"Age": ["18–24"]}}, {"filters": women})
     young, everyone = contrast.sizes
     assert contrast.shared == young
     assert contrast.traits["Region"][0].totals == (young, everyone - young)
@@ -67,5 +68,5 @@ def test_a_group_within_another_meets_the_rest_of_it(run):
 def test_sales_are_summed_and_the_last_purchase_is_the_median(tmp_path):
     days = pd.to_datetime(["2024-01-01", "2024-01-09", "2024-01-05", "2024-01-02", "2024-01-30"])
     data = handmade.dataset([[1, 1], [1, 0], [0, 1], [1, 0]], spend=[1.0, 2, 3, np.nan, 4], last=days)
-    sold = sales.of(handmade.stored(tmp_path, data), "users", np.arange(3))
+    sold = sales.totals(handmade.stored(tmp_path, data), "users", np.arange(3))
     assert sold == sales.Sales(6.0, 0.6, pd.Timestamp("2024-01-05"))

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from models.analysis import density, facets, groups, segments
+from models.analysis.groups import density, facets, groups
+from models.training.stored import stored_segments
 
 YOUNG_WOMEN = {"filters": {"Gender": ["Female"], "Age": ["18–24", "25–34"]}}
 
@@ -14,7 +15,7 @@ def test_filters_are_any_label_of_every_attribute(run):
 
 
 def test_a_segment_can_be_a_filter(run):
-    men = {"Gender": ["Male"], facets.SEGMENT: [segments.of(run).ids[2]]}
+    men = {"Gender": ["Male"], facets.SEGMENT: [stored_segments(run).ids[2]]}
     expected = np.intersect1d(groups.members(run, {"segment": 2}), np.flatnonzero(run.dataset.users.Gender == "Male"))
     assert groups.members(run, {"filters": men}).tolist() == expected.tolist()
 

@@ -1,6 +1,6 @@
 import pytest
 
-from models.analysis.search import search
+from models.analysis.items.search import search
 from tests.tiny import tiny_run
 
 TITLES = [

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from models.analysis import similar
-from models.artifacts import NEIGHBOURS
+from models.analysis.items import similar
 from models.neighbours.lists import Neighbours
+from models.training.artifacts import NEIGHBOURS
 from tests.tiny import tiny_run
 
 

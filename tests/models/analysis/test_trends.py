@@ -7,20 +7,14 @@ import pandas as pd
 import pytest
 
 from components.reports import report
-from data import interactions
+from data.history import interactions
 from data.store import Store
 from models import labelling
-from models.analysis import (
-    changes,
-    disclosure,
-    groups,
-    headlines,
-    periods,
-    saved_groups,
-    segments,
-    shared_trends,
-    trends,
-)
+from models.analysis import periods
+from models.analysis.groups import groups, moves, saved_groups
+from models.analysis.sharing import disclosure, shared_trends
+from models.analysis.trends import changes, headlines, trends
+from models.training.stored import stored_segments
 from tests import handmade
 
 MONDAYS = pd.to_datetime(["2024-01-08", "2024-02-05", "2024-03-04", "2024-04-08", "2024-05-06"])
@@ -80,32 +74,32 @@ def test_a_customer_lapses_once_after_longer_than_the_usual_gap(run):
 
 
 def test_a_period_is_partial_only_if_a_trading_day_is_missing(run):
-    assert [each.label for each in periods.of(run, "month")[-2:]] == ["Apr 2024", "May 2024 (part)"]
-    weeks = periods.of(run, "week")
+    assert [each.label for each in periods.covered(run, "month")[-2:]] == ["Apr 2024", "May 2024 (part)"]
+    weeks = periods.covered(run, "week")
     assert (weeks[-1].key, weeks[-1].partial) == ("2024-05-06", False)  # it lacks only the weekend
     assert weeks[-2].partial  # not a line
 
 
 def test_a_part_period_meets_the_same_days_and_is_no_fall(run):
-    compared = changes.comparison(run, ["2024-05", "2024-03"])
+    compared = periods.comparison(run, ["2024-05", "2024-03"])
     assert (compared.first.name, compared.second.name) == ("1 Mar 2024 to 10 Mar 2024", "1 May 2024 to 10 May 2024")
     assert -1 not in changes.of_segments(run, compared)["change"].tolist()
-    assert "Apr 2024" in headlines.of(run, trends.table(run, "month"))[0]
+    assert "Apr 2024" in headlines.sentences(run, trends.table(run, "month"))[0]
 
 
 def test_what_was_planted_is_found_and_nothing_else(run):
-    quiet, april = (changes.comparison(run, keys) for keys in (["2024-01", "2024-02"], ["2024-03", "2024-04"]))
+    quiet, april = (periods.comparison(run, keys) for keys in (["2024-01", "2024-02"], ["2024-03", "2024-04"]))
     assert not changes.of_segments(run, quiet)["change"].any() and changes.of_items(run, quiet).empty
     assert changes.of_segments(run, april)[["before", "after", "change"]].to_numpy().tolist() == [
         [60, 120, 1],
         [59, 59, 0],
     ]
     assert changes.of_items(run, april)[["row", "before", "after"]].to_numpy().tolist() == [[15, 0, 59]]
-    assert changes.moves(run, april).empty
-    assert headlines.of(run, trends.table(run, "month")) == [
+    assert moves.counted(run, april).empty
+    assert headlines.sentences(run, trends.table(run, "month")) == [
         "In Apr 2024, 179 customers placed 179 orders and spent 5,950, 67% more than in Mar 2024.",
         "60 of them were new, and nobody lapsed.",
-        f"{segments.of(run).names[0]} grew most, from 60 to 120 active customers.",
+        f"{stored_segments(run).names[0]} grew most, from 60 to 120 active customers.",
     ]
 
 
@@ -114,10 +108,10 @@ def test_customers_whose_purchases_change_sides_are_seen_to_move(tmp_path):
     lines = lines[~lines["user"].between(10, 15) | (lines["time"] < "2024-02")]
     turned = [(user, item, MONDAYS[3], 8000 + user, 1.0, 10.0) for user in range(10, 16) for item in range(8, 16)]
     run = stored(tmp_path, pd.concat([lines, pd.DataFrame(turned, columns=lines.columns).astype(lines.dtypes)]))
-    april, found = changes.comparison(run, ["2024-03", "2024-04"]), segments.of(run)
+    april, found = periods.comparison(run, ["2024-03", "2024-04"]), stored_segments(run)
     source, target = found.users[20], found.users[150]
-    assert changes.moves(run, april).to_numpy().tolist() == [[source, target, 6]]
-    assert np.flatnonzero(changes.movers(run, april, source, target)).tolist() == list(range(10, 16))
+    assert moves.counted(run, april).to_numpy().tolist() == [[source, target, 6]]
+    assert np.flatnonzero(moves.movers(run, april, source, target)).tolist() == list(range(10, 16))
     moved = {"moved": [int(source), int(target)], "between": ["2024-03", "2024-04"]}
     assert groups.members(run, moved).tolist() == list(range(10, 16))
     assert groups.name(run, moved) == f"Moved from {found.names[source]} to {found.names[target]}"
@@ -126,9 +120,9 @@ def test_customers_whose_purchases_change_sides_are_seen_to_move(tmp_path):
 def test_saved_groups_keep_their_members_or_their_filters_and_have_trends(tmp_path):
     run, store = stored(tmp_path, planted()), Store(tmp_path)
     lasso = {"outline": [[5, -5], [15, -5], [15, 10], [5, 10]]}
-    club = {"filters": {"Club": ["In"], "Taste segment": [segments.of(run).ids[0]]}}
+    club = {"filters": {"Club": ["In"], "Taste segment": [stored_segments(run).ids[0]]}}
     a, b = (labelling.save_group(store, run, *each) for each in ((lasso, "Group a"), (club, "Group b")))
-    store.label(run.version, "segments", segments.of(run).ids[0], "Renamed")
+    store.label(run.version, "segments", stored_segments(run).ids[0], "Renamed")
     run = Store(tmp_path).run(run.key)
     assert np.flatnonzero(saved_groups.mask(run, a)).tolist() == list(range(120, 180))
     run.saved_groups[b]["members"] = []
@@ -164,5 +158,5 @@ def test_at_an_update_a_segment_shrinks_only_by_losing_members(run, monkeypatch,
     old = np.repeat([0, 1, -1], [460, 460, 300])
     new = np.repeat([1, 0, 1], [left, 460 - left, 760])
     monkeypatch.setattr(changes, "_memberships", lambda *_: (old, new))
-    update = changes.Comparison(*periods.of(run, "month")[-2:], update=True)
+    update = periods.Comparison(*periods.covered(run, "month")[-2:], update=True)
     assert changes.of_segments(run, update)["change"].tolist() == verdicts

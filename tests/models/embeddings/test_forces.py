@@ -1,7 +1,7 @@
 import numpy as np
 
-from models.embeddings.forces import closeness, crowding, mean_log_crowding
-from models.tensors import tf
+from models.core.tensors import tf
+from models.embeddings.variational import closeness, crowding, mean_log_crowding
 
 
 def test_the_written_out_gradient_of_crowding_is_the_derived_one():

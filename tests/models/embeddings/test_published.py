@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
 
+from data.history.splits import RandomSplit
 from data.reading import read_dataset
-from data.splits import RandomSplit
-from models.context import Fitter
 from models.embeddings import published
-from models.evaluation.error import mae
-from models.evaluation.spread import unpacking
-from models.settings import Settings
+from models.evaluation.map_metrics import mae, unpacking
+from models.training.context import Fitter
+from models.training.settings import Settings
 from tests.planted import ITEM_TASTE, USER_TASTE, with_tastes
 
 
@@ -25,7 +24,7 @@ def test_the_distance_is_the_rating_so_favourites_lie_farthest():
 
 @pytest.mark.parametrize(("name", "papers"), [("ml-100k", 0.7355), ("ml-1m", 0.6927)])
 def test_it_is_as_accurate_as_in_the_paper_and_more_unpacked_than_deepmf(real_data, name, papers):
-    train, held = RandomSplit(0).of(read_dataset(real_data / name).ratings())
+    train, held = RandomSplit(0).divide(read_dataset(real_data / name).ratings())
     ours, baseline = (Fitter(train, Settings()).embedding(model, 2) for model in ("published", "deepmf"))
 
     for embedding in (ours, baseline):

@@ -6,16 +6,17 @@ from scipy.spatial.distance import cdist
 
 from benchmarks import rings
 from benchmarks.stability import agreement
-from data import demo
-from data.splits import RandomSplit
-from models.analysis import segments
-from models.artifacts import map_name
-from models.context import Fitter
-from models.embeddings import biases, variational
+from data.history.splits import RandomSplit
+from data.samples import demo
+from models.core import biases
+from models.embeddings import variational
 from models.embeddings.embedding import Embedding
 from models.embeddings.taste import TasteConfig
-from models.evaluation.error import rmse
-from models.settings import Settings
+from models.evaluation.map_metrics import rmse
+from models.training.artifacts import map_name
+from models.training.context import Fitter
+from models.training.settings import Settings
+from models.training.stored import stored_segments
 
 
 @pytest.fixture(scope="module", params=[2, 3])
@@ -25,7 +26,7 @@ def embedding(run, request):
 
 @pytest.fixture(scope="module")
 def held_out(shop):
-    train, held = RandomSplit(0).of(shop.dataset.ratings())
+    train, held = RandomSplit(0).divide(shop.dataset.ratings())
     return train, held, Fitter(train, Settings(seed=1), shop.dataset.items["id"]).embedding("taste", 2)
 
 
@@ -48,7 +49,10 @@ def test_distance_predicts_better_than_biases_alone(held_out):
 
 
 def test_users_lie_beside_users_of_their_own_segment(embedding, run):
-    segment, nearest = segments.of(run).users, np.argsort(cdist(embedding.users, embedding.users), axis=1)[:, 1:11]
+    segment, nearest = (
+        stored_segments(run).users,
+        np.argsort(cdist(embedding.users, embedding.users), axis=1)[:, 1:11],
+    )
     assert (segment[nearest] == segment[:, None]).mean() > 0.85
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from models.evaluation.error import mae, rmse
+from models.evaluation.map_metrics import mae, rmse
 
 
 def test_errors_worked_out_by_hand():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from data.splits import RandomSplit
+from data.history.splits import RandomSplit
 from models.embeddings.embedding import Embedding
 from models.evaluation import ranking
 from models.evaluation.ranking import Ranking
@@ -40,7 +40,9 @@ def test_near_is_liked_sets_a_hidden_like_against_what_the_user_never_had(user, 
 
 def test_a_map_of_popularity_alone_scores_little_above_chance():
     fame = np.geomspace(0.2, 0.01, 100)
-    train, held = RandomSplit(0).of(from_rows(np.where(np.random.default_rng(0).random((2000, 100)) < fame, 5, np.nan)))
+    train, held = RandomSplit(0).divide(
+        from_rows(np.where(np.random.default_rng(0).random((2000, 100)) < fame, 5, np.nan))
+    )
     assert Ranking(train, held).near_is_liked(on_a_line([0] * 2000, 1 / fame)) == pytest.approx(0.5, abs=0.04)
 
 
@@ -51,7 +53,7 @@ def test_nothing_held_out_gives_no_figure():
 
 
 def test_a_sample_of_users_is_counted_and_estimates_the_whole(monkeypatch):
-    train, held = RandomSplit(0).of(with_tastes())
+    train, held = RandomSplit(0).divide(with_tastes())
     embedding = on_a_line(USER_TASTE, ITEM_TASTE)
     whole = Ranking(train, held)
     monkeypatch.setattr(ranking, "MOST_SCORES", 1)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from models.evaluation.spread import legibility, unpacking
+from models.evaluation.map_metrics import legibility, unpacking
 
 SQUARE = np.array([[0, 0], [6, 0], [0, 8], [6, 8]], float)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from data import demo_orders
+from data.samples import demo_orders
 from tests.forecasting import CUT, forecast_run, named, with_lines
 
 

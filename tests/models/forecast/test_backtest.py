@@ -3,11 +3,12 @@ import pandas as pd
 import pytest
 
 from data.words import PURCHASES
-from models import pipeline
-from models.artifacts import BACKTEST
-from models.evaluation import backtest, hindsight, trial
+from models.analysis.evidence import backtest_results
+from models.evaluation import backtest
 from models.forecast import history
-from models.settings import Settings
+from models.training import backtest_builder, pipeline
+from models.training.artifacts import BACKTEST
+from models.training.settings import Settings
 from tests import handmade
 from tests.forecasting import CUT, with_lines
 
@@ -32,8 +33,8 @@ def test_nothing_after_the_cut_reaches_the_forecast_the_neighbours_or_the_map(te
     other = with_lines(dataset, pd.concat([earlier, later, refunds]))
     assert len(other.users) < len(dataset.users)
 
-    found = backtest.hold(other, history.of(other), Settings())
-    stored = trial.Trial.from_artifact(tested.read(BACKTEST))
+    found = backtest_builder.hold(other, history.from_dataset(other), Settings())
+    stored = backtest.Backtest.from_artifact(tested.read(BACKTEST))
     assert (found.bought != stored.bought).nnz > 1000
     ours, theirs = (each.forecast.to_artifact().arrays for each in (found, stored))
     assert {"items-neighbours.data", "items-position"} < set(ours)
@@ -42,7 +43,7 @@ def test_nothing_after_the_cut_reaches_the_forecast_the_neighbours_or_the_map(te
 
 
 def test_it_beats_the_rules_on_the_generated_shop(tested):
-    found = hindsight.of(tested)
+    found = backtest_results.stored_results(tested)
     scores = found.scores.set_index(["measure", "method"])
     assert found.days == "1 Sep 2025 to 30 Sep 2025" and found.verdict.trusted
     assert scores.loc["offers", "score"].index.tolist() == ["Forecast", "Buy it again", "Best-sellers", "At random"]
@@ -52,7 +53,7 @@ def test_it_beats_the_rules_on_the_generated_shop(tested):
 
 
 def test_a_campaign_has_its_own_gains_where_it_had_buyers_enough(tested):
-    own, pooled = hindsight.gains(tested, range(0, 160, 16)), hindsight.gains(tested, [], new_only=True)
+    own, pooled = backtest_results.gains(tested, range(0, 160, 16)), backtest_results.gains(tested, [], new_only=True)
     assert own.own and not pooled.own
     curves = own.curves.pivot(index="mailed", columns="method", values="reached")
     assert (curves.iloc[0] == 0).all() and (curves.iloc[-1] == 1).all() and (curves.diff().dropna() >= 0).all(axis=None)
@@ -62,7 +63,9 @@ def test_a_campaign_has_its_own_gains_where_it_had_buyers_enough(tested):
 
 def test_a_lead_within_luck_is_no_lead():
     ours, luck = np.random.default_rng(1).random((2, 1000))
-    found = trial._scores("offers", {trial.FORECAST: ours, "luck": luck, "better": luck + 0.2, "worse": luck - 0.2})
+    found = backtest._scores(
+        "offers", {backtest.FORECAST: ours, "luck": luck, "better": luck + 0.2, "worse": luck - 0.2}
+    )
     assert dict(zip(found["method"], found["lead"], strict=True)) == {
         "Forecast": 0,
         "luck": 0,
@@ -74,7 +77,7 @@ def test_a_lead_within_luck_is_no_lead():
 def test_the_verdict_says_where_the_forecast_loses():
     rows = [("a", "Offers", "Forecast", 0.3, 0), ("a", "Offers", "Buy it again", 0.4, -1), ("a", "Offers", "x", 0, 1)]
     scores = pd.DataFrame(rows, columns=["measure", "title", "method", "score", "lead"])
-    found = hindsight.verdict(scores, {"campaigns": 2, "expected": 9, "came": 7, "held": 1}, "May", PURCHASES)
+    found = backtest_results.verdict(scores, {"campaigns": 2, "expected": 9, "came": 7, "held": 1}, "May", PURCHASES)
     assert not found.trusted
     assert found.sentence == "Tested on May, the forecast beats no simple rule, and loses on offers."
     assert "“Buy it again” did better, at 0.400 against our 0.300" in found.details
@@ -83,6 +86,9 @@ def test_the_verdict_says_where_the_forecast_loses():
 def test_too_short_a_history_is_not_tested(past, tmp_path):
     lines = past.dataset.interactions
     run = handmade.stored(tmp_path, with_lines(past.dataset, lines[lines["time"] >= CUT - pd.Timedelta(days=60)]))
-    assert hindsight.of(run) is None
+    assert backtest_results.stored_results(run) is None
     pipeline.build(run, [BACKTEST])
-    assert "too little to test on" in hindsight.of(run).reason and hindsight.gains(run, [0]) is None
+    assert (
+        "too little to test on" in backtest_results.stored_results(run).reason
+        and backtest_results.gains(run, [0]) is None
+    )

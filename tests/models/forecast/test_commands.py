@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import cli
-from data.outputs import is_output
-from models.artifacts import BACKTEST
+from data.sources.own_output import is_output
+from models.training.artifacts import BACKTEST
 from tests.forecasting import forecast_run
 
 ODD_IDS = ["007", "NA", "=1+1", 'é, "x"']

@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from data import demo
-from models.analysis import baskets, campaigns, offers, outlook
-from models.forecast import history, periods, products, training
+from data.samples import demo
+from models.analysis.customers import forecast_status, offers
+from models.analysis.items import baskets
+from models.analysis.marketing import campaigns
+from models.forecast import history, product_features, training, windows
 from models.forecast.affinity import Support
 from models.forecast.config import ForecastConfig
 from models.neighbours.lists import Neighbours
@@ -21,7 +23,7 @@ DAY = pd.Timedelta(days=1)
 
 
 def everything(run):
-    return outlook.forecast(run).chances(*map(np.arange, run.ratings.shape))
+    return forecast_status.forecast(run).chances(*map(np.arange, run.ratings.shape))
 
 
 def test_chances_come_true_at_every_level(past, future):
@@ -34,7 +36,7 @@ def test_chances_come_true_at_every_level(past, future):
 
 
 def test_it_knows_who_comes_back_and_what_they_spend(past, future):
-    forecast = outlook.forecast(past)
+    forecast = forecast_status.forecast(past)
     came = np.isin(np.arange(len(forecast.ordering)), future["user"])
     assert forecast.since == CUT
     assert roc_auc_score(came, forecast.ordering) > 0.8
@@ -46,14 +48,14 @@ def test_it_knows_who_comes_back_and_what_they_spend(past, future):
 def test_a_large_shop_is_forecast_in_parts_as_well_as_whole(past, tmp_path, monkeypatch):
     monkeypatch.setattr(training, "LARGEST_PART", len(past.dataset.interactions) * 2 // 3)
     run = forecast_run(tmp_path, past.dataset)
-    whole, parted = outlook.forecast(past), outlook.forecast(run)
+    whole, parted = forecast_status.forecast(past), forecast_status.forecast(run)
     assert np.corrcoef(everything(run).ravel(), everything(past).ravel())[0, 1] > 0.95
     assert np.corrcoef(parted.own_value, whole.own_value)[0, 1] > 0.99
     assert everything(run).sum() == pytest.approx(everything(past).sum(), rel=0.1)
 
 
 def test_the_shortlist_finds_the_likeliest_new_products(past):
-    forecast, users = outlook.forecast(past), np.arange(200)
+    forecast, users = forecast_status.forecast(past), np.arange(200)
     exact = everything(past)[users] * (past.had[users].toarray() == 0) * ~forecast.stopped
     items, chances = forecast.best_new(users, 5)
     np.testing.assert_allclose(chances, np.take_along_axis(exact, items, 1), rtol=1e-3)
@@ -78,7 +80,7 @@ def test_a_link_counts_only_once_two_customers_have_bought_both_ends():
     likes = np.array([[1, 1], [1, 1], [1, 0]])
     days = CUT + pd.to_timedelta([0, 1, 2, 9, 3], "D")
     lists = Neighbours(np.array([[1], [0]]), np.ones((2, 1), np.float32))
-    support = Support(history.of(handmade.dataset(likes, last=days)), lists)
+    support = Support(history.from_dataset(handmade.dataset(likes, last=days)), lists)
     assert (support.before(9).nnz, support.before(10).nnz) == (0, 2)
 
 
@@ -86,20 +88,22 @@ def test_a_product_has_stopped_when_its_usual_sales_are_missed():
     steady, withdrawn, slow = np.arange(200), np.arange(160), np.array([20, 90, 160])
     days = np.r_[steady, withdrawn, slow]
     likes = np.eye(3, dtype=bool).repeat([200, 160, 3], axis=0)
-    found = products.stopped(history.of(handmade.dataset(likes, last=CUT + pd.to_timedelta(days, "D"))))
+    found = product_features.stopped(
+        history.from_dataset(handmade.dataset(likes, last=CUT + pd.to_timedelta(days, "D")))
+    )
     assert list(found) == [False, True, False]
 
 
 def test_a_mistyped_year_does_not_move_the_present(past):
     lines = past.dataset.interactions.copy()
     lines.loc[lines.query("quantity > 0").index[[0, 50]], "time"] = pd.to_datetime(["2052-03-01", "1970-01-01"])
-    found = history.of(with_lines(past.dataset, lines))
+    found = history.from_dataset(with_lines(past.dataset, lines))
     assert (found.start, found.date(found.days)) == (demo.FIRST_DAY, CUT)
 
 
 def test_a_refund_is_taken_from_its_purchase(past):
     kept = past.dataset.pairs
-    assert history.of(past.dataset).spend.sum(dtype=float) == pytest.approx(kept["spend"].sum(), rel=1e-5)
+    assert history.from_dataset(past.dataset).spend.sum(dtype=float) == pytest.approx(kept["spend"].sum(), rel=1e-5)
 
 
 def quarterly(dataset):
@@ -127,15 +131,17 @@ def bursts(_):
     ],
 )
 def test_it_says_why_it_cannot_forecast(past, change, reason):
-    with pytest.raises(periods.NoForecast, match=reason):
-        periods.choose(change(past.dataset), None, ForecastConfig())
+    with pytest.raises(windows.NoForecast, match=reason):
+        windows.choose(change(past.dataset), None, ForecastConfig())
 
 
 def test_without_dates_lists_come_from_the_neighbours_and_claim_no_chance(past, tmp_path):
     run = forecast_run(tmp_path, with_lines(past.dataset, past.dataset.interactions.drop(columns="time")))
-    assert outlook.of(run).sentence.startswith("The data has no dates. Lists are ranked by the neighbours")
+    assert forecast_status.status(run).sentence.startswith("The data has no dates. Lists are ranked by the neighbours")
     found, campaign = offers.for_customer(run, 0), campaigns.plan(run, [0], 30, new_only=True)
-    leads = (run.ratings.likes[[0]] @ outlook.by_neighbours(run).leads).toarray()[0] * (run.had[[0]].toarray()[0] == 0)
+    leads = (run.ratings.likes[[0]] @ forecast_status.by_neighbours(run).leads).toarray()[0] * (
+        run.had[[0]].toarray()[0] == 0
+    )
     assert list(found["item"]) == list(np.argsort(-leads)[:5])
     assert found["chance"].isna().all() and campaign.audience["chance"].isna().all()
     assert len(campaign.audience) == 30 and campaign.buyers is campaign.revenue is None

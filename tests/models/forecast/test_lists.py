@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.analysis import baskets, campaigns, customers, offers, outlook
+from models.analysis.customers import forecast_status, habits, offers
+from models.analysis.items import baskets
+from models.analysis.marketing import campaigns
 from models.forecast import fitted
 from tests.forecasting import CUT
 
@@ -15,13 +17,13 @@ def purchases(past):
 
 @pytest.fixture(scope="module")
 def hit(past):
-    return int(outlook.forecast(past).pool(1)[0])
+    return int(forecast_status.forecast(past).pool(1)[0])
 
 
 def test_nothing_is_offered_that_has_stopped_or_was_sent_back(past):
     found = offers.for_customers(past, np.arange(past.ratings.shape[0]), 20)
     at = found["user"].to_numpy(), found["item"].to_numpy()
-    assert outlook.stopped(past).any() and not outlook.stopped(past)[found["item"]].any()
+    assert forecast_status.stopped(past).any() and not forecast_status.stopped(past)[found["item"]].any()
     assert past.had.nnz > past.ratings.seen.nnz
     assert (past.had[at] == past.ratings.seen[at]).all()
     assert (past.had[at] == (found["kind"] == offers.DUE)).all()
@@ -42,7 +44,7 @@ def test_reasons_agree_with_the_rows(past, purchases):
 
 
 def test_a_groups_offers_are_those_with_the_most_new_buyers_to_expect(past):
-    users, forecast = np.arange(0, 600, 2), outlook.forecast(past)
+    users, forecast = np.arange(0, 600, 2), forecast_status.forecast(past)
     expected = (forecast.chances(users, np.arange(past.ratings.shape[1])) * (1 - past.had[users].toarray())).sum(0)
     found = offers.for_group(past, users, 3)
     assert list(found["item"]) == list(np.argsort(-expected * ~forecast.stopped)[:3])
@@ -66,7 +68,7 @@ def test_campaigns_for_whole_categories_bring_what_they_promise(past, future):
 
 def test_one_products_audience_has_the_forecasts_chances(past, hit):
     audience = campaigns.plan(past, [hit], 50).audience
-    chances = outlook.forecast(past).chances(np.arange(past.ratings.shape[0]), np.array([hit]))[:, 0]
+    chances = forecast_status.forecast(past).chances(np.arange(past.ratings.shape[0]), np.array([hit]))[:, 0]
     np.testing.assert_allclose(audience["chance"], np.sort(chances)[::-1][:50], rtol=1e-3)
 
 
@@ -91,7 +93,7 @@ def test_the_control_group_is_seeded_and_spread_over_the_audience(past, hit):
 
 
 def test_the_customers_table_agrees_with_the_rows(past, purchases):
-    table, by_user = customers.table(past), purchases.groupby("user")
+    table, by_user = habits.table(past), purchases.groupby("user")
     days = by_user["time"].agg(["min", "max", "nunique"])
     np.testing.assert_allclose(table["spend"], past.dataset.interactions.groupby("user")["spend"].sum()[: len(table)])
     assert list(table["orders"]) == list(by_user["order"].nunique())
@@ -101,12 +103,12 @@ def test_the_customers_table_agrees_with_the_rows(past, purchases):
 
 
 def test_overdue_customers_are_valuable_late_and_have_an_offer(past):
-    table, found = customers.table(past), customers.overdue(past)
+    table, found = habits.table(past), habits.overdue(past)
     assert len(found) > 10 and found["spend"].is_monotonic_decreasing
     assert (found["days_since"] > 2 * found["rhythm"]).all() and found["spend"].min() >= table["spend"].quantile(0.75)
     assert (found["item"] >= 0).all()
-    assert list(customers.overdue(past, found["user"][:2].to_numpy())["user"]) == list(found["user"][:2])
-    assert customers.overdue(past, np.array([], int)).empty
+    assert list(habits.overdue(past, found["user"][:2].to_numpy())["user"]) == list(found["user"][:2])
+    assert habits.overdue(past, np.array([], int)).empty
 
 
 def test_the_planted_companion_is_in_the_same_order_with_its_count_and_lift(past, purchases):

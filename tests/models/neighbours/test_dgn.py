@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from models.artifacts import NEIGHBOURS, USER_NEIGHBOURS
+from models.core.tensors import tf
 from models.neighbours import dgn, localise
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
-from models.pipeline import build
-from models.tensors import tf
+from models.training.artifacts import NEIGHBOURS, USER_NEIGHBOURS
+from models.training.pipeline import build
 from tests.planted import with_tastes
 
 
@@ -42,7 +42,7 @@ def test_opposites_are_not_neighbours(fitted):
 def test_an_item_with_too_few_likes_has_no_list_and_is_on_none(fitted):
     lists = fitted[0].lists()
     assert fitted[0].likes[0] < FEWEST_LIKES
-    assert len(lists.of(0)[0]) == 0
+    assert len(lists.listed(0)[0]) == 0
     assert 0 not in lists.index
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from models.context import Fitter
-from models.settings import Settings
+from models.training.context import Fitter
+from models.training.settings import Settings
 from tests.planted import from_rows
 
 RATINGS = from_rows(

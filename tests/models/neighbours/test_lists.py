@@ -3,7 +3,7 @@ import scipy.sparse as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models.neighbours.lists import best, best_of_rows
+from models.core.top_k import best, best_of_rows
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)

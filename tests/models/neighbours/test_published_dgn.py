@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from models.core.tensors import tf
 from models.neighbours import published, published_classifier
-from models.tensors import tf
 from tests.planted import ITEMS, from_rows, with_tastes
 
 CONFIG = published.PublishedDGNConfig()

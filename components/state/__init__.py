@@ -1,0 +1,1 @@
+"""What a viewer has chosen: the address and the selection."""

@@ -1,0 +1,1 @@
+"""Controls and small pieces of page that several views share."""

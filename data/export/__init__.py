@@ -1,0 +1,1 @@
+"""The safe writers of files outside the store."""

@@ -1,0 +1,161 @@
+"""A data set at one version: who rated or bought what and when, and what is known about them."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from data.errors import DataError
+from data.history import interactions
+from data.history.interactions import TimeLike
+from data.history.ratings import Ratings
+
+Kind = Literal["ratings", "events"]
+Side = Literal["users", "items"]
+SIDES: tuple[Side, Side] = ("users", "items")
+LABELS = ["id", "name"]
+TABLES = ("users", "items", "interactions", "unmapped_users", "unmapped_items", "orders")
+NO_HISTORY = (
+    "This data set was stored without its history: it has only the last date of each pair, and no refunds of what was "
+    "returned in full. Import the same files again, and they become its newer version."
+)
+
+
+def _no_rows(columns: Sequence[str] = LABELS) -> pd.DataFrame:
+    return pd.DataFrame({name: pd.Series(dtype="str") for name in columns})
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """
+    `users` and `items` have a row for each one on the map: the text columns `id` and `name` (the id where there is no
+    name), then attributes. An attribute's dtype gives its kind: categorical (ordered where order matters), float,
+    datetime, or object for lists of text.
+
+    `unmapped_users` and `unmapped_items` go on from there, in columns and in row numbers, with those that have no pair:
+    they kept nothing, are only listed, or are among the `fees`, the ids of items that are charged but no products.
+
+    `interactions` are as `data.interactions` describes, and `orders` has the `id` of each order. Without `has_history`,
+    each line stands for all of a pair's.
+    """
+
+    name: str
+    kind: Kind
+    like: float
+    users: pd.DataFrame
+    items: pd.DataFrame
+    interactions: pd.DataFrame
+    generated: bool = False
+    summary: dict[str, Any] = field(default_factory=dict)
+    unmapped_users: pd.DataFrame = field(default_factory=_no_rows)
+    unmapped_items: pd.DataFrame = field(default_factory=_no_rows)
+    orders: pd.DataFrame = field(default_factory=lambda: _no_rows(["id"]))
+    fees: tuple[str, ...] = ()
+    has_history: bool = True
+
+    @cached_property
+    def key(self) -> str:
+        """A hash of the content, whatever it is named and however its files were spelled."""
+        digest = hashlib.sha256(json.dumps([self.kind, float(self.like), self.generated, self.fees]).encode())
+        for table in (getattr(self, name) for name in TABLES if name != "interactions"):
+            digest.update(
+                table.to_json(orient="split", index=False, date_format="iso").encode() if len(table) else b"-"
+            )
+        for name, column in self.interactions.items():
+            digest.update(str(name).encode())
+            digest.update(np.ascontiguousarray(column.to_numpy()).view(np.uint8).data)
+        return digest.hexdigest()[:16]
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """A row for each user and item, as `data.interactions.merged` describes."""
+        return interactions.merged(self._on_map(self.interactions))
+
+    def pairs_between(self, since: TimeLike | None = None, until: TimeLike | None = None) -> pd.DataFrame:
+        """The pairs that follow from the lines from `since` on and before `until` alone, among the same rows."""
+        if not self.has_history:
+            raise DataError(NO_HISTORY)
+        if self.period is None:
+            raise DataError(f"{self.name} has no dates. Import files that have a date column.")
+        return interactions.merged(self._on_map(interactions.between(self.interactions, since, until)))
+
+    @property
+    def lacks_history(self) -> bool:
+        """Whether its files had money or dates that only their lines would tell right."""
+        return not self.has_history and not self.generated and bool({"spend", "time"} & set(self.interactions))
+
+    @cached_property
+    def period(self) -> tuple[pd.Timestamp, pd.Timestamp] | None:
+        """The first and the last time."""
+        time = self.interactions.get("time")
+        return None if time is None or pd.isna(first := time.min()) else (first, time.max())
+
+    @property
+    def dates(self) -> list[str] | None:
+        """The period's days, as manifests spell them."""
+        return [str(end.date()) for end in self.period] if self.period else None
+
+    @cached_property
+    def returned(self) -> sp.csr_array:
+        """(users, items), 1 where the user has sent any of the item back."""
+        amount = next((name for name in ("quantity", "spend") if name in self.interactions), None)
+        lines = self._on_map(self.interactions[self.interactions[amount] < 0] if amount else self.interactions[:0])
+        places = lines["user"].to_numpy(), lines["item"].to_numpy()
+        return sp.csr_array((np.ones(len(lines), bool), places), (len(self.users), len(self.items))).astype(np.float32)
+
+    def everyone(self, side: Side) -> pd.DataFrame:
+        """Mapped or not: the table that the row numbers of `interactions` refer to."""
+        mapped, unmapped = getattr(self, side), getattr(self, f"unmapped_{side}")
+        return stacked(mapped, unmapped) if len(unmapped) else mapped
+
+    def ratings(self, like: float | None = None, pairs: pd.DataFrame | None = None) -> Ratings:
+        """All pairs, or these, as models see them. `like` replaces the data set's threshold; every event is a like."""
+        events, pairs = self.kind == "events", self.pairs if pairs is None else pairs
+        return Ratings(
+            user=pairs["user"].to_numpy(np.int32),
+            item=pairs["item"].to_numpy(np.int32),
+            value=np.ones(len(pairs), np.float32) if events else pairs["value"].to_numpy(np.float32),
+            shape=(len(self.users), len(self.items)),
+            like=1.0 if events else self.like if like is None else like,
+            events=events,
+        )
+
+    def _on_map(self, lines: pd.DataFrame) -> pd.DataFrame:
+        mapped = (lines["user"] < len(self.users)) & (lines["item"] < len(self.items))
+        return lines if mapped.all() else lines[mapped]
+
+
+def assemble(
+    users: pd.DataFrame, items: pd.DataFrame, lines: pd.DataFrame, *, fees: tuple[str, ...] = (), **facts: Any
+) -> Dataset:
+    """
+    A data set from tables of everyone and everything that is known, and interactions that refer to their rows.
+
+    Those with a pair come first, in the same order. `facts` are the other fields of a `Dataset`.
+    """
+    pairs = interactions.merged(lines[~items["id"].isin(fees).to_numpy()[lines["item"]]] if fees else lines)
+    tables, renumbered = {}, {}
+    for side, table in (("user", users), ("item", items)):
+        mapped = np.zeros(len(table), bool)
+        mapped[pairs[side].to_numpy()] = True
+        tables[f"{side}s"], tables[f"unmapped_{side}s"] = (
+            table[rows].reset_index(drop=True) for rows in (mapped, ~mapped)
+        )
+        if not mapped.all():
+            places = np.argsort(np.argsort(~mapped, kind="stable")).astype(np.int32)
+            renumbered[side] = places[lines[side].to_numpy()]
+    return Dataset(interactions=lines.assign(**renumbered), fees=tuple(sorted(fees)), **tables, **facts)
+
+
+def stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """The rows of two tables of users or of items. Categories stay categories, in the first table's order."""
+    shared = [name for name in first.select_dtypes("category") if name in second.select_dtypes("category")]
+    labels = {name: dict.fromkeys([*first[name].cat.categories, *second[name].cat.categories]) for name in shared}
+    types = {name: pd.CategoricalDtype(list(labels[name]), first[name].cat.ordered) for name in shared}
+    return pd.concat([first.astype(types), second.astype(types)], ignore_index=True)

@@ -1,0 +1,1 @@
+"""The generated demo shop, and public data sets to download."""

@@ -1,0 +1,1 @@
+"""Each customer's habits, and what to offer them."""

@@ -1,0 +1,1 @@
+"""The stored results of the studies and the back-test, as tables."""

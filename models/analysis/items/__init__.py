@@ -1,0 +1,1 @@
+"""Answers about one item, and search."""

@@ -1,0 +1,67 @@
+"""What is bought in the same order as a product."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from scipy.special import pdtrc
+
+from data.history import interactions
+from data.store.runs import Run
+from models.analysis import significance
+from models.core.cache import per_run
+
+FEWEST_TOGETHER = 3
+
+
+def unit(run: Run) -> Literal["order", "day"] | None:
+    """What makes a basket: an order's number, or else a customer's day. None where the data has no baskets."""
+    dataset = run.dataset
+    if dataset.kind != "events" or not dataset.has_history:
+        return None
+    return "order" if len(dataset.orders) else "day" if dataset.period else None
+
+
+def together(run: Run, item: int, most: int = 5) -> pd.DataFrame:
+    """
+    `item`, the `count` of baskets that hold both, their `share` of this product's baskets, and the `lift`: how many
+    times as often it is in those as in all baskets. The surest come first, and what chance explains is left out.
+    """
+    contents, holders = _baskets(run)
+    sold, own = np.diff(holders.indptr), contents[holders[[item]].indices]
+    counts, evidence = company(own, sold, item, among=np.arange(len(sold)))
+    top = np.argsort(-evidence, kind="stable")[: min(most, np.count_nonzero(evidence))]
+    share = counts[top] / max(sold[item], 1)
+    return pd.DataFrame(
+        {"item": top, "count": counts[top], "share": share, "lift": share * contents.shape[0] / sold[top]}
+    )
+
+
+def company(rows: sp.csr_array, totals: np.ndarray, item: int, *, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """
+    `rows` are the baskets, or the customers, that hold `item`, and `totals` counts every item in all rows. For each
+    item `among` those given: how many of the rows hold it, and the log likelihood ratio against chance, or 0 where
+    chance would do. Long rows hold everything more often, so chance is measured by their length.
+    """
+    counts = np.bincount(rows.indices, minlength=len(totals))[among]
+    others = totals[among] * (rows.nnz - rows.shape[0]) / max(totals.sum() - totals[item], 1)
+    log_p = np.log(pdtrc(np.maximum(counts - 1, 0), others).clip(1e-300))
+    real = significance.real(log_p, len(among)) & (counts >= FEWEST_TOGETHER) & (among != item)
+    return counts, np.where(real, counts * np.log(counts.clip(1) / others.clip(1e-9)) - counts + others, 0)
+
+
+@per_run
+def _baskets(run: Run) -> tuple[sp.csr_array, sp.csr_array]:
+    """(baskets, items), and the same by item."""
+    lines, (users, items) = run.dataset.interactions, run.ratings.shape
+    lines = lines[interactions.is_purchase(lines) & (lines["user"] < users) & (lines["item"] < items)]
+    if unit(run) == "order":
+        lines = lines[lines["order"] >= 0]
+        within = lines["order"].to_numpy()
+    else:
+        lines = lines[lines["time"].notna()] if unit(run) else lines[:0]
+        within = pd.factorize(lines["time"].dt.normalize())[0] if unit(run) else np.empty(0, int)
+    basket, distinct = pd.factorize(within.astype(np.int64) * users + lines["user"].to_numpy())
+    contents = sp.csr_array((np.ones(len(lines), bool), (basket, lines["item"].to_numpy())), (len(distinct), items))
+    return contents, contents.T.tocsr()

@@ -1,0 +1,95 @@
+"""An item's neighbours as the page shows them: at a threshold, with their evidence, and one step further."""
+
+import numpy as np
+import pandas as pd
+
+from data.store.runs import Run
+from models.core.cache import per_run
+from models.neighbours.lists import LISTED, Neighbours
+from models.training.artifacts import NEIGHBOURS
+from models.training.stored import stored_lists
+from models.training.study_names import METHOD_LISTS, METHODS
+
+OPENING = 12  # neighbours, where no threshold is given
+CLOSEST = 3  # neighbours, at the slider's end
+BRANCHES, TWIGS = 6, 2
+EVERY = -np.inf  # the threshold that all pass
+
+
+def passing(run: Run, row: int, nu: float | None) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and strengths of the neighbours whose strength, as displayed, is at least `threshold`."""
+    rows, strength = _listed(run, row)
+    keep = strength >= threshold(run, row, nu)
+    return rows[keep], strength[keep]
+
+
+def threshold(run: Run, row: int, nu: float | None) -> float:
+    """`nu`, or without one the ν at which the item has about a dozen neighbours."""
+    return _nth_strength(run, row, OPENING) if nu is None else nu
+
+
+def nu_range(run: Run, row: int) -> tuple[float, float]:
+    """From where all of the item's neighbours pass to where only the closest few do."""
+    low = _nth_strength(run, row, LISTED)
+    return low, max(_nth_strength(run, row, CLOSEST), round(low + 10 ** -decimals(run), decimals(run)))
+
+
+def credit(run: Run) -> str:
+    """What found the run's neighbours. A template for `Words.fill`."""
+    if run.settings.get("dgn") == "published":
+        return "Found from the gradients of the DGN network, as its paper describes."
+    regression = "Found by a ridge regression on which {items} are {liked} together"
+    if run.read(NEIGHBOURS).facts.get("method") == "closed-form":
+        return f"{regression}."
+    return f"{regression}, which the DGN network then fine-tunes. The regression does most of the work."
+
+
+def table(run: Run, row: int, nu: float | None) -> pd.DataFrame:
+    """Strongest first: `row`, `name`, `strength`, and `both`, the number of users who liked both."""
+    rows, strength = passing(run, row, nu)
+    fans = run.ratings.fans
+    both = fans[rows] @ fans[[row]].toarray()[0]
+    names = run.dataset.items["name"].array.take(rows)
+    return pd.DataFrame({"row": rows, "name": names, "strength": strength, "both": both.astype(int)})
+
+
+def by_method(run: Run, item: int, methods: list[str]) -> pd.DataFrame:
+    """A row for each place in each method's list, indexed by the neighbour's row."""
+    found = []
+    for method in methods:
+        rows, strengths = stored_lists(run.read(METHOD_LISTS), method).listed(item)
+        named = run.dataset.items.iloc[rows][["id", "name"]].set_axis(rows)
+        scores = {"rank": range(1, len(rows) + 1), "similarity": strengths, "likes": run.ratings.item_likes[rows]}
+        found.append(named.assign(method=METHODS[method], **scores))
+    return pd.concat(found)[["method", "rank", "id", "name", "similarity", "likes"]]
+
+
+def further(run: Run, row: int, nu: float | None) -> dict[int, dict[int, float]]:
+    """For each of the strongest few neighbours, its own strongest that are not shown yet, with their strengths."""
+    shown = passing(run, row, nu)[0].tolist()
+    seen, tree = {row, *shown}, {}
+    for branch in shown[:BRANCHES]:
+        listed = zip(*(each.tolist() for each in _listed(run, branch)), strict=True)
+        tree[branch] = dict([(twig, strength) for twig, strength in listed if twig not in seen][:TWIGS])
+        seen.update(tree[branch])
+    return tree
+
+
+@per_run
+def decimals(run: Run) -> int:
+    """Three significant figures of a typical item's strongest neighbour."""
+    lists = Neighbours.from_artifact(run.read(NEIGHBOURS))
+    strongest = lists.strength[lists.index[:, 0] >= 0, 0]
+    typical = float(np.median(strongest)) if len(strongest) else 0
+    return max(0, 2 - int(np.floor(np.log10(typical)))) if typical > 0 else 2
+
+
+def _listed(run: Run, row: int) -> tuple[np.ndarray, np.ndarray]:
+    rows, strength = Neighbours.from_artifact(run.read(NEIGHBOURS)).listed(row)
+    return rows, strength.astype(float).round(decimals(run))
+
+
+def _nth_strength(run: Run, row: int, place: int) -> float:
+    """Or the last, of a shorter list."""
+    strength = _listed(run, row)[1][:place]
+    return float(strength[-1]) if len(strength) else 0.0

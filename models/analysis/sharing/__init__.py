@@ -1,0 +1,1 @@
+"""What may be passed around without telling on anyone."""

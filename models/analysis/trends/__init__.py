@@ -1,0 +1,1 @@
+"""Groups over time, and what changed."""

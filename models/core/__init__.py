@@ -1,0 +1,1 @@
+"""What every model is built from: configs, tensors, top-k, factors and attributes."""

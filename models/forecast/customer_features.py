@@ -1,0 +1,94 @@
+"""What a history says about each customer: their recency, rhythm, spend and habits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.forecast.config import HORIZON
+from models.forecast.history import History, opens
+from models.forecast.product_features import YEAR, Products, log_spend
+
+SEASON_TRUST, SEASON_LIMIT = 0.7, 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Customers:
+    """
+    `columns` are the features, each (users,). `recency` and `gap` are days since, and between, visits. `pace` is a
+    rough spend in 30 days, and `bulk` the log of how much more than others the customer spends on the same product.
+    """
+
+    columns: dict[str, np.ndarray]
+    recency: np.ndarray
+    gap: np.ndarray
+    pace: np.ndarray
+    bulk: np.ndarray
+
+
+def describe(past: History, products: Products) -> Customers:
+    def total(values: np.ndarray) -> np.ndarray:
+        return np.bincount(past.visit_user, values, past.shape[0])
+
+    def monthly(values: np.ndarray | float, half_life: float) -> np.ndarray:
+        return total(values * np.exp2(-age / half_life)) * HORIZON / fading_total(past.days, half_life)
+
+    age, size, spend = past.days - 1 - past.visit_day, past.visit_size, np.bincount(past.visit, past.spend)
+    earliest, latest, visits = opens(past.visit_user), past.visits_since == 0, np.maximum(past.visits, 1)
+    recency, tenure = (np.where(past.visits > 0, total(age * which), past.days) for which in (latest, earliest))
+    gap = (tenure - recency + HORIZON) / visits
+    uneven = np.log1p(np.diff(past.visit_day, prepend=0) * ~earliest) - np.log1p(gap[past.visit_user])
+    unit = spend.mean() or 1.0
+    value = np.log(spend / unit + 0.02)
+    typical = total(value) / visits
+    columns = {
+        "recency": np.log1p(recency),
+        "tenure": np.log1p(tenure),
+        "share of history": (tenure + 1) / past.days,
+        "visits": np.log(visits),
+        "once": visits == 1,
+        "gap": np.log(gap),
+        "unevenness": np.sqrt((total(uneven**2 * ~earliest) + 1) / visits),
+        "lateness": np.log((recency + HORIZON / 2) / gap),
+        "visit rate": np.log(visits * HORIZON / (tenure + HORIZON)),
+        "spend rate": np.log(total(spend) / unit * HORIZON / (tenure + HORIZON) + 0.02),
+        "breadth": np.log1p(past.breadth),
+        "order size": np.log1p(total(size) / visits),
+        "last order size": np.log1p(total(size * latest)),
+        "order value": np.log(total(spend) / visits / unit + 0.02),
+        "typical order value": typical,
+        **{f"visits {days}": np.log(monthly(1.0, days) + 0.05) for days in (10, 30, 90, 300)},
+        **{f"spend {days}": np.log(monthly(spend / unit, days) + 0.02) for days in (30, 120)},
+        **{f"lines {days}": np.log(monthly(size, days) + 0.3) for days in (30, 120)},
+        **_habits(past, products, ~earliest[past.visit]),
+    }
+    pace = monthly(spend, 120) + 0.02 * unit
+    strangers = pace[past.visits == 1].sum() / pace.sum()  # the Good-Turing estimate of new customers' share
+    return Customers(columns, recency, gap, pace * max(1 - strangers, 0.2), columns["bulk"])
+
+
+def season(past: History) -> float:
+    """The log of how much busier than the year's mean these 30 days were a year ago, trusted in part."""
+    ages = past.days - 1 - past.visit_day
+    daily = np.bincount(ages[ages < YEAR], minlength=YEAR)
+    rise = np.log((daily[-HORIZON:].mean() + 1) / (daily.mean() + 1))
+    return float(np.clip(SEASON_TRUST * rise, -SEASON_LIMIT, SEASON_LIMIT)) if past.days >= YEAR else 0.0
+
+
+def fading_total(count: np.ndarray | int, half_life: float) -> np.ndarray:
+    """The sum of `count` weights that start at 1 and halve every `half_life` steps."""
+    return (1 - np.exp2(-count / half_life)) / (1 - np.exp2(-1 / half_life))
+
+
+def _habits(past: History, products: Products, returning: np.ndarray) -> dict[str, np.ndarray]:
+    """What kind of thing the customer buys. `returning` marks the lines after their first visit."""
+    lines, again = past.by_user() + 2, ~past.opens_pair
+
+    def leaning(name: str) -> np.ndarray:
+        values = products.columns[name].astype(np.float32)[past.item]
+        return past.by_user(values - values.mean()) / lines
+
+    return {
+        "loyalty": (past.by_user(again) + 3 * again.sum() / (returning.sum() + 1)) / (past.by_user(returning) + 3),
+        "bulk": past.by_user(log_spend(past.spend, past) - products.price[past.item]) / lines,
+        **{f"taste for {name}": leaning(name) for name in ("lifetime sales", "price", "repeat rate")},
+    }

@@ -1,0 +1,1 @@
+"""Groups of users who like the same items, and their names."""

@@ -1,0 +1,72 @@
+"""How a run follows on from an earlier one: who is the same, and whose likes have changed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from data.errors import StoreError
+from data.store.runs import Run
+from models.embeddings.embedding import Embedding
+from models.training.artifacts import SEGMENTS
+from models.training.stored import stored_map
+
+TRIED = 0.5  # any value that tells a low rating from a like
+
+
+@dataclass(frozen=True, eq=False)
+class Lineage:
+    """`users` and `items` give each one's row in `base`, or -1 for a new one."""
+
+    run: Run
+    base: Run
+    users: np.ndarray
+    items: np.ndarray
+
+    @cached_property
+    def incremental(self) -> bool:
+        """Whether the earlier map is kept. One of another method, or of other items altogether, is drawn anew."""
+        earlier = self.embedding(2)
+        placeable = earlier is not None and "drawn_nearness" in earlier.weights
+        return self.run.incremental and placeable and bool((self.users >= 0).any() and (self.items >= 0).any())
+
+    @cached_property
+    def changed(self) -> np.ndarray:
+        """(users,): who is new, or has other likes or low ratings than before."""
+        now, before = self.run.ratings.profiles(TRIED), self.base.ratings.profiles(TRIED)[self.users]
+        return (self.users < 0) | (abs(self.in_base(now) - before).sum(axis=1) + now @ (self.items < 0) > 0)
+
+    def in_base(self, profiles: sp.csr_array) -> sp.csr_array:
+        """(rows, this run's items) as (rows, the base's items). New items drop out."""
+        old = np.flatnonzero(self.items >= 0)
+        shape = len(self.items), len(self.base.dataset.items)
+        return profiles @ sp.csr_array((np.ones(len(old), np.float32), (old, self.items[old])), shape)
+
+    def embedding(self, dims: int) -> Embedding | None:
+        """The base's taste map, if it has a sound one of this size."""
+        try:
+            return stored_map(self.base, dims=dims)
+        except StoreError:
+            return None
+
+    def points(self, earlier: Embedding) -> np.ndarray:
+        """(users + items, dims): where each was, or NaN."""
+        sides = (earlier.users, self.users), (earlier.items, self.items)
+        return np.vstack([np.where(rows[:, None] >= 0, points[rows], np.nan) for points, rows in sides])
+
+
+def trace(run: Run) -> Lineage | None:
+    """None if the run has no base whose segments can still be read."""
+    try:
+        if (base := run.base()) is None:
+            return None
+        base.read(SEGMENTS)
+    except StoreError:
+        return None
+    users, items = (
+        pd.Index(getattr(base.dataset, side)["id"]).get_indexer(pd.Index(getattr(run.dataset, side)["id"]))
+        for side in ("users", "items")
+    )
+    return Lineage(run, base, users, items)

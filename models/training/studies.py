@@ -1,0 +1,120 @@
+"""Builds the evidence on the Compare view: each model and method is fitted again, and scored on held-out ratings."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from data.history.ratings import Ratings
+from data.store.folders import Artifact
+from models.core.progress import Tick, span
+from models.embeddings.embedding import Embedding
+from models.evaluation import map_metrics
+from models.evaluation.quality import NU, Quality
+from models.evaluation.ranking import Ranking
+from models.neighbours.lists import Neighbours
+from models.neighbours.similarity import Rows, lists_of
+from models.training.context import FitContext, Fitter
+from models.training.registry import METHODS, NETWORKS
+
+Methods = dict[str, tuple[Rows, Neighbours]]
+"""Each method's similarities, and the lists that it makes of them."""
+UNITS = (50, 100, 150, 200, 250, 300)
+
+
+def recommendations(context: FitContext, tick: Tick) -> Artifact:
+    """The held-out ranking of the lists that offers come from, and of offering everyone the best-sellers."""
+    train = context.train
+    lists = train.offer_neighbours(tick)
+    ranking = Ranking(train.ratings, context.held)
+    return Artifact(
+        facts={"ranking": ranking.of_lists(lists), "best_sellers": ranking.of_popularity()} | ranking.counts
+    )
+
+
+def baselines(context: FitContext, tick: Tick) -> Artifact:
+    """The table `quality` has a row for each method and ν."""
+    tests = _Tests(context)
+    methods = _networks(context.train, span(tick, 0, 0.55)) | _classics(context.train, span(tick, 0.55, 0.7))
+    return Artifact(tables={"quality": tests.measure(methods, span(tick, 0.7, 1))}, facts=tests.counts)
+
+
+def hidden_units(context: FitContext, tick: Tick) -> Artifact:
+    """The table `quality` has a row for each number of hidden units, network and ν."""
+    tests, tables = _Tests(context), []
+    for place, hidden in enumerate(UNITS):
+        stretch = span(tick, place / len(UNITS), (place + 1) / len(UNITS))
+        methods = _networks(
+            Fitter(context.train.ratings, replace(context.settings, hidden=hidden)), span(stretch, 0, 0.8)
+        )
+        tables.append(tests.measure(methods, span(stretch, 0.8, 1)).assign(hidden=hidden))
+    return Artifact(tables={"quality": pd.concat(tables, ignore_index=True)}, facts=tests.counts)
+
+
+def method_lists(context: FitContext, tick: Tick) -> Artifact:
+    """Every method's lists, from all ratings. Read them with `stored_lists`."""
+    methods = _networks(context.whole, span(tick, 0, 0.75)) | _classics(context.whole, span(tick, 0.75, 1))
+    arrays: dict[str, np.ndarray] = {}
+    for method, (_, lists) in methods.items():
+        arrays |= lists.arrays(f"{method}-")
+    return Artifact(arrays=arrays)
+
+
+class _Tests:
+    """Q on the training ratings, as in the paper, and beside it the ranking of held-out likes."""
+
+    def __init__(self, context: FitContext) -> None:
+        self.quality, self.ranking = Quality(context.train.ratings), Ranking(context.train.ratings, context.held)
+        self.counts = self.quality.counts | self.ranking.counts
+
+    def measure(self, methods: Methods, tick: Tick) -> pd.DataFrame:
+        measured = self.quality.measure({name: rows for name, (rows, _) in methods.items()}, span(tick, 0, 0.7))
+        tables = []
+        for done, (name, (q_user, q_item)) in enumerate(measured.items(), 1):
+            ranking = np.full(len(NU), self.ranking.of_lists(methods[name][1]), float)
+            tables.append(
+                pd.DataFrame({"method": name, "nu": NU, "q_user": q_user, "q_item": q_item, "ranking": ranking})
+            )
+            tick(0.7 + 0.3 * done / len(measured), None)
+        return pd.concat(tables, ignore_index=True)
+
+
+def _networks(fitter: Fitter, tick: Tick) -> Methods:
+    found = {}
+    for place, name in enumerate(NETWORKS):
+        network = fitter.similarity(name, span(tick, place / len(NETWORKS), (place + 1) / len(NETWORKS)))
+        found[name] = network.rows, network.lists()
+    return found
+
+
+def _classics(fitter: Fitter, tick: Tick) -> Methods:
+    rows = {name: fitter.similarity(name).rows for name in METHODS if name not in NETWORKS}
+    return {name: (rows[name], lists) for name, lists in lists_of(rows, fitter.ratings.item_likes, tick).items()}
+
+
+def metrics(context: FitContext, tick: Tick, *, model: str, dims: int) -> Artifact:
+    """Facts only. A metric that the held-out ratings cannot give is None."""
+    embedding = context.train.embedding(model, dims, span(tick, 0, 0.8))
+    ranking = Ranking(context.train.ratings, context.held)
+    ranks = {
+        "ranking": ranking.of_predictions(embedding),
+        "nearest_ten": ranking.of_distance(embedding),
+        "near_is_liked": ranking.near_is_liked(embedding),
+    }
+    return Artifact(facts=_errors(embedding, context.held) | _spreads(embedding) | ranks | ranking.counts)
+
+
+def _errors(embedding: Embedding, held: Ratings) -> dict[str, float | None]:
+    if held.events or not len(held):
+        return {"mae": None, "rmse": None}
+    predicted = embedding.predict(held.user, held.item)
+    return {"mae": map_metrics.mae(predicted, held.value), "rmse": map_metrics.rmse(predicted, held.value)}
+
+
+def _spreads(embedding: Embedding) -> dict[str, float]:
+    whole_map = np.vstack([embedding.users, embedding.items])
+    found = {}
+    for side, points in (("users", embedding.users), ("items", embedding.items)):
+        found[f"unpacking_{side}"] = map_metrics.unpacking(points)
+        found[f"legible_{side}"] = map_metrics.legibility(points, whole_map)
+    return found
