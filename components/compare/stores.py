@@ -29,7 +29,7 @@ STATE = "compare-state"
 WANTED = "compare-wanted"
 OFFERED = {
     *study_names.everything(events=False),
-    names.METHOD_LISTS,
+    study_names.METHOD_LISTS,
     BACKTEST,
     *(map_name(model, dims) for model in study_names.DRAWN for dims in (2, 3)),
 }

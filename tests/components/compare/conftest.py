@@ -17,9 +17,9 @@ def evaluated(tmp_path_factory):
     run = open_run(store, store.save_dataset(dataset), Settings(hidden=16))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(studies, "UNITS", (8, 16))
-        wanted = [RECOMMENDATIONS, names.BASELINES, names.HIDDEN_UNITS, names.METHOD_LISTS]
+        wanted = [RECOMMENDATIONS, study_names.BASELINES, study_names.HIDDEN_UNITS, study_names.METHOD_LISTS]
         pipeline.build(run, [*study_names.metrics_of(True, 2), *wanted])
     for model in study_names.models_for(events=True):
-        for size in names.SIZES[1:]:
+        for size in study_names.SIZES[1:]:
             run.write(metrics_name(model, size), run.read(metrics_name(model, 2)))
     return run

@@ -53,7 +53,7 @@ def test_events_show_ranking_in_place_of_error_and_no_published_model(evaluated)
 
 def test_accuracy_kept_is_worked_out_as_in_the_papers_table(run, tmp_path):
     facts = run.read(metrics_name("taste", 2)).facts
-    errors = dict(zip(names.SIZES, (0.6927, 0.6875, 0.6839, 0.6801), strict=True))
+    errors = dict(zip(study_names.SIZES, (0.6927, 0.6875, 0.6839, 0.6801), strict=True))
     artifacts = {metrics_name("published", size): Artifact(facts=facts | {"mae": mae}) for size, mae in errors.items()}
     found = BY_SIZE.find(rewritten(run, tmp_path, artifacts), 2)
     assert found.table.frame["kept"].tolist() == pytest.approx([0.9815], abs=5e-5)
@@ -70,7 +70,7 @@ def test_recommendations_beat_the_best_sellers_on_planted_tastes(evaluated):
 def test_every_method_has_q_at_every_threshold_and_a_held_out_ranking(evaluated):
     found = AGAINST_BASELINES.find(evaluated, 2)
     table = found.table.export().set_index("Method")
-    stored = evaluated.read(names.BASELINES).tables["quality"].set_index(["method", "nu"])
+    stored = evaluated.read(study_names.BASELINES).tables["quality"].set_index(["method", "nu"])
     assert sorted(table.index) == sorted(study_names.METHODS.values())
     assert "a ridge regression that alone scores" in found.summary
     assert table.at["Cosine", "Q_item: ν = 2"] == stored.at[("cosine", 2), "q_item"]
@@ -85,9 +85,9 @@ def test_both_networks_are_tested_at_each_size(evaluated):
 
 
 def test_sampled_metrics_are_labelled_on_the_page_and_in_exported_charts(evaluated, tmp_path):
-    artifact = evaluated.read(names.BASELINES)
+    artifact = evaluated.read(study_names.BASELINES)
     sampled = replace(artifact, facts=artifact.facts | {"q_items": 20, "judged_users": 100})
-    found = AGAINST_BASELINES.find(rewritten(evaluated, tmp_path, {names.BASELINES: sampled}), 2)
+    found = AGAINST_BASELINES.find(rewritten(evaluated, tmp_path, {study_names.BASELINES: sampled}), 2)
     for text in (found.note, found.charts["q-user"]["layout"]["meta"]["caption"]):
         assert "random sample: 20 of 64 products" in text
         assert "random sample: 100 of the" in text
@@ -95,7 +95,7 @@ def test_sampled_metrics_are_labelled_on_the_page_and_in_exported_charts(evaluat
 
 def test_with_nothing_held_out_metrics_are_missing_rather_than_wrong(run, tmp_path):
     artifact = measure(FitContext(run, RandomSplit(share=0)), silent, model="deepmf", dims=2)
-    artifacts = {metrics_name("deepmf", size): artifact for size in names.SIZES}
+    artifacts = {metrics_name("deepmf", size): artifact for size in study_names.SIZES}
     artifacts[RECOMMENDATIONS] = Artifact(facts=artifact.facts | {"best_sellers": None})
     thin = rewritten(run, tmp_path, artifacts)
 
