@@ -303,7 +303,7 @@ def _training_options(parser: Parser) -> None:
 def _login_actions(parser: Parser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     adding = actions.add_parser("add", help="add a login or change its password")
-    adding.add_argument("--role", choices=("viewer", "editor"), default="viewer", help="default: viewer")
+    adding.add_argument("--role", choices=("viewer", "editor"), help="default: the login's own; viewer for a new one")
     for action in (adding, actions.add_parser("remove", help="remove a login")):
         action.add_argument("name")
     actions.add_parser("list", help="list the logins")

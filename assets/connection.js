@@ -42,9 +42,7 @@
   window.fetch = async (resource, options) => {
     if (!String(resource).includes("_dash-update-component")) return send(resource, options);
     const response = await ask(resource, options);
-    if (response.status === 401) {
-      location.reload();
-    } else if (!response.ok) {
+    if (!response.ok && response.status !== 401) {
       const reason = await response.clone().json().catch(() => ({}));
       notify(reason.error ?? REFUSED);
     }

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, abort, after_this_request, g, render_template, request
+from flask import Flask, Response, abort, after_this_request, g, render_template, request, session
 from flask.typing import ResponseReturnValue
 
 from data.errors import SetupError
@@ -11,6 +11,7 @@ from data.store import Store
 from server import keys, login
 from server.accounts import Accounts
 from server.address import Address
+from server.keys import Access
 
 OPEN = ("health", "login.page")
 SMALL_BODY = 16 << 10  # bytes: all that is taken from an unknown sender, and plenty for signing in
@@ -55,26 +56,46 @@ class Gate:
         if request.endpoint in OPEN:
             return None
         key = self.key
-        if not self._admits(key):
-            if request.path not in ("/", "/logout"):
-                abort(401, "Open the address that Tastemap printed." if key else "Sign in first.")
-            return (render_template("key.html"), 401) if key else login.go_to("login")
+        if self._access(key) < (Access.EMPTY_PAGE if _holds_no_data() else Access.DATA):
+            return _refusal(key)
         if request.path != "/":
             return None
         if key:
             after_this_request(lambda response: keys.remember(key, response))
-        return login.go_to("") if keys.PARAMETER in request.args else None
+        if keys.PARAMETER not in request.args:
+            return None
+        return login.go_to("", token=keys.derived(key, "token") if key and keys.is_in_address(key) else None)
 
     def largest_body(self) -> int:
         """In bytes, going by the request's headers alone."""
-        if not self._admits(self.key):
+        if self._access(self.key) < Access.DATA:
             return SMALL_BODY
         may_upload = g.account is None or g.account.role == "editor"
         return limits.SIZE.most if request.method == "PUT" and may_upload else LARGEST_POST
 
-    def _admits(self, key: str | None) -> bool:
+    def _access(self, key: str | None) -> Access:
         g.account = None if key else login.signed_in()
-        return keys.is_shown(key) if key else g.account is not None
+        return keys.access(key) if key else login.access()
+
+
+def _holds_no_data() -> bool:
+    """Whether it is something that a browser asks for by itself, and so without the token."""
+    return request.path in ("/", "/logout") or request.path.startswith(("/assets/", "/_dash-component-suites/"))
+
+
+def _refusal(key: str | None) -> ResponseReturnValue:
+    if request.path in ("/", "/logout"):
+        return (render_template("key.html"), 401) if key else login.go_to("login")
+    if keys.TOKEN_HEADER in request.headers:  # our page has lost its token. Without the cookie, a reload asks anew
+        after_this_request(lambda response: _forget(key, response))
+    abort(401, "Open the address that Tastemap printed." if key else "Sign in first.")
+
+
+def _forget(key: str | None, response: Response) -> Response:
+    if key:
+        response.delete_cookie(keys.cookie_name(key))
+    session.clear()
+    return response
 
 
 def protect(server: Flask, store: Store, address: Address) -> None:

@@ -1,4 +1,4 @@
-"""Who may sign in, with which role. Only a salted scrypt hash of each password is kept."""
+"""Who may sign in, with which role. Of each password only a salted scrypt hash is kept."""
 
 import json
 import re
@@ -41,17 +41,20 @@ class Accounts:
         except (ValueError, TypeError, KeyError) as error:
             raise SetupError(f"{self._path} is damaged. Delete it and add the logins again.") from error
 
-    def add(self, name: str, password: str, role: str) -> None:
-        """Adding a name again replaces its password and role."""
+    def add(self, name: str, password: str, role: str | None = None) -> Account:
+        """Adding a name again replaces its password. Without a `role` it keeps its own, and a new name is a viewer."""
         if not re.fullmatch(r"[\w.@+-]{1,64}", name):
             raise SetupError("A login name has up to 64 letters, digits and . @ + - _ with no spaces.")
-        if role not in ROLES:
+        if role not in (None, *ROLES):
             raise SetupError(f"The role is {' or '.join(ROLES)}.")
         if len(password) < SHORTEST_PASSWORD:
             raise SetupError(f"Choose a password of at least {SHORTEST_PASSWORD} characters.")
         with self._changing() as accounts:
-            accounts[name.casefold()] = Account(name.casefold(), role, generate_password_hash(password))
+            earlier = accounts.get(name.casefold())
+            role = role or (earlier.role if earlier else "viewer")
+            account = accounts[name.casefold()] = Account(name.casefold(), role, generate_password_hash(password))
         disk.unlink(keys.path(self._store.home))  # whoever had the key stays out, even if the logins are removed
+        return account
 
     def remove(self, name: str) -> None:
         with self._changing() as accounts:
@@ -73,8 +76,8 @@ class Accounts:
             disk.replace_json(self._path, list(map(asdict, accounts.values())), scratch=self._store.scratch)
 
 
-def add_login(name: str, role: str) -> None:
-    Accounts(Store()).add(name, _ask_password(), role)
+def add_login(name: str, role: str | None) -> None:
+    role = Accounts(Store()).add(name, _ask_password(), role).role
     print(f"{name} can now sign in as {'an' if role == 'editor' else 'a'} {role}.")
 
 

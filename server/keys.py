@@ -1,5 +1,11 @@
-"""The key that stands in for a login on one person's machine. An address brings it, and a cookie then keeps it."""
+"""
+The key that stands in for a login on one person's machine, and the two halves in which a browser keeps its access.
 
+A browser sends a host's cookies to all of its ports, so its cookie opens only the empty page. Data also takes a token,
+which `assets/access.js` keeps in the page's own storage and sends in a header. No other port can read that.
+"""
+
+import hmac
 import json
 import logging
 import secrets
@@ -7,23 +13,32 @@ import threading
 import webbrowser
 from contextlib import suppress
 from datetime import timedelta
+from enum import IntEnum
 from html import escape
 from pathlib import Path
 
 from flask import Response, request
+from werkzeug.http import dump_cookie
 
 from data import disk
 from data.errors import StoreError
 from data.store import Store, key_of
 
 PARAMETER = "key"
+TOKEN_HEADER = "X-Tastemap-Token"
 REMEMBERED_FOR = timedelta(days=400)  # from the last visit; browsers allow no more
 
 log = logging.getLogger(__name__)
 
 
+class Access(IntEnum):
+    NOTHING = 0
+    EMPTY_PAGE = 1  # with its scripts and styles
+    DATA = 2
+
+
 def path(home: Path) -> Path:
-    return home / "server" / "key.json"
+    return home / "server" / "access-key.json"
 
 
 def kept(file: Path, store: Store) -> str:
@@ -44,15 +59,46 @@ def cookie_name(secret: str) -> str:
     return f"tastemap-{key_of('cookie', secret)}"
 
 
-def is_shown(key: str) -> bool:
-    """Whether the request has it, in its address or its cookie."""
-    offers = (request.args.get(PARAMETER, ""), request.cookies.get(cookie_name(key), ""))
-    return any(secrets.compare_digest(offer.encode(), key.encode()) for offer in offers)
+def derived(secret: str, purpose: str) -> str:
+    """A text that only the holder of the secret can make, and that gives the secret away to nobody."""
+    return hmac.new(secret.encode(), purpose.encode(), "sha256").hexdigest()
+
+
+def is_browser() -> bool:
+    """A client that says otherwise only changes what its own cookie is good for."""
+    return request.user_agent.string.startswith("Mozilla/")
+
+
+def has_token(token: str) -> bool:
+    return _same(request.headers.get(TOKEN_HEADER, ""), token)
+
+
+def is_in_address(key: str) -> bool:
+    return _same(request.args.get(PARAMETER, ""), key)
+
+
+def access(key: str) -> Access:
+    """What the request may have, going by its address, its cookie and its token."""
+    cookie = request.cookies.get(cookie_name(key), "")
+    if is_in_address(key) or _same(cookie, derived(key, "script")):
+        return Access.DATA
+    if not _same(cookie, derived(key, "browser")):
+        return Access.NOTHING
+    return Access.DATA if has_token(derived(key, "token")) else Access.EMPTY_PAGE
 
 
 def remember(key: str, response: Response) -> Response:
-    response.set_cookie(cookie_name(key), key, max_age=REMEMBERED_FOR, httponly=True, samesite="Lax")
+    """Gives a cookie to whoever brought the key, or renews the one that they have."""
+    name = cookie_name(key)
+    holder = "browser" if is_browser() else "script"
+    value = derived(key, holder) if is_in_address(key) else request.cookies[name]
+    cookie = dump_cookie(name, value, max_age=REMEMBERED_FOR, httponly=True, samesite="Lax")
+    response.headers.add("Set-Cookie", f"{cookie}; Port")  # a script's cookie jar may then keep it to this port
     return response
+
+
+def _same(offered: str, wanted: str) -> bool:
+    return secrets.compare_digest(offered.encode(), wanted.encode())
 
 
 def link(plain: str, key: str | None) -> str:

@@ -12,14 +12,18 @@ from waitress.parser import HTTPRequestParser
 
 from server.access import SMALL_BODY, Gate
 from server.address import Address
+from server.keys import TOKEN_HEADER
+
+CREDENTIALS = ("COOKIE", TOKEN_HEADER.upper().replace("-", "_"))  # as waitress spells them
 
 
 def answer_requests(app: Flask, gate: Gate, listener: socket.socket, address: Address) -> None:
     """Returns when the process is interrupted."""
     proxy = {"trusted_proxy": "127.0.0.1", "trusted_proxy_headers": {"x-forwarded-for"}} if address.url else {}
 
-    def largest_body(method: str, cookie: str) -> int:
-        with app.test_request_context(method=method, environ_overrides={"HTTP_COOKIE": cookie}):
+    def largest_body(method: str, headers: dict[str, str]) -> int:
+        credentials = {f"HTTP_{name}": headers[name] for name in CREDENTIALS if name in headers}
+        with app.test_request_context(method=method, environ_overrides=credentials):
             return gate.largest_body()
 
     server = waitress.create_server(
@@ -37,14 +41,14 @@ def answer_requests(app: Flask, gate: Gate, listener: socket.socket, address: Ad
     server.run()
 
 
-def _channel(largest_body: Callable[[str, str], int]) -> type[HTTPChannel]:
+def _channel(largest_body: Callable[[str, dict[str, str]], int]) -> type[HTTPChannel]:
     class Parser(HTTPRequestParser):
         adj: Any
 
         def parse_header(self, header_plus: bytes) -> None:
             super().parse_header(header_plus)
             if self.chunked or self.content_length > SMALL_BODY:
-                largest = largest_body(self.command, self.headers.get("COOKIE", ""))
+                largest = largest_body(self.command, self.headers)
                 self.adj = copy.copy(self.adj)
                 self.adj.max_request_body_size = largest + 1
                 if self.content_length > largest:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import Blueprint, Flask, redirect, render_template, request, session
+from flask import Blueprint, Flask, current_app, redirect, render_template, request, session
 from flask.typing import ResponseReturnValue
 from flask_login import LoginManager, UserMixin, current_user, login_user
 
@@ -16,6 +16,7 @@ from data.store import Store, key_of
 from server import keys
 from server.accounts import Account, Accounts
 from server.address import Address
+from server.keys import Access
 from server.sessions import LIFETIME, Sessions
 
 FAILURES_PER_NAME = "10 per 15 minutes"
@@ -86,10 +87,25 @@ def signed_in() -> Account | None:
     return current_user.account if current_user.is_authenticated else None
 
 
-def go_to(page: str) -> ResponseReturnValue:
-    """The query goes along, less any key, so a shared link opens its view after signing in."""
+def access() -> Access:
+    """As with the key, a browser's cookie is only half of what it takes."""
+    if not current_user.is_authenticated:
+        return Access.NOTHING
+    return Access.DATA if session.get("script") or keys.has_token(_token()) else Access.EMPTY_PAGE
+
+
+def _token() -> str:
+    return keys.derived(str(current_app.secret_key), current_user.id)
+
+
+def go_to(page: str, token: str | None = None) -> ResponseReturnValue:
+    """
+    The query goes along, less any key, so a shared link opens its view after signing in. A browser finds its `token`
+    in the fragment, which it sends to nobody.
+    """
     query = urlencode([field for field in request.args.items(multi=True) if field[0] != keys.PARAMETER], safe=":,")
-    return redirect(f"{request.script_root}/{page}{'?' if query else ''}{query}", 303)
+    fragment = f"#token={token}" if token and keys.is_browser() else ""
+    return redirect(f"{request.script_root}/{page}{'?' if query else ''}{query}{fragment}", 303)
 
 
 def _sign_in(accounts: Accounts, sessions: Sessions, failures: Failures) -> ResponseReturnValue:
@@ -102,8 +118,9 @@ def _sign_in(accounts: Accounts, sessions: Sessions, failures: Failures) -> Resp
         return render_template("login.html", name=_name(), problem="That name and password do not match."), 401
     _sign_out(sessions)
     login_user(Viewer(account, sessions.begin(account)))
+    session["script"] = not keys.is_browser()
     log.info("%s signed in from %s", account.name, request.remote_addr)
-    return go_to("")
+    return go_to("", token=_token())
 
 
 def _sign_out(sessions: Sessions) -> None:

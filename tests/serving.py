@@ -21,7 +21,7 @@ PATIENCE = 180  # seconds; a wait ends as soon as its condition holds
 
 KEY = secrets.token_hex(24)
 """The key of every `Server`. The browsers and tabs of tests start with `COOKIE`, as if they had been given it."""
-COOKIE = {"name": keys.cookie_name(KEY), "value": KEY, "domain": "127.0.0.1", "path": "/"}
+COOKIE = {"name": keys.cookie_name(KEY), "value": keys.derived(KEY, "script"), "domain": "127.0.0.1", "path": "/"}
 
 
 def wait_for(condition, what="a condition"):

@@ -22,11 +22,21 @@ def test_one_browser_remembers_the_keys_of_two_servers(
     expect(page.locator("#showing")).to_contain_text(run.dataset.name)
     page.goto(f"{other.link}&run={run.key}&item=3")
     expect(page.locator("#panel .panel-title")).to_have_text(run.dataset.items["name"][3])
-    assert "key" not in page.url
+    assert "key" not in page.url and "token" not in page.url
 
-    lasting = [cookie for cookie in page.context.cookies() if cookie["expires"] > 0]
-    reopened = new_page(with_key=False, storage_state={"cookies": lasting})
-    assert [reopened.request.get(f"{each.url}_dash-layout").status for each in (shared_server, other)] == [200, 200]
+    kept = page.context.storage_state()
+    lasting = [cookie for cookie in kept["cookies"] if cookie["expires"] > 0]
+    reopened = new_page(with_key=False, storage_state=kept | {"cookies": lasting})
+    for each in (shared_server, other):
+        reopened.goto(each.url)
+        expect(reopened.locator("#showing")).to_contain_text(run.dataset.name)
+
+    cookies_alone = new_page(with_key=False, storage_state={"cookies": lasting})  # all that another port is sent
+    assert cookies_alone.request.get(f"{other.url}_dash-layout").status == 401
+    cookies_alone.goto(other.url)
+    expect(cookies_alone.get_by_role("heading")).to_have_text("Tastemap needs its key")
+    problems.clear()
+
     key = other.link.partition("key=")[2]
     assert other.output.count(key) == 1
     assert not any(key in log.read_text() for log in (home / "server").glob("*.log"))

@@ -59,7 +59,9 @@ def test_other_tabs_follow_a_rename_and_a_delete_and_a_refusal_is_explained(serv
     accounts.add("ed", PASSWORD, "editor")
     server, library, explore = serve(home), new_page(), new_page()
     for page, query in ((library, "?view=data"), (explore, "")):
-        page.request.post(f"{server.url}login", form={"name": "ed", "password": PASSWORD})
+        page.request.post(
+            f"{server.url}login", form={"name": "ed", "password": PASSWORD}, headers={"User-Agent": "a script"}
+        )
         page.goto(server.url + query)
     expect(explore.locator("#map .overlay .label").first).to_be_attached()
 
@@ -70,7 +72,9 @@ def test_other_tabs_follow_a_rename_and_a_delete_and_a_refusal_is_explained(serv
         expect(page.locator(".dataset-name")).to_have_text("Autumn")
 
     accounts.add("vera", PASSWORD, "viewer")
-    library.request.post(f"{server.url}login", form={"name": "vera", "password": PASSWORD})
+    library.request.post(
+        f"{server.url}login", form={"name": "vera", "password": PASSWORD}, headers={"User-Agent": "a script"}
+    )
     library.get_by_role("button", name="Train", exact=True).click()
     expect(library.get_by_text("Ask an editor to do this")).to_be_visible()
 

@@ -109,6 +109,41 @@ def test_the_key_opens_a_view_leaves_the_address_and_outlasts_a_restart(services
     assert keys.path(services.store.home).stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.parametrize("with_login", [False, True])
+def test_what_a_browser_sends_to_another_port_opens_no_data(services, with_login):
+    as_browser = {"User-Agent": "Mozilla/5.0"}
+    if with_login:
+        Accounts(services.store).add("vera", PASSWORD, "editor")
+    browser = start(services)
+    welcome = (
+        sign_in(browser, headers=as_browser)
+        if with_login
+        else browser.get(f"/?key={key_at(browser)}", headers=as_browser)
+    )
+    token, cookie = welcome.location.partition("#token=")[2], cookie_from(welcome)
+    assert browser.get("/_dash-layout", headers={keys.TOKEN_HEADER: token}).status_code == 200
+
+    other_port = start(services, cookie)
+    for address in ("/", f"/?key={cookie[1]}", "/login"):
+        answer = other_port.get(address, headers=as_browser)
+        assert token not in answer.text + str(answer.headers)
+        other_port.get(address)  # nor does it gain by coming as a script
+    opened = {
+        rule.rule
+        for rule in other_port.application.url_map.iter_rules()
+        for method in rule.methods - {"OPTIONS", "HEAD"}
+        if rule.rule != "/logout"
+        and other_port.open(re.sub("<[^>]*>", "x", rule.rule), method=method).status_code != 401
+    }
+    assert {rule.split("/")[1] for rule in opened} == {"", "health", "login", "assets", "_dash-component-suites"}
+    assert other_port.get("/_dash-layout", headers={keys.TOKEN_HEADER: cookie[1]}).status_code == 401
+
+
+def test_a_new_password_keeps_the_role_unless_one_is_given(accounts):
+    roles = [accounts.add("ed", PASSWORD, role).role for role in (None, "editor", None, "viewer")]
+    assert roles == ["viewer", "editor", "editor", "viewer"]
+
+
 def test_the_browser_is_opened_without_the_key_in_its_arguments(store, monkeypatch):
     given, opened = [], threading.Event()
     monkeypatch.setattr("webbrowser.open", lambda target: given.append(target) or opened.set())
