@@ -20,7 +20,8 @@ Kind = Literal["ratings", "events"]
 Side = Literal["users", "items"]
 SIDES: tuple[Side, Side] = ("users", "items")
 LABELS = ["id", "name"]
-TABLES = ("users", "items", "interactions", "unmapped_users", "unmapped_items", "orders")
+CORE_TABLES = ("users", "items", "unmapped_users", "unmapped_items", "orders")
+TABLES = (*CORE_TABLES, "interactions", "guest_lines", "contacts", "stock")
 NO_HISTORY = (
     "This data set was stored without its history: it has only the last date of each pair, and no refunds of what was "
     "returned in full. Import the same files again, and they become its newer version."
@@ -31,6 +32,18 @@ def _no_rows(columns: Sequence[str] = LABELS) -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(dtype="str") for name in columns})
 
 
+def _no_contacts() -> pd.DataFrame:
+    return _no_rows(["id", "consent", "email"]).astype({"consent": "boolean"})
+
+
+def _no_stock() -> pd.DataFrame:
+    return _no_rows(["id", "available"]).astype({"available": "boolean"})
+
+
+def _no_lines() -> pd.DataFrame:
+    return pd.DataFrame({"item": np.zeros(0, np.int32)})
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """
@@ -38,11 +51,16 @@ class Dataset:
     name), then attributes. An attribute's dtype gives its kind: categorical (ordered where order matters), float,
     datetime, or object for lists of text.
 
-    `unmapped_users` and `unmapped_items` go on from there, in columns and in row numbers, with those that have no pair:
-    they kept nothing, are only listed, or are among the `fees`, the ids of items that are charged but no products.
+    `users` are those who have a pair. `items` are all products: first those that have a pair (see `sold`), then the
+    rest. `unmapped_users` and `unmapped_items` go on from there, in columns and in row numbers: customers who kept
+    nothing or are only listed, and the `fees`, the ids of items that are charged but are no products.
 
-    `interactions` are as `data.interactions` describes, and `orders` has the `id` of each order. Without `has_history`,
-    each line stands for all of a pair's.
+    `interactions` are as `data.history.interactions` describes, and `orders` has the `id` of each order. `guest_lines`
+    are the lines that have no customer, with the same columns but for `user`. They count in totals and never make a
+    pair. Without `has_guests` they were not stored. Without `has_history`, each line stands for all of a pair's.
+
+    `contacts` has a customer's `id`, `consent` (true, false or missing) and `email` (or missing). `stock` has a
+    product's `id` and whether it is `available`. Each has a row only where something is known.
     """
 
     name: str
@@ -58,19 +76,45 @@ class Dataset:
     orders: pd.DataFrame = field(default_factory=lambda: _no_rows(["id"]))
     fees: tuple[str, ...] = ()
     has_history: bool = True
+    guest_lines: pd.DataFrame = field(default_factory=_no_lines)
+    has_guests: bool = True
+    contacts: pd.DataFrame = field(default_factory=_no_contacts)
+    stock: pd.DataFrame = field(default_factory=_no_stock)
+
+    def __post_init__(self) -> None:
+        if self.guest_lines.empty:  # so that it always has the columns of the interactions
+            object.__setattr__(self, "guest_lines", self.interactions[:0].drop(columns="user"))
 
     @cached_property
     def key(self) -> str:
         """A hash of the content, whatever it is named and however its files were spelled."""
         digest = hashlib.sha256(json.dumps([self.kind, float(self.like), self.generated, self.fees]).encode())
-        for table in (getattr(self, name) for name in TABLES if name != "interactions"):
-            digest.update(
-                table.to_json(orient="split", index=False, date_format="iso").encode() if len(table) else b"-"
-            )
-        for name, column in self.interactions.items():
-            digest.update(str(name).encode())
-            digest.update(np.ascontiguousarray(column.to_numpy()).view(np.uint8).data)
+        optional = [table for table in (self.contacts, self.stock) if len(table)]
+        for table in (*(getattr(self, name) for name in CORE_TABLES), *optional):
+            text = table.to_json(orient="split", index=False, date_format="iso") if len(table) else "-"
+            digest.update(text.encode())
+        for lines in (self.interactions, self.guest_lines) if len(self.guest_lines) else (self.interactions,):
+            for name, column in lines.items():
+                digest.update(str(name).encode())
+                digest.update(np.ascontiguousarray(column.to_numpy()).view(np.uint8).data)
         return digest.hexdigest()[:16]
+
+    @cached_property
+    def sold(self) -> np.ndarray:
+        """(items,): whether any customer has rated or kept it. Sales to guests alone do not count."""
+        return np.bincount(self.pairs["item"], minlength=len(self.items)) > 0
+
+    @cached_property
+    def declined(self) -> np.ndarray:
+        """(users,): who has said that they do not want to be contacted."""
+        refusals = self.contacts[~self.contacts["consent"].fillna(True)]
+        return self.users["id"].isin(refusals["id"]).to_numpy()
+
+    @cached_property
+    def unavailable(self) -> np.ndarray:
+        """(items,): what the catalogue gives as out of stock or discontinued."""
+        gone = self.stock[~self.stock["available"].fillna(True)]
+        return self.items["id"].isin(gone["id"]).to_numpy()
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
@@ -132,25 +176,56 @@ class Dataset:
 
 
 def assemble(
-    users: pd.DataFrame, items: pd.DataFrame, lines: pd.DataFrame, *, fees: tuple[str, ...] = (), **facts: Any
+    users: pd.DataFrame,
+    items: pd.DataFrame,
+    lines: pd.DataFrame,
+    *,
+    fees: tuple[str, ...] = (),
+    guest_lines: pd.DataFrame | None = None,
+    contacts: pd.DataFrame | None = None,
+    stock: pd.DataFrame | None = None,
+    **facts: Any,
 ) -> Dataset:
     """
-    A data set from tables of everyone and everything that is known, and interactions that refer to their rows.
+    A data set from tables of everyone and everything that is known, and lines that refer to their rows.
 
-    Those with a pair come first, in the same order. `facts` are the other fields of a `Dataset`.
+    Those with a pair come first, in the same order. `lines` are arranged as interactions, and `guest_lines` may be in
+    any order. `contacts` may lack one of its columns. `facts` are the other fields of a `Dataset`.
     """
-    pairs = interactions.merged(lines[~items["id"].isin(fees).to_numpy()[lines["item"]]] if fees else lines)
-    tables, renumbered = {}, {}
-    for side, table in (("user", users), ("item", items)):
-        mapped = np.zeros(len(table), bool)
-        mapped[pairs[side].to_numpy()] = True
-        tables[f"{side}s"], tables[f"unmapped_{side}s"] = (
-            table[rows].reset_index(drop=True) for rows in (mapped, ~mapped)
-        )
-        if not mapped.all():
-            places = np.argsort(np.argsort(~mapped, kind="stable")).astype(np.int32)
-            renumbered[side] = places[lines[side].to_numpy()]
-    return Dataset(interactions=lines.assign(**renumbered), fees=tuple(sorted(fees)), **tables, **facts)
+    is_fee = items["id"].isin(fees).to_numpy()
+    pairs = interactions.merged(lines[~is_fee[lines["item"]]] if fees else lines)
+    has_pair = np.bincount(pairs["user"], minlength=len(users)) > 0
+    is_sold = np.bincount(pairs["item"], minlength=len(items)) > 0
+    user_order, item_order = np.argsort(~has_pair, kind="stable"), np.lexsort((~is_sold, is_fee))
+    guests = _no_lines() if guest_lines is None or guest_lines.empty else interactions.arranged_guests(guest_lines)
+    return Dataset(
+        users=users[has_pair].reset_index(drop=True),
+        unmapped_users=users[~has_pair].reset_index(drop=True),
+        items=items.iloc[item_order[~is_fee[item_order]]].reset_index(drop=True),
+        unmapped_items=items[is_fee].reset_index(drop=True),
+        interactions=_moved(_moved(lines, "user", user_order), "item", item_order),
+        guest_lines=_moved(guests, "item", item_order),
+        contacts=_known(contacts, _no_contacts()),
+        stock=_known(stock, _no_stock()),
+        fees=tuple(sorted(fees)),
+        **facts,
+    )
+
+
+def _moved(lines: pd.DataFrame, column: str, order: np.ndarray) -> pd.DataFrame:
+    """The lines, once the table that `column` refers to has been put in this order."""
+    if (np.diff(order) > 0).all():
+        return lines
+    places = np.argsort(order).astype(np.int32)
+    return lines.assign(**{column: places[lines[column].to_numpy()]})
+
+
+def _known(table: pd.DataFrame | None, empty: pd.DataFrame) -> pd.DataFrame:
+    """The rows that say anything, by id, with the columns and types of `empty`."""
+    if table is None:
+        return empty
+    table = table.reindex(columns=empty.columns).astype(empty.dtypes.to_dict())
+    return table.dropna(how="all", subset=empty.columns[1:]).sort_values("id", ignore_index=True)
 
 
 def stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:

@@ -30,6 +30,12 @@ def arranged(columns: dict[str, np.ndarray], keep: np.ndarray | None = None) -> 
     return pd.DataFrame({name: columns[name][order] for name in COLUMNS if name in columns}, copy=False)
 
 
+def arranged_guests(lines: pd.DataFrame) -> pd.DataFrame:
+    """Lines that have no customer, in the order that one customer's would have."""
+    columns = {str(name): column.to_numpy() for name, column in lines.items()}
+    return arranged(columns | {"user": np.zeros(len(lines), np.int32)}).drop(columns="user")
+
+
 def between(lines: pd.DataFrame, since: TimeLike | None, until: TimeLike | None) -> pd.DataFrame:
     """From `since` on and before `until`. A line with no time is in no period."""
     time = lines["time"]

@@ -43,8 +43,8 @@ def shop(users: int = 3000, items: int = 600, seed: int = 0) -> Shop:
         generated=True,
         summary={"currency": "£"},
     )
-    kept, sold = customers["id"].isin(dataset.users["id"]), products["id"].isin(dataset.items["id"])
-    return Shop(dataset, market.first[kept], market.second[kept], market.shelf[sold] // 2)
+    kept, rows = customers["id"].isin(dataset.users["id"]), pd.Index(products["id"]).get_indexer(dataset.items["id"])
+    return Shop(dataset, market.first[kept], market.second[kept], market.shelf[rows] // 2)
 
 
 def _orders(users: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

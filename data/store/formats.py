@@ -13,6 +13,7 @@ def version_facts(key: str, facts: dict[str, Any]) -> dict[str, Any]:
         "dataset": key,
         "number": 1,
         "has_history": False,
+        "has_guests": False,
         "fees": [],
         "period": facts["summary"].get("dates"),
     }

@@ -25,7 +25,7 @@ from data.store.runs import Run, artifact_folder, artifact_names
 
 VERSIONS, RUNS, RECORDS = "datasets", "runs", "records"
 SHELVES = (VERSIONS, RUNS, "jobs", "server", "scratch")
-DESCRIPTION = ("kind", "like", "generated", "summary", "has_history")
+DESCRIPTION = ("kind", "like", "generated", "summary", "has_history", "has_guests")
 
 
 def key_of(*content: Any) -> str:
@@ -73,8 +73,8 @@ class Store:
         Content that is already stored stays where it is, under its name, and is mended if it is damaged.
         """
         facts = {name: getattr(dataset, name) for name in (*DESCRIPTION, "fees")}
-        facts |= {name: len(getattr(dataset, name)) for name in ("users", "items", "pairs")}
-        facts["period"] = dataset.dates
+        facts |= {name: len(getattr(dataset, name)) for name in ("users", "pairs")}
+        facts |= {"items": int(dataset.sold.sum()), "period": dataset.dates}
         tables = {name: getattr(dataset, name) for name in TABLES}
         artifact = Artifact(tables=tables, facts=facts | self._place_for(dataset, into))
         folders.write(self.home / VERSIONS / dataset.key, artifact, scratch=self.scratch)
@@ -276,7 +276,7 @@ def _facts(folder: Path) -> dict[str, Any]:
     manifest = folders.read_manifest(folder)
     facts = disk.showable(manifest["facts"])
     if manifest["format"] > 1:
-        return facts
+        return {"has_guests": False} | facts if folder.parent.name == VERSIONS else facts
     return formats.version_facts(folder.name, facts) if folder.parent.name == VERSIONS else formats.run_facts(facts)
 
 
