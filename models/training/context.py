@@ -1,14 +1,15 @@
 """What the artifacts of a run are built from. Each fit is made once, however many artifacts need it."""
 
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from data.history.ratings import Ratings
 from data.history.splits import RandomSplit, Split
 from data.store.runs import Run
+from models.core.catalogue import Catalogue, describe
 from models.core.progress import Tick, silent, span
 from models.embeddings import taste
 from models.embeddings.embedding import Embedding
@@ -23,16 +24,20 @@ from models.training.settings import Settings
 
 
 class Fitter:
-    """Fits models to one set of ratings. `item_ids` orient the taste map; row numbers do where there are none."""
+    """Fits models to one set of ratings, and to the table of their `items`, like `Dataset.items`, if there is one."""
 
     method = "default"  # that finds the neighbours
 
-    def __init__(self, ratings: Ratings, settings: Settings, item_ids: Iterable[object] | None = None) -> None:
+    def __init__(self, ratings: Ratings, settings: Settings, items: pd.DataFrame | None = None) -> None:
         self.ratings, self.settings = ratings, settings
-        self._item_ids = range(ratings.shape[1]) if item_ids is None else item_ids
+        self.items = pd.DataFrame({"id": range(ratings.shape[1])} if items is None else items)
         self._similarities: dict[str, Any] = {}
         self._embeddings: dict[tuple[str, int], Embedding] = {}
         self._mixture: Mixture | None = None
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return describe(self.items)
 
     @property
     def shown_method(self) -> str:
@@ -96,14 +101,14 @@ class Fitter:
         return entry.module.fit(self.ratings, config, dims=dims, seed=seed, tick=tick, **inputs)
 
     def _orientation(self, dims: int) -> dict[str, Any]:
-        return {"item_ids": self._item_ids}
+        return {"item_ids": self.items["id"]}
 
 
 class _RunFitter(Fitter):
     """Of all a run's ratings, so it can use the run's neighbours and segments, and face as its base does."""
 
     def __init__(self, run: Run, settings: Settings, lineage: Lineage | None) -> None:
-        super().__init__(run.ratings, settings, run.dataset.items["id"])
+        super().__init__(run.ratings, settings, run.dataset.items)
         self._run, self._following = run, lineage
 
     def _known_nearest(self) -> Nearest | None:
@@ -167,7 +172,7 @@ class FitContext:
 
     @cached_property
     def train(self) -> Fitter:
-        return Fitter(self._sides[0], self.settings, self.run.dataset.items["id"])
+        return Fitter(self._sides[0], self.settings, self.run.dataset.items)
 
     @property
     def held(self) -> Ratings:
