@@ -1,11 +1,13 @@
 """
 Every model, a line each. Importing this imports none of them, nor NumPy.
 
-A model's module holds its config, and a `fit` that takes the ratings and that config.
+A model's module holds its config, and a `fit` that takes the ratings and that config. The forecast needs dates, so
+its `fit`, in `forecast.training`, takes the data set.
 """
 
 import pkgutil
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -13,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from models.core.config import Config
 
+CHOICES = ("like", "seed", "hidden", "dgn")  # the settings that apply to every model
 SIZES = (2, 3, 5, 10)
 UNTRAINED = {"classifier": {"rate": 0}}  # the default DGN's start, and no more
 
@@ -75,4 +78,7 @@ METHODS = {
     "best-sellers": Method("Best-sellers", "neighbours.knn:KNNConfig", preset={"measure": "best_sellers"}),
 }
 
+FORECASTS = {"default": Registered("Forecast", "forecast.config:ForecastConfig")}
+
+REGISTERS: dict[str, Mapping[str, Registered]] = {"models": MODELS, "methods": METHODS, "forecasts": FORECASTS}
 NETWORKS = tuple(name for name, method in METHODS.items() if method.network)

@@ -1,6 +1,5 @@
 """What may be chosen about a run. Everything else follows from the data's size and shape."""
 
-from collections.abc import Mapping
 from dataclasses import field
 from typing import Annotated, Any
 
@@ -8,15 +7,13 @@ from pydantic import ConfigDict, Field, InstanceOf, field_validator, model_valid
 from pydantic.dataclasses import dataclass
 
 from models.core.config import Config, SettingsError, checked
-from models.training.registry import METHODS, MODELS, NETWORKS, Registered
-
-CHOICES = ("like", "seed", "hidden", "dgn")
-REGISTERS: dict[str, Mapping[str, Registered]] = {"models": MODELS, "methods": METHODS}
+from models.training.artifacts import RECIPES
+from models.training.registry import CHOICES, FORECASTS, METHODS, MODELS, NETWORKS, REGISTERS
 
 
 @dataclass(frozen=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
 class Settings:
-    """`models` and `methods` hold configs by their names in the registry. One that is left out has its defaults."""
+    """`models`, `methods` and `forecasts` hold configs by their names in the registry. The rest have their defaults."""
 
     like: float | None = None  # the lowest rating that counts as a like; by default the data set's own
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
@@ -24,6 +21,7 @@ class Settings:
     dgn: str = "default"  # which neighbour lists are shown
     models: dict[str, InstanceOf[Config]] = field(default_factory=dict)
     methods: dict[str, InstanceOf[Config]] = field(default_factory=dict)
+    forecasts: dict[str, InstanceOf[Config]] = field(default_factory=dict)
 
     @model_validator(mode="wrap")
     @classmethod
@@ -52,6 +50,9 @@ class Settings:
     def method(self, name: str) -> Any:
         return self.methods.get(name) or METHODS[name].default()
 
+    def forecast(self, name: str = "default") -> Any:
+        return self.forecasts.get(name) or FORECASTS[name].default()
+
     def changed(self) -> dict[str, Any]:
         """Only what differs from the defaults, so that a new setting leaves a run's key alone."""
         found = {name: getattr(self, name) for name in CHOICES if getattr(self, name) != getattr(Settings, name)}
@@ -63,14 +64,14 @@ class Settings:
         return found
 
     def manifest(self) -> dict[str, Any]:
-        """Everything, with each model's version and whole config."""
+        """Everything, with each model's version and whole config, and each artifact's version."""
         found = {name: getattr(self, name) for name in CHOICES}
-        for kind, config_of in (("models", self.model), ("methods", self.method)):
+        for kind, config_of in (("models", self.model), ("methods", self.method), ("forecasts", self.forecast)):
             found[kind] = {
                 name: {"version": entry.version, "config": config_of(name).model_dump(mode="json")}
                 for name, entry in REGISTERS[kind].items()
             }
-        return found
+        return found | {"artifacts": {name: recipe.version for name, recipe in RECIPES.items()}}
 
     @classmethod
     def from_manifest(cls, manifest: dict[str, Any]) -> "Settings":
