@@ -1,171 +1,248 @@
-"""A name fit for a slide, and one sentence, for each segment: from the items that its members like unusually often."""
+"""A name fit for a slide, and one sentence, for each segment: up to three terms that cover much of what it likes."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, combinations, count
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from data.store.runs import Run
 from data.words import Words, short_title, words_for
-from models.segments import terms
+from models.core.attributes import attributes
+from models.segments import habits, terms
 from models.segments.terms import Term
 
 NO_TASTES = "The data shows no tastes: no grouping of the {users} tells what they {like} better than chance."
-LONGEST = 40
-TITLES = 300  # of each segment's most telling items, whose words are read
-LIFT = 1.2  # how much commoner a term must be in a segment's likes than in everyone else's
-PARTNER = 0.3  # of the best term's score, for a second term to join it
-PLAINER = 2.0  # the lead of a thing over a style
-SHARE = 0.1  # of a segment's likes that a category must have
+LONGEST, MOST_TERMS = 40, 3
+LONGEST_TITLE = 24  # of a whole title that may stand in a name
+LIFT = 1.5  # how much commoner a term must be in a segment's likes than in everyone's
+BROAD, BROAD_LIFT = 0.2, 1.2  # less will do for one that has this share of them
+LEAST_COVER = 0.05  # of a segment's likes, or it is named for how it buys
+PARTNER = 0.15  # what a further term must add to a name's score
+OVERLAP = 0.5  # the share of a further term's likes that the name may cover already
+THING, CATEGORY, TITLE = 1.25, 1.5, 0.5  # the lead of a thing over a style, of categories, and of whole titles
+SHORTLIST = 40
+LOPSIDED = 0.7  # a phrase with more of its likes from one item is only a piece of that one's title
+FAN_SHARE, FAN_LIFT = 0.2, 5.0  # of the members who like an item, and times as many as others, to be called its fans
 FEWEST_FANS = 10  # members who must like an item for a sentence to name it
+
+
+@dataclass(frozen=True)
+class Name:
+    """`cover` is the share of the segment's likes that its `terms` apply to, and `usual` that of everyone else's."""
+
+    text: str
+    sentence: str
+    terms: list[str] = field(default_factory=list)
+    cover: float | None = None
+    usual: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class _Likes:
-    """(items,): the likes that each item has from one segment, and from everyone else."""
+    """(items,): the likes that each item has from one segment, and from everyone."""
 
-    ours: np.ndarray
-    others: np.ndarray
+    own: np.ndarray
+    everyone: np.ndarray
 
-    def shares(self, items: np.ndarray) -> tuple[float, float]:
-        ours, others = self._shares
-        return float(ours[items].sum()), float(others[items].sum())
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """(items, 2): of the segment's likes, and of everyone's."""
+        return np.stack([each / max(each.sum(), 1) for each in (self.own, self.everyone)], axis=1)
+
+    def cover(self, items: np.ndarray) -> tuple[float, float]:
+        """The items' share of the segment's likes, and of everyone else's."""
+        others = self.everyone - self.own
+        return float(self.shares[items, 0].sum()), float(others[items].sum() / max(others.sum(), 1))
 
     def score(self, items: np.ndarray) -> float:
-        """High for items that make up much of this segment's likes and little of the others'."""
-        share, usual = self.shares(items)
-        return float(self._deviance(share, usual)) if share > LIFT * usual else 0.0
-
-    def ranked(self, candidates: list[Term]) -> list[Term]:
-        scores = {term: self.score(term.items) * PLAINER**term.thing for term in candidates}
-        best = max(scores.values(), default=0)
-        return sorted((term for term in candidates if scores[term] > PARTNER * best), key=lambda term: -scores[term])
-
-    def within(self, items: np.ndarray) -> "_Likes":
-        kept = np.isin(np.arange(len(self.ours)), items)
-        return _Likes(self.ours * kept, self.others * kept)
+        return float(_scores(self.shares[items].sum(axis=0, keepdims=True))[0])
 
     @cached_property
     def telling(self) -> np.ndarray:
         """The rows of the items that mark the segment out, best first."""
-        ours, others = self._shares
-        rows = np.flatnonzero(ours > LIFT * others)
-        return rows[np.argsort(-self._deviance(ours[rows], others[rows]), kind="stable")]
-
-    @cached_property
-    def _shares(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.ours / max(self.ours.sum(), 1), self.others / max(self.others.sum(), 1)
-
-    def _deviance(self, share: float | np.ndarray, usual: float | np.ndarray) -> np.ndarray:
-        usual = 0.9 * usual + 0.1 * share  # so that being unheard of elsewhere counts for only so much
-        return share * np.log(share / usual) - share + usual
+        scores = _scores(self.shares, lift=1)
+        return np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
 
 
-def describe(run: Run, liked: np.ndarray, kept: dict[int, str]) -> tuple[list[str], list[str]]:
-    """
-    Each segment's name, and a sentence on what sets it apart. `liked` is (segments, items): its members' likes.
-    `kept` has the names that some already bear.
-    """
+@dataclass(frozen=True, eq=False)
+class _Family:
+    """Terms that read well side by side, such as the labels of one attribute."""
+
+    terms: list[Term]
+    weight: float
+    most: int = MOST_TERMS
+
+    def shortlist(self, likes: _Likes) -> list[Term]:
+        scores = _scores(self._member(len(likes.own)) @ likes.shares) * [THING**term.thing for term in self.terms]
+        return [self.terms[at] for at in np.argsort(-scores, kind="stable")[:SHORTLIST] if scores[at] > 0]
+
+    def _member(self, items: int) -> sp.csr_array:
+        starts = np.cumsum([0, *(len(term.items) for term in self.terms)])
+        columns = np.concatenate([term.items for term in self.terms])
+        return sp.csr_array((np.ones(len(columns)), columns, starts), (len(self.terms), items))
+
+
+def describe(run: Run, segment: np.ndarray, segments: int, kept: Mapping[int, Name]) -> list[Name]:
+    """Of each of so many `segments`, to which `segment` assigns the users. Those `kept` bear a name already."""
     words, items = words_for(run.dataset.kind), run.dataset.items
-    if len(liked) == 1:
-        return [words.fill("All {users}")], [words.fill(NO_TASTES)]
-    everyone = [_Likes(ours, liked.sum(axis=0) - ours) for ours in liked]
-    categories = max(terms.categories(run), key=lambda labels: _worth(labels, everyone), default=[])
-    eras = terms.eras(items)
-    names, sentences = dict(kept), []
-    for segment, likes in enumerate(everyone):
-        options = [*_by_category(categories, eras, likes), *_by_phrases(items, likes), *_by_example(items, likes)]
-        if segment not in names:
-            numbered = (f"Segment {number}" for number in count(segment + 1))
-            texts = chain((option.text for option in options), numbered)
-            names[segment] = next(text for text in texts if _fresh(text, names.values()))
-        chosen = next((option for option in options if option.text == names[segment]), None)
-        sentences.append(_sentence(chosen, likes, items, words))
-    return [names[segment] for segment in range(len(liked))], sentences
+    if segments == 1:
+        return [Name(words.fill("All {users}"), words.fill(NO_TASTES))]
+    liked = (run.ratings.likes.T @ np.eye(segments, dtype=np.float32)[segment]).T.astype(float)
+    likes, families = [_Likes(own, liked.sum(axis=0)) for own in liked], _families(run)
+    by_text = {term.text: term for family in reversed(families) for term in family.terms}
+    names = {
+        number: _worded(
+            name.text, [by_text[text] for text in name.terms if text in by_text], likes[number], items, words
+        )
+        if name.terms
+        else name
+        for number, name in kept.items()
+    }
+    options = {number: _options(families, likes[number]) for number in range(segments) if number not in names}
+    by_habit = habits.names(run.dataset, run.ratings, segment) if options else []
+    for number in sorted(options, key=lambda number: -max((score for score, _ in options[number]), default=0)):
+        own = likes[number]
+        candidates = chain(
+            (_worded(_joined(chosen), chosen, own, items, words) for _, chosen in options[number]),
+            _as_fans(own, np.count_nonzero(segment == number), items, words),
+            (Name(text, f"{why} {_sentence(None, own, items, words)}") for text, why in by_habit[number]),
+            (Name(f"Segment {place}", _sentence(None, own, items, words)) for place in count(number + 1)),
+        )
+        names[number] = next(name for name in candidates if _is_fresh(name.text, list(names.values())))
+    return [names[number] for number in range(segments)]
 
 
-def _worth(labels: list[Term], everyone: list[_Likes]) -> float:
-    """How well one attribute tells the segments apart. Names read best when all come from the same one."""
-    return sum(max((likes.score(term.items) for term in labels), default=0) for likes in everyone)
+def _scores(shares: np.ndarray, lift: float = LIFT) -> np.ndarray:
+    """
+    For each row of shares p of a segment's likes and q of everyone's: p log(p / q) − (p − q), which is high for what
+    makes up much of the segment's likes and less of everyone's. It is 0 where p is not clearly above q.
+    """
+    own, usual = shares.T
+    is_marked = own > np.where(own >= BROAD, min(lift, BROAD_LIFT), lift) * usual
+    return np.where(is_marked, own * np.log(own.clip(1e-12) / usual.clip(1e-12)) - (own - usual), 0)
 
 
-def _joined(first: Term, second: Term) -> Term:
-    return Term(f"{first.text} & {second.text}", np.union1d(first.items, second.items))
-
-
-def _one_or_two(ranked: list[Term]) -> list[Term]:
-    """The best with each partner, then each alone."""
-    return [*(_joined(ranked[0], other) for other in ranked[1:] if not other.repeats(ranked[0])), *ranked]
-
-
-def _by_category(categories: list[Term], eras: list[Term], likes: _Likes) -> list[Term]:
-    """Such as "Action & Sci-Fi", "1990s Drama" or "Favourites of 1997"."""
-
-    def kinds_in(some: _Likes, share: float) -> list[Term]:
-        return _one_or_two(some.ranked([kind for kind in categories if some.shares(kind.items)[0] >= share])[:3])
-
-    kinds = kinds_in(likes, SHARE)
-    if not (ranked := likes.ranked([era for era in eras if likes.shares(era.items)[0] >= 2 * SHARE])):
-        return kinds
-    era = ranked[0]
-    dated = [
-        Term(f"{era.text} {kind.text}", np.intersect1d(era.items, kind.items))
-        for kind in kinds_in(likes.within(era.items), 2 * SHARE)
+def _families(run: Run) -> list[_Family]:
+    items = run.dataset.items
+    categories, eras = terms.categories(attributes(run, "items").values()), terms.eras(items)
+    dated = [Term(f"Favourites of {'the ' if era.text.endswith('s') else ''}{era.text}", era.items) for era in eras]
+    dated += [
+        Term(f"{era.text} {kind.text}", both)
+        for era in eras
+        if era.text.endswith("s")
+        for kind in (categories[0][:20] if categories else [])
+        if 1 < len(both := np.intersect1d(era.items, kind.items, assume_unique=True)) < len(era.items)
     ]
-    dated.append(Term(f"Favourites of {'the ' * era.text.endswith('s')}{era.text}", era.items))
-    if kinds and likes.score(era.items) < likes.score(kinds[0].items) / 2:
-        return kinds + dated
-    return dated + kinds
+    families = [_Family(labels, CATEGORY) for labels in categories]
+    likes = run.ratings.item_likes
+    phrases = [term for term in terms.phrases(items) if likes[term.items].max() <= LOPSIDED * likes[term.items].sum()]
+    families += [_Family(dated, 1, most=1), _Family(phrases, 1), _Family(_titles(run), TITLE)]
+    return [family for family in families if family.terms]
 
 
-def _by_phrases(items: pd.DataFrame, likes: _Likes) -> list[Term]:
-    """Such as "Hot Water Bottle & Jumbo Bag". A phrase must say more than the best single item does."""
-    least = likes.score(likes.telling[:1])
-    phrases = [each for each in terms.phrases(items, likes.telling[:TITLES]) if likes.score(each.items) > least]
-    whole = [each for each in phrases if not any(_completes(other, each, likes) for other in phrases)]
-    return _one_or_two(likes.ranked(whole))
-
-
-def _completes(longer: Term, phrase: Term, likes: _Likes) -> bool:
-    """Whether the phrase is mostly a part of the longer one, as "Water Bottle" is of "Hot Water Bottle"."""
-    return longer.words > phrase.words and likes.shares(longer.items)[0] > 0.6 * likes.shares(phrase.items)[0]
-
-
-def _by_example(items: pd.DataFrame, likes: _Likes) -> list[Term]:
-    """Whole titles. An id is no title."""
-    rows = likes.telling[:6]
-    titles = [
-        Term(_title(items, row), np.array([row])) for row in rows if items["name"].iat[row] != items["id"].iat[row]
+def _titles(run: Run) -> list[Term]:
+    """Of the most liked items, for a shop with so few that each is a kind of its own. An id is no title."""
+    items, popular = run.dataset.items, np.argsort(-run.ratings.item_likes, kind="stable")[: terms.MOST_LABELS]
+    titles = {int(row): _title(items, row) for row in popular if items["name"].iat[row] != items["id"].iat[row]}
+    return [
+        Term(title, np.array([row]))
+        for row, title in titles.items()
+        if len(title) <= LONGEST_TITLE and terms.is_plain(title) and not re.search(r"[,&]", title)
     ]
-    pairs = [_joined(first, second) for first, second in combinations(titles[:3], 2) if first.text != second.text]
-    return [*pairs, *(Term(f"Fans of {title.text}", title.items) for title in titles)]
+
+
+def _options(families: list[_Family], likes: _Likes) -> list[tuple[float, list[Term]]]:
+    """Sets of terms that cover enough, with their scores, the best first."""
+    found = [
+        (family.weight * likes.score(_union(chosen)), chosen)
+        for family in families
+        for chosen in _grown(family.shortlist(likes), likes, family.most)
+        if likes.cover(_union(chosen))[0] >= LEAST_COVER
+    ]
+    return sorted(found, key=lambda option: -option[0])
+
+
+def _grown(shortlist: list[Term], likes: _Likes, most: int) -> Iterator[list[Term]]:
+    """From each of the best few terms: it alone, then with whichever adds most, and so on."""
+    for lead in shortlist[:MOST_TERMS]:
+        chosen = [lead]
+        while True:
+            yield sorted(chosen, key=lambda term: -likes.score(term.items))
+            partners = [term for term in shortlist if len(chosen) < most and _may_join(term, chosen, likes)]
+            scores = [likes.score(_union([*chosen, term])) for term in partners]
+            if not partners or max(scores) < (1 + PARTNER) * likes.score(_union(chosen)):
+                break
+            chosen.append(partners[int(np.argmax(scores))])
+
+
+def _may_join(term: Term, chosen: list[Term], likes: _Likes) -> bool:
+    together = [*chosen, term]
+    repeated = likes.own[np.intersect1d(term.items, _union(chosen))].sum()
+    says_again = any(term.words <= each.words or each.words <= term.words for each in chosen)
+    is_readable = len(_joined(together)) <= LONGEST and sum(each.abbreviations for each in together) <= 1
+    return is_readable and not says_again and repeated <= OVERLAP * likes.own[term.items].sum()
+
+
+def _as_fans(likes: _Likes, members: int, items: pd.DataFrame, words: Words) -> Iterator[Name]:
+    """Where no kind of item is large enough, as among bands, a few items may still be what many members share."""
+    marked = []
+    for row in likes.telling[: 2 * MOST_TERMS]:
+        term = Term(_title(items, row), np.array([row]))
+        share, usual = likes.cover(term.items)
+        has_title = items["name"].iat[row] != items["id"].iat[row] and terms.is_plain(term.text)
+        if has_title and likes.own[row] >= FAN_SHARE * members and share > FAN_LIFT * usual:
+            marked.append(term)
+    for chosen in chain(combinations(marked, 2), combinations(marked, 1)):
+        yield Name(f"Fans of {_joined(chosen)}", _sentence(_union(chosen), likes, items, words))
+
+
+def _union(chosen: Sequence[Term]) -> np.ndarray:
+    return np.unique(np.concatenate([term.items for term in chosen]))
+
+
+def _joined(chosen: Sequence[Term]) -> str:
+    *first, last = (term.text for term in chosen)
+    if not first or any("&" in term.text for term in chosen):
+        return ", ".join([*first, last])
+    return f"{', '.join(first)} & {last}"
+
+
+def _is_fresh(text: str, taken: list[Name]) -> bool:
+    """Short enough, and not an earlier name's words over again."""
+    ours, *others = (set(re.findall(r"\w+", each.lower())) for each in (text, *(name.text for name in taken)))
+    return len(text) <= LONGEST and ours not in others
+
+
+def _worded(text: str, chosen: list[Term], likes: _Likes, items: pd.DataFrame, words: Words) -> Name:
+    if not chosen:  # the catalogue no longer has the words of a name that is kept
+        return Name(text, _sentence(None, likes, items, words))
+    rows = _union(chosen)
+    return Name(text, _sentence(rows, likes, items, words), [term.text for term in chosen], *likes.cover(rows))
+
+
+def _sentence(named: np.ndarray | None, likes: _Likes, items: pd.DataFrame, words: Words) -> str:
+    """The share of the segment's likes that go to the items it is `named` after, or else to its most telling ones."""
+    shared = likes.telling[likes.own[likes.telling] >= FEWEST_FANS]
+    rows = (shared if named is None else shared[np.isin(shared, named)])[:2]
+    if named is None and not len(rows):
+        return words.fill("Their {pairs} are alike, but spread over many {items}.")
+    covered = rows if named is None else named
+    examples = " and ".join(f"“{_title(items, row)}”" for row in rows)
+    if not examples:
+        examples = f"the {words.items} in their name"
+    elif len(covered) > len(rows):
+        examples = f"such {words.items} as {examples}"
+    share, usual = map(_percent, likes.cover(covered))
+    return f"{share.capitalize()} of their {words.pairs} are of {examples}, against {usual} of everyone else's."
 
 
 def _title(items: pd.DataFrame, row: int) -> str:
     return short_title(items["name"].iat[row], len(items["name"].iat[row])).strip(" ,.")
-
-
-def _fresh(name: str, taken: Iterable[str]) -> bool:
-    """Short enough, and not an earlier name's words over again."""
-    ours, *others = (set(re.findall(r"\w+", each.lower())) for each in (name, *taken))
-    return len(name) <= LONGEST and ours not in others
-
-
-def _sentence(name: Term | None, likes: _Likes, items: pd.DataFrame, words: Words) -> str:
-    """The share of the segment's likes that go to what it is named after, or else to its most telling items."""
-    shared = likes.telling[likes.ours[likes.telling] >= FEWEST_FANS]
-    broad = name is not None and len(name.items) > 2
-    rows = shared[np.isin(shared, name.items)][:2] if name and broad else shared[:2]
-    if not len(rows):
-        return words.fill("Their {pairs} are alike, but spread over many {items}.")
-    examples = " and ".join(f"“{_title(items, row)}”" for row in rows)
-    share, usual = map(_percent, likes.shares(name.items if name and broad else rows))
-    target = f"such {words.items} as {examples}" if broad else examples
-    return f"{share[0].upper()}{share[1:]} of their {words.pairs} are of {target}, against {usual} of everyone else's."
 
 
 def _percent(share: float) -> str:

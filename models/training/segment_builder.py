@@ -10,12 +10,13 @@ from models.core.progress import Tick
 from models.neighbours.lists import FEWEST_LIKES
 from models.segments import mixture, naming
 from models.segments.mixture import Mixture
+from models.segments.naming import Name
 from models.training.artifacts import SEGMENTS
 from models.training.lineage import Lineage
+from models.training.stored import new_segment_ids, segment_tastes, stored_segments
 
 if TYPE_CHECKING:
     from models.training.context import FitContext
-from models.training.stored import new_segment_ids, segment_tastes, stored_segments
 
 SAME = 0.4  # the share of two segments' members that they must have in common to be one segment
 COLOURS = 10
@@ -55,15 +56,24 @@ def _described(run: Run, found: Mixture, lineage: Lineage | None) -> Artifact:
         heirs = dict(enumerate(range(count))) if lineage.incremental else _matches(found, lineage)
         ids = [earlier.ids[heirs[number]] if number in heirs else id for number, id in enumerate(ids)]
         colours = _colours(count, heirs, earlier.colours)
-        kept = {new: earlier.given_names[old] for new, old in heirs.items() if earlier.sentences[old]}  # not format 1's
+        kept = {
+            new: Name(earlier.given_names[old], earlier.sentences[old], earlier.terms[old])
+            for new, old in heirs.items()
+            if lineage.incremental or earlier.terms[old]
+        }
         if lineage.incremental:
             before = np.where(lineage.items >= 0, earlier.items[lineage.items], -1)
             items = np.where(before >= 0, before, items)
-    liked = (run.ratings.likes.T @ np.eye(count, dtype=np.float32)[found.segment]).T
-    names, sentences = naming.describe(run, liked, kept)
+    names = naming.describe(run, found.segment, count, kept)
+    described = {
+        "names": [name.text for name in names],
+        "sentences": [name.sentence for name in names],
+        "terms": [name.terms for name in names],
+        "covers": [name.cover and [name.cover, name.usual] for name in names],
+    }
     return Artifact(
         arrays={"user_segment": found.segment, "item_segment": items, "tastes": found.tastes},
-        facts={"names": names, "sentences": sentences, "ids": ids, "colours": colours, "gain": found.gain},
+        facts=described | {"ids": ids, "colours": colours, "gain": found.gain},
     )
 
 

@@ -1,7 +1,6 @@
 """A run's fitted models, as they were stored. NumPy only."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy.sparse as sp
@@ -12,11 +11,7 @@ from models.core.cache import per_run
 from models.embeddings.embedding import Embedding
 from models.neighbours.lists import Neighbours
 from models.segments import mixture
-from models.training.artifacts import SEGMENTS
-
-if TYPE_CHECKING:
-    pass
-from models.training.artifacts import map_name
+from models.training.artifacts import SEGMENTS, map_name
 
 
 def stored_map(run: Run, model: str = "taste", dims: int = 2) -> Embedding:
@@ -37,6 +32,9 @@ class Segments:
     colours: list[int]  # places in the palette
     given_names: list[str]
     sentences: list[str]  # on what sets each apart; empty in format 1
+    terms: list[list[str]]  # the words or categories in each given name, if it has any
+    covers: list[tuple[float, float] | None]  # their share of the segment's likes, and of everyone else's
+    loose: list[bool]  # whether a segment failed to come back when the search was repeated
     tasteless: bool  # whether there is one segment because no groups beat chance
 
     @property
@@ -56,6 +54,9 @@ def stored_segments(run: Run) -> Segments:
         colours=facts.get("colours", list(range(len(given)))),
         given_names=given,
         sentences=facts.get("sentences", [""] * len(given)),
+        terms=facts.get("terms", [[]] * len(given)),
+        covers=[cover and tuple(cover) for cover in facts.get("covers", [None] * len(given))],
+        loose=facts.get("loose", [False] * len(given)),
         tasteless=len(given) == 1 and "gain" in facts,
     )
 

@@ -5,6 +5,7 @@ import scipy.sparse as sp
 
 from data.samples import demo
 from models.analysis.groups import contrasts
+from models.segments import terms
 from models.training.stored import assign_segments, stored_segments
 from tests import handmade
 
@@ -80,7 +81,7 @@ def test_names_come_from_shared_phrases_where_there_are_only_titles(tmp_path):
     looks = ["RED", "OWL", "TARTAN", "PLAIN", "FLORAL", "STRIPY"]
     bottles = [f"{look} HOT WATER BOTTLE" for look in looks]
     bags = [f"{size} BAG {look}" for size in ("JUMBO", "LUNCH") for look in looks[:3]]
-    assert names(tmp_path, name=bottles + bags) == ["Hot Water Bottle", "Jumbo Bag & Lunch Bag"]
+    assert names(tmp_path, name=bottles + bags) == ["Hot Water Bottle", "Bag"]
 
 
 def test_years_tell_segments_of_one_category_apart(tmp_path):
@@ -89,16 +90,42 @@ def test_years_tell_segments_of_one_category_apart(tmp_path):
     assert names(tmp_path, Genre=genre, Year=years) == ["Favourites of the 1940s–50s", "Favourites of 1999"]
 
 
-def test_a_word_alone_is_no_name_and_no_title_is_cut(tmp_path):
+def test_a_name_says_how_much_it_covers(tmp_path):
     hearts = [f"{look} heart" for look in ("Wicker", "Zinc", "Slate", "Wooden", "Felt", "Glass")]
-    assert names(tmp_path, name=hearts + [letter * 50 for letter in "UVWXYZ"]) == [
-        "Wicker heart & Zinc heart",
-        "Segment 2",
-    ]
+    run = handmade.islands(tmp_path, [90, 60], each=6, items={"name": hearts + [letter * 50 for letter in "AEIOUY"]})
+    found = stored_segments(run)
+    assert (found.names, found.covers) == (["Heart", "Niche Picks"], [(1, 0), None])
 
 
-def test_products_with_only_ids_give_numbered_names(tmp_path):
-    assert names(tmp_path) == ["Segment 1", "Segment 2"]
+@pytest.mark.parametrize(
+    ("title", "phrase"),
+    [
+        ("Pour une tasse rouge {}1", "Tasse"),
+        ("Set of 3 large bags {}9", "Bags"),
+        ("Für die große Küche {}-7", "Küche"),
+        ("Набор для чая {}2", "Чая"),
+        ("{}5 陶瓷茶杯", "陶瓷茶杯"),
+        ("FRZN PZZS {}0", None),
+    ],
+)
+def test_phrases_hold_no_filler_and_no_code_in_any_language(title, phrase):
+    items = pd.DataFrame({"id": [*"123"], "name": [title.format(letter) for letter in "abc"]})
+    assert [term.text for term in terms.phrases(items)] == ([phrase] if phrase else [])
+
+
+def test_labels_that_mean_nothing_alone_are_no_names():
+    labels = ["69", "Private", "S100205", "FRZN MEAT", "BBQ DVD", "SOFT DRINKS", "DVD", "Café", "緑茶"]
+    assert [label for label in labels if terms.is_plain(label)] == ["SOFT DRINKS", "DVD", "Café", "緑茶"]
+
+
+def test_a_segment_that_no_words_set_apart_is_named_for_how_it_buys(tmp_path):
+    likes = np.repeat([[1] * 8 + [0] * 3, [0] * 8 + [1] * 3], 60, axis=0)
+    found = stored_segments(handmade.stored(tmp_path, handmade.dataset(likes)))
+    assert (found.names[found.users[0]], found.names[found.users[-1]]) == ("A Bit of Everything", "Few Products")
+
+
+def test_segments_that_differ_only_in_ids_are_numbered(tmp_path):
+    assert stored_segments(handmade.islands(tmp_path, [60, 60])).names == ["Segment 1", "Segment 2"]
 
 
 def test_a_sentence_gives_the_true_shares(tmp_path):
@@ -127,7 +154,7 @@ def test_any_likes_are_assigned_by_the_stored_tastes(tmp_path):
 
 
 def test_an_editors_name_is_shown_by_id(tmp_path):
-    run = handmade.islands(tmp_path, [90, 60])
+    run = handmade.islands(tmp_path, [60, 60])
     run.segment_names = {stored_segments(run).ids[1]: "Regulars"}
     assert stored_segments(run).names == ["Segment 1", "Regulars"]
     assert stored_segments(run).given_names == ["Segment 1", "Segment 2"]
