@@ -1,5 +1,6 @@
 """What a user may say about how files are read. Whatever is left open is guessed."""
 
+from argparse import BooleanOptionalAction
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -10,8 +11,8 @@ NONE = "none"
 ALL = "all"
 """In place of a table: every one that has the same headings."""
 
-LISTS = ("ignore", "exclude_items", "exclude_users", "fees", "not_fees")
-OF_ONE_EXPORT = ("name", "table", "query", "users", "items", "since", "until")
+LISTS = ("ignore", "exclude_items", "exclude_users", "fees", "not_fees", "accept")
+OF_ONE_EXPORT = ("name", "table", "query", "users", "items", "since", "until", "accept")
 
 ENCODINGS = {
     "Central European": "cp1250", "Cyrillic": "cp1251", "Western": "cp1252", "Greek": "cp1253", "Turkish": "cp1254",
@@ -40,13 +41,16 @@ class Choices:
     items: str | None = _choice("--items", f"the table of products, or '{NONE}'", metavar="FILE")
     header: str | None = _choice("--header", "whether the table has a row of headings", choices=("yes", "no"))
     encoding: str | None = _choice("--encoding", "of text that is not Unicode or Western, as cp1251", metavar="NAME")
-    wide: bool | None = _choice("--wide", "there is a row per user and a column per item", action="store_true")
-    baskets: bool | None = _choice("--baskets", "each row lists the products of one basket", action="store_true")
+    wide: bool | None = _choice("--wide", "there is a row per user and a column per item", action=BooleanOptionalAction)
+    baskets: bool | None = _choice(
+        "--baskets", "each row lists the products of one basket", action=BooleanOptionalAction
+    )
     ignore: Sequence[str] | None = _choice(
         "--ignore", "a column of any table to leave out", action="append", metavar="COLUMN"
     )
 
     keep_names: bool | None = _choice("--keep-names", "store customers' names, as their labels", action="store_true")
+    keep_emails: bool | None = _choice("--keep-emails", "store customers' emails, for exports", action="store_true")
     user: str | None = _column("--user-column", "user or customer ids")
     item: str | None = _column("--item-column", "item or product ids")
     rating: str | None = _column("--rating-column", "ratings")
@@ -57,6 +61,8 @@ class Choices:
     order: str | None = _column("--order-column", "order numbers")
     date: str | None = _column("--date-column", "dates")
     item_name: str | None = _column("--item-name-column", "item names")
+    consent: str | None = _column("--consent-column", "consent to marketing")
+    stock: str | None = _column("--stock-column", "what is in stock")
 
     kind: str | None = _choice("--kind", "what rows are; every event is a like", choices=("ratings", "events"))
     like: float | None = _choice("--like", "the lowest rating that counts as a like", type=float, metavar="T")
@@ -83,6 +89,9 @@ class Choices:
     )
     exclude_users: Sequence[str] | None = _choice(
         "--exclude-user", "a user to leave out, by id or name", action="append", metavar="USER"
+    )
+    accept: Sequence[str] | None = _choice(
+        "--accept", "let an update go on in spite of what it asks about", action="append", metavar="WHAT"
     )
 
 

@@ -11,8 +11,8 @@ from components.data.values import Values, shown
 from components.widgets import theme
 from data.choices import ALL, DISCOUNTS, ENCODINGS, NONE
 from data.history.dataset import Dataset
+from data.questions import Question
 from data.reading.reader import Reading
-from data.sources.question import Question
 from data.sources.table import Table
 
 FORM, ANSWER = "data-choice", "data-answer"
@@ -39,6 +39,7 @@ OPTIONS = {
     "date_order": ("Dates", {"day": "Day first", "month": "Month first"}),
     "baskets": ("Baskets", {"no": "A row has one product", "yes": "A row lists a basket"}),
     "keep_names": ("Customers' names", {"no": "Are not stored", "yes": "Are stored, as labels"}),
+    "keep_emails": ("Customers' emails", {"no": "Are not stored", "yes": "Are stored, for exports"}),
     "discount_as": ("A discount is", {value: label for label, value in DISCOUNTS.items()}),
 }
 PERIOD = {"since": "From", "until": "To"}
@@ -46,9 +47,7 @@ FOLDED = {*OPTIONS, "table", "users", "items", "not_rated", "lowest", "highest",
 
 
 def question(asked: Question) -> Component:
-    answers = [
-        dmc.Radio(label=label, value=shown(value)) for label, value in list(asked.answers.items())[:MOST_ANSWERS]
-    ]
+    answers = [dmc.Radio(label=str(each), value=shown(each.value)) for each in asked.answers[:MOST_ANSWERS]]
     group = dmc.RadioGroup(dmc.Group(answers, mt="xs"), id={"group": ANSWER, "choice": asked.choice}, label=asked.text)
     return dmc.Alert(group, title="One question first", mb="md")
 

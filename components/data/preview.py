@@ -16,10 +16,10 @@ from components.widgets import theme
 from data.choices import NONE
 from data.errors import DataError, NotFound, StoreError
 from data.history.dataset import Dataset
+from data.questions import Question
 from data.reading.reader import Reading
 from data.reading.summary import as_json, decoding
 from data.sources.finding import stem
-from data.sources.question import Question
 from data.sources.table import Table
 from data.words import clipped
 from models import workflows
@@ -64,7 +64,9 @@ def register(app: Dash, services: Services) -> None:
     def show(upload: Values | None, _form: Any, _answer: Any, state: Values | None) -> Any:
         if not upload:
             return None, None, None, True
-        services.require_editor()
+        if not services.can_edit():  # an editor who used this tab before has left it
+            set_props(UPLOAD, {"data": None})
+            return None, None, None, True
         earlier = _target(services, upload)
         if state and state["upload"]["id"] == upload["id"]:
             chosen = _chosen(state, *ctx.inputs_list[1:])

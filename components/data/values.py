@@ -10,7 +10,7 @@ Values = dict[str, Any]
 """By the name of a choice, but for `lowest` and `highest`, which make up the scale."""
 
 SHAPE = ("table", "header", "wide", "baskets")
-SWITCHES = ("wide", "baskets", "keep_names")
+SWITCHES = ("wide", "baskets", "keep_names", "keep_emails")
 OF_COLUMNS = (*CHOSEN, "ignore", "discount_as", "guest")
 OF_RATINGS = ("like", "lowest", "highest", "not_rated")
 

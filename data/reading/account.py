@@ -39,6 +39,7 @@ def of_choices(rows: Rows, table: Table, kind: str, is_wide: bool) -> dict[str, 
 def of_rows(rows: Rows, dataset: Dataset) -> dict[str, Any]:
     skipped, kept = sum(entry.rows for entry in rows.skipped), int(rows.keep.sum())
     counts = {"rows_read": kept + skipped, "rows_merged": kept - len(dataset.pairs), "rows_skipped": skipped}
+    counts["guest_rows"] = kept - int(rows.of_customers.sum())
     return counts | {"skipped": [asdict(entry) for entry in rows.skipped], "dates": dataset.dates}
 
 
@@ -49,10 +50,11 @@ def of_tables(
     used = {*main, *(found.table.name for found in lookups)}
     unused = [source.name for source in files.own if source.name not in used]
     encodings = [each.encoding for each in (rows.roles.table, *(found.table for found in lookups)) if each.encoding]
+    mapped = {"user": dataset.users["id"], "item": dataset.items["id"][dataset.sold]}
     return {
         "tables": main,
         "encoding": next((each for each in encodings if not each.lower().startswith("utf")), None),
-        "matches": [at.summary(sides[at.side].ids, getattr(dataset, f"{at.side}s")["id"]) for at in lookups],
+        "matches": [at.summary(sides[at.side].ids, mapped[at.side]) for at in lookups],
         "unused_tables": unused,
         "notes": rows.notes + [str(error) for name, error in files.unreadable.items() if name in unused],
     }
@@ -60,7 +62,7 @@ def of_tables(
 
 def remarks(rows: Rows, naming: list[str], refused: list[str]) -> list[str]:
     """`naming` are the headings of the users' names, and `refused` those that are no attributes."""
-    roles, counts, notes = rows.roles, np.bincount(rows.ids["user"].codes[rows.keep]), []
+    roles, counts, notes = rows.roles, np.bincount(rows.ids["user"].codes[rows.of_customers]), []
     if np.count_nonzero(counts) >= MANY_USERS and (share := counts.max() / counts.sum()) >= DOMINANT:
         busiest = rows.ids["user"].values[counts.argmax()]
         notes.append(f"Customer {busiest} has {share:.0%} of the rows. If that id stands for guests, leave it out.")

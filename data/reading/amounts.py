@@ -5,9 +5,9 @@ from itertools import permutations
 import numpy as np
 
 from data.choices import DISCOUNTS, NONE
+from data.questions import Question
 from data.reading.contents import JUDGED_ROWS
 from data.reading.roles import Roles
-from data.sources.question import Question
 from data.sources.vocabulary import GROSS, is_code, is_known, means, rank
 
 DEEPEST_CUT, HIGHEST_TAX = 0.3, 1.35  # what a total may be, over price times quantity

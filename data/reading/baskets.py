@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from data.questions import Question
 from data.reading.wide import melted, numbered
 from data.sources.column import Column
-from data.sources.question import Question
 from data.sources.table import Table
 from data.sources.vocabulary import ranked
 

@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 
 from data.errors import DataError
+from data.questions import Question
 from data.reading.numbers import MOSTLY, decimal_mark, is_missing, parse_numbers
 from data.sources.column import NO_DATE, NO_NUMBER, Column
-from data.sources.question import Question
 from data.sources.vocabulary import MONTH
 
 UNIT = "datetime64[us]"

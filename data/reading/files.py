@@ -7,11 +7,11 @@ from pathlib import Path
 
 from data.choices import ALL, Choices
 from data.errors import DataError
+from data.questions import Question
 from data.reading import exports, joins, movielens
 from data.sources import databases, vocabulary
 from data.sources.finding import CLUTTER, Source, find_sources, stem, typed_sources
 from data.sources.own_output import is_output
-from data.sources.question import Question
 from data.sources.table import Table
 
 MOST_SIBLINGS, LARGEST_SIBLING = 12, 200_000_000

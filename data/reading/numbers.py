@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from data.questions import Question
 from data.sources.column import NO_NUMBER, Column, normalised
-from data.sources.question import Question
 from data.sources.vocabulary import CURRENCY, SIGN
 
 PLAIN = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"

@@ -13,7 +13,7 @@ from data.choices import LISTS, NONE, Choices, following
 from data.errors import DataError
 from data.history import interactions
 from data.history.dataset import Dataset, assemble
-from data.reading import account, amounts, attributes, baskets, joins, money, scale, wide
+from data.reading import account, amounts, attributes, baskets, joins, marketing, money, scale, wide
 from data.reading.files import Files
 from data.reading.roles import CHOSEN, Roles
 from data.reading.rows import Rows, read_rows
@@ -98,13 +98,17 @@ class Reading:
         dataset, name = self.content, self.table.name
         if self.adding:
             return dataset
-        counts = {side: len(getattr(dataset, f"{side}s")) for side in NOUNS}
+        counts = {"user": len(dataset.users), "item": int(dataset.sold.sum())}
         advice = "so there is no map to draw. Export more of the data, or choose other columns."
         for side in NOUNS:
             if counts[side] < 2:
                 raise DataError(f"{name} has only one {NOUNS[side]} in “{self.roles[side]}”, {advice}")
+        products = dataset.items[dataset.sold]
+        has_catalogue = (products["name"] != products["id"]).any() or len(
+            products.select_dtypes(["category", "object"], ["str"]).columns
+        ) > 0
         for side, other in permutations(NOUNS):
-            if counts[side] == len(dataset.pairs):
+            if counts[side] == len(dataset.pairs) and not has_catalogue:
                 raise DataError(f"No two {NOUNS[other]}s in {name} share a {NOUNS[side]}, {advice}")
         return dataset
 
@@ -112,10 +116,12 @@ class Reading:
     def content(self) -> Dataset:
         choices, rows = self.choices, read_rows(self.roles, self.is_wide, self.adding)
         sides = self._sides(rows)
-        lines = _interactions(rows)
-        tables, refused = _tables(rows, sides, lines)
-        name, kind = (choices.name or "").strip() or self.files.name, "ratings" if "rating" in lines else "events"
-        dataset = assemble(lines=lines, fees=self._fees(sides["item"], rows), name=name, kind=kind, like=1.0, **tables)
+        contacts, stock = marketing.contacts(sides["user"], rows), marketing.stock(sides["item"], rows)
+        tables, refused = _tables(rows, sides, _interactions(rows))
+        tables["contacts"] = contacts[contacts["id"].isin(tables["users"]["id"])]
+        tables["stock"] = stock[stock["id"].isin(tables["items"]["id"])]
+        name, kind = (choices.name or "").strip() or self.files.name, "ratings" if "rating" in rows.values else "events"
+        dataset = assemble(fees=self._fees(sides["item"], rows), name=name, kind=kind, like=1.0, **tables)
         if not (len(dataset.users) or self.adding):
             raise DataError(f"Every purchase in {self.table.name} was returned, is a fee, or has a quantity of zero.")
         if kind == "ratings":
@@ -147,7 +153,8 @@ class Reading:
         if "rating" not in rows.values and self.roles.taken.keys() & {"price", "spend", "order", "item_name"}:
             found |= money.are_fees(items.names)
         found &= ~items.marked(self.choices.not_fees, self.optional)
-        return tuple(items.ids[found & _present(rows.ids["item"].codes[rows.keep], items.listed)])
+        is_charged = rows.of_customers | (rows.keep & (rows.values.get("spend", 1) != 0))  # not a mere note on stock
+        return tuple(items.ids[found & _present(rows.ids["item"].codes[is_charged], items.listed)])
 
 
 def _interactions(rows: Rows) -> pd.DataFrame:
@@ -167,14 +174,17 @@ def _tables(rows: Rows, sides: dict[str, Directory], lines: pd.DataFrame) -> tup
     """The users, items and orders, to whose rows `lines` then refer, and the headings that were not admitted."""
     last = lines["time"].max() if "time" in lines else None
     now, tables, refused = pd.Timestamp.now() if pd.isna(last) else last, {}, []
+    of_guest = lines["user"].to_numpy() == 0
     for name, side in sides.items():
-        kept = _renumber(lines, name, side.listed)
+        kept = _renumber(lines, name, side.listed, has_blank=name == "user")
         tables[f"{name}s"], out = attributes.describe(side, kept, rows.roles.choices, now if name == "user" else None)
         refused += out
     if "order" in lines:  # the first id is "", for no order
-        kept = _renumber(lines, "order", _present(rows.cancelled, rows.ids["order"].values.eq("").to_numpy()))
-        tables["orders"] = pd.DataFrame({"id": rows.ids["order"].values[kept][1:].reset_index(drop=True)})
-        lines["order"] -= 1
+        orders = rows.ids["order"].values
+        kept = _renumber(lines, "order", _present(rows.cancelled, np.zeros(len(orders), bool)), has_blank=True)
+        tables["orders"] = pd.DataFrame({"id": orders[kept].reset_index(drop=True)})
+    tables["guest_lines"] = lines[of_guest].drop(columns="user")
+    tables["lines"] = lines[~of_guest].reset_index(drop=True) if of_guest.any() else lines
     return tables, refused
 
 
@@ -184,8 +194,9 @@ def _present(codes: np.ndarray, listed: np.ndarray) -> np.ndarray:
     return present
 
 
-def _renumber(lines: pd.DataFrame, name: str, listed: np.ndarray) -> np.ndarray:
+def _renumber(lines: pd.DataFrame, name: str, listed: np.ndarray, has_blank: bool) -> np.ndarray:
     """Numbers the users, items or orders that have a line or are listed without gaps, and returns which they are."""
     present = _present(lines[name].to_numpy(), listed)
+    present[0] &= not has_blank  # no id at all, which becomes -1
     lines[name] = (np.cumsum(present, dtype=np.int32) - 1)[lines[name].to_numpy()]
     return present

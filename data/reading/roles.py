@@ -5,11 +5,11 @@ import pandas as pd
 
 from data.choices import NONE, Choices
 from data.errors import DataError
+from data.questions import Question
 from data.reading import exports
 from data.reading.contents import JUDGED_ROWS, Contents, as_scores
 from data.reading.ids import spread
 from data.sources.column import Column
-from data.sources.question import Question
 from data.sources.table import Table
 from data.sources.vocabulary import ITEM, MONEY, MONTH, SURELY_RATING, TRAIT, is_code, is_known, means, rank, ranked
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from data.choices import NONE
 from data.errors import DataError
+from data.questions import Question
 from data.reading import dates, ids, money, scale
 from data.reading.contents import as_scores
 from data.reading.numbers import read_numbers
 from data.reading.overlaps import superseded
 from data.reading.roles import AMOUNTS, Roles
 from data.sources.column import Column
-from data.sources.question import Question
 from data.sources.table import Skipped
 from data.sources.vocabulary import A_RETURN, CANCELLED, REFUNDED, ROW_TYPE, means, ranked
 
@@ -31,6 +31,7 @@ class Rows:
     roles: Roles
     keep: np.ndarray
     skipped: list[Skipped]
+    adding: bool = False
     may_be_empty: bool = False
     cancelled: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # the codes of such orders
     ids: dict[str, Column] = field(default_factory=dict)  # for "user", "item" and perhaps "order"
@@ -38,6 +39,11 @@ class Rows:
     back: np.ndarray = field(default_factory=lambda: np.zeros(1))
     settled: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def of_customers(self) -> np.ndarray:
+        """The rows still in, less those of guests."""
+        return self.keep & self.ids["user"].filled
 
     def drop(self, reason: str, unwanted: np.ndarray) -> None:
         rows = np.flatnonzero(unwanted & self.keep)
@@ -69,7 +75,7 @@ class Rows:
 
 def read_rows(roles: Roles, wide: bool, adding: bool) -> Rows:
     table = roles.table
-    rows = Rows(roles, np.ones(len(table), bool), list(table.skipped), notes=[*table.notes, *roles.notes])
+    rows = Rows(roles, np.ones(len(table), bool), list(table.skipped), adding, notes=[*table.notes, *roles.notes])
     _set_ids(rows, adding)
     if heading := roles["date"]:
         order = roles.choices.date_order or (roles.export.date_order if roles.export else None)
@@ -77,7 +83,11 @@ def read_rows(roles: Roles, wide: bool, adding: bool) -> Rows:
     cancelled, refunded = _statuses(rows)
     if len(table.starts) > 1:
         rows.drop("also in a newer file", superseded(table, rows.ids, rows.values.get("time"), cancelled | refunded))
-    rows.drop("no customer", ~rows.ids["user"].filled)
+    if roles["rating"]:
+        rows.drop("no customer", ~rows.ids["user"].filled)
+    elif roles["user"] in table.of_order and not table.lists:
+        is_found = np.logical_or.reduce([table.columns[at].filled for at in table.of_order if at in table.columns])
+        rows.drop("its order is not listed", ~is_found)
     rows.may_be_empty = adding and bool(cancelled.any())
     if "order" in rows.ids:
         rows.cancelled = rows.ids["order"].codes[cancelled & rows.keep]

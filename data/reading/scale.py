@@ -7,8 +7,8 @@ import pandas as pd
 
 from data.choices import NONE, Choices
 from data.errors import DataError
+from data.questions import Question
 from data.reading.numbers import parse_numbers
-from data.sources.question import Question
 
 LIKED_FROM = 0.7  # of the way up the scale: 4 of 1 to 5, 3 of 0.5 to 4
 FEWEST_LIKED = 0.1

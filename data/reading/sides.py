@@ -1,13 +1,14 @@
 """Gathers what the tables say about users and about items."""
 
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from data.choices import NONE
 from data.errors import DataError
+from data.questions import FLAGS, Question
 from data.reading import joins, lookups
 from data.reading.contents import JUDGED_ROWS
 from data.reading.files import Files
@@ -17,7 +18,6 @@ from data.reading.rows import Rows
 from data.sources import vocabulary
 from data.sources.column import Column, normalised
 from data.sources.finding import Source
-from data.sources.question import FLAGS, Question
 from data.sources.table import Table
 
 SURE, STEADY = 0.9, 0.8
@@ -28,12 +28,14 @@ OF_ORDER = "|".join(at for role in ("spend", "discount", "refund", "order") for 
 class Directory:
     """A row for each id of the main table, and then for those that are only `listed`. An id stands for no name."""
 
+    name: str  # "user" or "item"
     ids: pd.Series
     names: pd.Series
     naming: list[str]  # the headings that the names come from
     columns: dict[str, Column]
     tables: list[Lookup]
     listed: np.ndarray
+    roles: dict[str, str] = field(default_factory=dict)  # by heading, for columns that are no attributes
 
     def marked(self, wanted: Sequence[str] | None, optional: Set[str]) -> np.ndarray:
         """Those that are given, by id or else by name."""
@@ -75,13 +77,13 @@ def _side(rows: Rows, side: str, tables: list[Lookup], own: list[str]) -> Direct
         columns |= {at: columns[at].filled_from(each) if at in columns else each for at, each in more.items()}
     names = normalised(names.str.replace(r"\s+", " ", regex=True))
     return Directory(
-        ids, names.mask(names == "", ids), [at for each, _ in parts for at in each], columns, tables, listed
+        side, ids, names.mask(names == "", ids), [at for each, _ in parts for at in each], columns, tables, listed
     )
 
 
 def _owner(rows: Rows, heading: str) -> str | None:
     """The side, "user" or "item", for which the column keeps one value. None if it varies by row, or never."""
-    judged = np.flatnonzero(rows.keep[:JUDGED_ROWS] & rows.roles.table.columns[heading].filled[:JUDGED_ROWS])
+    judged = np.flatnonzero((rows.of_customers & rows.roles.table.columns[heading].filled)[:JUDGED_ROWS])
     column = rows.roles.table.columns[heading][judged]
     if column.variety < 2 or vocabulary.means(heading, f"{OF_ORDER}|.*{vocabulary.SPEND}"):
         return None
@@ -102,8 +104,10 @@ def _owner(rows: Rows, heading: str) -> str | None:
 def _usual(rows: Rows, side: str, heading: str, size: int) -> Column:
     """The commonest value for each of the side's ids, and of several the first in the alphabet."""
     column = rows.roles.table.columns[heading]
-    filled = rows.keep & column.filled
-    ids, codes, counts = _tally(rows.ids[side].codes[filled], column[filled])
+    filled, owners = rows.of_customers & column.filled, rows.ids[side].codes
+    if side == "item":  # guests' lines are often the shop's own notes, so they only fill gaps
+        filled |= rows.keep & column.filled & (np.bincount(owners[filled], minlength=size) == 0)[owners]
+    ids, codes, counts = _tally(owners[filled], column[filled])
     best = np.lexsort((column.values.array.argsort().argsort()[codes], -counts, ids))
     usual, best = np.zeros(size, np.int32), best[np.diff(ids, prepend=-1) > 0]
     usual[ids[best]] = codes[best]

@@ -17,7 +17,7 @@ def as_json(dataset: Dataset) -> dict[str, Any]:
         "name": dataset.name,
         "kind": dataset.kind,
         "users": len(dataset.users),
-        "items": len(dataset.items),
+        "items": int(dataset.sold.sum()),
         "interactions": len(pairs),
     }
     if dataset.kind == "ratings":
@@ -29,6 +29,7 @@ def as_json(dataset: Dataset) -> dict[str, Any]:
         lines = dataset.interactions
         facts["spend"] = round(float(lines["spend"].sum()), 2)
         facts["spend_off_map"] = round(float(lines["spend"][lines["user"] >= len(dataset.users)].sum()), 2)
+        facts["guest_spend"] = round(float(dataset.guest_lines["spend"].sum()), 2) if dataset.has_guests else None
     for side, table in (("user", dataset.users), ("item", dataset.items)):
         facts[f"{side}_attributes"] = [heading for heading in table if heading not in LABELS]
     if dataset.fees:
@@ -70,6 +71,8 @@ def findings(facts: dict[str, Any]) -> list[str]:
         lines[0] = f"{facts['export']}. Every purchase is a like."
     if "spend" in facts:
         lines.append(f"Spend comes to {facts['spend']:,.2f}{currency}, net of returns.")
+    if guest_spend := facts.get("guest_spend"):
+        lines.append(f"Guests, whose lines name no customer, spent another {guest_spend:,.2f}{currency}.")
     if off_map := facts.get("spend_off_map"):
         lines.append(
             f"Customers who kept no product are not on the map. Their lines come to {off_map:,.2f}, and those of the "

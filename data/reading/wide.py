@@ -7,12 +7,12 @@ import pandas as pd
 
 from data.choices import NONE, Choices
 from data.errors import DataError
+from data.questions import Question
 from data.reading.contents import Contents
 from data.reading.numbers import as_numbers
 from data.reading.roles import CHOSEN, Roles
 from data.sources import vocabulary
 from data.sources.column import Column
-from data.sources.question import Question
 from data.sources.table import Table
 
 FEWEST_ITEMS, FEWEST_WITHOUT_IDS = 3, 8

@@ -17,9 +17,9 @@ import pyarrow.csv
 
 from data.choices import ENCODINGS, Choices
 from data.errors import DataError
+from data.questions import Question
 from data.sources import header, limits
 from data.sources.column import PADDING, Column
-from data.sources.question import Question
 from data.sources.table import OVERLONG, Table, skip
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]

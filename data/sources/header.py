@@ -89,7 +89,11 @@ def _usual_width(rows: Rows) -> int:
 
 
 def _known(row: list[str]) -> int:
-    return sum(vocabulary.is_known(cell) for cell in row[:100] if not cell.isdigit())
+    return sum(
+        vocabulary.is_known(cell)
+        for cell in row[:100]
+        if not cell.isdigit() and not vocabulary.means(cell, vocabulary.NO)
+    )
 
 
 def _first_row(rows: Rows) -> int:

@@ -124,7 +124,31 @@ ROLES = {
     "user_name": (f"(?:{USER}|billing|full){NAME}|{NAME}{USER}", USER),
     "order": (f"(?:sales?)?{ORDER}ids?", f"(?:sales?)?{ORDER}{ID}?|{ID}{ORDER}|(?:sale|ticket|bill|cart|txn|bon){ID}"),
     "status": (".*(?:status|statut|estado|stato|etat|situacao|durum|статус).*|state",),
+    "consent": (  # the first says who has declined
+        "(?!.*(?:sms|reason|phone|call)).*(?:unsub(?:scribe.*)?|opt(?:ed)?out.*|(?:dont|not)(?:contact|e?mail|market).*"
+        "|abgemeldet|werbesperre|desinscrit|desabonne|afgemeld)|no(?:marketing|e?mails?|contact)|dnc",
+        "(?!.*(?:sms|whatsapp|phone|cookie|source|level|updated|reason)).*(?:(?:accepts?|allows?|ok|can)"
+        "(?:to)?(?:e?mail)?(?:marketing|e?mails?|contact)|consent|opt(?:ed)?in|newsletter|marketing(?:permission|allowed"
+        "|status|state|ok)|einwilligung|toestemming|nieuwsbrief|boletin|zgoda).*"
+        "|(?:is|e?mail)?(?:subscribed|marketing|marketable|contactable)",
+    ),
+    "stock": (  # the first says what is not available, and the last does so only in words
+        "(?:is)?(?:discontinued|outstock|soldout|delisted|ausverkauft|descatalogado|agotado|epuise)(?:at|on|date)?",
+        f"(?:is|{QUANTITY}|variant|current)?(?:(?:in|en|em)?(?:stock|estoque)|inventory|onhand|availab(?:le|ility)|active"
+        f"|(?:lager)?bestand|verfugbar|disponible|existencias|voorraad|giacenza|остаток)(?:{QUANTITY}|level|status|onhand)?",
+        f"{ITEM}?(?:status|state|statut|estado|stato)",
+    ),
 }
+YES = _any("true t yes y x 1 ja oui si sim tak evet да")
+NO = _any("false f no n 0 nein non nao nee nie hayir нет")
+SUBSCRIBED = _any("subscribed opt(?:ed)?in granted given accepted agreed consented confirmed active angemeldet")
+ON_SALE = _any(
+    "instock lowstock available active published enabled onbackorder preorder verfugbar lieferbar disponible"
+)
+WITHDRAWN = _any(
+    "outstock outofstock soldout discontinued unavailable notavailable inactive archived draft disabled delisted "
+    "retired obsolete endlife ausverkauft nichtlieferbar agotado descatalogado esgotado epuise esaurito uitverkocht"
+)
 CANCELLED = _any(
     "(?:wc)?(?:cancell?ed|failed) void(?:ed)? declined rejected storniert abgebrochen fehlgeschlagen annulee? echouee? "
     "cancelad[oa] anulad[oa] rechazad[oa] recusad[oa] annullat[oa] geannuleerd anulowan[eoy] makulerad iptal отмен[её]н"
@@ -193,7 +217,7 @@ def ranked(headings: list[str], role: str) -> list[str]:
 
 def is_known(heading: str) -> bool:
     """Whether it is a heading that says anything here."""
-    has_role = any(rank(heading, role) is not None for role in ROLES if role != "status")
+    has_role = any(rank(heading, role) is not None for role in ROLES if role not in ("status", "consent", "stock"))
     return has_role or means(heading, f"{ID}|{NAME}|{TRAIT}|status")
 
 

@@ -13,8 +13,8 @@ import pytest
 import xlsxwriter
 
 from data.errors import DataError
+from data.questions import Question
 from data.reading import summary
-from data.sources.question import Question
 from tests.tables import by_id, delimited, pairs, workbook
 
 NAMES = ["Teapot", "Mug", "Tray", "Kettle", "Spoon", "Jar", "Cosy"]
@@ -215,7 +215,7 @@ def test_sales_are_found_by_their_links_and_lost_orders_are_reported(read):
         "b.csv": csv({"VisitCode": L["order"], "SKU": L["sku"], "Qty": L["qty"], "Price": L["price"]}),
     }
     dataset = read(files | {"a.csv": tickets.replace('"', "")})
-    assert (facts(dataset), len(dataset.unmapped_items)) == ((9, 7, PAID), 193)
+    assert (facts(dataset), (~dataset.sold).sum()) == ((9, 7, PAID), 193)
     assert "is not in a.csv: 3." in read(files | {"a.csv": tickets.rpartition("1030")[0]}).summary["notes"][0]
     with pytest.raises(DataError, match=r"Rows of a\.csv skipped"):
         read(files | {"a.csv": tickets.replace('"Lane, 5"', "Lane,5", 4)})

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from data.errors import DataError
-from data.sources.question import Question
+from data.questions import Question
 from tests.tables import by_id, delimited, pairs
 
 ORDERS = [
@@ -110,7 +110,7 @@ def test_two_plausible_rating_columns_raise_a_question(read):
     text = delimited(
         [["user", "item", "food_rating", "service_rating"], *([*row, 6 - row[2]] for row in rated([1, 4, 5]))]
     )
-    with pytest.raises(Question, match=r"food_rating.*service_rating.*--rating-column service_rating"):
+    with pytest.raises(Question, match=r"(?s)food_rating.*service_rating.*--rating-column service_rating"):
         read(text)
     assert set(read(text, rating="service_rating").pairs["value"]) == {1, 2, 5}
     assert set(read(text.replace("food_rating", "rating")).pairs["value"]) == {1, 4, 5}
@@ -119,7 +119,7 @@ def test_two_plausible_rating_columns_raise_a_question(read):
 @pytest.mark.parametrize("blank", [0, -1, 99])
 def test_a_value_that_may_mean_not_rated_raises_a_question(read, blank):
     rows = rated([blank, 1, 2, 3, 4, 5], p=[0.5, 0.1, 0.1, 0.1, 0.1, 0.1])
-    with pytest.raises(Question, match=f"--not-rated {blank} or --not-rated none"):
+    with pytest.raises(Question, match=f"(?s)--not-rated.{blank} .*--not-rated none"):
         read(delimited([["user", "item", "rating"], *rows]))
     assert len(read(delimited(rows), not_rated=str(blank)).pairs) == sum(row[2] != blank for row in rows)
     assert len(read(delimited(rows), not_rated="none").pairs) == 400

@@ -31,9 +31,11 @@ def test_quantities_add_up_and_returns_subtract(read):
 def test_the_summary_accounts_for_every_row(read):
     dataset = read(ORDERS)
     facts = summary.as_json(dataset)
-    assert [facts[name] for name in ("rows_read", "interactions", "rows_merged", "rows_skipped")] == [10, 3, 5, 2]
-    assert skipped(dataset) == {"no customer": [9, 10]}
-    assert "2 skipped: no customer (table.csv, lines 9, 10)" in summary.as_text(dataset)
+    assert [facts[name] for name in ("rows_read", "interactions", "rows_merged", "rows_skipped")] == [10, 3, 7, 0]
+    assert (facts["guest_rows"], facts["guest_spend"], facts["spend"]) == (2, 25, 1041)
+    assert dataset.everyone("items")["id"][dataset.guest_lines["item"]].tolist() == ["1", "2"]
+    fewer = read(ORDERS, until="2024-02-29")
+    assert "2 skipped: after 2024-02-29 (table.csv, lines 4, 11)" in summary.as_text(fewer)
 
 
 def test_the_latest_rating_wins_by_date_and_else_by_line(read):

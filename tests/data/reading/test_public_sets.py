@@ -3,8 +3,8 @@
 import pytest
 
 from data.choices import Choices
+from data.questions import Question
 from data.reading import read_dataset, summary
-from data.sources.question import Question
 from tests.tables import by_id
 
 
@@ -38,6 +38,6 @@ def test_read_after_questions(real_data, path, answers, pairs):
     for choice, answer in answers.items():
         with pytest.raises(Question) as asked:
             read_dataset(real_data / path, Choices(**given))
-        assert (asked.value.choice, next(iter(asked.value.answers.values()))) == (choice, answer)
+        assert (asked.value.choice, asked.value.answers[0].value) == (choice, answer)
         given[choice] = answer
     assert len(read_dataset(real_data / path, Choices(**given)).pairs) == pairs

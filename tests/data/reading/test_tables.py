@@ -5,8 +5,8 @@ import pytest
 
 from data.choices import Choices
 from data.errors import DataError
+from data.questions import Question
 from data.reading import read_dataset
-from data.sources.question import Question
 from tests.tables import archive, by_id, delimited, pairs, skipped, workbook
 
 ORDERS = [["customer_id", "product_id", "quantity"], [1, 1, 1], [1, 2, 2], [2, 2, 1], [3, 3, 4], [3, 1, 1]]
@@ -33,8 +33,8 @@ def test_users_and_items_get_names_and_typed_attributes(read, content):
     dataset = read(content, keep_names=True)
     users = dataset.users
     assert list(users["name"]) == ["Test One", "Test Two", "3"]
-    assert by_id(dataset.items, "name") == {"1": "Mug", "2": "Pot", "3": "3"}
-    assert list(dataset.items["Tags"]) == [["gift", "kitchen"], ["kitchen"], []]
+    assert by_id(dataset.items, "name") == {"1": "Mug", "2": "Pot", "3": "3", "9": "Unsold"}
+    assert list(dataset.items["Tags"]) == [["gift", "kitchen"], ["kitchen"], [], []]
     assert users["Age"].fillna(-1).tolist() == [31, -1, 58.5]
     assert users["Band"].dtype == pd.CategoricalDtype(["Under 18", "18-34", "55+"], ordered=True)
     assert list(users["Region"].cat.categories) == ["EU", "NA"]
@@ -166,6 +166,6 @@ def test_order_lines_take_their_customer_from_a_table_of_orders(read):
         keep_names=True,
     )
     assert pairs(dataset) == {("1", "1"): 2, ("1", "2"): 1, ("2", "2"): 3}
-    assert skipped(dataset) == {"no customer": [6]}
+    assert skipped(dataset) == {"its order is not listed": [6]}
     assert list(dataset.pairs) == ["user", "item", "value", "last"]
     assert list(dataset.users["name"]) == ["Test One", "Test Two"]
