@@ -1,11 +1,11 @@
 // The shell's stores, as the browser writes them: buttons that set them, and the page's address.
 (() => {
   const tastemap = (window.tastemap ??= {});
-  const FLEETING = ["zoom", "nu"]; // a change to these alone is not a step in the history
+  let fields = {}; // of the view, with their rules, as components/state/link.py declares them
 
   tastemap.set = (stores) => {
-    if ("colour" in stores) stores = { highlight: null, ...stores }; // a highlight belongs to one colouring
-    if ("selection" in stores) stores = { nu: null, ...stores }; // and a threshold to one item
+    const reset = Object.entries(fields).filter(([, { resetBy }]) => resetBy.some((other) => other in stores));
+    stores = { ...Object.fromEntries(reset.map(([name, field]) => [name, field.default])), ...stores };
     document.dispatchEvent(new CustomEvent("tastemap-set", { detail: stores }));
     for (const [id, data] of Object.entries(stores)) window.dash_clientside.set_props(id, { data });
   };
@@ -20,11 +20,8 @@
 
   const url = (query) => location.pathname + (query ? `?${query}` : "");
 
-  function step(query) {
-    const fields = new URLSearchParams(query);
-    FLEETING.forEach((name) => fields.delete(name));
-    return fields.toString();
-  }
+  // What makes a step in the history: the query without its fleeting fields.
+  const step = (query) => String([...new URLSearchParams(query)].filter(([name]) => !fields[name]?.fleeting));
 
   function hasWebGL() {
     const context = document.createElement("canvas").getContext("webgl");
@@ -33,7 +30,10 @@
   }
 
   (window.dash_clientside ??= {}).shell = {
-    start: () => [address(true), hasWebGL()],
+    start(declared) {
+      fields = declared;
+      return [address(true), hasWebGL()];
+    },
     go(onward) {
       if (!onward) return;
       history.pushState(null, "", url(onward.query));

@@ -9,9 +9,11 @@ from dash import ALL, Dash, Input, Output, State, ctx, html, no_update, set_prop
 from dash.development.base_component import Component
 
 from components.answers import pieces
+from components.answers.answer import Answer, Light, Lighting, Viewing
+from components.figures import style
 from components.figures.gains import gains_figure
 from components.state import ids
-from components.state.link import CONTROL_SHARES
+from components.state.link import read_selection
 from components.widgets import tables, theme
 from components.widgets.controls import multi_search
 from components.widgets.plots import export_buttons, plot
@@ -23,19 +25,20 @@ from models.analysis.evidence import backtest_results
 from models.analysis.groups import groups
 from models.analysis.items.search import matching_labels, search
 from models.analysis.marketing import campaign_spec, campaigns
-from models.analysis.marketing.campaign_spec import CampaignSpec
+from models.analysis.marketing.campaign_spec import CONTROL_SHARES, CampaignSpec
 from models.analysis.marketing.campaigns import Campaign
 from server.services import Services
 
 MOST_CHOICES = 12  # of products, and of each attribute's labels
 FIRST_IN_LINE = 4
+MOST_NAMED = 30
 CONTROL = (
     "Marks this share of the audience, drawn at random, as “control” in the export. Leave them out of the mailing. "
     "What the others then buy beyond them is what the mailing caused."
 )
 
 
-def panel(run: Run, spec: CampaignSpec) -> list[Component]:
+def panel(run: Run, spec: CampaignSpec, view: Viewing) -> list[Component]:
     campaign, words = campaign_spec.plan(run, spec), words_for(run.dataset.kind)
     head = [
         pieces.title(f"Campaign for {campaign_spec.name(run, spec)}" if campaign else "Plan a campaign"),
@@ -45,10 +48,23 @@ def panel(run: Run, spec: CampaignSpec) -> list[Component]:
         advice = f"Search for one or several {words.items} or a category, or draw round some on the map."
         return [*head, theme.empty(f"Which {words.items} is it for?", advice)]
     shares: Any = [{"value": str(share), "label": percent(share) if share else "Nobody"} for share in CONTROL_SHARES]
-    control = dmc.SegmentedControl(id={"brief": "control"}, data=shares, value=str(spec["control"]), size="xs")
+    control = dmc.SegmentedControl(id={"brief": "control"}, data=shares, value=f"{spec.control:g}", size="xs")
     holding = html.Div([theme.explained("Hold back as a control", CONTROL), control], className="spread")
     export = [holding, tables.buttons("audience", "Export audience")] if len(campaign.audience) else []
-    return [*head, *summary(run, campaign, spec["size"]), *export, *_back_test(run, spec, campaign)]
+    return [*head, *summary(run, campaign, spec.size), *export, *_back_test(run, spec, campaign)]
+
+
+def lights(run: Run, spec: CampaignSpec, view: Viewing) -> Lighting:
+    products, campaign = campaign_spec.products(run, spec), campaign_spec.plan(run, spec)
+    key = f"The campaign's {words_for(run.dataset.kind).items}"
+    found = [
+        Light("items", products, style.CONTRAST, key, named=len(products) <= MOST_NAMED),
+        Light("users", campaign.audience["user"] if campaign else [], style.ACCENT, "Its audience"),
+    ]
+    return Lighting(found, outlines=[spec.area] if spec.area else [])
+
+
+ANSWER = Answer(panel, lights)
 
 
 def summary(run: Run, campaign: Campaign, size: int) -> list[Component]:
@@ -111,11 +127,12 @@ def register(app: Dash, services: Services) -> None:
         return choices(services.run(key), query, values or []) if query else no_update
 
     @app.callback(Input({"brief": ALL}, "value"), State(ids.SELECTION, "data"))
-    def change(_: list[Any], spec: CampaignSpec | None) -> None:
-        if len(ctx.triggered_prop_ids) == 1 and spec and spec["kind"] == "campaign":
-            changed = spec | _read(ctx.triggered_id["brief"], ctx.triggered[0]["value"])
+    def change(_: list[Any], selected: Any) -> None:
+        spec = read_selection(selected)
+        if len(ctx.triggered_prop_ids) == 1 and isinstance(spec, CampaignSpec):
+            changed = spec.changed(**_read(ctx.triggered_id["brief"], ctx.triggered[0]["value"]))
             if changed != spec:
-                set_props(ids.SELECTION, {"data": changed})
+                set_props(ids.SELECTION, {"data": changed.to_json()})
 
 
 def _read(field: str, value: Any) -> dict[str, Any]:
@@ -133,7 +150,7 @@ def _read(field: str, value: Any) -> dict[str, Any]:
 
 def _fields(run: Run, spec: CampaignSpec) -> list[Component]:
     words = words_for(run.dataset.kind)
-    values = [json.dumps(each) for each in (*spec["labels"], *spec["items"])]
+    values = [json.dumps(each) for each in (*spec.labels, *spec.items)]
     products = multi_search(
         {"brief": "products"},
         words.items.capitalize(),
@@ -145,7 +162,7 @@ def _fields(run: Run, spec: CampaignSpec) -> list[Component]:
         nothingFoundMessage="Nothing has that name or id",
     )
     lasso = [pieces.lasso(f"Lasso {words.items} on the map", spec, "area")]
-    lasso += [theme.setter("Drop the lasso", selection=spec | {"area": None})] if spec["area"] else []
+    lasso += [theme.setter("Drop the lasso", selection=spec.changed(area=None))] if spec.area else []
     limits: dict[str, Any] = {
         "min": 1,
         "max": len(run.dataset.users),
@@ -154,19 +171,19 @@ def _fields(run: Run, spec: CampaignSpec) -> list[Component]:
         "debounce": 400,
     }
     settings = [
-        dmc.NumberInput(id={"brief": "size"}, label="Audience size", value=spec["size"], size="xs", w=110, **limits)
+        dmc.NumberInput(id={"brief": "size"}, label="Audience size", value=spec.size, size="xs", w=110, **limits)
     ]
     whom: Any = [
         {"value": "false", "label": f"All {words.users}"},
         {"value": "true", "label": f"New {words.fans} only"},
     ]
-    switch = dmc.SegmentedControl(id={"brief": "new_only"}, data=whom, value=json.dumps(spec["new_only"]), size="xs")
+    switch = dmc.SegmentedControl(id={"brief": "new_only"}, data=whom, value=json.dumps(spec.new_only), size="xs")
     row = dmc.Group([*settings, *([switch] if run.ratings.events else [])], align="end", gap=8, justify="space-between")
     return [products, html.P(lasso, className="inline"), row]
 
 
 def _back_test(run: Run, spec: CampaignSpec, campaign: Campaign) -> list[Component]:
-    gains = backtest_results.gains(run, campaign_spec.products(run, spec), new_only=spec["new_only"])
+    gains = backtest_results.gains(run, campaign_spec.products(run, spec), new_only=spec.new_only)
     if gains is None or campaign.audience.empty:
         tested = backtest_results.stored_results(run)
         waiting = "The back-test appears here once training has got to it."

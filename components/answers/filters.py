@@ -8,11 +8,12 @@ from dash.development.base_component import Component
 
 from components.answers import pieces
 from components.state import ids
+from components.state.link import read_selection
 from components.widgets.controls import multi_search
 from data.store.runs import Run
 from models.analysis.groups import groups
 from models.analysis.groups.facets import SEGMENT
-from models.analysis.groups.groups import SAVED, Group
+from models.analysis.groups.groups import SAVED, Filters, Group, Saved, Segment
 from models.analysis.items.search import matching_labels
 from models.training.stored import stored_segments
 from server.services import Services
@@ -40,7 +41,7 @@ def field(run: Run, role: str, group: Group | None, label: str, placeholder: str
 
 def fits(group: Group) -> bool:
     """Whether a field can show this group."""
-    return bool(group.keys() & {"segment", "saved", "filters"})
+    return isinstance(group, Segment | Saved | Filters)
 
 
 def options(run: Run, query: str, values: list[str]) -> list[Any]:
@@ -75,7 +76,7 @@ def register(app: Dash, services: Services) -> None:
         if len(ctx.triggered_prop_ids) != 1:
             return
         run, role, values = services.run(key), ctx.triggered_id["filter"], ctx.triggered[0]["value"] or []
-        chosen = {each: (selection or {}).get(each) for each in ("group", "versus")}
+        chosen = {each: getattr(read_selection(selection), each, None) for each in ("group", "versus")}
         if values != _values(run, chosen[role]):
             chosen[role] = _group(run, values)
             left = [each for each in chosen.values() if each]
@@ -83,11 +84,7 @@ def register(app: Dash, services: Services) -> None:
 
 
 def _values(run: Run, group: Group | None) -> list[str]:
-    chosen = groups.filters(group)
-    if group and "segment" in group:
-        chosen = {SEGMENT: stored_segments(run).ids[group["segment"] :][:1]}
-    elif group and "saved" in group:
-        chosen = {SAVED: [group["saved"]]}
+    chosen = group.as_filters(run) if group else {}
     return [json.dumps([title, label]) for title, labels in chosen.items() for label in labels]
 
 
@@ -96,8 +93,8 @@ def _group(run: Run, values: list[str]) -> Group | None:
     for title, label in map(json.loads, values):
         chosen.setdefault(title, []).append(label)
     if len(values) == 1 and SAVED in chosen:
-        return {"saved": chosen[SAVED][0]}
+        return Saved(saved=chosen[SAVED][0])
     for segment, id in enumerate(stored_segments(run).ids):
         if chosen == {SEGMENT: [id]}:
-            return {"segment": segment}
-    return {"filters": chosen} if chosen else None
+            return Segment(segment=segment)
+    return Filters(filters=chosen) if chosen else None

@@ -2,19 +2,23 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
 from components.answers import editing, filters, findings, overdue, pieces
+from components.answers.answer import Answer, Light, Lighting, Viewing
 from components.answers.findings import AGAINST_GROUP, AGAINST_REST, Colours
+from components.figures import style
 from components.widgets import tables, theme
 from data.store.runs import Run
-from data.words import Words, count, percent, words_for
+from data.words import Words, clipped, count, percent, words_for
+from models.analysis import periods
 from models.analysis.customers import forecast_status, offers
-from models.analysis.groups import contrasts, differences, groups
+from models.analysis.groups import contrasts, differences
 from models.analysis.groups.contrasts import Contrast
-from models.analysis.groups.groups import Group
+from models.analysis.groups.groups import Group, GroupSelection, Outline, Overdue, Saved, Segment
 from models.training.stored import stored_segments
 
 OFFERS = 5
@@ -24,21 +28,21 @@ HOW = (
 )
 
 
-def panel(run: Run, selection: dict[str, Any], *, edit: bool = False) -> list[Component]:
-    group, versus, words = selection["group"], selection.get("versus"), words_for(run.dataset.kind)
-    if group == groups.OVERDUE and not versus:
+def panel(run: Run, selection: GroupSelection, view: Viewing) -> list[Component]:
+    group, versus, words = selection.group, selection.versus, words_for(run.dataset.kind)
+    if isinstance(group, Overdue) and not versus:
         return overdue.panel(run)
-    contrast, names = contrasts.compare(run, group, versus), groups.names(run, group, versus)
+    contrast, names = contrasts.compare(run, group, versus), selection.names(run)
     head = [
-        pieces.title(groups.title(run, group, versus)),
+        pieces.title(selection.title(run)),
         *([] if versus else _sentence(run, group)),
-        *([editing.form(run, group)] if edit and not versus else []),
-        *_fields(run, group, versus),
+        *([editing.form(run, group)] if view.edit and not versus and group.exists(run) else []),
+        *_fields(run, selection),
     ]
     if not contrast.sizes[0]:
-        if "saved" in group and group["saved"] not in run.saved_groups:
+        if isinstance(group, Saved) and not group.exists(run):
             return [theme.empty("This group has been deleted", "Go back to the overview to see the others.")]
-        advice = "Draw the outline around some of the round dots." if "outline" in group else "Remove a filter."
+        advice = "Draw the outline around some of the round dots." if isinstance(group, Outline) else "Remove a filter."
         return [*head, theme.empty(f"No {words.users} here", advice)]
     colours = AGAINST_GROUP if versus else AGAINST_REST
     head += [_sides(run, contrast, names) if versus else _metrics(run, contrast, 0), *pieces.scope(run)]
@@ -56,9 +60,24 @@ def panel(run: Run, selection: dict[str, Any], *, edit: bool = False) -> list[Co
     return [*head, *_verdict(contrast, words), pieces.key(*names, colours), *_who(contrast, colours, 4), *likes]
 
 
-def sheet(run: Run, selection: dict[str, Any]) -> list[Component]:
-    group, versus = selection["group"], selection.get("versus")
-    contrast, names = contrasts.compare(run, group, versus), groups.names(run, group, versus)
+def lights(run: Run, selection: GroupSelection, view: Viewing) -> Lighting:
+    segments = [group.segment for group in selection.groups if isinstance(group, Segment)]
+    colours = (style.ACCENT, style.CONTRAST)
+    active, when = (periods.active(run, view.period), ", active then") if view.period else (True, "")
+    found = [
+        Light("users", np.flatnonzero(group.mask(run) & active), colour, clipped(name, 50) + when)
+        for group, name, colour in zip(selection.groups, selection.names(run), colours, strict=False)
+    ]
+    outlines = [group for group in selection.groups if isinstance(group, Outline)]
+    return Lighting(found, outlines=outlines, segments=segments)
+
+
+ANSWER = Answer(panel, lights)
+
+
+def sheet(run: Run, selection: GroupSelection) -> list[Component]:
+    group, versus = selection.group, selection.versus
+    contrast, names = contrasts.compare(run, group, versus), selection.names(run)
     colours = AGAINST_GROUP if versus else AGAINST_REST
     tastes, verdict = (
         _tastes(run, contrast, names, colours, 4, contrasts.LISTED),
@@ -71,17 +90,20 @@ def sheet(run: Run, selection: dict[str, Any]) -> list[Component]:
 
 def _sentence(run: Run, group: Group) -> list[Component]:
     """What sets a segment apart."""
-    sentence = dict(enumerate(stored_segments(run).sentences)).get(group.get("segment", -1))
+    if not (isinstance(group, Segment) and group.exists(run)):
+        return []
+    sentence = stored_segments(run).sentences[group.segment]
     return [theme.note(sentence)] if sentence else []
 
 
-def _fields(run: Run, group: Group, versus: Group | None) -> list[Component]:
+def _fields(run: Run, selection: GroupSelection) -> list[Component]:
     """A group that is no set of filters has no field."""
+    group, versus, alone = selection.group, selection.versus, selection.changed(versus=None)
     own = [filters.field(run, "group", group, "Group", "Everyone")] if filters.fits(group) else []
-    other = filters.field(run, "versus", versus, "Compare with", groups.names(run, group, versus)[1])
-    links = [pieces.lasso("Compare with a lasso", pieces.selecting(group), "versus")]
+    other = filters.field(run, "versus", versus, "Compare with", selection.names(run)[1])
+    links = [pieces.lasso("Compare with a lasso", alone, "versus")]
     if versus:
-        links.append(theme.setter("With everyone else", selection=pieces.selecting(group)))
+        links.append(theme.setter("With everyone else", selection=alone))
     return [*own, other, html.P(links, className="inline")]
 
 
@@ -132,10 +154,10 @@ def _offers(run: Run, group: Group) -> Component:
         untried = f"new to {percent(offer.untried)}"
         return untried if pd.isna(offer.buyers) else f"{offer.buyers:,.{int(offer.buyers < 10)}f} expected · {untried}"
 
-    if "segment" in group:
-        found = offers.for_segment(run, group["segment"], OFFERS)
+    if isinstance(group, Segment):
+        found = offers.for_segment(run, group.segment, OFFERS)
     else:
-        found = offers.for_group(run, groups.members(run, group), OFFERS)
+        found = offers.for_group(run, group.members(run), OFFERS)
     entries = [pieces.row(pieces.link(run, "item", each.item), worth(each)) for each in found.itertuples()]
     shown = pieces.rows(entries) if entries else theme.note("Nothing new follows for them. Try a larger group.")
     return theme.section(

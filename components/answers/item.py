@@ -1,18 +1,25 @@
-"""An item's ratings, its fans, and the users to offer it to."""
+"""An item: its heading, its ratings, its fans, the users to offer it to, and what is bought with it."""
 
 import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
 from components.answers import campaign, findings, pieces
+from components.answers.answer import Answer, Light, Lighting, Viewing
 from components.answers.findings import AGAINST_REST
+from components.figures import style
 from components.widgets import tables, theme
 from data.store.runs import Run
 from data.words import count, day, percent, words_for
 from models.analysis import sales
+from models.analysis.customers import forecast_status
 from models.analysis.groups import differences
-from models.analysis.items import baskets, histories
+from models.analysis.items import baskets, histories, similar
 from models.analysis.marketing import campaign_spec
+from models.analysis.periods import Period
+from models.analysis.selection import ItemSelection
+from models.analysis.trends import period_activity
+from models.core.attributes import attributes
 from models.core.cache import per_run
 from models.tables import page_tables
 from models.training.stored import stored_segments
@@ -20,6 +27,33 @@ from models.training.stored import stored_segments
 STEPS = 10  # the most bars in the chart of ratings
 TOGETHER = 8
 LIFT = "How many times as often it is in those as in all. What chance would explain is left out."
+
+
+def panel(run: Run, selection: ItemSelection, view: Viewing) -> list[Component]:
+    """The heading. The tabs beneath it stay in the page from one item to the next."""
+    row, items = selection.row, run.dataset.items
+    facts = [count(run.ratings.item_likes[row], words_for(run.dataset.kind).fan)]
+    for attribute in attributes(run, "items").values():
+        if not (attribute.activity or attribute.ordered):
+            facts += [attribute.labels[place] for place in np.flatnonzero(attribute.counts(np.array([row])))]
+    if forecast_status.stopped(run)[row]:
+        facts.append("no longer sells")
+    if items["id"].iat[row] != items["name"].iat[row]:
+        facts.append(f"id\u00a0{items['id'].iat[row]}")
+    return [pieces.title(selection.name(run)), theme.note(" · ".join(facts))]
+
+
+def lights(run: Run, selection: ItemSelection, view: Viewing) -> Lighting:
+    if view.period:
+        return _light_buyers_then(run, selection.row, view.period)
+    if view.tab == "basket":
+        return _light_basket(run, selection.row)
+    if view.tab == "fans":
+        return _light_fans(run, selection.row)
+    return _light_similar(run, selection.row, view)
+
+
+ANSWER = Answer(panel, lights)
 
 
 def sections(run: Run, item: int) -> list[Component]:
@@ -104,7 +138,7 @@ def _audience(run: Run, item: int) -> Component:
     assert found
     plan = theme.setter("Plan a campaign", "button", selection=campaign_spec.start(run, [item]))
     actions = html.Div([tables.buttons("audience", "Export audience"), plan], className="actions")
-    return theme.section(f"Likeliest new {words.fans}", *campaign.summary(run, found, spec["size"]), actions)
+    return theme.section(f"Likeliest new {words.fans}", *campaign.summary(run, found, spec.size), actions)
 
 
 def bought_with(run: Run, item: int) -> list[Component]:
@@ -119,8 +153,40 @@ def bought_with(run: Run, item: int) -> list[Component]:
         theme.setter(
             [run.dataset.items["name"].iat[each.item], html.Span(f"{each.count:,}"), html.Span(f"{each.lift:,.1f}×")],
             "neighbour",
-            selection={"kind": "item", "row": int(each.item)},
+            selection=ItemSelection(row=each.item),
         )
         for each in found.itertuples()
     ]
     return [html.Div(columns, className="neighbour heading"), *entries, tables.buttons("bought-with", "Export more")]
+
+
+def _light_similar(run: Run, item: int, view: Viewing) -> Lighting:
+    rows, key = similar.passing(run, item, view.nu)[0], f"Similar {words_for(run.dataset.kind).items}"
+    tree = similar.further(run, item, view.nu) if view.grow else {}
+    onward = [(branch, twig) for branch, twigs in tree.items() for twig in twigs]
+    found = [
+        Light("items", rows, style.ACCENT, key, named=True),
+        Light("items", [twig for _, twig in onward], pieces.FURTHER, "Similar to those", named=True),
+    ]
+    return Lighting(found, links=[(item, other) for other in rows] + onward)
+
+
+def _light_buyers_then(run: Run, item: int, period: Period) -> Lighting:
+    key = f"{'Bought' if run.ratings.events else 'Rated'} it, {period.label}"
+    return Lighting([Light("users", period_activity.buyers_of(run, period, item), style.ACCENT, key)])
+
+
+def _light_basket(run: Run, item: int) -> Lighting:
+    rows = baskets.together(run, item, TOGETHER)["item"] if baskets.unit(run) else []
+    light = Light("items", rows, style.ACCENT, "Bought with it", named=True)
+    return Lighting([light], links=[(item, other) for other in rows])
+
+
+def _light_fans(run: Run, item: int) -> Lighting:
+    fans = words_for(run.dataset.kind).fans
+    planned = campaign_spec.plan(run, campaign_spec.start(run, [item], new_only=True))
+    found = [
+        Light("users", planned.audience["user"] if planned else [], pieces.FURTHER, f"Likeliest new {fans}"),
+        Light("users", histories.row_of(run.ratings.fans, item), style.ACCENT, f"Its {fans}"),
+    ]
+    return Lighting(found)

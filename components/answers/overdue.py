@@ -21,7 +21,7 @@ def panel(run: Run) -> list[Component]:
     late, words = groups.overdue(run), words_for(run.dataset.kind)
     whom = f"Of the {percent(habits.VALUABLE)} of {words.users} who are worth most"
     rule = f"{whom}, those who have been away for over {habits.LATE:g} times their usual gap between orders."
-    head = [pieces.title(groups.name(run, groups.OVERDUE)), theme.note(rule)]
+    head = [pieces.title(groups.Overdue().name(run)), theme.note(rule)]
     if late.empty:
         return [*head, theme.empty("Nobody is overdue", "Look again once you have added newer data.")]
     sold = sales.totals(run, "users", late["user"].to_numpy())

@@ -9,36 +9,40 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.figures.colours import region_colours
+from components.figures.style import PALETTE
 from components.widgets import theme
 from data.store.runs import Run
 from data.words import day, percent, words_for
 from models.analysis import sales
 from models.analysis.groups.differences import Finding
-from models.analysis.groups.groups import Group
+from models.analysis.groups.groups import GroupSelection, Segment
 from models.analysis.sales import Sales
+from models.analysis.selection import Selection, point
 from models.tables import page_tables
 from models.training.stored import stored_segments
 
+FURTHER = PALETTE[2]  # for points that are one step further from the selection
 
-def selecting(group: Group, versus: Group | None = None) -> dict[str, Any]:
-    return {"kind": "group", "group": group, "versus": versus}
+
+def selecting(group: Any, versus: Any = None) -> dict[str, Any]:  # SHIM
+    return GroupSelection(group=group, versus=versus).to_json()
 
 
 def link(run: Run, kind: str, row: int) -> Component:
     """The name of a user or an item, which selects it."""
-    name = getattr(run.dataset, f"{kind}s")["name"].iat[row]
-    return theme.setter(name, selection={"kind": kind, "row": int(row)}, sheet=None)
+    selection = point("users" if kind == "user" else "items", row)
+    return theme.setter(selection.name(run), selection=selection, sheet=None)
 
 
 def segment_link(run: Run, segment: int) -> Component:
     label = [swatch(region_colours(run)[segment]), stored_segments(run).names[segment]]
-    return theme.setter(label, selection=selecting({"segment": int(segment)}), sheet=None)
+    return theme.setter(label, selection=GroupSelection(group=Segment(segment=segment)), sheet=None)
 
 
-def lasso(label: str, selection: dict[str, Any], part: str) -> Component:
+def lasso(label: str, selection: Selection, part: str) -> Component:
     """A button that takes up the lasso. `assets/lasso.js` then selects `selection`, with the outline as its `part`."""
     return html.Button(
-        label, className="link", **data(set=json.dumps({"dims": 2}), lasso=json.dumps([selection, part]))
+        label, className="link", **data(set=json.dumps({"dims": 2}), lasso=theme.as_json([selection, part]))
     )
 
 

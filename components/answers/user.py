@@ -10,7 +10,10 @@ from dash.exceptions import PreventUpdate
 
 from components import training
 from components.answers import pieces
+from components.answers.answer import Answer, Light, Lighting, Viewing
+from components.figures import style
 from components.state import ids
+from components.state.link import read_selection
 from components.widgets import tables, theme
 from data.history.dataset import LABELS
 from data.store.runs import Run
@@ -18,6 +21,7 @@ from data.words import count, day, words_for
 from models.analysis import sales
 from models.analysis.customers import forecast_status, habits, offers
 from models.analysis.items import histories
+from models.analysis.selection import UserSelection
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
 from models.tables import page_tables
 from models.training.artifacts import USER_NEIGHBOURS
@@ -25,6 +29,7 @@ from models.training.stored import stored_segments
 from server.services import Services
 
 OFFERS, LIKES, SIMILAR = 4, 6, 5
+PALE = "#93a3e8"
 UNASKED = 20_000  # with more users, finding similar ones is a long job, and waits for a click
 HOW = (
     "Ranked by one forecast, which draws on the similar {items}, the map, their own past and rhythm, and each "
@@ -32,8 +37,8 @@ HOW = (
 )
 
 
-def panel(run: Run, user: int) -> list[Component]:
-    table, words = run.dataset.users, words_for(run.dataset.kind)
+def panel(run: Run, selection: UserSelection, view: Viewing) -> list[Component]:
+    user, table, words = selection.row, run.dataset.users, words_for(run.dataset.kind)
     name = table["name"].iat[user]
     similar = [
         html.Div(id="similar-users"),
@@ -53,6 +58,25 @@ def panel(run: Run, user: int) -> list[Component]:
     ]
 
 
+def lights(run: Run, selection: UserSelection, view: Viewing) -> Lighting:
+    """Their offers, each joined to the item of theirs that led to it, and their other items."""
+    found, words = offers.for_customer(run, selection.row, OFFERS), words_for(run.dataset.kind)
+    new, due = (found["item"][found["kind"] == kind] for kind in (offers.NEW, offers.DUE))
+    led = found[found["because"] >= 0]
+    reasons = led["because"][~led["because"].isin(due)].unique()
+    others = np.setdiff1d(histories.row_of(run.ratings.likes, selection.row), np.r_[due, reasons])
+    shown = [
+        Light("items", new, pieces.FURTHER, offers.NEW.capitalize(), named=True),
+        Light("items", due, style.PALETTE[7], offers.DUE.capitalize(), named=True),
+        Light("items", reasons, style.ACCENT, words.fill("{Pairs} that lead to an offer"), named=True),
+        Light("items", others, PALE, f"Other {words.pairs}"),
+    ]
+    return Lighting(shown, links=list(zip(led["because"], led["item"], strict=True)))
+
+
+ANSWER = Answer(panel, lights)
+
+
 def register(app: Dash, services: Services) -> None:
     @app.callback(
         Output("similar-users", "children"),
@@ -64,12 +88,13 @@ def register(app: Dash, services: Services) -> None:
         State(ids.SELECTION, "data"),
         prevent_initial_call=False,
     )
-    def show_similar(_clicks: Any, _parts: Any, _coming: Any, key: str, selection: Any) -> tuple[Component, bool]:
-        if not selection or selection["kind"] != "user":
+    def show_similar(_clicks: Any, _parts: Any, _coming: Any, key: str, selected: Any) -> tuple[Component, bool]:
+        selection = read_selection(selected)
+        if not isinstance(selection, UserSelection):
             raise PreventUpdate
         run = services.run(key)
         if run.has(USER_NEIGHBOURS):
-            return _similar(run, selection["row"]), True
+            return _similar(run, selection.row), True
         advice, button = _ask(services, run, ctx.triggered_id)
         return theme.note(advice), not button
 

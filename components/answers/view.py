@@ -7,19 +7,46 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
-from components.answers import cache_warming, campaign, demographics, editing, exports, filters, group, item, user
+from components.answers import (
+    cache_warming,
+    campaign,
+    demographics,
+    editing,
+    exports,
+    filters,
+    group,
+    item,
+    kinds,
+    user,
+)
 from components.answers import overview as segments_view
+from components.answers.answer import Viewing
 from components.state import ids
+from components.state.link import read_selection
 from data.export import spreadsheets
 from data.store.runs import Run
+from models.analysis.groups.groups import GroupSelection
 from server.services import Services
 
+# SHIM
 item_sections = item.sections
 bought_with = item.bought_with
-campaign_panel = campaign.panel
-user_panel = user.panel
-group_panel = group.panel
 overview = segments_view.panel
+
+
+def campaign_panel(run: Run, spec: Any) -> Any:
+    return kinds.panel(run, read_selection(spec), Viewing())
+
+
+def user_panel(run: Run, row: int) -> Any:
+    return kinds.panel(run, read_selection({"kind": "user", "row": row}), Viewing())
+
+
+def group_panel(run: Run, selection: Any, edit: bool = False) -> Any:
+    return kinds.panel(run, read_selection(selection), Viewing(edit=edit))
+
+
+# END SHIM
 
 SHOWN = "sheet-shown"  # the open sheet's name, run and selection, and the width of the window
 
@@ -84,7 +111,7 @@ def register(app: Dash, services: Services) -> None:
 
 def _sheet(run: Run, shown: dict[str, Any]) -> tuple[str, list[Component]]:
     if shown["sheet"] == "comparison":
-        return "Two groups side by side", group.sheet(run, shown["selection"])
+        return "Two groups side by side", group.sheet(run, GroupSelection(**shown["selection"]))
     if shown["sheet"] == "demographics":
         return "Demographics side by side", demographics.sheet(run, shown["width"])
     return "Taste segments", segments_view.sheet(run)

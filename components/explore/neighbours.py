@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 
 from components.figures.graph import graph
 from components.state import ids
+from components.state.link import read_selection
 from components.widgets import tables, theme, wording
 from components.widgets.controls import bind
 from components.widgets.plots import export_buttons
@@ -18,6 +19,7 @@ from data.store.runs import Run
 from data.words import count, words_for
 from models.analysis.customers import forecast_status
 from models.analysis.items import similar
+from models.analysis.selection import ItemSelection
 from models.neighbours.lists import FEWEST_LIKES
 from models.tables.page_tables import listing
 from server.services import Services
@@ -78,7 +80,7 @@ def ranked(neighbours: pd.DataFrame, decimals: int, stopped: np.ndarray) -> Any:
                 html.Span(f"{each.both:,}"),
             ],
             "neighbour",
-            selection={"kind": "item", "row": each.row},
+            selection=ItemSelection(row=each.row),
         )
         for each in neighbours.itertuples()
     ]
@@ -100,12 +102,11 @@ def register(app: Dash, services: Services) -> None:
         [Input(name, "data") for name in (ids.READY, ids.SELECTION, ids.NU, ids.GROW, ids.REVISION)],
         State("nu-range", "data"),
     )
-    def show(
-        key: str | None, selection: dict[str, Any] | None, nu: float | None, grow: bool, _: str, before: Any
-    ) -> Any:
-        if not (key and selection and selection["kind"] == "item"):
+    def show(key: str | None, selected: Any, nu: float | None, grow: bool, _: str, before: Any) -> Any:
+        selection = read_selection(selected)
+        if not (key and isinstance(selection, ItemSelection)):
             return None, no_update, no_update, no_update, no_update
-        run, row = services.run(key), selection["row"]
+        run, row = services.run(key), selection.row
         if (reason := why_none(run, row)) is not None:
             return None, no_update, None, "", reason
         found, decimals = similar.table(run, row, nu), similar.decimals(run)

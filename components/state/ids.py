@@ -1,26 +1,16 @@
-"""The ids that more than one module uses."""
+"""The ids that more than one module uses. Any callback may read these stores, and write them with `set_props`."""
 
-# Stores in the shell. Any callback may read them, and write them with `set_props`.
-VIEW = "view"
-RUN = "run"
-ARTIFACTS = "artifacts"
-SELECTION = "selection"
-COLOUR = "colour"
-HIGHLIGHT = "highlight"
-DIMS = "dims"
-HIDDEN = "hidden"
-NU = "nu"
-GROW = "grow"
-LARGE = "large"
-ZOOM = "zoom"
-TAB = "tab"
-SHEET = "sheet"
-PERIOD = "period"
-GRAIN = "grain"
-MEASURE = "measure"
-BETWEEN = "between"
-WEBGL = "webgl"
+from components.state.link import Link
 
 MAP = "map"
+ARTIFACTS = "artifacts"  # the names of those that the open run has
+WEBGL = "webgl"  # whether the browser has it
 REVISION = "revision"  # changes when the open run is renamed, or gains names, groups or its forecast
 READY = "ready"  # the run's key, once it has all that Explore needs
+
+
+def __getattr__(name: str) -> str:
+    """Each field of the view has a store of its own name, so that `ids.NU` is "nu"."""
+    if name.isupper() and name.lower() in Link.model_fields:
+        return name.lower()
+    raise AttributeError(f"The view has no field {name.lower()}")

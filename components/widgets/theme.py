@@ -8,6 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.figures.style import FONT, INK
+from models.analysis.selection import Value
 
 MANTINE: Any = {
     "fontFamily": FONT,
@@ -49,7 +50,12 @@ def note(text: Any) -> Component:
     return html.P(text, className="note")
 
 
+def as_json(values: Any) -> str:
+    """They may hold selections and groups."""
+    return json.dumps(values, default=Value.to_json)
+
+
 def setter(label: Any, className: str = "link", **stores: Any) -> Component:
     """A button that writes the shell's stores with no callback, as in `setter("Open Data", view="data")`."""
-    marks: dict[str, Any] = {"data-set": json.dumps(stores)}
+    marks: dict[str, Any] = {"data-set": as_json(stores)}
     return html.Button(label, className=className, **marks)

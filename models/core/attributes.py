@@ -78,6 +78,14 @@ def evidence(run: Run, side: Side) -> np.ndarray:
     return run.ratings.user_likes if side == "users" else run.ratings.item_likes
 
 
+def current_title(run: Run, title: str) -> str:
+    """Release 0.1 called the counts of purchases by their titles for ratings, and its links still do."""
+    for side, older in ACTIVITY_TITLES["ratings"].items():
+        if title == older:
+            return ACTIVITY_TITLES[run.dataset.kind][side]
+    return title
+
+
 def banded(title: str, numbers: pd.Series, edges: Iterable[float] | None = None) -> Attribute:
     """Numbers that follow from the ratings, one for each row, cut at these edges or into bands of about equal size."""
     return _grouped(title, _bands(numbers) if edges is None else _cut(numbers, edges), activity=True)

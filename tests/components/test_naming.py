@@ -6,30 +6,29 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from components.answers import filters, view
-from components.answers.pieces import selecting
-from components.explore import lighting, notices, period
+from components.answers import filters, overview
+from components.explore import notices, period
 from components.figures.map import map_figure
 from components.reports import report
 from components.state.address import arrive
-from components.state.link import Link, encode
-from components.state.relinking import in_newer_run
+from components.state.link import Link, encode, in_newer_run
 from data.errors import DataError
 from data.store import Store
 from models import labelling
 from models.analysis import periods
 from models.analysis.groups import groups
 from models.analysis.groups.facets import SEGMENT
+from models.analysis.groups.groups import Filters
 from models.tables import page_tables
 from models.training import artifacts
 from models.training.stored import stored_map, stored_segments
 from server.services import Services
 from tests import handmade
-from tests.components.answers.test_panels import text
 from tests.components.figures.test_map import legend
 from tests.models.analysis.test_trends import planted, stored
+from tests.panels import marks, panel, selecting, text
 
-WEST = {"outline": [[-5, -5], [5, -5], [5, 5], [-5, 5]]}
+WEST = groups.Outline(outline=[[-5, -5], [5, -5], [5, 5], [-5, 5]])
 
 
 @pytest.fixture
@@ -43,7 +42,7 @@ def test_a_new_name_shows_everywhere_and_older_links_still_open(shop_run, tmp_pa
     labelling.rename_segment(store, shop_run, 0, "  Early   birds ")
     run = store.run(shop_run.key)
     shown = [
-        view.overview(run),
+        overview.panel(run),
         filters.options(run, "", []),
         map_figure(run, stored_map(run)),
         report.page(run),
@@ -52,8 +51,8 @@ def test_a_new_name_shows_everywhere_and_older_links_still_open(shop_run, tmp_pa
     assert page_tables.members(run, {"segment": 0})["segment"].iat[0] == "Early birds"
     for group in links:
         link, problem = arrive(Services(store), encode(Link(run=run.key, selection=selecting(group))))
-        assert (groups.name(run, link.selection["group"]), problem) == ("Taste segment: Early birds, Club: In", None)
-        assert groups.mask(run, link.selection["group"]).sum() == 60
+        assert (link.selection.group.name(run), problem) == ("Taste segment: Early birds, Club: In", None)
+        assert link.selection.group.mask(run).sum() == 60
     labelling.rename_segment(store, run, 0, "")
     assert stored_segments(store.run(run.key)).names == found.given_names
 
@@ -73,11 +72,11 @@ def test_a_saved_group_can_be_compared_with_and_says_when_it_is_gone(shop_run, t
     id = labelling.save_group(store, shop_run, WEST, "West")
     run = store.run(shop_run.key)
     assert '"label": "West"' in text(filters.options(run, "", []))
-    assert groups.mask(run, {"filters": {groups.SAVED: [id], "Club": ["In"]}}).sum() == 60
-    assert "Rename" in text(view.group_panel(run, selecting({"saved": id}), edit=True))
-    assert "Rename" not in text(view.group_panel(run, selecting({"saved": id})))
+    assert Filters(filters={groups.SAVED: [id], "Club": ["In"]}).mask(run).sum() == 60
+    assert "Rename" in text(panel(run, selecting({"saved": id}), edit=True))
+    assert "Rename" not in text(panel(run, selecting({"saved": id})))
     labelling.delete_group(store, run, id)
-    assert "has been deleted" in text(view.group_panel(store.run(run.key), selecting({"saved": id})))
+    assert "has been deleted" in text(panel(store.run(run.key), selecting({"saved": id})))
 
 
 def test_a_period_colours_counts_and_lights_those_who_were_active(shop_run):
@@ -86,8 +85,8 @@ def test_a_period_colours_counts_and_lights_those_who_were_active(shop_run):
     figure = map_figure(run, stored_map(run), period=march)
     assert legend(figure)[:2] == [f"Customers  {then['user'].nunique()}", f"Products  {then['item'].nunique()}"]
     first = selecting({"segment": 0})
-    assert period.line(run, march, first).endswith("60 of 120 active · 60 orders · 1,800 net revenue")
-    assert lighting.marks(run, stored_map(run), first, period=march)["groups"][0]["rows"] == list(range(60))
+    assert period.line(run, march, first.to_json()).endswith("60 of 120 active · 60 orders · 1,800 net revenue")
+    assert marks(run, first, period=march)["groups"][0]["rows"] == list(range(60))
     buyers = then["user"][then["item"] == 9]
     assert period.line(run, march, {"kind": "item", "row": 9}).startswith(f"{len(buyers)} customers bought")
 
@@ -122,4 +121,4 @@ def test_names_survive_a_better_method(shop_run, tmp_path, monkeypatch):
 
 def test_explore_and_the_report_say_when_the_data_shows_no_tastes(tmp_path):
     run = handmade.stored(tmp_path, handmade.dataset(np.random.default_rng(0).random((200, 30)) < 0.3))
-    assert "shows no tastes" in text(view.overview(run)) and "shows no tastes" in report.page(run)
+    assert "shows no tastes" in text(overview.panel(run)) and "shows no tastes" in report.page(run)

@@ -1,11 +1,14 @@
 """Groups of users: a segment, those inside an outline on the map, those who pass some filters, and a few more."""
 
 import re
-from typing import Any
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
+from pydantic import Field, TypeAdapter
 
 from data.store.runs import Run
 from data.words import words_for
@@ -13,52 +16,239 @@ from models.analysis import periods
 from models.analysis.customers import habits
 from models.analysis.groups import facets, moves, saved_groups
 from models.analysis.groups.facets import SEGMENT
-from models.core.attributes import Attribute
+from models.analysis.selection import Number, Row, Selection, Value, same_map
+from models.core.attributes import Attribute, current_title
 from models.core.cache import per_run
+from models.training.artifacts import SEGMENTS
 from models.training.stored import stored_map, stored_segments
 
-Group = dict[str, Any]
-"""
-`{"segment": number}`, `{"outline": [[x, y], …]}`, `{"filters": {attribute: [labels]}}`, `{"saved": id}`, `OVERDUE`, or
-`{"moved": [from, to], "between": keys}` for those who changed segment between two periods.
-"""
+PeriodKeys = Annotated[list[str], Field(max_length=2)]
 
 SAVED = "Saved group"
-OVERDUE: Group = {"overdue": True}
 VAGUE = re.compile(r"(under |-)?\d.*|under -.*|true|false|other|none|unknown|high|medium", re.IGNORECASE)
 
 
-def mask(run: Run, group: Group) -> np.ndarray:
-    """(users,): who is in the group. Nobody has a segment or a label that this run lacks."""
-    if "segment" in group:
-        return stored_segments(run).users == group["segment"]
-    if "outline" in group:
-        return inside(stored_map(run).users, group["outline"])
-    if group == OVERDUE:
+class Group(Value):
+    """Some of a run's users. A kind of group is a subclass, listed in `AnyGroup`."""
+
+    @abstractmethod
+    def mask(self, run: Run) -> np.ndarray:
+        """(users,): who is in the group. Nobody has a segment or a label that this run lacks."""
+
+    @abstractmethod
+    def name(self, run: Run) -> str: ...
+
+    def members(self, run: Run) -> np.ndarray:
+        return np.flatnonzero(self.mask(run))
+
+    def as_filters(self, run: Run) -> dict[str, list[str]]:
+        """The labels that define the group, by the title of their attribute. Empty if filters cannot express it."""
+        return {}
+
+    def exists(self, run: Run) -> bool:
+        """Whether the run has all that the group refers to."""
+        return True
+
+    def in_newer_run(self, old: Run, new: Run) -> Self | None:
+        """The same group in another run of the data set, or None if it has no meaning there."""
+        return self
+
+    def upgraded(self, run: Run) -> Self:
+        """In today's words, if it comes from the link of an earlier release."""
+        return self
+
+
+class Segment(Group):
+    segment: Row
+
+    def mask(self, run: Run) -> np.ndarray:
+        return stored_segments(run).users == self.segment
+
+    def name(self, run: Run) -> str:
+        return stored_segments(run).names[self.segment] if self.exists(run) else "Unknown segment"
+
+    def as_filters(self, run: Run) -> dict[str, list[str]]:
+        return {SEGMENT: [stored_segments(run).ids[self.segment]]} if self.exists(run) else {}
+
+    def exists(self, run: Run) -> bool:
+        return self.segment < len(stored_segments(run).ids)
+
+    def in_newer_run(self, old: Run, new: Run) -> Self | None:
+        id, newer_ids = stored_segments(old).ids[self.segment], stored_segments(new).ids
+        return self.changed(segment=newer_ids.index(id)) if id in newer_ids else None
+
+
+class Outline(Group):
+    """Those within these corners on the 2D map."""
+
+    outline: Annotated[list[tuple[Number, Number]], Field(min_length=3)]
+
+    def mask(self, run: Run) -> np.ndarray:
+        return inside(stored_map(run).users, self.outline)
+
+    def name(self, run: Run) -> str:
+        return "Your lasso"
+
+    def in_newer_run(self, old: Run, new: Run) -> Self | None:
+        return self if same_map(old, new) else None
+
+
+class Filters(Group):
+    """Those who have one of the labels of every attribute. With no filters, that is everyone."""
+
+    filters: dict[str, list[str]]
+
+    def mask(self, run: Run) -> np.ndarray:
+        return facets.passing(filterable(run), self.as_filters(run))
+
+    def name(self, run: Run) -> str:
+        parts = []
+        for title, labels in self.as_filters(run).items():
+            alternatives = " or ".join(spoken(run, title, label) for label in labels)
+            parts.append(f"{column(title)}: {alternatives}")
+        return ", ".join(parts) or "Everyone"
+
+    def as_filters(self, run: Run) -> dict[str, list[str]]:
+        return {title: labels for title, labels in self.filters.items() if labels}
+
+    def exists(self, run: Run) -> bool:
+        return facets.has_all(filterable(run), self.as_filters(run))
+
+    def upgraded(self, run: Run) -> Self:
+        """Links of 0.1 call segments by their given names, and the count of purchases by its title for ratings."""
+        filters = {current_title(run, title): labels for title, labels in self.filters.items()}
+        if SEGMENT in filters and run.has(SEGMENTS):
+            found = stored_segments(run)
+            id_of = dict(zip(found.given_names, found.ids, strict=True))
+            filters[SEGMENT] = [id_of.get(label, label) for label in filters[SEGMENT]]
+        return self.changed(filters=filters)
+
+
+class Saved(Group):
+    """A group that an editor has saved, by its id."""
+
+    saved: str
+
+    def mask(self, run: Run) -> np.ndarray:
+        return saved_groups.mask(run, self.saved)
+
+    def name(self, run: Run) -> str:
+        return spoken(run, SAVED, self.saved)
+
+    def as_filters(self, run: Run) -> dict[str, list[str]]:
+        return {SAVED: [self.saved]}
+
+    def exists(self, run: Run) -> bool:
+        return self.saved in run.saved_groups
+
+
+class Overdue(Group):
+    """Valuable customers who have been away for longer than is usual for them."""
+
+    overdue: Literal[True] = True
+
+    def mask(self, run: Run) -> np.ndarray:
         return np.isin(np.arange(len(run.dataset.users)), overdue(run)["user"])
-    if "saved" in group:
-        return saved_groups.mask(run, group["saved"])
-    if "moved" in group:
-        compared = periods.comparison(run, group["between"])
-        return moves.movers(run, compared, *group["moved"]) if compared else np.zeros(len(run.dataset.users), bool)
-    return facets.passing(filterable(run), filters(group))
+
+    def name(self, run: Run) -> str:
+        return f"Overdue {words_for(run.dataset.kind).users}"
 
 
-def members(run: Run, group: Group) -> np.ndarray:
-    return np.flatnonzero(mask(run, group))
+class Moved(Group):
+    """Those who went from one segment to another, between two periods or at the last update."""
+
+    moved: tuple[Row, Row]
+    between: PeriodKeys
+
+    def mask(self, run: Run) -> np.ndarray:
+        compared = periods.comparison(run, self.between)
+        if compared is None:
+            return np.zeros(len(run.dataset.users), bool)
+        return moves.movers(run, compared, *self.moved)
+
+    def name(self, run: Run) -> str:
+        source, target = (Segment(segment=number).name(run) for number in self.moved)
+        return f"Moved from {source} to {target}"
+
+    def exists(self, run: Run) -> bool:
+        return Segment(segment=max(self.moved)).exists(run)
+
+    def in_newer_run(self, old: Run, new: Run) -> None:
+        return None
+
+
+AnyGroup = Segment | Outline | Filters | Saved | Overdue | Moved
+"""Each kind is told from the others by the names of its fields."""
+
+
+class GroupSelection(Selection):
+    """A group against another, or else against everyone outside it."""
+
+    kind: Literal["group"] = "group"
+    group: AnyGroup
+    versus: AnyGroup | None = None
+
+    @property
+    def groups(self) -> list[Group]:
+        return [self.group, self.versus] if self.versus else [self.group]
+
+    def names(self, run: Run) -> tuple[str, str]:
+        """What to call the two sides, so that they can be told apart."""
+        if isinstance(self.group, Outline) and isinstance(self.versus, Outline):
+            return "First lasso", "Second lasso"
+        return self.group.name(run), self.versus.name(run) if self.versus else "Everyone else"
+
+    def title(self, run: Run) -> str:
+        first, second = self.names(run)
+        return f"{first} against {second}" if self.versus else first
+
+    def exists(self, run: Run) -> bool:
+        return run.has(SEGMENTS) and all(group.exists(run) for group in self.groups)
+
+    def in_newer_run(self, old: Run, new: Run) -> Self | None:
+        group = self.group.in_newer_run(old, new)
+        versus = self.versus.in_newer_run(old, new) if self.versus else None
+        return self.changed(group=group, versus=versus) if group else None
+
+    def upgraded(self, run: Run) -> Self:
+        return self.changed(group=self.group.upgraded(run), versus=self.versus.upgraded(run) if self.versus else None)
+
+
+# SHIM
+OVERDUE: Any = {"overdue": True}
+_ANY: Any = TypeAdapter(AnyGroup)
+
+
+def mask(run: Run, group: Any) -> np.ndarray:
+    return _ANY.validate_python(group).mask(run)
+
+
+def members(run: Run, group: Any) -> np.ndarray:
+    return _ANY.validate_python(group).members(run)
+
+
+def name(run: Run, group: Any) -> str:
+    return _ANY.validate_python(group).name(run)
+
+
+def filters(group: Any) -> dict[str, list[str]]:
+    return {title: labels for title, labels in (group or {}).get("filters", {}).items() if labels}
+
+
+def names(run: Run, group: Any, versus: Any) -> tuple[str, str]:
+    return GroupSelection(group=group, versus=versus).names(run)
+
+
+def title(run: Run, group: Any, versus: Any) -> str:
+    return GroupSelection(group=group, versus=versus).title(run)
+
+
+# END SHIM
 
 
 def filterable(run: Run) -> dict[str, Attribute]:
     """The users' facets, with their segment and their saved groups, whose labels are ids."""
     return ({SAVED: _by_saved(run)} if run.saved_groups else {}) | facets.with_segment(run)
-
-
-def exists(run: Run, group: Group) -> bool:
-    """Whether the run has all that the group refers to."""
-    if "saved" in group:
-        return group["saved"] in run.saved_groups
-    numbers = [group["segment"]] if "segment" in group else group.get("moved", [])
-    return max(numbers, default=0) < len(stored_segments(run).ids) and facets.has_all(filterable(run), filters(group))
 
 
 @per_run
@@ -72,45 +262,12 @@ def _by_saved(run: Run) -> Attribute:
     return Attribute(SAVED, list(run.saved_groups), member)
 
 
-def filters(group: Group | None) -> dict[str, list[str]]:
-    return {title: labels for title, labels in (group or {}).get("filters", {}).items() if labels}
-
-
-def name(run: Run, group: Group) -> str:
-    if "segment" in group:
-        return dict(enumerate(stored_segments(run).names)).get(group["segment"], "Unknown segment")
-    if "outline" in group:
-        return "Your lasso"
-    if "saved" in group:
-        return spoken(run, SAVED, group["saved"])
-    if "moved" in group:
-        return "Moved from {} to {}".format(*(name(run, {"segment": number}) for number in group["moved"]))
-    if group == OVERDUE:
-        return f"Overdue {words_for(run.dataset.kind).users}"
-    chosen = {
-        title: " or ".join(spoken(run, title, each) for each in labels) for title, labels in filters(group).items()
-    }
-    return ", ".join(f"{column(title)}: {labels}" for title, labels in chosen.items()) or "Everyone"
-
-
 def spoken(run: Run, title: str, label: str) -> str:
     """A filter's label, or the name of the segment or the saved group whose id it is."""
     if title == SEGMENT:
         found = stored_segments(run)
         return dict(zip(found.ids, found.names, strict=True)).get(label, "Unknown segment")
     return saved_groups.names(run).get(label, "Deleted group") if title == SAVED else label
-
-
-def names(run: Run, group: Group, versus: Group | None) -> tuple[str, str]:
-    """What to call two groups that are compared, so that they can be told apart."""
-    if versus and "outline" in group and "outline" in versus:
-        return "First lasso", "Second lasso"
-    return name(run, group), name(run, versus) if versus else "Everyone else"
-
-
-def title(run: Run, group: Group, versus: Group | None) -> str:
-    first, second = names(run, group, versus)
-    return f"{first} against {second}" if versus else first
 
 
 def phrase(title: str, label: str) -> str:
@@ -127,7 +284,7 @@ def column(title: str) -> str:
     return title.partition(", under and over")[0]
 
 
-def inside(points: np.ndarray, outline: list[list[float]]) -> np.ndarray:
+def inside(points: np.ndarray, outline: Sequence[Sequence[float]]) -> np.ndarray:
     """(points,): which lie within the outline, by the even-odd rule."""
     found = np.zeros(len(points), bool)
     if len(outline) < 3:

@@ -1,31 +1,59 @@
 """A campaign as a viewer has set it up: which products, how many customers, and which."""
 
-from typing import Any
+from typing import Annotated, Literal, Self
 
 import numpy as np
+from pydantic import Field, field_validator
 
 from data.store.runs import Run
 from data.words import count, short_title, words_for
 from models.analysis.groups import groups
+from models.analysis.groups.groups import Outline
 from models.analysis.marketing import campaigns
 from models.analysis.marketing.campaigns import Campaign
+from models.analysis.selection import Row, Selection, rows_in_newer_run
 from models.core.attributes import Attribute, attributes
 from models.training.stored import stored_map
 
-CampaignSpec = dict[str, Any]
-"""
-The products are the rows in `items`, those with any of the `labels` (pairs of attribute and label), and those in the
-`area` (an outline, or None). `size`, `new_only` and `control` are as for `campaigns.plan`.
-"""
-
 USUAL_SHARE, SMALL_AUDIENCE = 0.05, 50
+CONTROL_SHARES = (0, 0.1, 0.2)
+
+
+class CampaignSpec(Selection):
+    """
+    The products are the rows in `items`, those with any of the `labels` (pairs of attribute and label), and those in
+    the `area`. `size`, `new_only` and `control` are as for `campaigns.plan`.
+    """
+
+    kind: Literal["campaign"] = "campaign"
+    items: list[Row] = []  # noqa: RUF012
+    labels: list[tuple[str, str]] = []  # noqa: RUF012
+    area: Outline | None = None
+    size: Annotated[int, Field(gt=0, lt=10**9)]
+    new_only: bool = False
+    control: float = 0
+
+    @field_validator("control")
+    @classmethod
+    def _offered(cls, share: float) -> float:
+        if share not in CONTROL_SHARES:
+            raise ValueError(f"it must be one of {CONTROL_SHARES}")
+        return share
+
+    def exists(self, run: Run) -> bool:
+        known = categories(run)
+        labelled = all(title in known and label in known[title].labels for title, label in self.labels)
+        return labelled and max(self.items, default=0) < len(run.dataset.items)
+
+    def in_newer_run(self, old: Run, new: Run) -> Self:
+        area = self.area.in_newer_run(old, new) if self.area else None
+        return self.changed(items=rows_in_newer_run("items", self.items, old, new), area=area)
 
 
 def start(run: Run, items: list[int], *, new_only: bool = False) -> CampaignSpec:
     users = len(run.dataset.users)
     size = min(users, max(SMALL_AUDIENCE, int(float(f"{USUAL_SHARE * users:.2g}"))))
-    chosen = {"items": [int(row) for row in items], "labels": [], "area": None}
-    return {"kind": "campaign", **chosen, "size": size, "new_only": new_only or not run.ratings.events, "control": 0}
+    return CampaignSpec(items=items, size=size, new_only=new_only or not run.ratings.events)
 
 
 def categories(run: Run) -> dict[str, Attribute]:
@@ -35,26 +63,29 @@ def categories(run: Run) -> dict[str, Attribute]:
 
 def products(run: Run, spec: CampaignSpec) -> np.ndarray:
     """Rows, most liked first."""
-    chosen = np.isin(np.arange(len(run.dataset.items)), spec["items"])
-    for title, label in spec["labels"]:
+    spec = CampaignSpec.model_validate(spec)  # SHIM
+    chosen = np.isin(np.arange(len(run.dataset.items)), spec.items)
+    for title, label in spec.labels:
         chosen |= title in categories(run) and categories(run)[title].mask([label])
-    if spec["area"]:
-        chosen |= groups.inside(stored_map(run).items, spec["area"]["outline"])
+    if spec.area:
+        chosen |= groups.inside(stored_map(run).items, spec.area.outline)
     rows = np.flatnonzero(chosen)
     return rows[np.argsort(-run.ratings.item_likes[rows], kind="stable")]
 
 
 def plan(run: Run, spec: CampaignSpec) -> Campaign | None:
     """None until it has a product."""
+    spec = CampaignSpec.model_validate(spec)  # SHIM
     if not len(rows := products(run, spec)):
         return None
-    return campaigns.plan(run, rows, spec["size"], new_only=spec["new_only"], control=spec["control"])
+    return campaigns.plan(run, rows, spec.size, new_only=spec.new_only, control=spec.control)
 
 
 def name(run: Run, spec: CampaignSpec) -> str:
+    spec = CampaignSpec.model_validate(spec)  # SHIM
     rows = products(run, spec)
     if len(rows) == 1:
         return short_title(run.dataset.items["name"].iat[rows[0]], 60)
-    if len(spec["labels"]) == 1 and not (spec["items"] or spec["area"]):
-        return groups.phrase(*spec["labels"][0])
+    if len(spec.labels) == 1 and not (spec.items or spec.area):
+        return groups.phrase(*spec.labels[0])
     return count(len(rows), words_for(run.dataset.kind).item)

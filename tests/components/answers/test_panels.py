@@ -1,31 +1,27 @@
 import base64
 import io
-import json
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
-from plotly.io.json import to_json_plotly
 
-from components.answers import demographics, exports, filters, group, overview, view
-from components.answers.pieces import selecting
+from components.answers import demographics, exports, filters, group, overview
+from components.answers import item as item_answer
 from components.figures import small_maps
 from components.reports import report
 from data.export import spreadsheets
-from models.analysis.groups import groups
+from models.analysis.groups.groups import Filters
 from models.analysis.marketing import campaign_spec
+from models.analysis.selection import UserSelection
 from models.core.attributes import attributes
 from models.embeddings.embedding import Embedding
 from models.tables import page_tables
 from models.training.stored import stored_segments
 from tests import handmade
+from tests.panels import panel, selecting, text
 
-WOMEN, MEN = ({"filters": {"Gender": [gender]}} for gender in ("Female", "Male"))
-
-
-def text(components):
-    return json.dumps(json.loads(to_json_plotly(components)), ensure_ascii=False)
+WOMEN, MEN = (Filters(filters={"Gender": [gender]}) for gender in ("Female", "Male"))
 
 
 def segment_of(run, category):
@@ -33,15 +29,15 @@ def segment_of(run, category):
 
 
 def test_a_segments_panel_says_who_is_in_it_and_what_does_not_differ(run):
-    shown = text(view.group_panel(run, selecting(segment_of(run, "Gaming"))))
+    shown = text(panel(run, selecting(segment_of(run, "Gaming"))))
     for words in ('"Male"', "Age under 40", "No real difference in: Region.", "revenue per user", "last purchase"):
         assert words in shown
 
 
 def test_groups_that_differ_only_by_chance_are_said_not_to(run):
     first, second = ({"filters": {"Region": [label]}} for label in attributes(run, "users")["Region"].labels[:2])
-    assert "No real difference in what they like" in text(view.group_panel(run, selecting(first, second)))
-    assert "No real difference in what they like" not in text(view.group_panel(run, selecting(WOMEN, MEN)))
+    assert "No real difference in what they like" in text(panel(run, selecting(first, second)))
+    assert "No real difference in what they like" not in text(panel(run, selecting(WOMEN, MEN)))
     assert demographics.verdict(run, "Region").startswith("No real difference")
     assert demographics.verdict(run, "Gender").startswith("Gender goes with taste")
 
@@ -56,13 +52,13 @@ def test_groups_that_differ_only_by_chance_are_said_not_to(run):
     ],
 )
 def test_groups_that_cannot_be_compared_say_what_to_do(run, selection, advice):
-    assert advice in text(view.group_panel(run, selection))
+    assert advice in text(panel(run, selection))
 
 
 def test_an_items_panel_counts_its_ratings_and_describes_its_fans(run):
     skincare = np.flatnonzero(run.dataset.items["Category"] == "Skincare")
     item = skincare[run.ratings.item_likes[skincare].argmax()]
-    values, shown = run.ratings.value[run.ratings.item == item], text(view.item_sections(run, item))
+    values, shown = run.ratings.value[run.ratings.item == item], text(item_answer.sections(run, item))
     for words in (f'"{len(values)}"', f'"{values.mean():.2f}"', f"{(values >= 4).sum()} fans", '"Female"'):
         assert words in shown
 
@@ -79,7 +75,7 @@ def test_small_maps_shade_each_group_where_it_lives(tmp_path):
 def test_exports_have_the_original_ids_and_every_member(run):
     users = run.dataset.users
     table = page_tables.members(run, WOMEN, MEN)
-    assert table["id"].tolist() == [*users["id"][groups.mask(run, WOMEN)], *users["id"][groups.mask(run, MEN)]]
+    assert table["id"].tolist() == [*users["id"][WOMEN.mask(run)], *users["id"][MEN.mask(run)]]
     assert (table["group"] == "Gender: " + table["Gender"].astype(str)).all()
     assert table["revenue"].sum() == pytest.approx(run.dataset.pairs["spend"].sum())
 
@@ -105,7 +101,7 @@ def test_every_value_can_be_filtered_by_and_a_title_names_its_column(tmp_path):
     assert "Town 99" not in text(filters.options(run, "", []))
     assert '"Town 99"' in text(filters.options(run, "tow 99", []))
     lives, born = ({"filters": {title: ["Town 99"]}} for title in ("Lives in", "Born in"))
-    shown = text(view.group_panel(run, selecting(lives, born)))
+    shown = text(panel(run, selecting(lives, born)))
     assert "Lives in: Town 99 against Born in: Town 99" in shown and '"label": "Town 99"' in shown
 
 
@@ -113,13 +109,18 @@ def test_purchases_are_spoken_of_as_such_and_money_has_its_period_and_currency(t
     run = handmade.islands(tmp_path, [40, 30], spend=20.0, last=pd.Timestamp("2024-05-06"))
     run.dataset.summary["currency"] = "£"
     both = selecting({"segment": 0}, {"segment": 1})
-    priced = [overview.sheet(run), group.sheet(run, both), view.user_panel(run, 1), view.item_sections(run, 1)]
-    priced.append(view.group_panel(run, selecting({"segment": 0})))
+    priced = [
+        overview.sheet(run),
+        group.sheet(run, both),
+        panel(run, UserSelection(row=1)),
+        item_answer.sections(run, 1),
+    ]
+    priced.append(panel(run, selecting({"segment": 0})))
     assert all("£" in text(each) and "May 2024" in text(each) for each in priced)
     said = re.sub(
         r'"(id|className|data-set|data-lasso)": ".*?[^\\]"|"items":|Items like',
         "",
-        text([priced, view.overview(run)]),
+        text([priced, overview.panel(run)]),
     )
     assert not re.findall(r"(?i)\b(users?|items?|likes|liked|fans?)\b", said)
 
@@ -138,13 +139,13 @@ def awkward(home):
 def test_every_panel_and_export_copes_with_odd_data(tmp_path, make):
     run, both = make(tmp_path), selecting({"segment": 0}, {"segment": 1})
     user, item = ({"kind": kind, "row": 1} for kind in ("user", "item"))
-    panels = [view.overview(run), overview.sheet(run), demographics.sheet(run), group.sheet(run, both)]
+    panels = [overview.panel(run), overview.sheet(run), demographics.sheet(run), group.sheet(run, both)]
     panels += [
-        view.user_panel(run, 1),
-        view.item_sections(run, 1),
-        view.group_panel(run, both),
-        view.bought_with(run, 1),
-        view.campaign_panel(run, campaign_spec.start(run, [1])),
+        panel(run, UserSelection(row=1)),
+        item_answer.sections(run, 1),
+        panel(run, both),
+        item_answer.bought_with(run, 1),
+        panel(run, campaign_spec.start(run, [1])),
     ]
     assert not re.search(r"\b(nan|NaT|inf)\b", text(panels))
     assert "Taste segments" in report.page(run)

@@ -3,13 +3,14 @@ import shutil
 import numpy as np
 import pytest
 
-from components.explore import lighting, neighbours, readiness
+from components.explore import neighbours, readiness
 from components.figures.graph import graph
 from models.analysis.items import similar
 from models.neighbours.lists import Neighbours
 from models.training.artifacts import NEIGHBOURS, SEGMENTS
 from models.training.stored import stored_map
 from tests import handmade
+from tests.panels import marks
 from tests.tiny import tiny_run
 
 
@@ -24,10 +25,10 @@ def test_the_map_and_the_graph_show_the_neighbours_that_pass(run):
     embedding, whole = stored_map(run), similar.table(run, 7, similar.EVERY)
     nu = whole["strength"].iat[29]
     rows = whole["row"][whole["strength"] >= nu].tolist()
-    marks = lighting.marks(run, embedding, {"kind": "item", "row": 7}, nu=nu)
-    assert marks["groups"][0]["rows"] == rows
-    assert np.array(marks["groups"][0]["at"]) == pytest.approx(embedding.items[rows], abs=1e-4)
-    assert marks["focus"]["spread"] == embedding.item_spread[7].tolist()
+    drawn = marks(run, {"kind": "item", "row": 7}, nu=nu)
+    assert drawn["groups"][0]["rows"] == rows
+    assert np.array(drawn["groups"][0]["at"]) == pytest.approx(embedding.items[rows], abs=1e-4)
+    assert drawn["focus"]["spread"] == embedding.item_spread[7].tolist()
     assert [node["row"] for node in graph(run, 7, nu)["nodes"]] == [7, *rows]
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from components.state.address import PARTLY, arrive
+from components.state.address import DELETED, LACKING, PARTLY, arrive
 from components.state.link import Link, encode
 from data.store import Store
 from server.services import Services
@@ -24,7 +24,7 @@ def test_an_older_link_to_the_counts_of_purchases_still_opens(tmp_path):
     link, problem = arrive(
         Services(Store(tmp_path)), encode(Link(run=run.key, colour="items:Popularity (likes)", selection=group))
     )
-    assert (link.colour, link.selection["group"], problem) == (
+    assert (link.colour, link.selection.group.to_json(), problem) == (
         "items:Number of buyers",
         {"filters": {"Products bought": ["1"]}},
         None,
@@ -45,8 +45,20 @@ def test_a_link_to_a_missing_run_leads_to_the_data_sets(services, key):
         {"selection": {"kind": "group", "group": {"segment": 99}, "versus": None}},
         {"selection": {"kind": "group", "group": {"filters": {"Shoe size": ["9"]}}, "versus": None}},
         {"sheet": "comparison"},
+        {"split": "Shoe size"},
+        {"methods": ["astrology"]},
         {"colour": "users:Shoe size", "highlight": "9"},
     ],
 )
 def test_what_the_run_lacks_is_left_out_with_a_message(services, run, stale):
-    assert arrive(services, encode(Link(run=run.key, dims=3, **stale))) == (Link(run=run.key, dims=3), PARTLY)
+    assert arrive(services, encode(Link(run=run.key, dims=3, **stale))) == (Link(run=run.key, dims=3), LACKING)
+
+
+@pytest.mark.parametrize("group", [{"saved": "0badf00d"}, {"filters": {"Saved group": ["0badf00d"]}}])
+def test_a_link_to_a_deleted_group_says_so(services, run, group):
+    link = Link(run=run.key, selection={"kind": "group", "group": {"segment": 0}, "versus": group})
+    assert arrive(services, encode(link)) == (Link(run=run.key), DELETED)
+
+
+def test_only_a_link_that_was_cut_short_is_blamed_on_its_sender(services, run):
+    assert arrive(services, f'run={run.key}&selection={{"kind":"gro') == (Link(run=run.key), PARTLY)

@@ -1,8 +1,11 @@
+import json
+from urllib.parse import urlencode
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from components.state.link import SHEETS, TABS, VIEWS, Link, decode, encode
+from components.state.link import VIEWS, Link, decode, encode
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 numbers = st.floats(-1e9, 1e9)
@@ -30,7 +33,7 @@ selections = st.one_of(
     st.fixed_dictionaries({"kind": st.just("group"), "group": groups, "versus": st.none() | groups}),
 )
 links = st.builds(
-    Link,
+    lambda **fields: Link(**fields),
     view=st.sampled_from(VIEWS),
     run=st.none() | st.text(),
     selection=selections,
@@ -41,8 +44,11 @@ links = st.builds(
     nu=st.none() | numbers,
     grow=st.booleans(),
     large=st.booleans(),
-    tab=st.sampled_from(TABS),
-    sheet=st.none() | st.sampled_from(SHEETS),
+    tab=st.sampled_from(["similar", "basket", "fans"]),
+    sheet=st.none() | st.sampled_from(["segments", "demographics", "comparison"]),
+    split=st.none() | st.text(),
+    shading=st.sampled_from(["density", "lift"]),
+    even=st.booleans(),
     zoom=st.none() | st.lists(numbers, min_size=4, max_size=4) | st.lists(numbers, min_size=9, max_size=9),
 )
 
@@ -74,3 +80,18 @@ def test_a_bad_part_is_reported_and_the_rest_is_kept(part):
 
 def test_parameters_added_by_a_mail_program_are_ignored():
     assert decode("run=ab12&utm_source=mail") == (Link(run="ab12"), True)
+
+
+@pytest.mark.parametrize(
+    "selection",
+    [
+        '{"kind":"group","group":{"segment":2},"versus":null}',
+        '{"kind":"group","group":{"overdue":true},"versus":{"saved":"0a1b"}}',
+        '{"kind":"group","group":{"moved":[0,1],"between":["update"]},"versus":{"filters":{"Age":["18–24"]}}}',
+        '{"kind":"campaign","items":[3],"labels":[["Genre","War"]],"area":{"outline":[[0,0],[1.5,0],[1,1]]},'
+        '"size":30,"new_only":true,"control":0}',
+    ],
+)
+def test_the_selections_of_earlier_releases_are_read_whole(selection):
+    link, whole = decode(urlencode({"selection": selection}))
+    assert whole and link.selection.to_json().items() >= json.loads(selection).items()

@@ -1,0 +1,52 @@
+"""
+The handler of each kind of selection, and all that is asked of one.
+
+To add a kind, subclass `Selection`, write a module here with its `ANSWER`, and list the two in `ANSWERS` below and in
+`AnySelection`, in `components/state/link.py`.
+"""
+
+from typing import Any
+
+import numpy as np
+from dash.development.base_component import Component
+
+from components.answers import campaign, group, item, overview, user
+from components.answers.answer import Answer, Viewing
+from components.figures.marks import focus, lines, lit
+from data.store.runs import Run
+from models.analysis.groups.groups import GroupSelection
+from models.analysis.marketing.campaign_spec import CampaignSpec
+from models.analysis.selection import ItemSelection, Selection, UserSelection
+from models.embeddings.embedding import Embedding
+
+ANSWERS: dict[type[Selection], Answer[Any]] = {
+    ItemSelection: item.ANSWER,
+    UserSelection: user.ANSWER,
+    GroupSelection: group.ANSWER,
+    CampaignSpec: campaign.ANSWER,
+}
+
+
+def panel(run: Run, selection: Selection | None, view: Viewing) -> list[Component]:
+    if selection is None:
+        return overview.panel(run)
+    return ANSWERS[type(selection)].panel(run, selection, view)
+
+
+def marks(run: Run, embedding: Embedding, selection: Selection | None, view: Viewing) -> dict[str, Any]:
+    """What `assets/overlay.js` draws over this map to show the selection."""
+    if selection is None:
+        return {}
+    lighting, dims = ANSWERS[type(selection)].lights(run, selection, view), embedding.items.shape[1]
+    return {
+        "dims": dims,
+        "focus": focus(run, embedding, selection.to_json()),
+        "groups": [
+            lit(run, embedding, each.side, np.asarray(each.rows, int), each.colour, each.key, named=each.named)
+            for each in lighting.lights
+            if len(each.rows)
+        ],
+        "links": lines(embedding.items, np.array(lighting.links)),
+        "outlines": [each.outline for each in lighting.outlines] if dims == 2 else [],
+        "segments": list(lighting.segments),
+    }

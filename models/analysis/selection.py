@@ -1,0 +1,101 @@
+"""What a viewer has selected, as typed values. Their JSON is in links, whose spelling must go on being read."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field
+
+from data.history.dataset import Side
+from data.store.runs import Run
+
+Row = Annotated[int, Field(ge=0)]
+Number = Annotated[float, Field(gt=-1e12, lt=1e12)]
+
+
+class Value(BaseModel):
+    """Something that a viewer has chosen. It is checked when it is made, and never changes."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    def changed(self, **fields: Any) -> Self:
+        """A copy with these fields, which are checked too."""
+        return self.model_validate(dict(self) | fields)
+
+    # SHIM
+    def __getitem__(self, name: str) -> Any:
+        return self.to_json()[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in type(self).model_fields
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self.to_json().get(name, default)
+
+    # END SHIM
+
+
+class Selection(Value):
+    """What the panel beside the map is about. Each kind has a handler in `components/answers/kinds.py`."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    kind: str
+
+    def exists(self, run: Run) -> bool:
+        """Whether the run has all that this refers to."""
+        return True
+
+    def in_newer_run(self, old: Run, new: Run) -> Self | None:
+        """The same in another run of the data set, which numbers its rows differently. None if it is not there."""
+        return self
+
+    def upgraded(self, run: Run) -> Self:
+        """In today's words, if it comes from the link of an earlier release."""
+        return self
+
+
+class PointSelection(Selection):
+    """One point of the map, by its row in the table of users or items."""
+
+    side: ClassVar[Side]
+    row: Row
+
+    def exists(self, run: Run) -> bool:
+        return self.row < len(getattr(run.dataset, self.side))
+
+    def in_newer_run(self, old: Run, new: Run) -> Self | None:
+        rows = rows_in_newer_run(self.side, [self.row], old, new)
+        return self.changed(row=rows[0]) if rows else None
+
+    def name(self, run: Run) -> str:
+        return getattr(run.dataset, self.side)["name"].iat[self.row]
+
+
+class ItemSelection(PointSelection):
+    side = "items"
+    kind: Literal["item"] = "item"
+
+
+class UserSelection(PointSelection):
+    side = "users"
+    kind: Literal["user"] = "user"
+
+
+def point(side: Side, row: int) -> PointSelection:
+    return UserSelection(row=row) if side == "users" else ItemSelection(row=row)
+
+
+def rows_in_newer_run(side: Side, rows: list[int], old: Run, new: Run) -> list[int]:
+    """Users and items go by their ids. Those that the newer run lacks are left out."""
+    wanted = getattr(old.dataset, side)["id"].iloc[rows]
+    found = pd.Index(getattr(new.dataset, side)["id"]).get_indexer(wanted)
+    return found[found >= 0].tolist()
+
+
+def same_map(old: Run, new: Run) -> bool:
+    """Whether the newer run's map was carried on from the older one's, so that a place means the same on both."""
+    base = new.base() if new.incremental else None
+    return base is not None and (base.key == old.key or same_map(old, base))
