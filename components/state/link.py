@@ -95,6 +95,7 @@ class Link(Value):
     hidden: Annotated[list[Side], Field(max_length=1)] = []  # noqa: RUF012
     zoom: Annotated[Ranges | Camera | None, Rules(fleeting=True)] = None
     period: Annotated[str | None, Rules(text=True, fits=_has_period)] = None
+    unsold: bool = False  # whether products that have never sold are drawn
 
     # An item's panel
     tab: Annotated[Literal["similar", "basket", "fans"], Rules(text=True)] = "similar"
@@ -105,7 +106,7 @@ class Link(Value):
     # The wide sheet, and Demographics on it
     sheet: Annotated[Literal["segments", "demographics", "comparison"] | None, Rules(text=True, fits=_has_sheet)] = None
     split: Annotated[str | None, Rules(text=True, fits=_has_split)] = None
-    shading: Annotated[Literal["density", "lift"], Rules(text=True)] = "density"
+    shade: Annotated[Literal["density", "lift"], Rules(text=True)] = "density"
     even: bool = False
 
     # Trends

@@ -47,7 +47,7 @@ links = st.builds(
     tab=st.sampled_from(["similar", "basket", "fans"]),
     sheet=st.none() | st.sampled_from(["segments", "demographics", "comparison"]),
     split=st.none() | st.text(),
-    shading=st.sampled_from(["density", "lift"]),
+    shade=st.sampled_from(["density", "lift"]),
     even=st.booleans(),
     zoom=st.none() | st.lists(numbers, min_size=4, max_size=4) | st.lists(numbers, min_size=9, max_size=9),
 )
