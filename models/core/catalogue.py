@@ -12,11 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from data.history.dataset import LABELS
+from data.history.dataset import LABELS, Dataset
 from models.core import blocks
 from models.core.top_k import best_of_rows
 
 WORDS, LETTERS = "name: words", "name: letters"  # the two fields that a name gives
+PRICE = "price"
 UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 """Scripts in which a word may be one or two characters, with no space round it: Thai, Lao, Burmese, Khmer and CJK."""
 LONGEST_TEXT = 200  # the characters of a name or a description that are read
@@ -79,6 +80,25 @@ class Catalogue:
     def _joined(self, parts: list[sp.csr_array], rows: int) -> sp.csr_array:
         scaled = [part * np.float32(weight**0.5) for part, weight in zip(parts, self.weights, strict=True) if weight]
         return unit_rows(sp.hstack(scaled, format="csr")) if scaled else sp.csr_array((rows, 1), dtype=np.float32)
+
+
+def product_table(dataset: Dataset) -> pd.DataFrame:
+    """
+    The data set's items, with a `PRICE` if it has any: the catalogue's, or else what one unit cost when the product
+    first sold. Unlike a mean, that tells nothing of later lines.
+    """
+    items = dataset.items
+    listed = [column for column in items.select_dtypes("number") if re.search("price", str(column), re.IGNORECASE)]
+    if listed:
+        return items.drop(columns=listed[0]).assign(**{PRICE: items[listed[0]]})
+    if not {"spend", "quantity"} <= set(dataset.interactions):
+        return items
+    spend, quantity, item = (dataset.interactions[name].to_numpy() for name in ("spend", "quantity", "item"))
+    paid = np.flatnonzero((spend > 0) & (quantity > 0))
+    if "time" in dataset.interactions:
+        paid = paid[np.argsort(dataset.interactions["time"].to_numpy()[paid], kind="stable")]
+    prices = pd.Series(spend[paid] / quantity[paid], item[paid])
+    return items.assign(**{PRICE: prices[~prices.index.duplicated()].reindex(items.index)})
 
 
 def describe(items: pd.DataFrame) -> Catalogue:

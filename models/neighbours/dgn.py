@@ -7,6 +7,7 @@ import numpy as np
 from data.history.ratings import ESTABLISHED, Ratings
 from models.core import blocks
 from models.core.config import Config, Count, Weight
+from models.core.likeness import LikenessConfig
 from models.core.progress import Tick, silent, span
 from models.core.top_k import best
 from models.neighbours import classifier, colikes
@@ -17,6 +18,7 @@ from models.neighbours.localise import LocaliseConfig, localise
 
 
 class DGNConfig(Config):
+    likeness: LikenessConfig = LikenessConfig()
     colikes: ColikesConfig = ColikesConfig()
     classifier: ClassifierConfig = ClassifierConfig()
     localise: LocaliseConfig = LocaliseConfig()

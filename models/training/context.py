@@ -1,5 +1,6 @@
 """What the artifacts of a run are built from. Each fit is made once, however many artifacts need it."""
 
+import threading
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +10,9 @@ import pandas as pd
 from data.history.ratings import Ratings
 from data.history.splits import RandomSplit, Split
 from data.store.runs import Run
-from models.core.catalogue import Catalogue, describe
+from models.core import likeness
+from models.core.catalogue import Catalogue, describe, product_table
+from models.core.likeness import Likeness
 from models.core.progress import Tick, silent, span
 from models.embeddings import taste
 from models.embeddings.embedding import Embedding
@@ -24,7 +27,7 @@ from models.training.settings import Settings
 
 
 class Fitter:
-    """Fits models to one set of ratings, and to the table of their `items`, like `Dataset.items`, if there is one."""
+    """Fits models to one set of ratings, and to any table of their `items`, as `product_table` gives it."""
 
     method = "default"  # that finds the neighbours
 
@@ -34,10 +37,21 @@ class Fitter:
         self._similarities: dict[str, Any] = {}
         self._embeddings: dict[tuple[str, int], Embedding] = {}
         self._mixture: Mixture | None = None
+        self._fitting_likeness = threading.Lock()
 
     @cached_property
     def catalogue(self) -> Catalogue:
         return describe(self.items)
+
+    @property
+    def likeness(self) -> Likeness | None:
+        """None where there is no catalogue, or the likes bear none of it out."""
+        with self._fitting_likeness:  # the neighbours and the segments ask for it side by side
+            return self._likeness
+
+    @cached_property
+    def _likeness(self) -> Likeness | None:
+        return likeness.fit(self.ratings, self.catalogue, self.settings.method("default").likeness)
 
     @property
     def shown_method(self) -> str:
@@ -108,7 +122,7 @@ class _RunFitter(Fitter):
     """Of all a run's ratings, so it can use the run's neighbours and segments, and face as its base does."""
 
     def __init__(self, run: Run, settings: Settings, lineage: Lineage | None) -> None:
-        super().__init__(run.ratings, settings, run.dataset.items)
+        super().__init__(run.ratings, settings, product_table(run.dataset))
         self._run, self._following = run, lineage
 
     def _known_nearest(self) -> Nearest | None:
@@ -172,7 +186,7 @@ class FitContext:
 
     @cached_property
     def train(self) -> Fitter:
-        return Fitter(self._sides[0], self.settings, self.run.dataset.items)
+        return Fitter(self._sides[0], self.settings, product_table(self.run.dataset))
 
     @property
     def held(self) -> Ratings:

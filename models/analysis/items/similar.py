@@ -93,3 +93,10 @@ def _nth_strength(run: Run, row: int, place: int) -> float:
     """Or the last, of a shorter list."""
     strength = _listed(run, row)[1][:place]
     return float(strength[-1]) if len(strength) else 0.0
+
+
+def strengths(run: Run, rows: np.ndarray) -> np.ndarray:
+    """(rows, rows): each pair's strength in either one's list, whichever is greater."""
+    lists = Neighbours.from_artifact(run.read(NEIGHBOURS))
+    listed = ((lists.index[rows, :, None] == rows) * lists.strength[rows, :, None]).sum(axis=1)
+    return np.maximum(listed, listed.T).astype(float)
