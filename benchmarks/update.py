@@ -30,7 +30,7 @@ from models.training.stored import stored_map, stored_segments
 def trained(home: Path, dataset: Dataset, base: Run | None = None, *, incremental: bool = False) -> tuple[Run, float]:
     folder = Path(tempfile.mkdtemp(dir=home))
     run = Run(
-        folder.name, folder, lambda: home, dataset, Settings().manifest(), base=lambda: base, incremental=incremental
+        folder.name, folder, lambda: home, dataset, Settings().manifest(), parent=lambda: base, incremental=incremental
     )
     _ = run.ratings
     began = time.perf_counter()
@@ -46,7 +46,7 @@ def without_held(dataset: Dataset, judge: Judge) -> Dataset:
 
 
 def continuity(run: Run, base: Run) -> dict[str, float]:
-    traced = lineage.trace(replace(run, base=lambda: base))
+    traced = lineage.trace(replace(run, parent=lambda: base))
     before, after, same = stored_segments(base), stored_segments(run), ~traced.changed
     kept = np.take(after.ids, after.users[same]) == np.take(before.ids, before.users[traced.users[same]])
     return {

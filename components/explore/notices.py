@@ -9,8 +9,7 @@ from dash.development.base_component import Component
 
 from components import training
 from components.state import address, ids
-from components.state.link import Link, encode
-from components.state.relinking import in_newer_run
+from components.state.link import encode, from_stores, in_newer_run
 from components.widgets import theme
 from data.errors import NotFound
 from data.store.runs import Run
@@ -49,7 +48,7 @@ def register(app: Dash, services: Services) -> None:
 
     @app.callback(Input({"map-notice": ALL}, "n_clicks"), [State(name, "data") for name in address.STORES])
     def act(clicks: list[int | None], *values: Any) -> None:
-        link, store = Link(*values), services.store
+        link, store = from_stores(*values), services.store
         if not (any(clicks) and link.run):
             return
         run = services.run(link.run)

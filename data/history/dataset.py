@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -13,6 +13,7 @@ import scipy.sparse as sp
 
 from data.errors import DataError
 from data.history import interactions
+from data.history.calendar import Calendar, from_lines
 from data.history.interactions import TimeLike
 from data.history.ratings import Ratings
 
@@ -21,7 +22,9 @@ Side = Literal["users", "items"]
 SIDES: tuple[Side, Side] = ("users", "items")
 LABELS = ["id", "name"]
 CORE_TABLES = ("users", "items", "unmapped_users", "unmapped_items", "orders")
-TABLES = (*CORE_TABLES, "interactions", "guest_lines", "contacts", "stock")
+OPTIONAL_TABLES = ("contacts", "stock", "left_out_users", "left_out_items")
+LINE_TABLES = ("interactions", "guest_lines", "left_out_lines")
+TABLES = (*CORE_TABLES, *OPTIONAL_TABLES, "cancelled", *LINE_TABLES)
 NO_HISTORY = (
     "This data set was stored without its history: it has only the last date of each pair, and no refunds of what was "
     "returned in full. Import the same files again, and they become its newer version."
@@ -38,6 +41,10 @@ def _no_contacts() -> pd.DataFrame:
 
 def _no_stock() -> pd.DataFrame:
     return _no_rows(["id", "available"]).astype({"available": "boolean"})
+
+
+def _no_mentions() -> pd.DataFrame:
+    return _no_rows(["order", "user", "item"]).assign(time=np.zeros(0, "datetime64[us]"))
 
 
 def _no_lines() -> pd.DataFrame:
@@ -61,6 +68,11 @@ class Dataset:
 
     `contacts` has a customer's `id`, `consent` (true, false or missing) and `email` (or missing). `stock` has a
     product's `id` and whether it is `available`. Each has a row only where something is known.
+
+    The rest is for updates alone. `left_out_users` and `left_out_items` are numbered on from `everyone`, and wait with
+    their `left_out_lines` (where a guest is user -1) until they are let back in. `cancelled` has the rows that the
+    files gave as cancelled, and `unread`, which is not stored, those that could not be read. Both have the text ids
+    `order`, `user` and `item` ("" where there is none) and a `time`.
     """
 
     name: str
@@ -80,20 +92,27 @@ class Dataset:
     has_guests: bool = True
     contacts: pd.DataFrame = field(default_factory=_no_contacts)
     stock: pd.DataFrame = field(default_factory=_no_stock)
+    left_out_users: pd.DataFrame = field(default_factory=_no_rows)
+    left_out_items: pd.DataFrame = field(default_factory=_no_rows)
+    left_out_lines: pd.DataFrame = field(default_factory=_no_lines)
+    cancelled: pd.DataFrame = field(default_factory=_no_mentions)
+    unread: pd.DataFrame = field(default_factory=_no_mentions)
 
     def __post_init__(self) -> None:
         if self.guest_lines.empty:  # so that it always has the columns of the interactions
             object.__setattr__(self, "guest_lines", self.interactions[:0].drop(columns="user"))
+        if self.left_out_lines.empty:
+            object.__setattr__(self, "left_out_lines", self.interactions[:0])
 
     @cached_property
     def key(self) -> str:
         """A hash of the content, whatever it is named and however its files were spelled."""
         digest = hashlib.sha256(json.dumps([self.kind, float(self.like), self.generated, self.fees]).encode())
-        optional = [table for table in (self.contacts, self.stock) if len(table)]
+        optional = [table for name in OPTIONAL_TABLES if len(table := getattr(self, name))]
         for table in (*(getattr(self, name) for name in CORE_TABLES), *optional):
             text = table.to_json(orient="split", index=False, date_format="iso") if len(table) else "-"
             digest.update(text.encode())
-        for lines in (self.interactions, self.guest_lines) if len(self.guest_lines) else (self.interactions,):
+        for lines in (self.interactions, *filter(len, (self.guest_lines, self.left_out_lines))):
             for name, column in lines.items():
                 digest.update(str(name).encode())
                 digest.update(np.ascontiguousarray(column.to_numpy()).view(np.uint8).data)
@@ -135,10 +154,18 @@ class Dataset:
         return not self.has_history and not self.generated and bool({"spend", "time"} & set(self.interactions))
 
     @cached_property
+    def calendar(self) -> Calendar | None:
+        """The days that it covers, without stray dates."""
+        return from_lines(self.interactions, self.guest_lines)
+
+    @cached_property
     def period(self) -> tuple[pd.Timestamp, pd.Timestamp] | None:
-        """The first and the last time."""
-        time = self.interactions.get("time")
-        return None if time is None or pd.isna(first := time.min()) else (first, time.max())
+        """The first and the last time in the calendar."""
+        if self.calendar is None:
+            return None
+        times = [lines["time"] for lines in (self.interactions, self.guest_lines) if len(lines)]
+        held = [time[self.calendar.holds(time)] for time in times]
+        return min(time.min() for time in held if len(time)), max(time.max() for time in held if len(time))
 
     @property
     def dates(self) -> list[str] | None:
@@ -157,6 +184,11 @@ class Dataset:
         """Mapped or not: the table that the row numbers of `interactions` refer to."""
         mapped, unmapped = getattr(self, side), getattr(self, f"unmapped_{side}")
         return stacked(mapped, unmapped) if len(unmapped) else mapped
+
+    def known(self, side: Side) -> pd.DataFrame:
+        """`everyone`, and then those that are left out."""
+        left_out = getattr(self, f"left_out_{side}")
+        return stacked(self.everyone(side), left_out) if len(left_out) else self.everyone(side)
 
     def ratings(self, like: float | None = None, pairs: pd.DataFrame | None = None) -> Ratings:
         """All pairs, or these, as models see them. `like` replaces the data set's threshold; every event is a like."""
@@ -184,27 +216,36 @@ def assemble(
     guest_lines: pd.DataFrame | None = None,
     contacts: pd.DataFrame | None = None,
     stock: pd.DataFrame | None = None,
+    left_out: Mapping[Side, Collection[str]] | None = None,
     **facts: Any,
 ) -> Dataset:
     """
     A data set from tables of everyone and everything that is known, and lines that refer to their rows.
 
     Those with a pair come first, in the same order. `lines` are arranged as interactions, and `guest_lines` may be in
-    any order. `contacts` may lack one of its columns. `facts` are the other fields of a `Dataset`.
+    any order. `contacts` may lack one of its columns. `left_out` has the ids to set apart, with their
+    lines. `facts` are the other fields of a `Dataset`.
     """
+    guests = _no_lines() if guest_lines is None or guest_lines.empty else interactions.arranged_guests(guest_lines)
+    user_is_out = users["id"].isin((left_out or {}).get("users", ())).to_numpy()
+    item_is_out = items["id"].isin((left_out or {}).get("items", ())).to_numpy()
+    apart = lines[:0]
+    if user_is_out.any() or item_is_out.any():
+        lines, guests, apart = _set_apart(lines, guests, user_is_out, item_is_out)
+
     is_fee = items["id"].isin(fees).to_numpy()
     pairs = interactions.merged(lines[~is_fee[lines["item"]]] if fees else lines)
     has_pair = np.bincount(pairs["user"], minlength=len(users)) > 0
     is_sold = np.bincount(pairs["item"], minlength=len(items)) > 0
-    user_order, item_order = np.argsort(~has_pair, kind="stable"), np.lexsort((~is_sold, is_fee))
-    guests = _no_lines() if guest_lines is None or guest_lines.empty else interactions.arranged_guests(guest_lines)
+    user_order = np.lexsort((~has_pair, user_is_out))
+    item_order = np.lexsort((~is_sold, is_fee, item_is_out))
+    users, items = users.iloc[user_order], items.iloc[item_order]
     return Dataset(
-        users=users[has_pair].reset_index(drop=True),
-        unmapped_users=users[~has_pair].reset_index(drop=True),
-        items=items.iloc[item_order[~is_fee[item_order]]].reset_index(drop=True),
-        unmapped_items=items[is_fee].reset_index(drop=True),
+        **_divided("users", users, has_pair[user_order], user_is_out[user_order]),
+        **_divided("items", items, ~(is_fee | item_is_out)[item_order], item_is_out[item_order]),
         interactions=_moved(_moved(lines, "user", user_order), "item", item_order),
         guest_lines=_moved(guests, "item", item_order),
+        left_out_lines=_moved(_moved(apart, "user", user_order), "item", item_order),
         contacts=_known(contacts, _no_contacts()),
         stock=_known(stock, _no_stock()),
         fees=tuple(sorted(fees)),
@@ -212,12 +253,25 @@ def assemble(
     )
 
 
+def _set_apart(
+    lines: pd.DataFrame, guests: pd.DataFrame, user_is_out: np.ndarray, item_is_out: np.ndarray
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The customers' lines that stay, the guests' that stay, and the rest."""
+    line_is_out, guest_is_out = user_is_out[lines["user"]] | item_is_out[lines["item"]], item_is_out[guests["item"]]
+    apart = interactions.with_guests(lines[line_is_out], guests[guest_is_out])
+    return lines[~line_is_out].reset_index(drop=True), guests[~guest_is_out].reset_index(drop=True), apart
+
+
+def _divided(side: Side, table: pd.DataFrame, is_mapped: np.ndarray, is_out: np.ndarray) -> dict[str, Any]:
+    parts = {side: is_mapped, f"unmapped_{side}": ~is_mapped & ~is_out, f"left_out_{side}": is_out}
+    return {name: table[rows].reset_index(drop=True) for name, rows in parts.items()}
+
+
 def _moved(lines: pd.DataFrame, column: str, order: np.ndarray) -> pd.DataFrame:
     """The lines, once the table that `column` refers to has been put in this order."""
     if (np.diff(order) > 0).all():
         return lines
-    places = np.argsort(order).astype(np.int32)
-    return lines.assign(**{column: places[lines[column].to_numpy()]})
+    return lines.assign(**{column: interactions.renumbered(lines[column], np.argsort(order))})
 
 
 def _known(table: pd.DataFrame | None, empty: pd.DataFrame) -> pd.DataFrame:

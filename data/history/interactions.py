@@ -36,6 +36,17 @@ def arranged_guests(lines: pd.DataFrame) -> pd.DataFrame:
     return arranged(columns | {"user": np.zeros(len(lines), np.int32)}).drop(columns="user")
 
 
+def with_guests(lines: pd.DataFrame, guest_lines: pd.DataFrame) -> pd.DataFrame:
+    """Both in one table, in which a guest is user -1."""
+    guests = [guest_lines.assign(user=np.int32(-1))] if len(guest_lines) else []
+    return pd.concat([lines, *guests], ignore_index=True)
+
+
+def renumbered(rows: pd.Series | np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Row numbers, once each row has moved to its place in `places`. -1, for none, stays -1."""
+    return np.append(places, -1).astype(np.int32)[np.asarray(rows)]
+
+
 def between(lines: pd.DataFrame, since: TimeLike | None, until: TimeLike | None) -> pd.DataFrame:
     """From `since` on and before `until`. A line with no time is in no period."""
     time = lines["time"]

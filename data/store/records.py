@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from data import disk
 
-Topic = Literal["dataset", "segments", "groups"]
+Topic = Literal["dataset", "segments", "groups", "campaigns", "do-not-contact"]
 """A data set's name and chosen version; segments' names by their ids; saved groups by theirs."""
 
 

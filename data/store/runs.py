@@ -45,7 +45,7 @@ class Run:
     """
     Artifacts are added one at a time and never change, so each is read from disk once.
 
-    `base()` gives the run that this one follows on from, while that is stored. If `carried`, its map is kept and only
+    `parent()` gives the run that this one follows on from, if it is stored. If `incremental`, its map is kept and only
     what is new is placed. Otherwise the map is drawn anew, facing the same way and with its segments matched.
 
     `segment_names` and `saved_groups` are what people have typed for the data set, each by its stable id.
@@ -57,11 +57,17 @@ class Run:
     dataset: Dataset
     settings: dict[str, Any]
     version: str = ""  # the key under which `dataset` is stored
-    base: Callable[[], "Run | None"] = lambda: None
+    parent: Callable[[], "Run | None"] = lambda: None
     incremental: bool = False
     segment_names: dict[str, str] = field(default_factory=dict)
     saved_groups: dict[str, dict[str, Any]] = field(default_factory=dict)
+    campaigns: dict[str, dict[str, Any]] = field(default_factory=dict)
+    do_not_contact: dict[str, dict[str, Any]] = field(default_factory=dict)
+    current_dataset: Callable[[], Dataset | None] = lambda: None  # the version that is in use now
     _loaded: dict[str, Artifact] = field(default_factory=dict, repr=False)
+
+    def base(self) -> "Run | None":
+        return self.parent()
 
     @cached_property
     def ratings(self) -> Ratings:

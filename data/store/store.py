@@ -259,10 +259,13 @@ class Store:
             self.dataset(version),
             facts["settings"],
             version,
-            base=partial(self._base, facts.get("base", "")),
+            parent=partial(self._base, facts.get("base", "")),
             incremental=facts.get("carried", False),
             segment_names=self.records.read(id, "segments"),
             saved_groups=self.records.read(id, "groups"),
+            campaigns=self.records.read(id, "campaigns"),
+            do_not_contact=self.records.read(id, "do-not-contact"),
+            current_dataset=lambda: self.dataset(self.dataset_entry(id).current.key),
         )
 
     def _base(self, key: str) -> Run | None:

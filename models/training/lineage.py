@@ -60,7 +60,7 @@ class Lineage:
 def trace(run: Run) -> Lineage | None:
     """None if the run has no base whose segments can still be read."""
     try:
-        if (base := run.base()) is None:
+        if (base := run.parent()) is None:
             return None
         base.read(SEGMENTS)
     except StoreError:

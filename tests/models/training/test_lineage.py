@@ -116,10 +116,10 @@ import sys, tempfile
 from dataclasses import replace
 from pathlib import Path
 from data.store import Store
-from models import pipeline
+from models.training import pipeline
 base = Store().run({run.key!r})
 folder = Path(tempfile.mkdtemp(dir={str(home)!r}))
-pipeline.build(replace(base, folder=folder, base=lambda: base, carried=True, _loaded={{}}), {FIRST})
+pipeline.build(replace(base, folder=folder, parent=lambda: base, incremental=True, _loaded={{}}), {FIRST})
 assert "tensorflow" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True)
