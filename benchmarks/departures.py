@@ -11,6 +11,7 @@ import pandas as pd
 
 from benchmarks.quality import Judge, Metrics, print_table
 from data.reading import read_dataset
+from models.core.catalogue import product_table
 from models.embeddings.taste import TasteConfig
 from models.neighbours.dgn import DGNConfig
 from models.training.context import Fitter
@@ -18,10 +19,10 @@ from models.training.registry import UNTRAINED
 from models.training.settings import Settings
 
 MAP = {
-    "Users near their fellows": {"loss": {"fellows": 0}},
+    "Users near their neighbours": {"loss": {"user_neighbours": 0}},
     "Users near their candidates": {"loss": {"candidates": 0}},
     "Users near their likes": {"loss": {"likes": 0}},
-    "Users not hiding one another": {"loss": {"elbow": 0}},
+    "Users not hiding one another": {"loss": {"overlap_weight": 0}},
     "The bonus within a segment": {"links": {"within": 0}},
 }
 NEIGHBOURS = {
@@ -52,7 +53,7 @@ def main(path: Path) -> None:
     lists = {name: Settings(methods={"default": DGNConfig(**change)}) for name, change in NEIGHBOURS.items()}
     for trials, measure in ((maps, of_map), (lists, of_neighbours)):
         rows = {
-            name: measure(judge, Fitter(judge.train, settings, dataset.items["id"]))
+            name: measure(judge, Fitter(judge.train, settings, product_table(dataset)))
             for name, settings in ({"Nothing": Settings()} | trials).items()
         }
         print_table("Turned off", pd.DataFrame(rows, dtype=float).dropna().T.map("{:.3f}".format))

@@ -95,7 +95,7 @@ def measure(dataset: Dataset, seed: int, dims: int) -> pd.DataFrame:
     """A row for each metric, and a column for us and for the peer that is strongest at such metrics."""
     judge = Judge(dataset, seed)
     train, held = judge.train, judge.held
-    fitter = Fitter(train, Settings(seed=seed), dataset.items["id"])
+    fitter = Fitter(train, Settings(seed=seed), dataset.items[["id"]])
     ours = fitter.embedding("taste", dims)
     users, items, factors, _ = peers.als_umap(train.likes)
     ease = peers.ease(train.likes)

@@ -17,18 +17,18 @@ SAMPLE = 500  # of users, to find the bonus by
 class LinksConfig(Config):
     rank: Count = 24
     tried: Share = 0.5  # what a rating below the threshold counts for in the factors
-    faint: Share = 0.05  # and in where a user or an item is drawn, so that one with no likes has a place too
-    fellows: Count = 16
-    fellow_sharpness: Weight = 5.0
-    most_fellows: Count = 10_000  # the users among whom they are sought
-    within: Share = 0.925  # of fellows, at least, are in a user's own segment
+    tried_weight: Share = 0.05  # and in where a user or an item is drawn, so that one with no likes has a place too
+    user_neighbours: Count = 16
+    user_neighbour_sharpness: Weight = 5.0
+    most_searched: Count = 10_000  # the users among whom neighbours are sought
+    within: Share = 0.925  # of user neighbours, at least, are in a user's own segment
     candidates: Count = 12
-    heard: Count = 32  # the neighbours of each of a user's likes that have a say in them
+    neighbours_used: Count = 32  # of each of a user's likes, to find the candidates by
     candidate_sharpness: Weight = 5.6
     own: Share = 0.45  # what a like that the user has had counts for as a candidate, beside one that is still to come
-    modesty: Weight = 0.75  # the power of a candidate's likes that is taken off, lest everyone settle beside the hits
+    popularity_penalty: Weight = 0.75  # a power of a candidate's likes, lest everyone settle beside the hits
     likes: Count = 96  # draws from a user's own likes
-    like_modesty: Weight = 0.2
+    like_popularity_penalty: Weight = 0.2
     neighbours: Count = 10
     neighbour_sharpness: Weight = 2.5
 
@@ -54,27 +54,27 @@ class Linker:
     def know(self, known: np.ndarray) -> None:
         self.known, self._known_items = known, known[self._first_item :].astype(np.float32)
         self._offers = sp.csr_array(
-            self.nearest.offered.first(self.config.heard).matrix() @ sp.diags_array(self._known_items)
+            self.nearest.offered.first(self.config.neighbours_used).matrix() @ sp.diags_array(self._known_items)
         )
-        self._anchors = _some(np.flatnonzero(known[: self._first_item]), self.config.most_fellows)
+        self._anchors = _some(np.flatnonzero(known[: self._first_item]), self.config.most_searched)
 
     def users(self, rows: np.ndarray, profiles: sp.csr_array | None = None, *, alone: bool = True) -> Arrays:
         """
-        `fellow`, `candidate` and `like`, each with its `_weight`. `profiles` stand in for the users' own, and then a
-        stranger's row is -1. Unless `alone`, a known user may be their own fellow.
+        `user_neighbour`, `candidate` and `like`, each with its `_weight`. `profiles` stand in for the
+        users' own, and then a stranger's row is -1. Unless `alone`, a known user may be their own neighbour.
         """
         given = self.profiles[rows] if profiles is None else profiles
         segment = self.segment[rows] if profiles is None else mixture.assign(self._tastes, profiles)
-        anchors = self._marked(self.factors[self._anchors], self.segment[self._anchors]).T
+        anchors = self._with_segment(self.factors[self._anchors], self.segment[self._anchors]).T
 
         def link_block(part: np.ndarray) -> tuple[np.ndarray, ...]:
             own, users = given[part], rows[part]
-            alike = self._marked(factors.unit(own @ self.projection), segment[part]) @ anchors
+            alike = self._with_segment(factors.unit(own @ self.projection), segment[part]) @ anchors
             if alone:
                 _leave_out(alike, self._anchors, users)
-            return *self._fellows(alike), *self._candidates(own), *self._likes(own, self.config.likes)
+            return *self._user_neighbours(alike), *self._candidates(own), *self._likes(own, self.config.likes)
 
-        names = [f"{kind}{part}" for kind in ("fellow", "candidate", "like") for part in ("", "_weight")]
+        names = [f"{kind}{part}" for kind in ("user_neighbour", "candidate", "like") for part in ("", "_weight")]
         return dict(zip(names, blocks.stack(link_block, len(rows), width=max(len(self._anchors), 1024)), strict=True))
 
     def items(self, rows: np.ndarray) -> Arrays:
@@ -84,19 +84,20 @@ class Linker:
         place, strength = _top(similar.strength[rows] * self._known_items[index], config.neighbours)
         link = np.take_along_axis(index, place, 1) + self._first_item
         weight = _shares((strength / (strength[:, :1] + 1e-20)) ** config.neighbour_sharpness)
-        if len(lonely := np.flatnonzero(strength[:, 0] == 0)):
-            fans = self.of_fans(self._faded(sp.csr_array(self.profiles[:, rows[lonely]].T)), config.neighbours)
+        if len(unlisted := np.flatnonzero(strength[:, 0] == 0)):
+            by_item = sp.csr_array(self.profiles[:, rows[unlisted]].T)
+            fans = self.of_fans(self._weighted_likes(by_item), config.neighbours)
             users, which = np.unique(fans["link"], return_inverse=True)
             liked, share = self._likes(self.profiles[users], config.neighbours)
             turn = np.arange(config.neighbours)
-            link[lonely], weight[lonely] = liked[which, turn], _shares(share[which, turn] * fans["link_weight"])
+            link[unlisted], weight[unlisted] = liked[which, turn], _shares(share[which, turn] * fans["link_weight"])
         return {"link": link, "link_weight": weight}
 
     def of_fans(self, fans: sp.csr_array, count: int) -> Arrays:
         """Items' links to users, drawn from (items, users) weights."""
         return dict(zip(("link", "link_weight"), _draws(fans, count, np.random.default_rng(self.seed)), strict=True))
 
-    def _marked(self, tastes: np.ndarray, segment: np.ndarray) -> np.ndarray:
+    def _with_segment(self, tastes: np.ndarray, segment: np.ndarray) -> np.ndarray:
         """Factors whose product is the cosine, plus the bonus between users of one segment."""
         marks = np.sqrt(self._bonus) * np.eye(self.segment.max() + 1)
         return np.hstack([tastes, marks[segment]], dtype=np.float32)
@@ -107,39 +108,39 @@ class Linker:
         alike = self.factors[users] @ self.factors[self._anchors].T
         _leave_out(alike, self._anchors, users)
         own = self.segment[users, None] == self.segment[self._anchors]
-        inside, outside = (_top(np.where(side, alike, -9), self.config.fellows)[1] for side in (own, ~own))
-        # The n-th of a user's own segment is a fellow if it beats the n-th last of the best outsiders.
+        inside, outside = (_top(np.where(side, alike, -9), self.config.user_neighbours)[1] for side in (own, ~own))
+        # The n-th of a user's own segment is a neighbour if it beats the n-th last of the best outsiders.
         return float(np.clip(np.quantile(outside[:, ::-1] - inside, self.config.within), 0, 0.5))
 
-    def _fellows(self, alike: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        place, cosine = best(alike, self.config.fellows)
-        return self._anchors[place], _shares(np.exp(self.config.fellow_sharpness * cosine) * (cosine > 0))
+    def _user_neighbours(self, alike: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        place, cosine = best(alike, self.config.user_neighbours)
+        return self._anchors[place], _shares(np.exp(self.config.user_neighbour_sharpness * cosine) * (cosine > 0))
 
     def _candidates(self, profiles: sp.csr_array) -> tuple[np.ndarray, np.ndarray]:
-        config, heard = self.config, self._faded(profiles)
-        scores = heard @ self._offers
+        config, weighted_likes = self.config, self._weighted_likes(profiles)
+        scores = weighted_likes @ self._offers
         scores = sp.csr_array(scores - scores.multiply(_graded(profiles, 1 - config.own, 1)))
-        fame = (1 + self.ratings.item_likes[scores.indices]).astype(np.float32)
-        scores.data *= fame ** -(config.modesty / config.candidate_sharpness)
+        popularity = (1 + self.ratings.item_likes[scores.indices]).astype(np.float32)
+        scores.data *= popularity ** -(config.popularity_penalty / config.candidate_sharpness)
         item, score = best_of_rows(scores, config.candidates)
         weights = (score / (score[:, :1] + 1e-20)) ** config.candidate_sharpness
         return item.clip(0) + self._first_item, _shares(weights)
 
     def _likes(self, profiles: sp.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
-        weights = self._faded(profiles)
-        fame = self.ratings.item_likes[weights.indices] + 5.0
-        weights.data *= fame**-self.config.like_modesty * self._known_items[weights.indices]
+        weights = self._weighted_likes(profiles)
+        popularity = self.ratings.item_likes[weights.indices] + 5.0
+        weights.data *= popularity**-self.config.like_popularity_penalty * self._known_items[weights.indices]
         item, weight = _draws(weights, count, np.random.default_rng(self.seed))
         return item + self._first_item, weight
 
-    def _faded(self, profiles: sp.csr_array) -> sp.csr_array:
-        return _graded(profiles, 1, self.config.faint)
+    def _weighted_likes(self, profiles: sp.csr_array) -> sp.csr_array:
+        return _graded(profiles, 1, self.config.tried_weight)
 
 
 def blank(users: int, items: int, config: LinksConfig) -> Arrays:
     """Links of no weight, in the shapes that a `Linker` gives them among so many points."""
-    fellows = min(config.fellows, len(_some(np.arange(users), config.most_fellows)))
-    widths = {"fellow": fellows, "candidate": config.candidates, "like": config.likes}
+    neighbours = min(config.user_neighbours, len(_some(np.arange(users), config.most_searched)))
+    widths = {"user_neighbour": neighbours, "candidate": config.candidates, "like": config.likes}
     shapes = {kind: (users, width) for kind, width in widths.items()} | {"link": (items, config.neighbours)}
     parts = {"": np.int32, "_weight": np.float32}
     return {kind + part: np.zeros(shape, dtype) for kind, shape in shapes.items() for part, dtype in parts.items()}

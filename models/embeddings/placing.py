@@ -1,6 +1,7 @@
 """Puts users and items on a fitted taste map, by the same loss, while all else stays still. NumPy only."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,6 +21,74 @@ class PlacingConfig(Config):
     likes: Count = 24  # of the draws from a user's likes, that are read
 
 
+@dataclass(frozen=True)
+class Densities:
+    """The mean closeness between users, between users as a screen shows them, and between items."""
+
+    users: float
+    overlap: float
+    items: float
+
+    @classmethod
+    def measure(cls, users: np.ndarray, items: np.ndarray, loss: LossConfig) -> "Densities":
+        """From points in random order."""
+        sides = users, users[:, :2] / loss.overlap_radius, items
+        return cls(*(float(_closeness(side[:256], side[-1024:]).mean()) for side in sides))
+
+
+class UserTerms:
+    """The terms of the loss that hold some users, and their gradient, which the tests compare with the joint fit's."""
+
+    def __init__(self, points: np.ndarray, links: Arrays, loss: LossConfig, likes_read: int) -> None:
+        self.loss, every = loss, -(-links["like"].shape[1] // likes_read)
+        self.candidates, self.chances = _spots(points, links["candidate"]), links["candidate_weight"]
+        self.partners = _spots(
+            points, np.hstack([links["user_neighbour"], links["candidate"], links["like"][:, ::every]])
+        )
+        self.weights = np.hstack(
+            [
+                BOTH_WAYS * loss.user_neighbours * links["user_neighbour_weight"],
+                loss.candidates * (1 - loss.focus) * self.chances,
+                loss.likes * every * links["like_weight"][:, ::every],
+            ]
+        )
+        drawn_to_items = loss.candidates * self.chances.sum(axis=1) + loss.likes * links["like_weight"].sum(axis=1)
+        self.repulsion = loss.repulsion * drawn_to_items
+
+    def cost(self, at: np.ndarray, negatives: np.ndarray) -> np.ndarray:
+        """(users,), without the terms that only spread users out."""
+        to_any = -np.log((self.chances / (1 + _squares(at, self.candidates))).sum(axis=1) + 1e-9)
+        crowd = np.log(_closeness(at, negatives).mean(axis=1))
+        attraction = _attraction(at, self.partners, self.weights)
+        return attraction + self.loss.candidates * self.loss.focus * to_any + self.repulsion * crowd
+
+    def gradient(self, at: np.ndarray, negatives: np.ndarray, others: np.ndarray, densities: Densities) -> np.ndarray:
+        """(users, dims). `negatives` stand for the items, and `others` for the users."""
+        loss, radius = self.loss, self.loss.overlap_radius
+        shares = self.chances / (1 + _squares(at, self.candidates))
+        shares *= loss.candidates * loss.focus / (shares.sum(axis=1, keepdims=True) + 1e-9)
+        push, crowd = _push(at, negatives)
+        total = _pull(at, self.partners, self.weights) + _pull(at, self.candidates, shares)
+        total += (self.repulsion / crowd)[:, None] * push
+        total += loss.user_neighbours * loss.user_push / densities.users * _push(at, others)[0]
+        on_screen = _push(at[:, :2] / radius, others[:, :2] / radius)[0]
+        total[:, :2] += loss.overlap_weight / densities.overlap / radius * on_screen
+        return total
+
+
+class ItemTerms:
+    """The same for items. The users who are drawn to an item are left out, since they were placed without it."""
+
+    def __init__(self, points: np.ndarray, links: Arrays, loss: LossConfig) -> None:
+        self.loss, self.partners, self.weights = loss, _spots(points, links["link"]), BOTH_WAYS * links["link_weight"]
+
+    def cost(self, at: np.ndarray) -> np.ndarray:
+        return _attraction(at, self.partners, self.weights)
+
+    def gradient(self, at: np.ndarray, others: np.ndarray, densities: Densities) -> np.ndarray:
+        return _pull(at, self.partners, self.weights) + self.loss.item_push / densities.items * _push(at, others)[0]
+
+
 class Placer:
     """`points` is (users + items, dims), of which those that are `known` have a place. `likes` are the items'."""
 
@@ -37,12 +106,9 @@ class Placer:
         users, items = (np.flatnonzero(side) for side in np.split(known, [first_item]))
         size = config.steps * config.landmarks
         self._users, self._items = (self.points[rng.choice(rows, size)] for rows in (users, items + first_item))
-        self._rivals = self.points[rng.choice(items, size, p=loss.rivalry(likes[items])) + first_item]
+        self._negatives = self.points[rng.choice(items, size, p=loss.negative_sampling(likes[items])) + first_item]
         self._gravity = 2 * loss.pull_to_centre(len(items), points.shape[1]) / points.shape[1]
-        self._crowd, self._hiding, self._shelf = (
-            float(_closeness(side[:256], side[-1024:]).mean())
-            for side in (self._users, self._users[:, :2] / loss.room, self._items)
-        )
+        self._densities = Densities.measure(self._users, self._items, loss)
 
     def users(self, links: Arrays) -> np.ndarray:
         """(users, dims), from a `Linker`'s links."""
@@ -59,46 +125,22 @@ class Placer:
         return blocks.stack(place_block, len(next(iter(links.values()))), width=8 * self.config.landmarks)[0]
 
     def _place_users(self, links: Arrays, rng: np.random.Generator) -> np.ndarray:
-        loss, every = self.loss, -(-links["like"].shape[1] // self.config.likes)
-        candidates, chances = self._spots(links["candidate"]), links["candidate_weight"]
-        partners = self._spots(np.hstack([links["fellow"], links["candidate"], links["like"][:, ::every]]))
-        weights = np.hstack(
-            [
-                BOTH_WAYS * loss.fellows * links["fellow_weight"],
-                loss.candidates * (1 - loss.focus) * chances,
-                loss.likes * every * links["like_weight"][:, ::every],
-            ]
-        )
-        clear = loss.clear * (loss.candidates * chances.sum(axis=1) + loss.likes * links["like_weight"].sum(axis=1))
-
-        def cost(at: np.ndarray) -> np.ndarray:
-            nearest = np.log((chances / (1 + _squares(at, candidates))).sum(axis=1) + 1e-9)
-            crowd = np.log(_closeness(at, self._rivals[:256]).mean(axis=1))
-            return _stretch(at, partners, weights) - loss.candidates * loss.focus * nearest + clear * crowd
+        terms = UserTerms(self.points, links, self.loss, self.config.likes)
 
         def gradient(at: np.ndarray) -> np.ndarray:
-            shares = chances / (1 + _squares(at, candidates))
-            shares *= loss.candidates * loss.focus / (shares.sum(axis=1, keepdims=True) + 1e-9)
-            push, crowd = _push(at, self._some(self._rivals, rng))
-            total = _pull(at, partners, weights) + _pull(at, candidates, shares) + (clear / crowd)[:, None] * push
-            others = self._some(self._users, rng)
-            total += loss.fellows * loss.user_push / self._crowd * _push(at, others)[0]
-            total[:, :2] += (
-                loss.elbow / self._hiding / loss.room * _push(at[:, :2] / loss.room, others[:, :2] / loss.room)[0]
-            )
-            return total
+            return terms.gradient(at, self._some(self._negatives, rng), self._some(self._users, rng), self._densities)
 
-        fellows = links["fellow"].shape[1]
-        return self._descend(gradient, _cheapest(cost, partners[:, :, np.r_[: min(fellows, 6), fellows]]), rng)
+        first_candidate = links["user_neighbour"].shape[1]
+        starts = terms.partners[:, :, np.r_[: min(first_candidate, 6), first_candidate]]
+        return self._descend(gradient, _cheapest(lambda at: terms.cost(at, self._negatives[:256]), starts), rng)
 
     def _place_items(self, links: Arrays, rng: np.random.Generator) -> np.ndarray:
-        partners, weights = self._spots(links["link"]), BOTH_WAYS * links["link_weight"]
+        terms = ItemTerms(self.points, links, self.loss)
 
         def gradient(at: np.ndarray) -> np.ndarray:
-            push = _push(at, self._some(self._items, rng))[0]
-            return _pull(at, partners, weights) + self.loss.item_push / self._shelf * push
+            return terms.gradient(at, self._some(self._items, rng), self._densities)
 
-        return self._descend(gradient, _cheapest(lambda at: _stretch(at, partners, weights), partners[:, :, :10]), rng)
+        return self._descend(gradient, _cheapest(terms.cost, terms.partners[:, :, :10]), rng)
 
     def _descend(self, gradient: Gradient, at: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Steps of a falling length, from a spot that is shaken so that no two points begin alike."""
@@ -110,12 +152,13 @@ class Placer:
             at -= self.config.rate * (1 - step / self.config.steps) * mean / (np.sqrt(square) + 1e-6)
         return at
 
-    def _spots(self, links: np.ndarray) -> np.ndarray:
-        """(dims, rows, links)"""
-        return np.stack([axis[links] for axis in self.points.T])
-
     def _some(self, crowd: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return crowd[rng.integers(len(crowd), size=self.config.landmarks)]
+
+
+def _spots(points: np.ndarray, links: np.ndarray) -> np.ndarray:
+    """(dims, rows, links)"""
+    return np.stack([axis[links] for axis in points.T])
 
 
 def _cheapest(cost: Callable[[np.ndarray], np.ndarray], spots: np.ndarray) -> np.ndarray:
@@ -128,12 +171,12 @@ def _squares(at: np.ndarray, partners: np.ndarray) -> np.ndarray:
     return np.square(at.T[:, :, None] - partners).sum(axis=0)
 
 
-def _stretch(at: np.ndarray, partners: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _attraction(at: np.ndarray, partners: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return (weights * np.log1p(_squares(at, partners))).sum(axis=1)
 
 
 def _pull(at: np.ndarray, partners: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The gradient of `_stretch`."""
+    """The gradient of `_attraction`."""
     gaps = at.T[:, :, None] - partners
     return 2 * np.einsum("drl,rl->rd", gaps, weights / (1 + np.square(gaps).sum(axis=0)))
 

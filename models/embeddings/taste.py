@@ -82,7 +82,7 @@ def compile_fit(shape: tuple[int, int], config: TasteConfig, dims: int) -> None:
     variational.fit(start, blank(users, items, config.links), likes, config.loss, config.joint, 0, compile_only=True)
 
 
-def carry(
+def update(
     ratings: Ratings,
     config: TasteConfig,
     earlier: Embedding,
@@ -135,8 +135,8 @@ def _finished(ratings: Ratings, points: np.ndarray, measure: Callable[[], Arrays
 
 def _core(ratings: Ratings, config: TasteConfig) -> np.ndarray:
     """(users + items,): who is in the joint fit. The most liked items, and a sample that favours the active users."""
-    luck = np.random.default_rng(0).exponential(size=ratings.shape[0])
-    sides = ((ratings.user_likes + 0.1) / luck, config.most_users), (ratings.item_likes, config.most_items)
+    noise = np.random.default_rng(0).exponential(size=ratings.shape[0])
+    sides = ((ratings.user_likes + 0.1) / noise, config.most_users), (ratings.item_likes, config.most_items)
     return np.concatenate([np.argsort(np.argsort(-merit, kind="stable")) < most for merit, most in sides])
 
 

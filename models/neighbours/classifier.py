@@ -20,7 +20,7 @@ class ClassifierConfig(Config):
     gain: Positive = 2.0  # and of its output
     shown: Count = 32  # the likes that a sample shows
     removed: Count = 8  # the likes that it removes
-    rivals: Count = 512  # the items that those must outscore
+    negatives: Count = 512  # the items that those must outscore
     batch: Count = 256
     rate: Weight = 0.009  # at 0, the closed form is kept and TensorFlow is not needed
     fewest_steps: Count = 64
@@ -101,7 +101,7 @@ def _trained(
         "start": rows["start"][users],
         "size": rows["size"][users],
         "turn": rng.integers(2**30, size=(len(users), 1), dtype=np.int32),
-        "rivals": rng.choice(rows["column"], (len(users), -(-config.rivals // config.batch))),
+        "negatives": rng.choice(rows["column"], (len(users), -(-config.negatives // config.batch))),
     }
     return minimise(
         partial(_loss, config),
@@ -121,7 +121,7 @@ def _trained(
 
 
 def _loss(config: ClassifierConfig, weights: Tensors, batch: Tensors, _: Any) -> Any:
-    """Cross-entropy of each removed like against rivals drawn by popularity, so that being a hit earns nothing."""
+    """Cross-entropy of each removed like against negatives drawn by popularity, so that being a hit earns nothing."""
     items, values, real = row_window(batch, config.shown + config.removed, batch["turn"])
     removed = tf.cast(
         tf.range(config.shown + config.removed) < tf.minimum(config.removed, (batch["size"][:, None] + 3) // 4),
@@ -136,9 +136,9 @@ def _loss(config: ClassifierConfig, weights: Tensors, batch: Tensors, _: Any) ->
     hidden = tf.tanh(config.steepness * tf.einsum("bi,bih->bh", shown, damped("in", items)))
     hidden *= tf.exp(weights["gain"]) * config.gain / config.steepness / hidden.shape[1]
     targets = items[:, : config.removed]
-    rivals = tf.reshape(batch["rivals"], [-1])
+    negatives = tf.reshape(batch["negatives"], [-1])
     right = tf.einsum("bh,bih->bi", hidden, damped("out", targets)) + tf.gather(weights["bias"], targets)
-    wrong = tf.matmul(hidden, damped("out", rivals), transpose_b=True) + tf.gather(weights["bias"], rivals)
+    wrong = tf.matmul(hidden, damped("out", negatives), transpose_b=True) + tf.gather(weights["bias"], negatives)
     negative_log_likelihood = tf.nn.softplus(tf.reduce_logsumexp(wrong, 1, keepdims=True) - right)
     return tf.reduce_sum(wanted * negative_log_likelihood) / tf.reduce_sum(wanted)
 

@@ -41,11 +41,11 @@ def measure(ratings: Ratings, config: ColikesConfig, *, rank: int) -> Colikes:
 
     profiles = ratings.profiles(config.tried)
     size = profiles.sum(axis=1)
-    say = (size + 1) ** -0.5
-    say *= size.sum() / (say @ size)
-    evidence = say @ profiles.power(2)
+    user_weight = (size + 1) ** -0.5
+    user_weight *= size.sum() / (user_weight @ size)
+    evidence = user_weight @ profiles.power(2)
     damping = (evidence + config.shrink) ** -0.5
-    weights = (np.sqrt(say)[ratings.user] * damping[ratings.item]).astype(np.float32)
+    weights = (np.sqrt(user_weight)[ratings.user] * damping[ratings.item]).astype(np.float32)
     values = weights * np.where(ratings.liked, np.float32(1), np.float32(config.tried))
     choices = scaled = ratings.matrix(values)
     if config.agreement and not ratings.events:

@@ -6,7 +6,7 @@ import numpy as np
 
 from data.history.ratings import ESTABLISHED, Ratings
 from models.core import blocks
-from models.core.config import Config, Count, Weight
+from models.core.config import Config, Count, Positive, Weight
 from models.core.likeness import LikenessConfig
 from models.core.progress import Tick, silent, span
 from models.core.top_k import best
@@ -14,7 +14,11 @@ from models.neighbours import classifier, colikes
 from models.neighbours.classifier import Classifier, ClassifierConfig
 from models.neighbours.colikes import ColikesConfig
 from models.neighbours.lists import FEWEST_LIKES, LISTED, Nearest, Neighbours
-from models.neighbours.localise import LocaliseConfig, localise
+
+
+class LocaliseConfig(Config):
+    steps: Count = 5
+    length: Positive = 1.0  # the most that the walk can move a typical hidden unit; farther, the telling units saturate
 
 
 class DGNConfig(Config):
@@ -73,6 +77,34 @@ def fit(ratings: Ratings, config: DGNConfig, *, hidden: int = 200, seed: int = 0
         for each in lists:
             each.index[listed], each.strength[listed] = next(found), next(found)
     return DGN(network, likes, Nearest(*lists), config)
+
+
+def localise(network: Classifier, items: np.ndarray, config: LocaliseConfig) -> np.ndarray:
+    """
+    (items, inputs): where normalised gradient ascent on each item's score leads from the empty profile.
+
+    Every gradient is a mix of the encoder's columns and the item's direct weights. So the walk is taken in those few
+    coordinates, and spelled out over the inputs once, at the end.
+    """
+    encoder, decoder = network.encoder, network.decoder[items]
+    direct = network.direct(items)
+    if network.is_closed_form:  # its gradient is the same everywhere
+        return direct
+    gram, crossed = network.gram, direct @ encoder
+    direct_square = np.einsum("ji,ji->j", direct, direct)[:, None]
+    hidden, along_encoder, along_direct = np.zeros_like(decoder), np.zeros_like(decoder), np.zeros_like(direct_square)
+    step = config.length / config.steps / float(np.sqrt(gram.diagonal().mean()))
+    for _ in range(config.steps):
+        gradient = decoder * (1 - np.tanh(hidden) ** 2)
+        moved = gradient @ gram + crossed
+        square = (gradient * (moved + crossed)).sum(axis=1, keepdims=True) + direct_square
+        stride = step / np.sqrt(square.clip(1e-20))
+        hidden += stride * moved
+        along_encoder += stride * gradient
+        along_direct += stride
+    direct *= along_direct
+    direct += along_encoder @ encoder.T
+    return direct
 
 
 def _empty(rows: int, width: int) -> Neighbours:

@@ -119,11 +119,11 @@ class Fitter:
 
 
 class _RunFitter(Fitter):
-    """Of all a run's ratings, so it can use the run's neighbours and segments, and face as its base does."""
+    """Of all a run's ratings, so it can use the run's neighbours and segments, and face as its parent run does."""
 
     def __init__(self, run: Run, settings: Settings, lineage: Lineage | None) -> None:
         super().__init__(run.ratings, settings, product_table(run.dataset))
-        self._run, self._following = run, lineage
+        self._run, self._lineage = run, lineage
 
     def _known_nearest(self) -> Nearest | None:
         stored = Nearest.from_artifact(self._run.read(NEIGHBOURS)) if self._run.has(NEIGHBOURS) else None
@@ -133,35 +133,35 @@ class _RunFitter(Fitter):
         return self._run.read(SEGMENTS).arrays["user_segment"] if self._run.has(SEGMENTS) else super()._segment()
 
     def _earlier_segment(self) -> np.ndarray | None:
-        return segment_builder.inherited(self._following) if self._following else None
+        return segment_builder.inherited(self._lineage) if self._lineage else None
 
     def _orientation(self, dims: int) -> dict[str, Any]:
-        if self._following and (earlier := self._following.embedding(dims)):
-            return super()._orientation(dims) | {"facing": self._following.points(earlier)}
+        if self._lineage and (earlier := self._lineage.embedding(dims)):
+            return super()._orientation(dims) | {"facing": self._lineage.points(earlier)}
         return super()._orientation(dims)
 
 
-class _CarriedFitter(_RunFitter):
-    """Keeps the base's taste maps and segments. Its neighbours are the closed form, so it trains no network."""
+class _IncrementalFitter(_RunFitter):
+    """Keeps the parent run's taste maps and segments. Its neighbours are the closed form, so it trains no network."""
 
-    _following: Lineage
+    _lineage: Lineage
     method = "closed-form"
 
     def mixture(self) -> Mixture:
-        return segment_builder.incremental(self._following)
+        return segment_builder.incremental(self._lineage)
 
     def warm_taste_map(self, dims: int) -> None:
         """Nothing is fitted."""
 
     def _fit(self, model: str, dims: int, tick: Tick) -> Embedding:
-        if model != "taste" or not (earlier := self._following.embedding(dims)):
+        if model != "taste" or not (earlier := self._lineage.embedding(dims)):
             return super()._fit(model, dims, tick)
-        return taste.carry(
+        return taste.update(
             self.ratings,
             self.settings.model(model),
             earlier,
-            points=self._following.points(earlier),
-            changed=self._following.changed,
+            points=self._lineage.points(earlier),
+            changed=self._lineage.changed,
             nearest=self.nearest(tick),
             segment=self._segment(),
             seed=self.settings.seed,
@@ -181,7 +181,7 @@ class FitContext:
 
     @cached_property
     def whole(self) -> Fitter:
-        kind = _CarriedFitter if self.lineage and self.lineage.incremental else _RunFitter
+        kind = _IncrementalFitter if self.lineage and self.lineage.incremental else _RunFitter
         return kind(self.run, self.settings, self.lineage)
 
     @cached_property

@@ -60,15 +60,15 @@ class Method(Registered):
 
 
 MODELS = {
-    "taste": Model("Taste map", "embeddings.taste:TasteConfig", "the taste map", on_neighbours=True, version=5),
+    "taste": Model("Taste map", "embeddings.taste:TasteConfig", "the taste map", on_neighbours=True, version=6),
     "published": Model("Published model", "embeddings.published:PublishedConfig", "the published model", events=False),
     "deepmf": Model("DeepMF", "embeddings.deepmf:DeepMFConfig", "DeepMF"),
     "ncf": Model("NCF", "embeddings.ncf:NCFConfig", "NCF", drawn=False),
 }
 
 METHODS = {
-    "default": Method("DGN, default", "neighbours.dgn:DGNConfig", network=True, version=3),
-    "closed-form": Method("Closed form", "neighbours.dgn:DGNConfig", preset=UNTRAINED, version=2),
+    "default": Method("DGN, default", "neighbours.dgn:DGNConfig", network=True, version=4),
+    "closed-form": Method("Closed form", "neighbours.dgn:DGNConfig", preset=UNTRAINED, version=3),
     "published": Method("DGN, as published", "neighbours.published:PublishedDGNConfig", network=True),
     "msd": Method("MSD", "neighbours.knn:KNNConfig", preset={"measure": "msd"}),
     "jaccard": Method("Jaccard", "neighbours.knn:KNNConfig", preset={"measure": "jaccard"}),

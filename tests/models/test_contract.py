@@ -8,15 +8,20 @@ from scipy.spatial.distance import cdist
 
 from data.errors import TastemapError
 from data.history.splits import RandomSplit
+from data.samples import demo_orders
 from data.store import folders
+from models.analysis.customers import forecast_status
 from models.core.config import SettingsError
 from models.embeddings.embedding import Embedding
 from models.evaluation.map_metrics import mae
+from models.forecast.fitted import Forecast
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
+from models.training.artifacts import FORECAST
 from models.training.context import Fitter
-from models.training.registry import METHODS, MODELS
+from models.training.registry import FORECASTS, METHODS, MODELS
 from models.training.settings import Settings
 from models.training.study_names import models_for
+from tests.forecasting import forecast_run, with_lines
 from tests.planted import ITEM_TASTE, ITEMS, USER_TASTE, USERS, as_events, from_rows, with_tastes
 
 TRAIN, HELD = RandomSplit(0).divide(with_tastes())
@@ -25,6 +30,9 @@ DEGENERATE = {
     "one rating": from_rows([[5]]),
     "no likes, and a user and an item with no rating": from_rows([[1, 2, None], [2, 1, None], [None, None, None]]),
 }
+
+REFUSED = {"no likes, and a user and an item with no rating": {"published"}}
+"""The methods that cannot learn from a case. All others must."""
 
 
 def fit_map(model, ratings, seed=0, dims=2):
@@ -58,7 +66,9 @@ def stored(fitted, folder):
     return folders.read(folder / "fitted")
 
 
-@pytest.mark.parametrize("entry", [*MODELS.values(), *METHODS.values()], ids=lambda entry: entry.title)
+@pytest.mark.parametrize(
+    "entry", [*MODELS.values(), *METHODS.values(), *FORECASTS.values()], ids=lambda entry: entry.title
+)
 def test_a_config_is_frozen_and_checked_and_survives_json(entry):
     config = entry.default()
     assert entry.config_class.model_validate_json(config.model_dump_json()) == config
@@ -115,11 +125,12 @@ class TestMaps:
             assert (ITEM_TASTE[scores.argmax(1)] == USER_TASTE).mean() > 0.9
 
     @pytest.mark.parametrize("case", DEGENERATE)
-    def test_degenerate_data_works_or_is_refused(self, model, case):
+    def test_degenerate_data_is_drawn(self, model, case):
         ratings = DEGENERATE[case]
-        if (embedding := refusal_or(fit_map, model, ratings)) is not None:
-            predicted = embedding.predict(ratings.user, ratings.item)
-            assert np.abs(predicted - ratings.value).max() <= np.ptp(ratings.value)
+        embedding = fit_map(model, ratings)
+        assert (len(embedding.users), len(embedding.items)) == ratings.shape
+        predicted = embedding.predict(ratings.user, ratings.item)
+        assert np.abs(predicted - ratings.value).max() <= np.ptp(ratings.value)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -149,6 +160,46 @@ class TestNeighbours:
     @pytest.mark.parametrize("case", DEGENERATE)
     def test_degenerate_data_works_or_is_refused(self, method, case):
         ratings = DEGENERATE[case]
-        if (similarity := refusal_or(fit_method, method, ratings)) is not None:
+        similarity = refusal_or(fit_method, method, ratings)
+        assert (similarity is None) == (method in REFUSED.get(case, ()))
+        if similarity is not None:
             assert np.isfinite(similarity.rows(np.arange(ratings.shape[1]))).all()
             assert (similarity.lists().index[ratings.item_likes < FEWEST_LIKES] == -1).all()
+
+
+@pytest.fixture(scope="module")
+def planted_shop():
+    return demo_orders.shop(users=300, items=48)
+
+
+@pytest.fixture(scope="module", params=FORECASTS)
+def fit_forecast(request, tmp_path_factory):
+    return lambda dataset: forecast_run(
+        tmp_path_factory.mktemp("forecast"), dataset, FORECASTS[request.param].default()
+    )
+
+
+@pytest.fixture(scope="module")
+def planted_forecast(planted_shop, fit_forecast):
+    return forecast_status.forecast(fit_forecast(planted_shop.dataset))
+
+
+class TestForecasts:
+    def test_its_chances_are_the_same_once_stored(self, planted_forecast, tmp_path):
+        everything = [np.arange(count) for count in planted_forecast.own.shape]
+        chances = planted_forecast.chances(*everything)
+        assert np.array_equal(Forecast.from_artifact(stored(planted_forecast, tmp_path)).chances(*everything), chances)
+        assert 0 <= chances.min() < chances.max() <= 1
+
+    def test_planted_tastes_are_recovered(self, planted_shop, planted_forecast):
+        offered = planted_forecast.best_new(np.arange(len(planted_forecast.ordering)), 1)[0][:, 0]
+        taste = planted_shop.item_taste[offered]
+        assert np.mean((taste == planted_shop.user_taste) | (taste == planted_shop.user_second_taste)) > 0.5
+
+    def test_a_seed_repeats(self, planted_shop, planted_forecast, fit_forecast):
+        first, again = planted_forecast.to_artifact().arrays, fit_forecast(planted_shop.dataset).read(FORECAST).arrays
+        assert all(np.array_equal(first[name], again[name]) for name in first)
+
+    def test_one_line_is_refused_with_a_reason(self, planted_shop, fit_forecast):
+        run = fit_forecast(with_lines(planted_shop.dataset, planted_shop.dataset.interactions[:1]))
+        assert forecast_status.status(run).reason.startswith("The data covers 1 day")

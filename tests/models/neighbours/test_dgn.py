@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from models.core.tensors import tf
-from models.neighbours import dgn, localise
+from models.neighbours import dgn
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
 from models.training.artifacts import NEIGHBOURS, USER_NEIGHBOURS
 from models.training.pipeline import build
@@ -23,7 +23,7 @@ def test_the_classifier_learns(fitted):
 
 
 def test_batched_localisation_is_plain_gradient_ascent_on_one_item(fitted):
-    network, item, walk = fitted[0].network, 5, localise.LocaliseConfig()
+    network, item, walk = fitted[0].network, 5, dgn.LocaliseConfig()
     direct, profile = network.direct(np.array([item]))[0], tf.Variable(np.zeros(len(network.inputs), np.float32))
     stride = walk.length / walk.steps / np.sqrt(np.square(network.encoder).sum(axis=0).mean())
     for _ in range(walk.steps):
@@ -31,7 +31,7 @@ def test_batched_localisation_is_plain_gradient_ascent_on_one_item(fitted):
             hidden = tf.tanh(tf.tensordot(profile, network.encoder, 1))
             score = tf.tensordot(hidden, network.decoder[item], 1) + tf.tensordot(profile, direct, 1)
         profile.assign_add(stride * tf.math.l2_normalize(tape.gradient(score, profile)))
-    np.testing.assert_allclose(localise.localise(network, np.arange(8), walk)[item], profile.numpy(), atol=1e-5)
+    np.testing.assert_allclose(dgn.localise(network, np.arange(8), walk)[item], profile.numpy(), atol=1e-5)
 
 
 def test_opposites_are_not_neighbours(fitted):
