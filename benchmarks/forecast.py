@@ -22,9 +22,9 @@ from data.samples import demo, demo_orders
 from data.store import Store
 from models.analysis.marketing import campaigns
 from models.evaluation import backtest
-from models.forecast import history
+from models.forecast import windows
 from models.forecast.config import HORIZON
-from models.training import backtest_builder
+from models.training import forecast_builder
 from models.training.settings import Settings
 
 REPEATS = 20
@@ -32,9 +32,9 @@ REPEATS = 20
 
 def quality(dataset: Dataset, back: int) -> None:
     """Each cell is the forecast's score, then the best rule's. A star marks a difference of more than luck."""
-    whole = history.from_dataset(dataset)
-    dataset = backtest_builder.before(dataset, whole.date(whole.days - back * HORIZON))
-    held = backtest_builder.hold(dataset, history.from_dataset(dataset), Settings())
+    whole = windows.history_of(dataset)
+    dataset = forecast_builder.before(dataset, whole.date(whole.days - back * HORIZON))
+    held = forecast_builder.hold(dataset, windows.history_of(dataset), Settings())
     tables, facts = backtest.judge(held, events=dataset.kind == "events")
     cells = {}
     for measure, rows in tables["scores"].groupby("measure", sort=False):

@@ -7,17 +7,20 @@ import pandas as pd
 
 from data.history import interactions
 from data.history.dataset import assemble
+from models.forecast.config import ForecastConfig
 from models.training import pipeline
 from models.training.artifacts import FORECAST
+from models.training.settings import Settings
 from tests import handmade
 
 
-def forecast_run(home, dataset):
+def forecast_run(home, dataset, config=None):
     likes = dataset.ratings().likes
     both = (likes.T @ likes).toarray()
     cosines = both / np.sqrt(np.outer(both.diagonal() + 1, both.diagonal() + 1)) * (1 - np.eye(len(both)))
     rng = np.random.default_rng(0)
     run = handmade.stored(home, dataset, *(rng.random((count, 2)) for count in likes.shape), cosines)
+    run.settings = Settings(like=run.settings["like"], forecasts={"default": config or ForecastConfig()}).manifest()
     pipeline.build(run, [FORECAST])
     return run
 

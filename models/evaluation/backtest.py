@@ -1,4 +1,4 @@
-"""A forecast and the simple rules, against what happened."""
+"""A forecast and the baselines, against what happened."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +20,7 @@ TOP, MAILED, JUDGED, CAMPAIGNS = 10, 0.05, 5000, 150
 SHARES = np.r_[0:10, 10:30:2, 30:101:5] / 100
 BANDS = np.array([0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0001])
 SURE = 2.0  # standard errors by which a lead is more than luck
+OUTCOME, BASELINE = "trial-", "trial-rules-"  # the prefixes of stored arrays
 Credits = dict[str, np.ndarray]  # for each method, what each customer adds to its score
 
 
@@ -32,7 +33,7 @@ class Backtest:
 
     cut: pd.Timestamp
     forecast: Forecast
-    rules: Baselines
+    baselines: Baselines
     bought: sp.csr_array
     came: np.ndarray
     spent: np.ndarray
@@ -42,45 +43,49 @@ class Backtest:
         """Those who bought any of the items, and how far down each method's list they were, from 0 to 1."""
         eligible = ~(prospects.had & new_only)
         buyers = np.flatnonzero(eligible & (self.bought @ np.bincount(items, minlength=self.bought.shape[1]) > 0))
-        scores = {FORECAST: prospects.score, BEST_CUSTOMERS: self.rules.standing}
-        scores |= {} if new_only else {PAST_BUYERS: self.rules.past_buyers(items)}
+        scores = {FORECAST: prospects.score, BEST_CUSTOMERS: self.baselines.standing}
+        scores |= {} if new_only else {PAST_BUYERS: self.baselines.past_buyers(items)}
         return buyers, {method: _share_above(score[buyers], score[eligible]) for method, score in scores.items()}
 
     def to_artifact(self) -> Artifact:
         stored = self.forecast.to_artifact()
         arrays = {name: getattr(self, name) for name in ("came", "spent", "items")}
-        arrays |= as_arrays({"bought": self.bought, "again": self.rules.again})
-        arrays |= {f"rules-{name}": getattr(self.rules, name) for name in ("standing", "spent", "sales")}
-        arrays = {f"trial-{name}": array for name, array in arrays.items()}
+        arrays |= as_arrays({"bought": self.bought, "again": self.baselines.again})
+        arrays = {OUTCOME + name: array for name, array in arrays.items()}
+        arrays |= {BASELINE + name: getattr(self.baselines, name) for name in ("standing", "spent", "sales")}
         return Artifact(stored.arrays | arrays, facts=stored.facts | {"cut": str(self.cut.date())})
 
     @classmethod
     def from_artifact(cls, artifact: Artifact) -> "Backtest":
         forecast = Forecast.from_artifact(artifact)
         stored = from_arrays(artifact.arrays, len(forecast.stopped))
-        ours = {name.removeprefix("trial-"): each for name, each in stored.items()}
-        rules = Baselines(ours["rules-standing"], ours["rules-spent"], ours["again"], ours["rules-sales"])
-        outcome = (ours[name] for name in ("bought", "came", "spent", "items"))
-        return cls(pd.Timestamp(artifact.facts["cut"]), forecast, rules, *outcome)
+        standing, spent, sales = (stored[BASELINE + name] for name in ("standing", "spent", "sales"))
+        baselines = Baselines(standing, spent, stored[OUTCOME + "again"], sales)
+        outcome = (stored[OUTCOME + name] for name in ("bought", "came", "spent", "items"))
+        return cls(pd.Timestamp(artifact.facts["cut"]), forecast, baselines, *outcome)
 
 
-def judge(trial: Backtest, *, events: bool) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
+def judge(backtest: Backtest, *, events: bool) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
     """The tables `scores`, `gains` and `calibration`, and some facts. For ratings, everything is new."""
-    rng, fans = np.random.default_rng(0), np.bincount(trial.rules.again.indices, minlength=len(trial.rules.sales))
+    rng, fans = (
+        np.random.default_rng(0),
+        np.bincount(backtest.baselines.again.indices, minlength=len(backtest.baselines.sales)),
+    )
     products = rng.permutation(np.flatnonzero(fans >= min(ESTABLISHED, fans.max())))[:CAMPAIGNS, None]
-    campaigns = list(zip(products, trial.forecast.prospects(list(products)), strict=True))
+    campaigns = list(zip(products, backtest.forecast.prospects(list(products)), strict=True))
     scores, curves = [], []
     for new_only in (False, True) if events else (True,):
-        prefix, found = "new_" * new_only, [trial.places(items, each, new_only) for items, each in campaigns]
+        prefix = "new_" if new_only else ""
+        found = [backtest.places(items, each, new_only) for items, each in campaigns]
         buyers = np.concatenate([buyers for buyers, _ in found])
         places = {method: np.concatenate([each[method] for _, each in found]) for method in found[0][1]}
         reached = {method: place < MAILED for method, place in places.items()} | {RANDOM: np.full(len(buyers), MAILED)}
         credits = {method: np.bincount(buyers, each) / max(len(buyers), 1) for method, each in reached.items()}
-        scores += [_scores(f"{prefix}offers", _offers(trial, new_only, rng)), _scores(f"{prefix}audience", credits)]
+        scores += [_scores(f"{prefix}offers", _offers(backtest, new_only, rng)), _scores(f"{prefix}audience", credits)]
         curves.append(gains(places).assign(new_only=new_only))
-    scores.append(_scores("returning", _returning(trial)))
-    scores += [_scores("spend_caught", _spend_caught(trial))] if trial.forecast.money else []
-    calibration, facts = _promises(trial, campaigns)
+    scores.append(_scores("returning", _returning(backtest)))
+    scores += [_scores("spend_caught", _spend_caught(backtest))] if backtest.forecast.money else []
+    calibration, facts = _promises(backtest, campaigns)
     tables = {"scores": pd.concat(scores), "gains": pd.concat(curves), "calibration": calibration}
     return {name: table.reset_index(drop=True) for name, table in tables.items()}, facts
 
@@ -98,20 +103,20 @@ def _share_above(scores: np.ndarray, among: np.ndarray) -> np.ndarray:
     return 1 - (np.searchsorted(among, scores) + np.searchsorted(among, scores, "right")) / (2 * max(len(among), 1))
 
 
-def _offers(trial: Backtest, new_only: bool, rng: np.random.Generator) -> Credits:
+def _offers(backtest: Backtest, new_only: bool, rng: np.random.Generator) -> Credits:
     """NDCG@10 of what each returning customer bought."""
-    forecast, rules = trial.forecast, trial.rules
+    forecast, baselines = backtest.forecast, backtest.baselines
     had = sp.csr_array(
         (np.ones(forecast.own.nnz, np.float32), forecast.own.indices, forecast.own.indptr), forecast.own.shape
     )
-    bought = trial.bought - trial.bought.multiply(had) if new_only else trial.bought
+    bought = backtest.bought - backtest.bought.multiply(had) if new_only else backtest.bought
     users = rng.permutation(np.flatnonzero(bought.sum(axis=1)))[:JUDGED]
     bought, had, count = bought[users], had[users], min(TOP, had.shape[1])
     if not len(users):
         return {}
     ours = forecast.best_new(users, count)[0] if new_only else forecast.best_of_either(users, count)[0]
-    lists = {FORECAST: ours, SELLERS: rules.best_sellers(had if new_only else had * 0, count)}
-    lists |= {} if new_only else {AGAIN: rules.buy_it_again(users, count)}
+    lists = {FORECAST: ours, SELLERS: baselines.best_sellers(had if new_only else had * 0, count)}
+    lists |= {} if new_only else {AGAIN: baselines.buy_it_again(users, count)}
     discount, wanted = 1 / np.log2(np.arange(count) + 2), bought.sum(axis=1).astype(int)
     found = {RANDOM: wanted / (had.shape[1] - had.sum(axis=1) * new_only) * discount.sum()}
     for method, items in lists.items():
@@ -120,26 +125,26 @@ def _offers(trial: Backtest, new_only: bool, rng: np.random.Generator) -> Credit
     return {method: gain / discount.cumsum()[wanted.clip(max=count) - 1] / len(users) for method, gain in found.items()}
 
 
-def _returning(trial: Backtest) -> Credits:
+def _returning(backtest: Backtest) -> Credits:
     """How often a customer who came back was ranked above one who did not."""
-    if trial.came.all():
+    if backtest.came.all():
         return {}
     scores = {
-        FORECAST: trial.forecast.ordering,
-        BEST_CUSTOMERS: trial.rules.standing,
-        RANDOM: np.zeros(len(trial.came)),
+        FORECAST: backtest.forecast.ordering,
+        BEST_CUSTOMERS: backtest.baselines.standing,
+        RANDOM: np.zeros(len(backtest.came)),
     }
-    came, credits = trial.came, {}
+    came, credits = backtest.came, {}
     for method, score in scores.items():
         ahead, behind = 1 - _share_above(score[came], score[~came]), _share_above(score[~came], score[came])
         credits[method] = np.r_[ahead / len(ahead), (behind - behind.mean()) / len(behind)]  # both sides bring luck
     return credits
 
 
-def _spend_caught(trial: Backtest) -> Credits:
+def _spend_caught(backtest: Backtest) -> Credits:
     """The share of the spend that came from each method's best tenth."""
-    share = trial.spent / (trial.spent.sum() or 1)
-    scores = {FORECAST: trial.forecast.spend, BEST_CUSTOMERS: trial.rules.spent}
+    share = backtest.spent / (backtest.spent.sum() or 1)
+    scores = {FORECAST: backtest.forecast.spend, BEST_CUSTOMERS: backtest.baselines.spent}
     return {method: share * (_share_above(each, each) < 0.1) for method, each in scores.items()} | {RANDOM: share / 10}
 
 
@@ -154,9 +159,9 @@ def _scores(measure: str, credits: Credits) -> pd.DataFrame:
     return table.astype({"score": float, "lead": int}).sort_values("score", ascending=False)
 
 
-def _promises(trial: Backtest, campaigns: list[tuple[np.ndarray, Prospects]]) -> tuple[pd.DataFrame, dict[str, Any]]:
+def _promises(backtest: Backtest, campaigns: list[tuple[np.ndarray, Prospects]]) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Buyers expected and buyers who came: by band of chance, and in the campaigns' audiences."""
-    by_item, bands, audiences = trial.bought.T.tocsr(), np.zeros((3, len(BANDS) - 1)), []
+    by_item, bands, audiences = backtest.bought.T.tocsr(), np.zeros((3, len(BANDS) - 1)), []
     for items, prospects in campaigns:
         bought, band = by_item[items].toarray()[0], np.searchsorted(BANDS, prospects.score, "right") - 1
         bands += [np.bincount(band, each, len(BANDS) - 1) for each in (None, prospects.score, bought)]

@@ -1,4 +1,4 @@
-"""How well a product suits a customer, by the neighbours, the map, and what was bought together until some moment."""
+"""How well a product suits a customer, by the neighbours, the map, and what was bought together until some day."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,70 +9,74 @@ import scipy.sparse as sp
 
 from models.core import blocks
 from models.core.top_k import best
+from models.forecast.config import AffinityConfig
 from models.forecast.history import History
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
 
-SIGNALS = (
+Signal: TypeAlias = tuple[str, str]
+SIGNALS: tuple[Signal, ...] = (
     ("owned", "neighbours"),
     ("owned", "bought next"),
     ("latest", "bought next"),
     ("latest", "same order"),
     ("taste", "factors"),
     ("latest taste", "factors"),
-    ("leaning", "recent buyers"),
+    ("centred taste", "recent buyers"),
     ("place", "position"),
 )
 """Each signal is the product of a matrix with a row for each user, and one with a row for each item."""
 
 FOR_REORDERS = SIGNALS[4:]  # the links cost more than they tell of what a customer already buys
-LINKED, LINKS, LISTED = 4000, 50, 30  # the products with links of their own, their links, and the neighbours used
-PRODUCTS = 10**8  # the most multiplications for one set of links; past that, a sample of the rows stands in
-FLOOR, TINY = np.float32(0.05), np.float32(1e-12)
-WAVES, SHARPNESS = 16, 3.0
+TINY = np.float32(1e-12)
 Matrix: TypeAlias = np.ndarray | sp.csr_array
 
 
 @dataclass(frozen=True, eq=False)
 class Affinity:
+    """`signals` names the matrices in `users` and `items` that are multiplied. Of sparse ones, a signal is the log."""
+
     users: dict[str, Matrix]
     items: dict[str, Matrix]
+    signals: tuple[Signal, ...]
+    floor: float
 
     def towards(self, items: np.ndarray) -> list[Matrix]:
         """These items' side of each signal, for `grid`."""
-        sides = [self.items[name][items].T for _, name in SIGNALS]
+        sides = [self.items[name][items].T for _, name in self.signals]
         return [side.tocsr() if sp.issparse(side) else np.ascontiguousarray(side) for side in sides]
 
     def grid(self, users: np.ndarray, towards: list[Matrix]) -> np.ndarray:
         """(signals, users, items)."""
-        found = np.empty((len(SIGNALS), len(users), towards[0].shape[1]), np.float32)
+        found = np.empty((len(self.signals), len(users), towards[0].shape[1]), np.float32)
         rows = {name: matrix[users] for name, matrix in self.users.items()}
-        for out, (name, _), side in zip(found, SIGNALS, towards, strict=True):
+        for out, (name, _), side in zip(found, self.signals, towards, strict=True):
             if sp.issparse(side):
                 (rows[name] @ side).toarray(out=out)
-                np.log(np.add(out, FLOOR, out=out), out=out)
+                np.log(np.add(out, np.float32(self.floor), out=out), out=out)
             else:
                 np.matmul(rows[name], side, out=out)
         return found
 
-    def features(
-        self, users: np.ndarray, items: np.ndarray, signals: Sequence[tuple[str, str]] = SIGNALS
-    ) -> np.ndarray:
+    def features(self, users: np.ndarray, items: np.ndarray, signals: Sequence[Signal]) -> np.ndarray:
         """(pairs, signals), for pairs that are sorted by user."""
         found = np.empty((len(users), len(signals)), np.float32)
         for out, (left, right) in zip(found.T, signals, strict=True):
-            product = _sparse_product if sp.issparse(self.users[left]) else _dense_product
-            product(self.users[left], self.items[right], users, items, out)
+            if sp.issparse(self.users[left]):
+                _sparse_product(self.users[left], self.items[right], users, items, out)
+                out[:] = np.log(out + np.float32(self.floor))
+            else:
+                _dense_product(self.users[left], self.items[right], users, items, out)
         return found
 
 
 class Support:
     """
     The neighbours were fitted to the whole history, so a link may owe itself to the very purchase that is to be
-    forecast. At any moment it therefore counts only as far as customers had already bought both of its ends.
+    forecast. On any day it therefore counts only as far as customers had already bought both of its ends.
     """
 
     def __init__(self, history: History, neighbours: Neighbours) -> None:
-        self.index, self.strength = neighbours.index[:, :LISTED], neighbours.strength[:, :LISTED].clip(0)
+        self.index, self.strength = neighbours.index, neighbours.strength.clip(0)
         since = history.matrix(history.day[history.first] + 1)
         width = self.index.shape[1]
         links, days = [], []
@@ -93,25 +97,27 @@ class Support:
         return Neighbours(np.where(both > 1, self.index, -1), strength).matrix()
 
 
-def measure(past: History, support: Support, positions: np.ndarray, recency: np.ndarray, *, rank: int) -> Affinity:
+def measure(
+    past: History, support: Support, positions: np.ndarray, recency: np.ndarray, config: AffinityConfig
+) -> Affinity:
     """`positions` is (items, dims), on the map. `recency` is (users,): days since the last visit."""
     bought, in_orders = _damped(past.matrix(np.sqrt(_faded(past, 180)))), _damped(_orders(past))
-    axes, strengths = _factors(bought, rank)
+    axes, strengths = _factors(bought, config.rank)
     items: dict[str, Matrix] = {
         "axes": axes * ((past.buyers + 10) ** -0.5).astype(np.float32)[:, None],
-        "position": _waves(positions) * (past.buyers >= FEWEST_LIKES)[:, None],
+        "position": _waves(positions, config) * (past.buyers >= FEWEST_LIKES)[:, None],
     }
     users, lately = profiles(past, recency, items), past.matrix(_faded(past, 21))
     sold = past.by_item(past.fading(90)) * (past.buyers >= FEWEST_LIKES)
-    linked = np.argsort(-sold, kind="stable")[: min(LINKED, np.count_nonzero(sold))]
+    linked = np.argsort(-sold, kind="stable")[: min(config.linked_products, np.count_nonzero(sold))]
     items |= {
         "neighbours": support.before(past.days),
-        "bought next": _links(_damped(lately.sqrt()), bought, linked),
-        "same order": _links(in_orders, in_orders, linked),
+        "bought next": _links(_damped(lately.sqrt()), bought, linked, config),
+        "same order": _links(in_orders, in_orders, linked, config),
         "factors": _unit(axes * strengths, 1e-3),
-        "recent buyers": lately.T @ users["leaning"] / (lately.sum(axis=0)[:, None] + 3),
+        "recent buyers": lately.T @ users["centred taste"] / (lately.sum(axis=0)[:, None] + 3),
     }
-    return Affinity(users, items)
+    return Affinity(users, items, SIGNALS, config.floor)
 
 
 def profiles(past: History, recency: np.ndarray, items: dict[str, Matrix]) -> dict[str, Matrix]:
@@ -124,7 +130,7 @@ def profiles(past: History, recency: np.ndarray, items: dict[str, Matrix]) -> di
         "latest": latest,
         "taste": taste,
         "latest taste": _unit(latest @ items["axes"]),
-        "leaning": taste - np.average(taste, axis=0, weights=past.breadth).astype(np.float32),
+        "centred taste": taste - np.average(taste, axis=0, weights=past.breadth).astype(np.float32),
         "place": owned @ items["position"] / (owned.sum(axis=1)[:, None] + TINY),
     }
 
@@ -151,26 +157,27 @@ def _damped(matrix: sp.csr_array) -> sp.csr_array:
     return sp.csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
 
 
-def _links(targets: sp.csr_array, sources: sp.csr_array, linked: np.ndarray) -> sp.csr_array:
+def _links(targets: sp.csr_array, sources: sp.csr_array, linked: np.ndarray, config: AffinityConfig) -> sp.csr_array:
     """(items, items): for each linked item, the squares of its strongest cosines, in units of their mean."""
-    index, strength = np.full((targets.shape[1], LINKS), -1, np.int32), np.zeros((targets.shape[1], LINKS), np.float32)
+    shape = targets.shape[1], config.links
+    index, strength = np.full(shape, -1, np.int32), np.zeros(shape, np.float32)
     if len(linked):
         targets, sources = targets[:, linked], sources[:, linked]
-        rows = _affordable(np.diff(sources.indptr).astype(float) ** 2)
+        rows = _affordable(np.diff(sources.indptr).astype(float) ** 2, config.most_multiplications)
         targets, sources = targets[rows].T.tocsr(), sources[rows]
         for block in blocks.blocks(np.arange(len(linked)), 8 * len(linked)):
             cosines = (targets[block] @ sources).toarray()
             cosines[np.arange(len(block)), block] = 0
-            top, values = best(cosines, LINKS)
+            top, values = best(cosines, config.links)
             index[linked[block], : top.shape[1]] = np.where(values > 0, linked[top], -1)
             strength[linked[block], : top.shape[1]] = values**2
         strength *= np.count_nonzero(strength) / (strength.sum() + 1e-20)
     return Neighbours(index, strength).matrix()
 
 
-def _affordable(costs: np.ndarray) -> np.ndarray:
+def _affordable(costs: np.ndarray, budget: int) -> np.ndarray:
     """All rows, or evenly spaced ones where they would cost too much."""
-    return np.arange(0, len(costs), max(int(np.ceil(costs.sum() / PRODUCTS)), 1))
+    return np.arange(0, len(costs), max(int(np.ceil(costs.sum() / budget)), 1))
 
 
 def _factors(matrix: sp.csr_array, rank: int) -> tuple[np.ndarray, np.ndarray]:
@@ -185,11 +192,11 @@ def _factors(matrix: sp.csr_array, rank: int) -> tuple[np.ndarray, np.ndarray]:
     return axes @ turn, np.sqrt(squares.clip(0))
 
 
-def _waves(positions: np.ndarray) -> np.ndarray:
+def _waves(positions: np.ndarray, config: AffinityConfig) -> np.ndarray:
     """Random Fourier features: the product of two rows falls with the distance between them on the map."""
     centred = (positions - positions.mean(0)) / (positions.std(0).mean() or 1.0)
-    phase = centred @ np.random.default_rng(0).normal(0, SHARPNESS, (positions.shape[1], WAVES))
-    return (np.hstack([np.cos(phase), np.sin(phase)]) / np.sqrt(WAVES)).astype(np.float32)
+    phase = centred @ np.random.default_rng(0).normal(0, config.sharpness, (positions.shape[1], config.waves))
+    return (np.hstack([np.cos(phase), np.sin(phase)]) / np.sqrt(config.waves)).astype(np.float32)
 
 
 def _unit(rows: np.ndarray, floor: float = 1e-9) -> np.ndarray:
@@ -211,4 +218,3 @@ def _sparse_product(
     for block in blocks.blocks(np.unique(users), 4 * side.shape[1]):
         part = slice(*np.searchsorted(users, [block[0], block[-1] + 1]))
         out[part] = (left[block] @ side).toarray()[np.searchsorted(block, users[part]), column[part]]
-    out[:] = np.log(out + FLOOR)

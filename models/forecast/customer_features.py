@@ -1,14 +1,12 @@
-"""What a history says about each customer: their recency, rhythm, spend and habits."""
+"""What a history says about each customer: their recency, rhythm, spend and habits, and each of their products."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from models.forecast.config import HORIZON
+from models.forecast.config import HORIZON, YEAR, FeatureConfig
 from models.forecast.history import History, opens
-from models.forecast.product_features import YEAR, Products, log_spend
-
-SEASON_TRUST, SEASON_LIMIT = 0.7, 0.7
+from models.forecast.product_features import Products, log_spend
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +64,54 @@ def describe(past: History, products: Products) -> Customers:
     return Customers(columns, recency, gap, pace * max(1 - strangers, 0.2), columns["bulk"])
 
 
-def season(past: History) -> float:
+def describe_reorders(
+    past: History, pairs: np.ndarray, customers: Customers, products: Products
+) -> dict[str, np.ndarray]:
+    """Features of a customer and a product that they have bought, for the pairs at these places: each (pairs,)."""
+    user, item, first, times = (each[pairs] for each in (past.pair_user, past.pair_item, past.first, past.times))
+    starts, last = np.cumsum(times) - times, first + times - 1
+    lines = np.repeat(first - starts, times) + np.arange(times.sum())
+    ages, skipped = past.age[lines].astype(np.float32), past.visits_since[past.visit[lines]]
+
+    def total(values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, starts)
+
+    age, oldest, visits = past.age[last], past.age[first], past.visits[user]
+    gap = (oldest - age + 2 * customers.gap[user]) / times
+    lateness, since = np.log((age + HORIZON / 2) / gap), past.visits_since[past.visit[last]]
+    week = np.minimum(age // 7, products.weekly.shape[1] - 1)
+    return {
+        "times": np.log(times),
+        "once": times == 1,
+        "recency": np.log1p(age),
+        "tenure": np.log1p(oldest),
+        "visits since": np.log1p(since),
+        "in last order": since == 0,
+        "share of visits": np.log(times / visits),
+        "share of later visits": np.log(times / (past.visits_since[past.visit[first]] + 1)),
+        "gap": np.log(gap),
+        "lateness": lateness,
+        "off rhythm": np.abs(lateness),
+        "bulk": total(log_spend(past.spend[lines], past)) / times - products.price[item] - customers.bulk[user],
+        "last bulk": log_spend(past.spend[last], past) - products.price[item],
+        "last order size": np.log(past.visit_size[past.visit[last]]),
+        "sales then": products.weekly[item, week] - products.columns["sales 21"][item],
+        **{f"times {days}": np.log(total(np.exp2(-ages / days)) + 0.03) for days in (7, 21, 60, 180)},
+        **{
+            f"share of {count} visits": np.log(total(np.exp2(-skipped / count)) / fading_total(visits, count) + 0.01)
+            for count in (1.5, 5)
+        },
+    }
+
+
+def season(past: History, config: FeatureConfig) -> float:
     """The log of how much busier than the year's mean these 30 days were a year ago, trusted in part."""
+    if past.days < YEAR:
+        return 0.0
     ages = past.days - 1 - past.visit_day
     daily = np.bincount(ages[ages < YEAR], minlength=YEAR)
     rise = np.log((daily[-HORIZON:].mean() + 1) / (daily.mean() + 1))
-    return float(np.clip(SEASON_TRUST * rise, -SEASON_LIMIT, SEASON_LIMIT)) if past.days >= YEAR else 0.0
+    return float(np.clip(config.season_trust * rise, -config.season_limit, config.season_limit))
 
 
 def fading_total(count: np.ndarray | int, half_life: float) -> np.ndarray:
@@ -83,12 +123,12 @@ def _habits(past: History, products: Products, returning: np.ndarray) -> dict[st
     """What kind of thing the customer buys. `returning` marks the lines after their first visit."""
     lines, again = past.by_user() + 2, ~past.opens_pair
 
-    def leaning(name: str) -> np.ndarray:
+    def mean_departure(name: str) -> np.ndarray:
         values = products.columns[name].astype(np.float32)[past.item]
         return past.by_user(values - values.mean()) / lines
 
     return {
         "loyalty": (past.by_user(again) + 3 * again.sum() / (returning.sum() + 1)) / (past.by_user(returning) + 3),
         "bulk": past.by_user(log_spend(past.spend, past) - products.price[past.item]) / lines,
-        **{f"taste for {name}": leaning(name) for name in ("lifetime sales", "price", "repeat rate")},
+        **{f"taste for {name}": mean_departure(name) for name in ("lifetime sales", "price", "repeat rate")},
     }

@@ -14,14 +14,30 @@ from data.store.folders import Artifact
 from models.core import blocks
 from models.core.top_k import best, best_of_rows
 from models.forecast.affinity import Affinity, Matrix
+from models.forecast.config import IntervalConfig, SearchConfig
 from models.forecast.neighbour_ranker import Prospects
 from models.forecast.network import Network
 
-POOL_CELLS, SMALLEST_POOL, SHORTLIST = 10**8, 3000, 40
-CAMPAIGN_CELLS, FEWEST_SCORED, BATCH_CELLS = 10**6, 24, 10**7
 BY_USER = ("ordering", "spend", "own", "user_value", "user_inputs")
 SPARSE = ("data", "indices", "indptr")
-FACTS = ("money", "clumping", "dispersion")
+FACTS = ("money", "features", "clumping", "dispersion")
+UNNAMED: dict[str, Any] = {
+    "features": {},
+    "signals": [
+        ["owned", "neighbours"],
+        ["owned", "bought next"],
+        ["latest", "bought next"],
+        ["latest", "same order"],
+        ["taste", "factors"],
+        ["latest taste", "factors"],
+        ["leaning", "recent buyers"],
+        ["place", "position"],
+    ],
+    "floor": 0.05,
+    "search": {},
+    "intervals": {},
+}
+"""The facts of a forecast that was stored without them, as 0.2 did. They never change."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +52,9 @@ class Forecast:
 
     `clumping` is how far one customer's purchases of several products go together, and `dispersion` is the squared
     relative error to expect in one product's sales.
+
+    `features` names the columns of `user_inputs` and `item_inputs`, and `affinity` names the signals that follow them.
+    All are stored with the weights, so a stored forecast answers as it did whatever has been added since.
     """
 
     since: pd.Timestamp
@@ -53,6 +72,9 @@ class Forecast:
     affinity: Affinity
     network: Network
     rough: Network
+    features: dict[str, list[str]]
+    search: SearchConfig
+    intervals: IntervalConfig
     clumping: float = 1.0
     dispersion: float = 0.0
 
@@ -71,7 +93,7 @@ class Forecast:
 
     def best_new(self, users: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """As `best_again`, of products that they have not had. A large shop offers from those most in demand."""
-        pool = self.pool(max(SMALLEST_POOL, POOL_CELLS // len(self.ordering), count))
+        pool = self.pool(max(self.search.smallest_pool, self.search.pool_cells // len(self.ordering), count))
         items, chances = np.full((len(users), count), -1, np.int32), np.zeros((len(users), count), np.float32)
         if not len(pool) or not len(users):
             return items, chances
@@ -83,7 +105,7 @@ class Forecast:
             signals, had = self.affinity.grid(rows, towards), self.own[rows][:, pool].tocoo()
             guess = np.tensordot(self.rough.weights[start:, 0], signals, 1) + appeal
             guess[had.row, had.col] = -np.inf
-            short, guess = best(guess, SHORTLIST + 2 * count)
+            short, guess = best(guess, self.search.shortlist + 2 * count)
             within = self._within(rows, pool[short], signals[:, np.arange(len(rows))[:, None], short])
             top, within = best(within * np.isfinite(guess), count)
             return np.where(within > 0, pool[np.take_along_axis(short, top, 1)], -1), within
@@ -107,7 +129,7 @@ class Forecast:
         """For each set of distinct products, every customer's chance of buying any of them."""
         everyone = np.arange(len(self.ordering))
         samples = [self._sample(items) for items in campaigns]
-        batch = np.cumsum([len(items) for items, _ in samples]) * len(everyone) // BATCH_CELLS
+        batch = np.cumsum([len(items) for items, _ in samples]) * len(everyone) // self.search.batch_cells
         for numbers in (np.flatnonzero(batch == each).tolist() for each in np.unique(batch)):
             scored = np.unique(np.concatenate([samples[number][0] for number in numbers]))
             within = np.ascontiguousarray(self._new(everyone, scored).T)
@@ -124,23 +146,31 @@ class Forecast:
         matrices = {"own": self.own}
         for side in ("users", "items"):
             matrices |= {f"{side}-{name}": matrix for name, matrix in getattr(self.affinity, side).items()}
-        facts = {name: getattr(self, name) for name in FACTS} | {"since": str(self.since.date())}
+        facts = {name: getattr(self, name) for name in FACTS} | {
+            "since": str(self.since.date()),
+            "signals": [list(signal) for signal in self.affinity.signals],
+            "floor": self.affinity.floor,
+            "search": self.search.model_dump(exclude_defaults=True),
+            "intervals": self.intervals.model_dump(exclude_defaults=True),
+        }
         return Artifact(arrays=arrays | as_arrays(matrices), facts=facts)
 
     @classmethod
     def from_artifact(cls, artifact: Artifact) -> "Forecast":
-        found = from_arrays(artifact.arrays, len(artifact.arrays["stopped"]))
+        found, facts = from_arrays(artifact.arrays, len(artifact.arrays["stopped"])), UNNAMED | artifact.facts
 
         def under(prefix: str) -> dict[str, Any]:
             return {name.partition("-")[2]: each for name, each in found.items() if name.startswith(f"{prefix}-")}
 
         return cls(
-            since=pd.Timestamp(artifact.facts["since"]),
-            affinity=Affinity(under("users"), under("items")),
+            since=pd.Timestamp(facts["since"]),
+            affinity=Affinity(under("users"), under("items"), tuple(map(tuple, facts["signals"])), facts["floor"]),
+            search=SearchConfig(**facts["search"]),
+            intervals=IntervalConfig(**facts["intervals"]),
             network=Network(**under("network")),
             rough=Network(**under("rough")),
             **{name: found[name] for name in (*_ARRAYS, "own")},
-            **{name: artifact.facts[name] for name in FACTS},
+            **{name: facts[name] for name in FACTS},
         )
 
     @property
@@ -175,7 +205,7 @@ class Forecast:
 
     def _sample(self, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The products to score and their weights. Of very many, a sample by demand stands in for all."""
-        most = max(FEWEST_SCORED, CAMPAIGN_CELLS // len(self.ordering))
+        most = max(self.search.fewest_scored, self.search.campaign_cells // len(self.ordering))
         if len(items) <= most:
             return items, np.ones(len(items), np.float32)
         items = items[np.argsort(-self.demand[items], kind="stable")]
@@ -198,6 +228,7 @@ class Forecast:
             chance=chance,
             revenue=self.ordering * revenue if self.money else None,
             dispersion=self.dispersion * float(np.sum((shares / shares.sum()) ** 2)),
+            intervals=self.intervals,
         )
 
 

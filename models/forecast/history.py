@@ -1,4 +1,4 @@
-"""Dated purchases or likes in whole days, as they stood at some moment."""
+"""Dated purchases or likes in whole days, as they stood on some day."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -6,11 +6,6 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-
-from data.history import interactions
-from data.history.dataset import Dataset
-
-STRAY_GAP, STRAY_SHARE = 45, 0.01  # so few lines, so many days from the rest, are taken for mistyped dates
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,57 +155,7 @@ class History:
         return sp.csr_array((values, self.pair_item, np.r_[0, np.cumsum(self.breadth)].astype(np.int32)), self.shape)
 
 
-def from_dataset(dataset: Dataset, like: float | None = None) -> History | None:
-    """The likes, or the purchases that were not sent back in full. None where fewer than half have a date."""
-    lines, shape = dataset.interactions, (len(dataset.users), len(dataset.items))
-    if dataset.period is None or not dataset.has_history:
-        return None
-    user, item, time = (lines[name].to_numpy() for name in ("user", "item", "time"))
-    wanted, spend = _kept(dataset, dataset.like if like is None else like)
-    wanted &= (user < shape[0]) & (item < shape[1])
-    dated = wanted & ~np.isnat(time)
-    if 2 * dated.sum() <= wanted.sum():
-        return None
-    day = time.astype("datetime64[D]").view(np.int64).astype(np.int32)
-    first, last = _span(day[dated])
-    rows = dated & (day >= first) & (day <= last)
-    if not pd.Index(user[rows].astype(np.int64) << 32 | item[rows]).is_monotonic_increasing:
-        rows = np.flatnonzero(rows)[np.lexsort((item[rows], user[rows]))]
-    user, item, day = user[rows], item[rows], day[rows] - np.int32(first)
-    merged = opens(user, item, day)
-    spend = np.ones(merged.sum(), np.float32) if spend is None else np.add.reduceat(spend[rows], np.flatnonzero(merged))
-    start = pd.Timestamp(np.datetime64(first, "D"))
-    return History(user[merged], item[merged], day[merged], spend, shape, start, last - first + 1)
-
-
 def opens(*columns: np.ndarray) -> np.ndarray:
     """Whether each row differs from the one before."""
     differs = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
     return np.r_[True, differs][: len(columns[0])]
-
-
-def _kept(dataset: Dataset, like: float) -> tuple[np.ndarray, np.ndarray | None]:
-    """Which lines count, and their spend less their share of the pair's refunds."""
-    lines = dataset.interactions
-    spend = np.nan_to_num(lines["spend"].to_numpy(np.float32)).clip(0) if "spend" in lines else None
-    if dataset.kind == "ratings":
-        return lines["rating"].to_numpy() >= np.float32(like), spend
-    bought = interactions.is_purchase(lines)
-    if bought.all():
-        return bought, spend
-    pair = np.cumsum(opens(lines["user"].to_numpy(), lines["item"].to_numpy())) - 1
-    amount = np.nan_to_num(lines["quantity" if "quantity" in lines else "spend"].to_numpy())
-    gross, net = np.bincount(pair, amount * bought), np.bincount(pair, amount).round(6)
-    kept = np.divide(net, gross, out=(net == 0).astype(float), where=gross > 0).clip(0, 1)[pair]
-    return bought & (kept > 0), None if spend is None else spend * kept.astype(np.float32)
-
-
-def _span(day: np.ndarray) -> tuple[int, int]:
-    """The first and the last day, leaving out strays at either end."""
-    counts = np.bincount(day - day.min())
-    used = np.flatnonzero(counts)
-    stretch = np.cumsum(np.diff(used, prepend=used[0]) > STRAY_GAP)
-    lines = np.bincount(stretch, counts[used])
-    sound = np.minimum(lines.cumsum(), lines[::-1].cumsum()[::-1]) >= STRAY_SHARE * len(day)
-    kept = used[sound[stretch]] + day.min()
-    return int(kept[0]), int(kept[-1])

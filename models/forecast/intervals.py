@@ -7,16 +7,12 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import gammaincinv, gammaln
 
+from models.forecast.config import IntervalConfig
 from models.forecast.fitted import any_of, as_rate
 from models.forecast.neighbour_ranker import Prospects
 
 if TYPE_CHECKING:
     from models.forecast.snapshot import Snapshot
-
-COVERAGE = 0.8  # how often a range is meant to hold
-SHOP_SPREAD = 0.18  # the relative error in a whole shop's next 30 days, which its earlier periods cannot show
-SPEND_SPREAD = 0.8  # the relative error in what one buyer spends
-SETS, SET_SIZE = 30, 8
 
 
 @dataclass(frozen=True)
@@ -31,7 +27,7 @@ def buyers(prospects: Prospects, users: np.ndarray) -> Range | None:
     if prospects.chance is None:
         return None
     chance = prospects.chance[users].astype(float)
-    found = _around(chance.sum(), np.sum(chance * (1 - chance)), prospects.dispersion)
+    found = _around(chance.sum(), np.sum(chance * (1 - chance)), prospects)
     return Range(found.expected, float(np.floor(found.low)), float(min(np.ceil(found.high), len(users))))
 
 
@@ -40,23 +36,25 @@ def revenue(prospects: Prospects, users: np.ndarray) -> Range | None:
     if prospects.chance is None or prospects.revenue is None:
         return None
     chance, spend = prospects.chance[users].astype(float), prospects.revenue[users].astype(float)
-    return _around(spend.sum(), np.sum(spend**2 * ((1 + SPEND_SPREAD**2) / chance - 1)), prospects.dispersion)
+    variance = np.sum(spend**2 * ((1 + prospects.intervals.spend_error**2) / chance - 1))
+    return _around(spend.sum(), variance, prospects)
 
 
-def _around(expected: float, variance: float, dispersion: float) -> Range:
+def _around(expected: float, variance: float, prospects: Prospects) -> Range:
     """For a sum with this `variance` by luck alone, whose level is also in doubt. It is taken as gamma distributed."""
     if expected <= 0:
         return Range(0.0, 0.0, 0.0)
-    scale = variance / expected + (dispersion + SHOP_SPREAD**2) * expected
-    low, high = gammaincinv(expected / scale, [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2]) * scale
+    config = prospects.intervals
+    scale = variance / expected + (prospects.dispersion + config.shop_error**2) * expected
+    low, high = gammaincinv(expected / scale, [(1 - config.coverage) / 2, (1 + config.coverage) / 2]) * scale
     return Range(float(expected), float(min(low, expected)), float(max(high, expected)))
 
 
-def related(then: "Snapshot", rng: np.random.Generator) -> list[np.ndarray]:
+def related(then: "Snapshot", rng: np.random.Generator, config: IntervalConfig) -> list[np.ndarray]:
     """Sets such as a campaign has: a product drawn by demand, and some that are bought with it."""
     weight, links = np.sqrt(then.products.demand), sp.csr_array(then.affinity.items["bought next"])
-    anchors = rng.choice(len(weight), SETS, p=weight / weight.sum())
-    return [np.r_[anchor, rng.permutation(links[[anchor]].indices)[: SET_SIZE - 1]] for anchor in anchors]
+    anchors = rng.choice(len(weight), config.sets, p=weight / weight.sum())
+    return [np.r_[anchor, rng.permutation(links[[anchor]].indices)[: config.set_size - 1]] for anchor in anchors]
 
 
 def clumping(chance: np.ndarray, bought: np.ndarray, sets: list[np.ndarray]) -> float:

@@ -1,7 +1,7 @@
 """Offers and audiences where nothing can be forecast: in order, by the neighbours, and with no chance claimed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ import scipy.sparse as sp
 from data.history.ratings import Ratings
 from models.core import blocks
 from models.core.top_k import best, best_of_rows
+from models.forecast.config import IntervalConfig
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Prospects:
     chance: np.ndarray | None = None
     revenue: np.ndarray | None = None
     dispersion: float = 0.0  # the squared relative error of their sum that is particular to these items
+    intervals: IntervalConfig = field(default_factory=IntervalConfig)
 
     def order(self, new_only: bool, most: int | None = None) -> np.ndarray:
         """The rows of the prospects, best first."""

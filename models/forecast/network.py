@@ -1,17 +1,17 @@
 """A small network with one hidden layer beside a linear path, trained and asked in NumPy."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
 import numpy as np
 from scipy.special import expit
 
-BATCH, RATE, WARM_UP = 512, 0.01, 30
+from models.forecast.config import NetworkConfig
+
+Loss = Literal["logistic", "poisson"]
 NEVER = -20.0  # the output where there was nothing to learn from
-FEW_HITS, FEW_STEPS, MOST_DECAY = 3000, 400, 90.0
-PASSES = 40  # the most over few examples
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,17 +26,6 @@ class Examples:
 
     def where(self, keep: np.ndarray) -> "Examples":
         return Examples(*(column[keep] for column in vars(self).values()))
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """`noise` is added to the standardised inputs, and `decay` is the least weight decay."""
-
-    loss: Literal["logistic", "poisson"]
-    hidden: int
-    steps: int
-    noise: float
-    decay: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,72 +57,88 @@ class Network:
         return np.maximum(layer, 0, out=layer) @ np.r_[self.out, np.float32(0)] + linear
 
 
-def fit(examples: Examples, recipe: Recipe, seeds: Sequence[int]) -> list[Network]:
+def fit(examples: Examples, loss: Loss, config: NetworkConfig, seeds: Sequence[int]) -> list[Network]:
     """A network for each seed. Few hits invite flukes, so the decay then rises while that serves held-out customers."""
     hits = np.count_nonzero(examples.target)
-    recipe = replace(recipe, decay=recipe.decay + min(2000 / (hits + 1), 1))
-    held = examples.user % 3 == 0
-    if hits < FEW_HITS and 0 < held.sum() < len(held):
-        recipe = replace(recipe, steps=min(recipe.steps, FEW_STEPS))
-        shown, hidden = examples.where(~held), examples.where(held)
-        best, tried = (np.inf, recipe), recipe
-        while tried.decay < MOST_DECAY and (loss := _loss(_train(shown, tried, seeds[0]), hidden, tried)) < best[0]:
-            best, tried = (loss, tried), replace(tried, decay=3 * tried.decay)
-        recipe = best[1]
-    return [_train(examples, recipe, seed) for seed in seeds]
+    config = config.model_copy(update={"decay": config.decay + min(2000 / (hits + 1), 1)})
+    is_held = examples.user % 3 == 0
+    if hits < config.few_hits and 0 < is_held.sum() < len(is_held):
+        tried = config.model_copy(update={"steps": min(config.steps, config.few_steps)})
+        shown, held, lowest = examples.where(~is_held), examples.where(is_held), np.inf
+        while tried.decay < config.most_decay:
+            output = _train(shown, loss, tried, seeds[0])(held.inputs) + held.offset
+            held_loss = held.weight @ losses(output.astype(float), held.target, loss)
+            if not held_loss < lowest:
+                break
+            config, lowest, tried = tried, held_loss, tried.model_copy(update={"decay": 3 * tried.decay})
+    return [_train(examples, loss, config, seed) for seed in seeds]
 
 
-def _loss(network: Network, examples: Examples, recipe: Recipe) -> float:
-    """The negative log-likelihood."""
-    output = (network(examples.inputs) + examples.offset).astype(float)
-    expected = np.logaddexp(0, output) if recipe.loss == "logistic" else np.exp(output)
-    return float(examples.weight @ (expected - examples.target * output))
+def losses(output: np.ndarray, target: np.ndarray, loss: Loss) -> np.ndarray:
+    """Each example's negative log-likelihood, where the output is its log odds or its log mean."""
+    return (np.logaddexp(0, output) if loss == "logistic" else np.exp(output)) - target * output
 
 
-def _train(examples: Examples, recipe: Recipe, seed: int) -> Network:
-    """By AdamW."""
-    loss, hidden, steps, noise, decay = astuple(recipe)
+def gradients(
+    parameters: np.ndarray, inputs: np.ndarray, offset: np.ndarray, target: np.ndarray, loss: Loss
+) -> np.ndarray:
+    """Of the mean of `losses`, by each of the `parameters`, which are laid out as `unpacked` describes."""
+    weights, bias, out = unpacked(parameters)
+    layer = inputs @ weights + bias
+    active = np.maximum(layer[:, :-1], 0)
+    output = active @ out + layer[:, -1] + offset
+    expected = expit(output) if loss == "logistic" else np.exp(output.clip(max=4))  # a wild start must not overflow
+    by_output = (expected - target) / len(target)
+    by_layer = np.column_stack([np.outer(by_output, out) * (active > 0), by_output])
+    found = np.zeros_like(parameters)
+    by_weights, by_bias, by_out = unpacked(found)
+    by_weights[:], by_bias[:], by_out[:] = inputs.T @ by_layer, by_layer.sum(0), by_output @ active
+    return found
+
+
+def unpacked(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The weights, the bias and the output weights, as views of one (features + 2, hidden + 1) array."""
+    return parameters[:-2], parameters[-2], parameters[-1, :-1]
+
+
+def _train(examples: Examples, loss: Loss, config: NetworkConfig, seed: int) -> Network:
+    """By AdamW, on standardised inputs. The network that it gives takes them as they are."""
     rng, inputs, target = np.random.default_rng(seed), examples.inputs, examples.target.astype(np.float32)
-    offset, count = examples.offset.astype(np.float32), inputs.shape[1]
+    offset, features = examples.offset.astype(np.float32), inputs.shape[1]
     if not len(target):
         zeros = partial(np.zeros, dtype=np.float32)
-        return Network(zeros((count, 1)), np.array([NEVER], np.float32), zeros(0), zeros(count), zeros(count))
-    steps = int(np.clip(PASSES * len(target) // BATCH, min(steps, 200), steps))
-    spaced = (np.arange(steps * BATCH) + 0.5) / (steps * BATCH) * examples.weight.sum(dtype=float)
-    batches = rng.permutation(np.searchsorted(examples.weight.cumsum(dtype=float), spaced)).reshape(steps, BATCH)
+        return Network(zeros((features, 1)), np.array([NEVER], np.float32), zeros(0), zeros(features), zeros(features))
+    batches = _batches(examples.weight, config, rng)
     sample = inputs[batches[:40].ravel()].astype(float)
-    mean, spread = sample.mean(0).astype(np.float32), (sample.std(0) + 0.01).astype(np.float32)
-    jitter = rng.standard_normal((16 * BATCH, count), np.float32) * np.float32(noise) - mean / spread
+    mean, scale = sample.mean(0).astype(np.float32), (sample.std(0) + 0.01).astype(np.float32)
+    noise = rng.standard_normal((16 * config.batch, features), np.float32) * np.float32(config.noise) - mean / scale
 
-    flat = np.zeros((count + 2) * (hidden + 1), np.float32)
-    gradient, momentum, square, decays = (np.zeros_like(flat) for _ in range(4))
-    (weights, bias, out), slopes = _views(flat, count), _views(gradient, count)
-    weights[:, :-1] = rng.normal(0, 0.5 / np.sqrt(count), (count, hidden))
-    out[:] = rng.normal(0, 0.05, hidden)
+    parameters, first_moment, second_moment, decays = np.zeros((4, features + 2, config.hidden + 1), np.float32)
+    weights, bias, out = unpacked(parameters)
+    weights[:, :-1] = rng.normal(0, 0.5 / np.sqrt(features), (features, config.hidden))
+    out[:] = rng.normal(0, 0.05, config.hidden)
     usual = (np.average(target, weights=examples.weight) * len(target) + 0.5) / (len(target) + 1)
     bias[-1] = np.log(usual / (1 - usual) if loss == "logistic" else usual) - offset.mean()
-    _views(decays, count)[0][:] = np.r_[np.full(hidden, decay), decay / 4]
-    _views(decays, count)[2][:] = decay
+    weight_decays, _, out_decays = unpacked(decays)
+    weight_decays[:, :-1], weight_decays[:, -1], out_decays[:] = config.decay, config.decay / 4, config.decay
 
     for step, batch in enumerate(batches):
-        shift = step * 37 % (len(jitter) - BATCH)
-        x = inputs.take(batch, 0) / spread + jitter[shift : shift + BATCH]
-        layer = x @ weights + bias
-        active = np.maximum(layer[:, :-1], 0)
-        output = active @ out + layer[:, -1] + offset[batch]
-        error = ((expit(output) if loss == "logistic" else np.exp(output.clip(max=4))) - target[batch]) / BATCH
-        layer[:, :-1], layer[:, -1] = np.outer(error, out) * (active > 0), error
-        slopes[0][:], slopes[1][:], slopes[2][:] = x.T @ layer, layer.sum(0), error @ active
-        momentum += 0.1 * (gradient - momentum)
-        square += 0.01 * (gradient**2 - square)
-        rate = RATE * min((step + 1) / WARM_UP, 1 - step / steps)
-        flat -= rate * (momentum / (np.sqrt(square / (1 - 0.99 ** (step + 1))) + 1e-8) + decays * flat)
+        shift = step * 37 % (len(noise) - config.batch)  # one table of noise serves every step
+        standardised = inputs.take(batch, 0) / scale + noise[shift : shift + config.batch]
+        gradient = gradients(parameters, standardised, offset[batch], target[batch], loss)
+        first_moment += 0.1 * (gradient - first_moment)
+        second_moment += 0.01 * (gradient**2 - second_moment)
+        rate = config.rate * min((step + 1) / config.warm_up, 1 - step / len(batches))
+        usual_size = np.sqrt(second_moment / (1 - 0.99 ** (step + 1))) + 1e-8
+        parameters -= rate * (first_moment / usual_size + decays * parameters)
 
-    weights = weights / spread[:, None]
+    weights = weights / scale[:, None]
     return Network(weights, bias - mean @ weights, out.copy(), inputs.min(0), inputs.max(0))
 
 
-def _views(flat: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The weights, the bias and the output weights, which share one array so that a step updates all at once."""
-    table = flat.reshape(count + 2, -1)
-    return table[:count], table[count], table[count + 1, :-1]
+def _batches(weight: np.ndarray, config: NetworkConfig, rng: np.random.Generator) -> np.ndarray:
+    """(steps, batch): examples in random order, each as often as its weight says."""
+    steps = int(np.clip(config.most_passes * len(weight) // config.batch, min(config.steps, 200), config.steps))
+    draws = steps * config.batch
+    evenly_spaced = (np.arange(draws) + 0.5) / draws * weight.sum(dtype=float)
+    return rng.permutation(np.searchsorted(weight.cumsum(dtype=float), evenly_spaced)).reshape(steps, config.batch)

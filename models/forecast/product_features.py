@@ -4,12 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.forecast.config import HORIZON
+from models.forecast.config import HORIZON, YEAR, FeatureConfig, StoppedConfig
 from models.forecast.history import History
-
-YEAR = 365
-WEEKS = 8  # over which a steady seller is told from a promotion
-QUIET, MISSED, GONE = 21, 5.0, 180  # days without a sale, the sales missed in them, and days that alone are enough
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +21,7 @@ class Products:
     price: np.ndarray
 
 
-def describe(past: History) -> Products:
+def describe(past: History, config: FeatureConfig) -> Products:
     lately = past.fading(21)
     floor = 0.5 / (lately.sum(dtype=float) + 1)  # half a sale
 
@@ -35,7 +31,7 @@ def describe(past: History) -> Products:
     sales = {half_life: share(past.fading(half_life)) for half_life in (2, 7, 21, 60, 180)}
     silent, oldest, since = _ages(past)
     count, weekly = past.by_item(), _weekly(past)
-    recent = weekly[:, : max(min(WEEKS, past.days // 7), 1)]
+    recent = weekly[:, : max(min(config.steady_weeks, past.days // 7), 1)]
     price, prices = _prices(past, count)
     columns = {f"sales {half_life}": values for half_life, values in sales.items()} | {
         "in small orders": share(lately * (past.visit_size**-0.5)[past.visit]) - sales[21],
@@ -56,11 +52,12 @@ def describe(past: History) -> Products:
     return Products(columns, demand / demand.sum(), np.log(weekly + np.float32(floor)), price)
 
 
-def stopped(past: History) -> np.ndarray:
+def stopped(past: History, config: StoppedConfig) -> np.ndarray:
     """(items,): which have been silent for long, or for longer than their former share of the shop's sales allows."""
     (silent, oldest, since), count = _ages(past), past.by_item()
     missed = (count - 1) * since[silent] / np.maximum(since[oldest + 1] - since[silent], 0.02 * len(past))
-    return (count == 0) | (silent >= GONE) | ((silent >= QUIET) & (missed >= MISSED))
+    is_missed = (silent >= config.silent_days) & (missed >= config.missed_sales)
+    return (count == 0) | (silent >= config.long_silence) | is_missed
 
 
 def _ages(past: History) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

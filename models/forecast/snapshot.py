@@ -4,17 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.forecast import affinity, customer_features, product_features, reorder_features
+from models.forecast import affinity, customer_features, product_features
 from models.forecast.affinity import Affinity, Support
-from models.forecast.config import ForecastConfig
+from models.forecast.config import ForecastConfig, SamplingConfig
 from models.forecast.customer_features import Customers
 from models.forecast.history import History
 from models.forecast.network import Examples
 from models.forecast.product_features import Products
-
-MOST_USERS, MOST_HITS, MOST_REORDERS = 8000, 25_000, 120_000  # in one period's examples
-WINDFALL = 15  # times a customer's pace, beyond which spend is luck
-MISSES, BROAD = 4, 60  # drawn for each hit; the products from which a customer's hits are thinned
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +26,15 @@ class Snapshot:
 
     def inputs(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         """For pairs that are sorted by user."""
-        return np.hstack([self.user_inputs[users], self.item_inputs[items], self.affinity.features(users, items)])
+        signals = self.affinity.features(users, items, self.affinity.signals)
+        return np.hstack([self.user_inputs[users], self.item_inputs[items], signals])
 
     def reorder_inputs(self, pairs: np.ndarray) -> np.ndarray:
         """For the past's pairs at these places, in rising order."""
         users, items = self.past.pair_user[pairs], self.past.pair_item[pairs]
-        own = _table(reorder_features.describe(self.past, pairs, self.customers, self.products))
-        suits = self.affinity.features(users, items, affinity.FOR_REORDERS)
-        return np.hstack([self.user_inputs[users], self.item_inputs[items], suits, own])
+        own = _table(customer_features.describe_reorders(self.past, pairs, self.customers, self.products))
+        signals = self.affinity.features(users, items, affinity.FOR_REORDERS)
+        return np.hstack([self.user_inputs[users], self.item_inputs[items], signals, own])
 
     def line_values(self) -> tuple[np.ndarray, np.ndarray]:
         """(users,) and (items,), whose product is a rough spend on a first purchase."""
@@ -49,17 +46,19 @@ class Snapshot:
 
 
 def at(past: History, support: Support, positions: np.ndarray, config: ForecastConfig) -> Snapshot:
-    goods = product_features.describe(past)
-    people = customer_features.describe(past, goods)
-    suits = affinity.measure(past, support, positions, people.recency, rank=config.rank)
-    return Snapshot(past, people, goods, suits, _centred(people, past, config), _table(goods.columns))
+    products = product_features.describe(past, config.features)
+    customers = customer_features.describe(past, products)
+    signals = affinity.measure(past, support, positions, customers.recency, config.affinity)
+    return Snapshot(past, customers, products, signals, _centred(customers, past, config), _table(products.columns))
 
 
 def among(now: Snapshot, others: History, config: ForecastConfig) -> Snapshot:
-    """The same moment and products, for another part of the customers."""
-    people = customer_features.describe(others, now.products)
-    suits = replace(now.affinity, users=affinity.profiles(others, people.recency, now.affinity.items))
-    return replace(now, past=others, customers=people, affinity=suits, user_inputs=_centred(people, others, config))
+    """The same day and products, for another part of the customers."""
+    customers = customer_features.describe(others, now.products)
+    signals = replace(now.affinity, users=affinity.profiles(others, customers.recency, now.affinity.items))
+    return replace(
+        now, past=others, customers=customers, affinity=signals, user_inputs=_centred(customers, others, config)
+    )
 
 
 def orders(then: Snapshot, after: History, offset: float) -> Examples:
@@ -68,20 +67,22 @@ def orders(then: Snapshot, after: History, offset: float) -> Examples:
     return _examples(known, then.user_inputs[known], after.visits[known] > 0, offset, 1.0)
 
 
-def spending(then: Snapshot, after: History, offset: float) -> Examples:
+def spending(then: Snapshot, after: History, offset: float, config: SamplingConfig) -> Examples:
     """What each known customer spent, as a multiple of their pace. Large customers count for more."""
     known = np.flatnonzero(then.past.visits)
     pace = then.customers.pace[known]
-    multiple = after.by_user(after.spend)[known] / pace
-    return _examples(known, then.user_inputs[known], multiple.clip(max=WINDFALL), offset, np.sqrt(pace / pace.mean()))
+    multiple = np.minimum(after.by_user(after.spend)[known] / pace, config.windfall)
+    return _examples(known, then.user_inputs[known], multiple, offset, np.sqrt(pace / pace.mean()))
 
 
-def returned(then: Snapshot, after: History, rng: np.random.Generator) -> np.ndarray:
+def returned(then: Snapshot, after: History, rng: np.random.Generator, config: SamplingConfig) -> np.ndarray:
     """The rows of the known customers who came back, or of a sample of them."""
-    return _sample(np.flatnonzero((then.past.visits > 0) & (after.visits > 0)), MOST_USERS, rng)
+    return _sample(np.flatnonzero((then.past.visits > 0) & (after.visits > 0)), config.most_users, rng)
 
 
-def first_purchases(then: Snapshot, after: History, users: np.ndarray, rng: np.random.Generator) -> Examples:
+def first_purchases(
+    then: Snapshot, after: History, users: np.ndarray, rng: np.random.Generator, config: SamplingConfig
+) -> Examples:
     """
     Which products that were new to them these customers bought. Hits are thinned and misses drawn by demand, and the
     offset is the log of the ratio of those two rates, so that the network learns the true odds.
@@ -89,13 +90,13 @@ def first_purchases(then: Snapshot, after: History, users: np.ndarray, rng: np.r
     past = then.past
     hit = np.isin(after.pair_user, users) & (past.buyers[after.pair_item] > 0)
     hit &= past.find(after.pair_user, after.pair_item) < 0
-    kept = np.minimum(np.sqrt(BROAD / np.maximum(past.breadth, 1)), 1)
-    kept *= min(MOST_HITS / (kept[after.pair_user[hit]].sum() + 1), 1)
+    kept = np.minimum(np.sqrt(config.broad / np.maximum(past.breadth, 1)), 1)
+    kept *= min(config.most_hits / (kept[after.pair_user[hit]].sum() + 1), 1)
     hit &= rng.random(len(hit)) < kept[after.pair_user]
 
     drawn = (then.products.demand + 5e-6) ** 0.7 * (past.buyers > 0)
     drawn /= drawn.sum()
-    each = int(np.ceil(MISSES * hit.sum() / max(len(users), 1))) or 1
+    each = int(np.ceil(config.misses * hit.sum() / max(len(users), 1))) or 1
     user, item = users.repeat(each), rng.choice(len(drawn), each * len(users), p=drawn)
     missed = (past.find(user, item) < 0) & (after.find(user, item) < 0)
 
@@ -105,19 +106,21 @@ def first_purchases(then: Snapshot, after: History, users: np.ndarray, rng: np.r
     return _examples(user, then.inputs(user, item), order < hit.sum(), np.log(kept[user] / (each * drawn[item])), 1.0)
 
 
-def repeats(then: Snapshot, after: History, users: np.ndarray, rng: np.random.Generator) -> Examples:
+def repeats(
+    then: Snapshot, after: History, users: np.ndarray, rng: np.random.Generator, config: SamplingConfig
+) -> Examples:
     """Which of their own products these customers bought again. Those with many do not drown the rest."""
-    pairs = _sample(np.flatnonzero(np.isin(then.past.pair_user, users)), MOST_REORDERS, rng)
+    pairs = _sample(np.flatnonzero(np.isin(then.past.pair_user, users)), config.most_reorders, rng)
     user, item = then.past.pair_user[pairs], then.past.pair_item[pairs]
     return _examples(
         user, then.reorder_inputs(pairs), after.find(user, item) >= 0, 0.0, then.past.breadth[user] ** -0.5
     )
 
 
-def _centred(people: Customers, past: History, config: ForecastConfig) -> np.ndarray:
+def _centred(customers: Customers, past: History, config: ForecastConfig) -> np.ndarray:
     """Customers' features drift as a history grows, so they are mostly measured from their mean at the time."""
-    inputs = _table(people.columns)
-    return inputs - (config.centring * inputs[past.visits > 0].mean(0, dtype=float)).astype(np.float32)
+    inputs = _table(customers.columns)
+    return inputs - (config.features.centring * inputs[past.visits > 0].mean(0, dtype=float)).astype(np.float32)
 
 
 def _examples(user: np.ndarray, inputs: np.ndarray, *columns: np.ndarray | float) -> Examples:

@@ -15,19 +15,12 @@ from models.core import blocks
 from models.core.progress import Tick, silent, span
 from models.forecast import customer_features, fitted, intervals, network, product_features, snapshot, windows
 from models.forecast.affinity import Support
-from models.forecast.config import HORIZON, ForecastConfig
+from models.forecast.config import HORIZON, YEAR, ForecastConfig
 from models.forecast.fitted import Forecast
 from models.forecast.history import History
-from models.forecast.network import Examples, Network, Recipe
-from models.forecast.product_features import YEAR
+from models.forecast.network import Examples, Network
 from models.forecast.snapshot import Snapshot
 from models.neighbours.lists import Neighbours
-
-COMMITTEE = 4  # small networks whose forecasts of a customer are averaged
-FEWEST_REORDERS = 10
-BY_REORDERS = 0.25  # the part of the expected spend that is shared out by the reorders to expect
-_together = partial(blocks.together, most=4)  # more at a time would take too much memory
-LARGEST_PART, CHUNK = 1_500_000, 2**16  # lines, and pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,38 +73,49 @@ def _in_parts(
     tick: Tick,
 ) -> list[Forecast]:
     """A large shop's customers are dealt into parts. The first is learned from, and describes the products for all."""
-    whole, cuts = windows.choose(dataset, like, config)
-    parts, seasonal = -(-len(whole) // LARGEST_PART), cuts[0] >= YEAR + 2 * HORIZON
-    history, stopped = whole.part(0, parts), product_features.stopped(replace(whole))  # a copy, whose caches go with it
-    season = customer_features.season(history) * seasonal
+    whole, cuts = windows.choose(dataset, like, config.windows)
+    parts, seasonal = -(-len(whole) // config.largest_part), cuts[0] >= YEAR + 2 * HORIZON
+    history = whole.part(0, parts)
+    stopped = product_features.stopped(replace(whole), config.stopped)  # of a copy, whose caches go with it
+    season = customer_features.season(history, config.features) if seasonal else 0.0
+    together = partial(blocks.together, most=config.threads)
     with threadpool_limits(1):
-        at = partial(snapshot.at, support=Support(history, neighbours), positions=positions, config=config)
-        studies = [partial(_study, history, at, cut, seasonal, seed, keep=cut == cuts[0]) for cut in cuts]
-        now, *studied = _together([partial(at, history), *studies], span(tick, 0, 0.6))
+        support = Support(history, neighbours.first(config.affinity.neighbours_used))
+        at = partial(snapshot.at, support=support, positions=positions, config=config)
+        studies = [partial(_study, history, at, cut, seasonal, config, seed, keep=cut == cuts[0]) for cut in cuts]
+        now, *studied = together([partial(at, history), *studies], span(tick, 0, 0.6))
         learned = _learn(studied, config, seed, span(tick, 0.6, 0.8))
-        measured = _spread(studied[0].then, history.between(cuts[0], cuts[0] + HORIZON), learned, seed)
+        measured = _errors(studied[0].then, history.between(cuts[0], cuts[0] + HORIZON), learned, config, seed)
         del studied
 
         def of_part(number: int) -> Forecast:
             theirs = snapshot.among(now, whole.part(number, parts), config) if number else now
-            return _forecast(theirs, learned, np.arange(len(theirs.past.first)), season)
+            return _forecast(theirs, learned, np.arange(len(theirs.past.first)), season, config)
 
-        found = _together([partial(of_part, each) for each in range(parts)], span(tick, 0.8, 1))
+        found = together([partial(of_part, each) for each in range(parts)], span(tick, 0.8, 1))
     return [replace(found[0], stopped=stopped, **measured), *found[1:]]
 
 
 def _study(
-    history: History, at: Callable[[History], Snapshot], cut: int, seasonal: bool, seed: int, *, keep: bool
+    history: History,
+    at: Callable[[History], Snapshot],
+    cut: int,
+    seasonal: bool,
+    config: ForecastConfig,
+    seed: int,
+    *,
+    keep: bool,
 ) -> _Period:
     then, after = at(history.between(0, cut)), history.between(cut, cut + HORIZON)
-    rng, season = np.random.default_rng([seed, cut]), customer_features.season(then.past) * seasonal
-    users = snapshot.returned(then, after, rng)
+    rng, sampling = np.random.default_rng([seed, cut]), config.sampling
+    season = customer_features.season(then.past, config.features) if seasonal else 0.0
+    users = snapshot.returned(then, after, rng, sampling)
     return _Period(
         cut,
         snapshot.orders(then, after, season),
-        snapshot.spending(then, after, season),
-        snapshot.first_purchases(then, after, users, rng),
-        snapshot.repeats(then, after, users, rng),
+        snapshot.spending(then, after, season, sampling),
+        snapshot.first_purchases(then, after, users, rng, sampling),
+        snapshot.repeats(then, after, users, rng, sampling),
         _values(then, after),
         then if keep else None,
     )
@@ -128,16 +132,15 @@ def _values(then: Snapshot, after: History) -> np.ndarray:
 def _learn(studied: list[_Period], config: ForecastConfig, seed: int, tick: Tick) -> _Learned:
     new, again = (_joined(studied, name, config.half_life) for name in ("first_purchases", "repeats"))
     orders, spending = (_joined(studied, name, config.level_half_life) for name in ("orders", "spending"))
-    large = Recipe("logistic", config.hidden, config.steps, config.noise, decay=0.1)
-    small = replace(large, hidden=config.hidden // 2, steps=config.steps // 5 + 1, decay=0.7)
-    committee = range(seed, seed + COMMITTEE)
-    [first] = network.fit(new, large, [seed])
+    [first] = network.fit(new, "logistic", config.products, [seed])
     tick(0.4, None)
-    repeat = network.fit(again, large, [seed])[0] if again.target.sum() >= FEWEST_REORDERS else None
+    has_reorders = again.target.sum() >= config.fewest_reorders
+    repeat = network.fit(again, "logistic", config.products, [seed])[0] if has_reorders else None
     tick(0.7, None)
-    [rough] = network.fit(new, replace(large, hidden=0, steps=config.steps // 4 + 1, noise=0.0), [seed])
-    ordering = network.fit(orders, small, committee)
-    spend = network.fit(spending, replace(small, loss="poisson", decay=0.2), committee)
+    [rough] = network.fit(new, "logistic", config.shortlists, [seed])
+    seeds = range(seed, seed + config.ensemble)
+    ordering = network.fit(orders, "logistic", config.ordering, seeds)
+    spend = network.fit(spending, "poisson", config.spending, seeds)
     real, guessed = np.sum([period.values for period in studied], 0) + 1e-9
     return _Learned(real / guessed, first, repeat, rough, ordering, spend)
 
@@ -151,7 +154,7 @@ def _joined(studied: list[_Period], name: str, half_life: float) -> Examples:
     return replace(joined, weight=joined.weight * weights.repeat([len(part.weight) for part in parts]))
 
 
-def _forecast(now: Snapshot, learned: _Learned, pairs: np.ndarray, season: float) -> Forecast:
+def _forecast(now: Snapshot, learned: _Learned, pairs: np.ndarray, season: float, config: ForecastConfig) -> Forecast:
     """With chances of a reorder for the past's `pairs`."""
     past, again = now.past, np.zeros(len(now.past.first), np.float32)
 
@@ -159,15 +162,15 @@ def _forecast(now: Snapshot, learned: _Learned, pairs: np.ndarray, season: float
         if learned.again:
             again[chunk] = expit(learned.again(now.reorder_inputs(chunk)))
 
-    chunks = [pairs[start : start + CHUNK] for start in range(0, len(pairs), CHUNK)]
-    _together([partial(reorder, chunk) for chunk in chunks])
+    chunks = [pairs[start : start + config.chunk] for start in range(0, len(pairs), config.chunk)]
+    blocks.together([partial(reorder, chunk) for chunk in chunks], most=config.threads)
     ordering = expit(np.mean([each(now.user_inputs) for each in learned.ordering], 0) + season)
     multiple = np.exp(np.mean([each(now.user_inputs) for each in learned.spending], 0) + season)
     by_user, by_item = now.line_values()
     own_value = (now.reorder_values() * learned.values[1]).astype(np.float32)
     spend, on_reorders = multiple * now.customers.pace, ordering * past.matrix(again * own_value).sum(axis=1)
     if on_reorders.any():
-        spend += BY_REORDERS * (on_reorders * spend.sum() / on_reorders.sum() - spend)
+        spend += config.reorder_share * (on_reorders * spend.sum() / on_reorders.sum() - spend)
     return Forecast(
         since=past.date(past.days),
         money=False,
@@ -184,16 +187,19 @@ def _forecast(now: Snapshot, learned: _Learned, pairs: np.ndarray, season: float
         affinity=now.affinity,
         network=learned.new,
         rough=learned.rough,
+        features={"users": list(now.customers.columns), "items": list(now.products.columns)},
+        search=config.search,
+        intervals=config.intervals,
     )
 
 
-def _spread(then: Snapshot, after: History, learned: _Learned, seed: int) -> dict[str, Any]:
+def _errors(then: Snapshot, after: History, learned: _Learned, config: ForecastConfig, seed: int) -> dict[str, Any]:
     """How the latest period's purchases of some sets of related products fell, against their chances."""
     rng = np.random.default_rng(seed)
-    users, sets = snapshot.returned(then, after, rng), intervals.related(then, rng)
+    users, sets = snapshot.returned(then, after, rng, config.sampling), intervals.related(then, rng, config.intervals)
     items = np.unique(np.concatenate(sets))
     pairs = np.flatnonzero(np.isin(then.past.pair_item, items) & np.isin(then.past.pair_user, users))
-    forecast = replace(_forecast(then, learned, pairs, 0.0), ordering=np.ones(then.past.shape[0], np.float32))
+    forecast = replace(_forecast(then, learned, pairs, 0.0, config), ordering=np.ones(then.past.shape[0], np.float32))
     chance, bought = forecast.chances(users, items), after.matrix()[users][:, items].toarray()
     return {
         "clumping": intervals.clumping(chance, bought, [np.searchsorted(items, each) for each in sets]),

@@ -67,21 +67,21 @@ def _of_model(model: str, dims: int) -> dict[str, Recipe]:
 
 RECIPES = {
     NEIGHBOURS: Recipe(
-        "Finding similar items", "training.builders:neighbours", fits=_methods(*NETWORKS, "closed-form"), version=2
+        "Finding similar items", "training.builders:neighbours", fits=_methods(*NETWORKS, "closed-form"), version=3
     ),
     USER_NEIGHBOURS: Recipe("Finding similar users", "training.builders:user_neighbours", fits=_methods("default")),
     FORECAST: Recipe(
         "Forecasting the next 30 days",
-        "training.builders:forecast",
+        "training.forecast_builder:build_forecast",
         needs=(NEIGHBOURS, map_name("taste", 2)),
         fits=(("forecasts", "default"),),
     ),
     BACKTEST: Recipe(
         "Testing the forecast on the last 30 days",
-        "training.backtest_builder:build",
+        "training.forecast_builder:build_backtest",
         fits=(("forecasts", "default"), ("models", "taste"), ("methods", "default")),
     ),
-    SEGMENTS: Recipe("Naming the segments", "training.segment_builder:build", needs=(map_name("taste", 2),), version=3),
+    SEGMENTS: Recipe("Naming the segments", "training.segment_builder:build", needs=(map_name("taste", 2),), version=4),
     RECOMMENDATIONS: Recipe(
         "Testing the recommendations", "training.studies:recommendations", fits=_methods("default")
     ),

@@ -76,7 +76,7 @@ def gains(run: Run, items: Sequence[int] | np.ndarray = (), *, new_only: bool = 
     """How a campaign for these items would have done in the hidden days. None where there is no back-test."""
     if not run.has(BACKTEST) or "reason" in run.read(BACKTEST).facts:
         return None
-    past, new_only = _trial(run), new_only or run.dataset.kind == "ratings"
+    past, new_only = _stored(run), new_only or run.dataset.kind == "ratings"
     rows = np.unique(past.items[np.asarray(items, int)])
     if len(rows := rows[rows >= 0]) and past.bought[:, rows].nnz >= FEWEST_BUYERS:
         buyers, places = past.places(rows, next(past.forecast.prospects([rows])), new_only)
@@ -118,5 +118,5 @@ def _listed(texts: pd.Series) -> str:
 
 
 @per_run
-def _trial(run: Run) -> Backtest:
+def _stored(run: Run) -> Backtest:
     return Backtest.from_artifact(run.read(BACKTEST))

@@ -5,8 +5,8 @@ import pytest
 from data.words import PURCHASES
 from models.analysis.evidence import backtest_results
 from models.evaluation import backtest
-from models.forecast import history
-from models.training import backtest_builder, pipeline
+from models.forecast import windows
+from models.training import forecast_builder, pipeline
 from models.training.artifacts import BACKTEST
 from models.training.settings import Settings
 from tests import handmade
@@ -33,7 +33,7 @@ def test_nothing_after_the_cut_reaches_the_forecast_the_neighbours_or_the_map(te
     other = with_lines(dataset, pd.concat([earlier, later, refunds]))
     assert len(other.users) < len(dataset.users)
 
-    found = backtest_builder.hold(other, history.from_dataset(other), Settings())
+    found = forecast_builder.hold(other, windows.history_of(other), Settings())
     stored = backtest.Backtest.from_artifact(tested.read(BACKTEST))
     assert (found.bought != stored.bought).nnz > 1000
     ours, theirs = (each.forecast.to_artifact().arrays for each in (found, stored))

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -8,13 +9,16 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from data.samples import demo
+from data.store import Store
 from models.analysis.customers import forecast_status, offers
 from models.analysis.items import baskets
 from models.analysis.marketing import campaigns
-from models.forecast import history, product_features, training, windows
+from models.forecast import affinity, network, product_features, windows
 from models.forecast.affinity import Support
-from models.forecast.config import ForecastConfig
+from models.forecast.config import ForecastConfig, StoppedConfig, WindowConfig
+from models.forecast.fitted import Forecast
 from models.neighbours.lists import Neighbours
+from models.training.artifacts import FORECAST
 from tests import handmade
 from tests.forecasting import CUT, forecast_run, shuffled, with_lines
 from tests.serving import ROOT
@@ -45,9 +49,8 @@ def test_it_knows_who_comes_back_and_what_they_spend(past, future):
     assert (everything(past) <= forecast.ordering[:, None]).all()
 
 
-def test_a_large_shop_is_forecast_in_parts_as_well_as_whole(past, tmp_path, monkeypatch):
-    monkeypatch.setattr(training, "LARGEST_PART", len(past.dataset.interactions) * 2 // 3)
-    run = forecast_run(tmp_path, past.dataset)
+def test_a_large_shop_is_forecast_in_parts_as_well_as_whole(past, tmp_path):
+    run = forecast_run(tmp_path, past.dataset, ForecastConfig(largest_part=len(past.dataset.interactions) * 2 // 3))
     whole, parted = forecast_status.forecast(past), forecast_status.forecast(run)
     assert np.corrcoef(everything(run).ravel(), everything(past).ravel())[0, 1] > 0.95
     assert np.corrcoef(parted.own_value, whole.own_value)[0, 1] > 0.99
@@ -80,7 +83,7 @@ def test_a_link_counts_only_once_two_customers_have_bought_both_ends():
     likes = np.array([[1, 1], [1, 1], [1, 0]])
     days = CUT + pd.to_timedelta([0, 1, 2, 9, 3], "D")
     lists = Neighbours(np.array([[1], [0]]), np.ones((2, 1), np.float32))
-    support = Support(history.from_dataset(handmade.dataset(likes, last=days)), lists)
+    support = Support(windows.history_of(handmade.dataset(likes, last=days)), lists)
     assert (support.before(9).nnz, support.before(10).nnz) == (0, 2)
 
 
@@ -89,7 +92,7 @@ def test_a_product_has_stopped_when_its_usual_sales_are_missed():
     days = np.r_[steady, withdrawn, slow]
     likes = np.eye(3, dtype=bool).repeat([200, 160, 3], axis=0)
     found = product_features.stopped(
-        history.from_dataset(handmade.dataset(likes, last=CUT + pd.to_timedelta(days, "D")))
+        windows.history_of(handmade.dataset(likes, last=CUT + pd.to_timedelta(days, "D"))), StoppedConfig()
     )
     assert list(found) == [False, True, False]
 
@@ -97,13 +100,13 @@ def test_a_product_has_stopped_when_its_usual_sales_are_missed():
 def test_a_mistyped_year_does_not_move_the_present(past):
     lines = past.dataset.interactions.copy()
     lines.loc[lines.query("quantity > 0").index[[0, 50]], "time"] = pd.to_datetime(["2052-03-01", "1970-01-01"])
-    found = history.from_dataset(with_lines(past.dataset, lines))
+    found = windows.history_of(with_lines(past.dataset, lines))
     assert (found.start, found.date(found.days)) == (demo.FIRST_DAY, CUT)
 
 
 def test_a_refund_is_taken_from_its_purchase(past):
     kept = past.dataset.pairs
-    assert history.from_dataset(past.dataset).spend.sum(dtype=float) == pytest.approx(kept["spend"].sum(), rel=1e-5)
+    assert windows.history_of(past.dataset).spend.sum(dtype=float) == pytest.approx(kept["spend"].sum(), rel=1e-5)
 
 
 def quarterly(dataset):
@@ -132,7 +135,7 @@ def bursts(_):
 )
 def test_it_says_why_it_cannot_forecast(past, change, reason):
     with pytest.raises(windows.NoForecast, match=reason):
-        windows.choose(change(past.dataset), None, ForecastConfig())
+        windows.choose(change(past.dataset), None, WindowConfig())
 
 
 def test_without_dates_lists_come_from_the_neighbours_and_claim_no_chance(past, tmp_path):
@@ -163,10 +166,45 @@ def test_asking_needs_neither_tensorflow_nor_scikit_learn(past):
 import sys
 from pathlib import Path
 from data.store import Store
-from models.analysis import campaigns, offers
-from models.evaluation import hindsight
+from models.analysis.customers import offers
+from models.analysis.evidence import backtest_results
+from models.analysis.marketing import campaigns
 run = Store(Path({str(past.folder.parents[1])!r})).run({past.key!r})
 assert len(offers.for_customer(run, 0)) and campaigns.plan(run, [0], 10).buyers
 assert not {{"tensorflow", "sklearn"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True)
+
+
+def test_a_stored_forecast_answers_as_it_did_once_a_signal_is_added(past, monkeypatch):
+    stored = past.read(FORECAST)
+    assert len(stored.facts["features"]["users"]) == stored.arrays["user_inputs"].shape[1]
+    assert len(stored.facts["features"]["items"]) == stored.arrays["item_inputs"].shape[1]
+    monkeypatch.setattr(affinity, "SIGNALS", (("owned", "something new"), *affinity.SIGNALS))
+    found = Forecast.from_artifact(stored).chances(*map(np.arange, past.ratings.shape))
+    np.testing.assert_array_equal(found, everything(past))
+
+
+def test_a_forecast_of_format_2_gives_the_chances_that_it_gave(tmp_path):
+    run = Store(shutil.copytree(ROOT / "tests/data/store/format-2", tmp_path / "old")).run("c33923fe0fa3900b")
+    assert "signals" not in run.read(FORECAST).facts
+    assert everything(run).sum() == pytest.approx(467.075, rel=1e-4)
+    assert len(offers.for_customer(run, 0)) and campaigns.plan(run, [0], 10).buyers
+
+
+@pytest.mark.parametrize("loss", ["logistic", "poisson"])
+@pytest.mark.parametrize("hidden", [0, 4])
+def test_the_networks_gradients_agree_with_finite_differences(loss, hidden):
+    rng, step = np.random.default_rng(0), 1e-6
+    parameters, inputs = rng.normal(0, 0.3, (5 + 2, hidden + 1)), rng.normal(size=(40, 5))
+    offset, target = rng.normal(0, 0.5, 40), rng.integers(0, 2, 40)
+
+    def mean_loss(at):
+        fitted = network.Network(*network.unpacked(at), inputs.min(0), inputs.max(0))
+        return network.losses(fitted(inputs) + offset, target, loss).mean()
+
+    nudges = step * np.eye(parameters.size).reshape(-1, *parameters.shape)
+    expected = [(mean_loss(parameters + nudge) - mean_loss(parameters - nudge)) / (2 * step) for nudge in nudges]
+    found = network.gradients(parameters, inputs, offset, target, loss)
+    np.testing.assert_allclose(found.ravel(), expected, atol=1e-7)
+    assert np.abs(found).max() > 0.01

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,7 @@ import pytest
 from models.analysis.customers import forecast_status, habits, offers
 from models.analysis.items import baskets
 from models.analysis.marketing import campaigns
-from models.forecast import fitted
+from models.forecast.config import SearchConfig
 from tests.forecasting import CUT
 
 
@@ -72,10 +74,11 @@ def test_one_products_audience_has_the_forecasts_chances(past, hit):
     np.testing.assert_allclose(audience["chance"], np.sort(chances)[::-1][:50], rtol=1e-3)
 
 
-def test_a_sample_stands_in_for_very_many_products(past, monkeypatch):
-    exact = campaigns.plan(past, range(120), 300, new_only=False)
-    monkeypatch.setattr(fitted, "CAMPAIGN_CELLS", 1)
-    assert campaigns.plan(past, range(120), 300).buyers.expected == pytest.approx(exact.buyers.expected, rel=0.05)
+def test_a_sample_stands_in_for_very_many_products(past):
+    exact = forecast_status.forecast(past)
+    sampled = replace(exact, search=SearchConfig(campaign_cells=1))
+    ours, theirs = (np.sort(next(each.prospects([np.arange(120)])).chance)[-300:].sum() for each in (sampled, exact))
+    assert ours != theirs and ours == pytest.approx(theirs, rel=0.05)
 
 
 def test_new_buyers_have_had_none_of_the_products_not_even_to_send_back(past):

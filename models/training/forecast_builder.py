@@ -1,6 +1,4 @@
-"""Builds the back-test: everything is fitted again to the data without its last 30 days, and scored on those."""
-
-from typing import TYPE_CHECKING
+"""Builds the forecast, and its back-test: all is fitted again without the last 30 days, and scored on those."""
 
 import numpy as np
 import pandas as pd
@@ -9,28 +7,40 @@ import scipy.sparse as sp
 from data.history import interactions
 from data.history.dataset import SIDES, Dataset, assemble
 from data.store.folders import Artifact
+from models.core.catalogue import product_table
 from models.core.progress import Tick, silent, span
 from models.evaluation import backtest, baselines
 from models.evaluation.backtest import Backtest
 from models.forecast import training, windows
-from models.forecast.config import HORIZON, ForecastConfig
+from models.forecast.config import HORIZON
 from models.forecast.fitted import Forecast
 from models.forecast.history import History
 from models.forecast.windows import NoForecast
-from models.training.context import Fitter
+from models.neighbours.lists import Neighbours, for_offers
+from models.training.artifacts import NEIGHBOURS
+from models.training.context import FitContext, Fitter
 from models.training.settings import Settings
-
-if TYPE_CHECKING:
-    from models.training.context import FitContext
+from models.training.stored import stored_map
 
 FEWEST_BUYERS = 20
 
 
-def build(context: "FitContext", tick: Tick) -> Artifact:
+def build_forecast(context: FitContext, tick: Tick) -> Artifact:
+    """Where there can be no forecast, the artifact holds only the `reason`."""
+    run = context.run
+    try:
+        return _fit(
+            run.dataset, context.whole, for_offers(run.read(NEIGHBOURS)), stored_map(run).items, tick
+        ).to_artifact()
+    except NoForecast as error:
+        return Artifact(facts={"reason": str(error)})
+
+
+def build_backtest(context: FitContext, tick: Tick) -> Artifact:
     """Where there can be no test, the artifact holds only the `reason`."""
     dataset, settings = context.run.dataset, context.settings
     try:
-        history = windows.choose(dataset, settings.like, ForecastConfig())[0]
+        history = windows.choose(dataset, settings.like, settings.forecast().windows)[0]
     except NoForecast as error:
         return Artifact(facts={"reason": str(error)})
     try:
@@ -45,7 +55,7 @@ def hold(dataset: Dataset, history: History, settings: Settings, tick: Tick = si
     """A forecast of the history's last 30 days from what came before, and what happened in them."""
     cut = history.days - HORIZON
     earlier = before(dataset, history.date(cut))
-    past = windows.choose(earlier, settings.like, ForecastConfig())[0]
+    past = windows.choose(earlier, settings.like, settings.forecast().windows)[0]
     users, items = (pd.Index(getattr(earlier, side)["id"]).get_indexer(getattr(dataset, side)["id"]) for side in SIDES)
     after = history.between(cut, history.days)
     known = (users[after.user] >= 0) & (items[after.item] >= 0)
@@ -78,8 +88,14 @@ def before(dataset: Dataset, cut: pd.Timestamp) -> Dataset:
 
 def fit_afresh(dataset: Dataset, settings: Settings, tick: Tick = silent) -> Forecast:
     """The neighbours, the map and the forecast, from this data set alone."""
-    fitter = Fitter(dataset.ratings(settings.like), settings, dataset.items["id"])
+    fitter = Fitter(dataset.ratings(settings.like), settings, product_table(dataset))
     neighbours = fitter.offer_neighbours(span(tick, 0, 0.3))
     positions = fitter.embedding("taste", 2, span(tick, 0.3, 0.6)).items
-    config, tick = ForecastConfig(), span(tick, 0.6, 1)
-    return training.fit(dataset, neighbours, positions, config, like=settings.like, seed=settings.seed, tick=tick)
+    return _fit(dataset, fitter, neighbours, positions, span(tick, 0.6, 1))
+
+
+def _fit(dataset: Dataset, fitter: Fitter, neighbours: Neighbours, positions: np.ndarray, tick: Tick) -> Forecast:
+    settings = fitter.settings
+    return training.fit(
+        dataset, neighbours, positions, settings.forecast(), like=settings.like, seed=settings.seed, tick=tick
+    )
