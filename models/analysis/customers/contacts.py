@@ -1,0 +1,62 @@
+"""
+Who may be contacted. Every audience, list of offers and overdue list is cut to `allowed`.
+
+Two things rule a customer out: a consent column in which they declined, and the data set's do-not-contact list. That
+list has the ids of its `members`, and the `digests` of emails, so that it stores no address.
+"""
+
+import hashlib
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from data.store.runs import Run
+from data.words import count, words_for
+from models.core.cache import per_run
+
+
+@per_run
+def allowed(run: Run) -> np.ndarray:
+    """(users,): who has not declined, and is not on the do-not-contact list."""
+    return ~(run.dataset.declined | listed(run))
+
+
+@per_run
+def listed(run: Run) -> np.ndarray:
+    """(users,): who is on the do-not-contact list."""
+    by_id = run.dataset.users["id"].isin(run.do_not_contact.get("members", ())).to_numpy()
+    return by_id | with_email_in(run, run.do_not_contact.get("digests", ()))
+
+
+def with_email_in(run: Run, digests: Collection[str]) -> np.ndarray:
+    """(users,): whose email has one of these digests. Some shops use the email as the id."""
+    found = np.zeros(len(run.dataset.users), bool)
+    if digests:
+        for addresses in (emails(run), run.dataset.users["id"]):
+            found |= addresses.map(email_digest, na_action="ignore").isin(digests).to_numpy()
+    return found
+
+
+@per_run
+def emails(run: Run) -> pd.Series:
+    """Each user's email, which is missing unless an editor chose to keep emails."""
+    known = run.dataset.contacts.set_index("id")["email"]
+    return known.reindex(run.dataset.users["id"]).astype("str").reset_index(drop=True)
+
+
+def email_digest(email: str) -> str:
+    return hashlib.sha256(email.strip().casefold().encode()).hexdigest()
+
+
+def among(run: Run, users: np.ndarray) -> tuple[np.ndarray, int]:
+    """Those of these rows who may be contacted, in the same order, and how many are left out."""
+    kept = users[allowed(run)[users]]
+    return kept, len(users) - len(kept)
+
+
+def left_out(run: Run, number: int) -> str:
+    """What a list says of the `number` of people that it would otherwise have held. Empty for none."""
+    if not number:
+        return ""
+    return f"Left out: {count(number, words_for(run.dataset.kind).user)} who may not be contacted."
