@@ -6,12 +6,12 @@ import numpy as np
 
 from data.store.folders import Artifact
 from data.store.runs import Run
+from models.core.likeness import Likeness
 from models.core.progress import Tick
 from models.neighbours.lists import FEWEST_LIKES
 from models.segments import mixture, naming
 from models.segments.mixture import Mixture
 from models.segments.naming import Name
-from models.training.artifacts import SEGMENTS
 from models.training.lineage import Lineage
 from models.training.stored import new_segment_ids, segment_tastes, stored_segments
 
@@ -26,19 +26,16 @@ def build(context: "FitContext", tick: Tick) -> Artifact:
     return _described(context.run, context.whole.mixture(), context.lineage)
 
 
-def incremental(lineage: Lineage) -> Mixture:
-    """The base's segments. Whoever is new or has changed joins the one that fits them best."""
-    base, ratings = lineage.base, lineage.run.ratings
-    segment = np.where(lineage.changed, _by_earlier_tastes(lineage), stored_segments(base).users[lineage.users])
-    return Mixture(
-        segment,
-        mixture.tastes_of(ratings.likes, segment, len(stored_segments(base).ids)),
-        base.read(SEGMENTS).facts["gain"],
-    )
+def incremental(lineage: Lineage, likeness: Likeness | None = None) -> Mixture:
+    """The parent's segments. Whoever is new or has changed joins the one that fits them best."""
+    earlier = stored_segments(lineage.base)
+    segment = np.where(lineage.changed, _by_earlier_tastes(lineage), earlier.users[lineage.users])
+    tastes = mixture.tastes_of(lineage.run.ratings.likes, segment, len(earlier.ids), likeness)
+    return Mixture(segment, tastes, np.array(earlier.loose), likeness is not None)
 
 
 def inherited(lineage: Lineage) -> np.ndarray:
-    """(users,): the base's segment that each was in, or would have been."""
+    """(users,): the parent's segment that each was in, or would have been."""
     return np.where(lineage.users >= 0, stored_segments(lineage.base).users[lineage.users], _by_earlier_tastes(lineage))
 
 
@@ -49,7 +46,8 @@ def _by_earlier_tastes(lineage: Lineage) -> np.ndarray:
 
 def _described(run: Run, found: Mixture, lineage: Lineage | None) -> Artifact:
     count = len(found.tastes)
-    items = np.where(run.ratings.item_likes >= FEWEST_LIKES, found.tastes.argmax(axis=0), -1).astype(np.int32)
+    is_known = found.by_catalogue | (run.ratings.item_likes >= FEWEST_LIKES)
+    items = np.where(is_known, found.tastes.argmax(axis=0), -1).astype(np.int32)
     ids, colours, kept = new_segment_ids(run, count), list(range(count)), {}
     if lineage:
         earlier = stored_segments(lineage.base)
@@ -73,7 +71,7 @@ def _described(run: Run, found: Mixture, lineage: Lineage | None) -> Artifact:
     }
     return Artifact(
         arrays={"user_segment": found.segment, "item_segment": items, "tastes": found.tastes},
-        facts=described | {"ids": ids, "colours": colours, "gain": found.gain},
+        facts=described | {"ids": ids, "colours": colours, "loose": found.loose.tolist(), "tasteless": count == 1},
     )
 
 
@@ -84,9 +82,7 @@ def _matches(found: Mixture, lineage: Lineage) -> dict[int, int]:
     earlier = stored_segments(lineage.base)
     if (len(found.tastes) == 1) != (len(earlier.ids) == 1):
         return {}
-    common = np.zeros((len(found.tastes), len(earlier.ids)))
-    np.add.at(common, (found.segment, inherited(lineage)), 1)
-    overlap = 2 * common / (common.sum(axis=1, keepdims=True) + common.sum(axis=0))
+    overlap = mixture.overlaps(found.segment, inherited(lineage), len(found.tastes), len(earlier.ids))
     pairs = zip(*linear_sum_assignment(overlap, maximize=True), strict=True)
     return {int(new): int(old) for new, old in pairs if overlap[new, old] >= SAME}
 

@@ -57,7 +57,7 @@ def stored_segments(run: Run) -> Segments:
         terms=facts.get("terms", [[]] * len(given)),
         covers=[cover and tuple(cover) for cover in facts.get("covers", [None] * len(given))],
         loose=facts.get("loose", [False] * len(given)),
-        tasteless=len(given) == 1 and "gain" in facts,
+        tasteless=facts.get("tasteless", len(given) == 1 and "gain" in facts),
     )
 
 

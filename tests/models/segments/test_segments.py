@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+from sklearn.metrics import adjusted_rand_score
 
 from data.samples import demo
 from models.analysis.groups import contrasts
-from models.segments import terms
+from models.core import catalogue, factors, likeness
+from models.segments import mixture, terms
 from models.training.stored import assign_segments, stored_segments
 from tests import handmade
 
@@ -94,7 +98,7 @@ def test_a_name_says_how_much_it_covers(tmp_path):
     hearts = [f"{look} heart" for look in ("Wicker", "Zinc", "Slate", "Wooden", "Felt", "Glass")]
     run = handmade.islands(tmp_path, [90, 60], each=6, items={"name": hearts + [letter * 50 for letter in "AEIOUY"]})
     found = stored_segments(run)
-    assert (found.names, found.covers) == (["Heart", "Niche Picks"], [(1, 0), None])
+    assert (found.names, found.covers) == (["Heart", "Niche Picks"], [pytest.approx((1, 0)), None])
 
 
 @pytest.mark.parametrize(
@@ -145,6 +149,33 @@ def test_shuffled_purchases_show_no_tastes(tmp_path, run):
     found = stored_segments(handmade.stored(tmp_path, handmade.dataset(likes)))
     assert found.tasteless and found.names == ["All customers"] and "no tastes" in found.sentences[0]
     assert not stored_segments(run).tasteless
+
+
+def test_the_catalogue_finds_the_tastes_of_a_shop_with_few_purchases(shop):
+    whole, rng = shop.dataset.ratings(), np.random.default_rng(0)
+    few = whole.where(rng.random(len(whole)) < 0.12)
+    shuffled = replace(few, item=rng.permutation(few.item))
+
+    def segments(ratings):
+        found = likeness.fit(ratings, catalogue.describe(shop.dataset.items), likeness.LikenessConfig())
+        return mixture.fit(ratings, mixture.MixtureConfig(), seed=0, likeness=found).segment
+
+    assert adjusted_rand_score(segments(few), shop.user_taste) > 0.35
+    assert not segments(shuffled).any()
+
+
+def test_segments_come_back_with_another_seed_and_a_twentieth_of_the_pairs_dropped(run):
+    ratings, config = run.ratings, mixture.MixtureConfig()
+    again = mixture.fit(ratings.where(np.random.default_rng(0).random(len(ratings)) > 0.05), config, seed=1)
+    assert adjusted_rand_score(again.segment, stored_segments(run).users) > 0.9
+    assert not any(stored_segments(run).loose)
+
+
+def test_a_mere_slice_of_one_smooth_range_of_tastes_is_loose():
+    rng = np.random.default_rng(0)
+    users, items = (factors.unit(rng.normal(size=(count, 9))) for count in (1500, 300))
+    likes = users @ items.T + 0.1 * rng.normal(size=(1500, 300)) > 0.6
+    assert mixture.fit(handmade.dataset(likes).ratings(), mixture.MixtureConfig(), seed=0).loose.any()
 
 
 def test_any_likes_are_assigned_by_the_stored_tastes(tmp_path):
