@@ -1,15 +1,22 @@
-// Mantine's own search matches anywhere in a label, so that "male" would offer "Female" first.
-(window.dashMantineFunctions ??= {}).wordStarts = ({ options, search }) => {
-  const words = (text) =>
-    text
-      .normalize("NFD")
-      .replace(/\p{M}/gu, "")
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu) ?? [];
-  const wanted = words(search);
-  const matches = ({ label }) => wanted.every((start) => words(label).some((word) => word.startsWith(start)));
-  return options.map(({ group, items }) => ({ group, items: items.filter(matches) }));
-};
+// The panels in the browser: what the filter fields select, and when the wide sheet is open.
+(() => {
+  const tastemap = (window.tastemap ??= {});
+
+  // Each value is an attribute's title and a label, and for a segment or a saved group also that group.
+  tastemap.groupOf = (values) => {
+    const chosen = (values ?? []).map((value) => JSON.parse(value));
+    if (!chosen.length) return null;
+    const filters = new Map();
+    for (const [title, label] of chosen) filters.set(title, [...(filters.get(title) ?? []), label]);
+    return (chosen.length === 1 && chosen[0][2]) || { filters: Object.fromEntries(filters) };
+  };
+
+  // With no filters left, a group that is compared with another is everyone. One that stands alone is deselected.
+  tastemap.selectionOf = (values, before) => {
+    const [group, versus] = [tastemap.groupOf(values), before?.versus ?? null];
+    return group || versus ? { kind: "group", group: group ?? { filters: {} }, versus } : null;
+  };
+})();
 
 (window.dash_clientside ??= {}).answers = {
   // All that the open sheet depends on, so that nothing else asks the server for it.

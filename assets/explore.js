@@ -4,7 +4,7 @@
   const SETTLING = 150; // milliseconds for which a camera must rest
   const map = () => tastemap.mapIn(document.getElementById("map-frame"));
   let noted = null;
-  let gliding, lastKind;
+  let gliding;
 
   function noteZoom() {
     const zoom = map() ? tastemap.camera.zoomOf(map()) : noted;
@@ -29,17 +29,14 @@
     event.preventDefault();
   });
 
-  // The server picks the first match, since a quick typist presses Enter before the list has caught up.
-  function takeFirstMatch({ key, target }) {
-    if (key !== "Enter" || target.id !== "search") return;
-    const list = document.getElementById(target.getAttribute("aria-controls"));
-    if (list?.querySelector("[data-combobox-selected]")) return;
-    tastemap.set({ "search-entered": { query: target.value, time: Date.now() } });
-  }
-
-  document.addEventListener("keydown", takeFirstMatch, true);
-
-  (window.dashMantineFunctions ??= {}).unfiltered = ({ options }) => options;
+  // The button that was pressed is about to be replaced, so the keyboard goes on from the top of the panel.
+  // A change to a part of the selection is only a setting, and the viewer stays with it.
+  tastemap.onChange((fields) => {
+    if (!fields.includes("selection")) return;
+    const panel = document.getElementById("panel");
+    if (document.activeElement.matches("#panel [data-set]")) panel.focus();
+    panel.scrollTop = 0;
+  });
 
   (window.dash_clientside ??= {}).explore = {
     zoom(zoom) {
@@ -47,20 +44,16 @@
       noted = zoom;
       if (map() && (!zoom || zoom.length === tastemap.frame(map()).dims ** 2)) tastemap.camera.zoomTo(map(), zoom);
     },
-    // The button that was pressed is about to be replaced, so the keyboard goes on from the top of the panel.
-    turnPage(selection) {
-      const [before, now] = [lastKind, (lastKind = selection?.kind)];
-      if (now === "campaign" && before === now) return; // a setting has changed, and the viewer stays with it
-      const panel = document.getElementById("panel");
-      if (document.activeElement.matches("#panel [data-set]")) panel.focus();
-      panel.scrollTop = 0;
-    },
     found(value) {
-      if (!value) return;
-      const [kind, row] = value.split(":");
-      tastemap.set({ selection: { kind, row: Number(row) } });
-      document.getElementById("panel").focus(); // leaving the box also empties it
-      window.dash_clientside.set_props("search", { value: null });
+      tastemap.selectFound("search", value);
+      if (value) document.getElementById("panel").focus(); // leaving the box also empties it
+    },
+    // `range` holds the item's least, greatest and opening ν, and their decimals.
+    fitSlider(range) {
+      if (!range) return window.dash_clientside.no_update;
+      const [low, high, , decimals] = range;
+      const ends = [`Loosely related · ν ${low.toFixed(decimals)}`, `Closely related · ν ${high.toFixed(decimals)}`];
+      return [low, high, 10 ** -decimals, decimals, ...ends];
     },
   };
 })();

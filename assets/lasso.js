@@ -4,11 +4,10 @@
   const MOST_CORNERS = 40;
   const frame = () => document.getElementById("map-frame");
   const isOn = () => frame()?.classList.contains("lassoing");
-  const AS_GROUP = [{ kind: "group", versus: null }, "group"];
-  let purpose = AS_GROUP; // the selection to make, and the part of it that the outline becomes
+  let part = null; // of the selection, which the outline becomes. Without one it is selected as a group
 
-  function setLasso(on, wanted = AS_GROUP) {
-    purpose = wanted;
+  function setLasso(on, wanted = null) {
+    part = wanted;
     frame().classList.toggle("lassoing", on);
     frame().querySelector("[data-tool=lasso]").ariaPressed = on;
   }
@@ -40,15 +39,15 @@
         ranges[3] - ((y - box.top) / (box.bottom - box.top)) * (ranges[3] - ranges[2]),
       ]),
     );
-    const [selection, part] = purpose;
-    tastemap.set({ selection: { ...selection, [part]: { outline } } });
+    const group = { outline };
+    tastemap.set(part ? { [`selection.${part}`]: group } : { selection: { kind: "group", group, versus: null } });
     setLasso(false);
   }
 
   document.addEventListener("click", ({ target }) => {
     const wanted = target.closest("[data-lasso]")?.dataset.lasso;
     if (wanted) {
-      setLasso(true, JSON.parse(wanted));
+      setLasso(true, wanted);
       frame().focus();
     } else if (target.closest("[data-tool=lasso]")) setLasso(!isOn());
   });
@@ -59,6 +58,9 @@
   });
 
   document.addEventListener("tastemap-set", ({ detail }) => detail.dims === 3 && setLasso(false));
+
+  // A lasso that was taken up for one selection ends with it.
+  tastemap.onChange((fields) => part && fields.includes("selection") && setLasso(false));
 
   function giveUp(event) {
     if (event.key !== "Escape" || !isOn()) return;

@@ -1,15 +1,14 @@
-"""The two fields in which a group, and the group to compare it with, are put together."""
+"""The fields in which a group is put together: to look at, to compare with, or to limit a campaign to."""
 
 import json
 from typing import Any
 
-from dash import ALL, MATCH, Dash, Input, Output, State, ctx, no_update, set_props
+from dash import Dash, Input, Output, State, no_update
 from dash.development.base_component import Component
 
-from components.answers import pieces
 from components.state import ids
-from components.state.link import read_selection
-from components.widgets.controls import multi_search
+from components.widgets import theme
+from components.widgets.controls import bind, multi_search
 from data.store.runs import Run
 from models.analysis.groups import groups
 from models.analysis.groups.facets import SEGMENT
@@ -22,16 +21,15 @@ MOST_LABELS = 200  # of one attribute at a time. Typing finds the others
 
 
 def field(run: Run, role: str, group: Group | None, label: str, placeholder: str) -> Component:
-    """`role` is "group" or "versus": the part of the selection that the field sets."""
+    """`role` is "group", "versus" or "within": the part of the selection that the field sets."""
     values = _values(run, group)
     return multi_search(
-        {"filter": role},
+        f"filter-{role}",
         label,
         placeholder,
         values,
         data=options(run, "", values),
         filter={"function": "wordStarts"},
-        selectFirstOptionOnChange=True,
         clearable=True,
         nothingFoundMessage="No such segment or attribute",
         maxDropdownHeight=340,
@@ -48,11 +46,11 @@ def options(run: Run, query: str, values: list[str]) -> list[Any]:
     """Each attribute's first labels, those that are chosen, and of very many also those that match what is typed."""
     found, chosen = [], [json.loads(value) for value in values]
     for title, attribute in sorted(groups.filterable(run).items(), key=lambda pair: pair[1].activity):
-        labels = attribute.labels[:MOST_LABELS] + [label for of, label in chosen if of == title]
+        labels = attribute.labels[:MOST_LABELS] + [label for of, label, *_ in chosen if of == title]
         if query and len(attribute.labels) > MOST_LABELS and title != SAVED:
             labels += matching_labels(run, "users", title, query)[:MOST_LABELS]
         entries = [
-            {"value": json.dumps([title, each]), "label": groups.phrase(title, groups.spoken(run, title, each))}
+            {"value": _value(run, title, each), "label": groups.phrase(title, groups.spoken(run, title, each))}
             for each in dict.fromkeys(labels)
         ]
         found.append({"group": title, "items": entries})
@@ -60,41 +58,28 @@ def options(run: Run, query: str, values: list[str]) -> list[Any]:
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(
-        Output({"filter": MATCH}, "data"),
-        Input({"filter": MATCH}, "searchValue"),
-        State({"filter": MATCH}, "value"),
-        State(ids.RUN, "data"),
-    )
     def suggest(query: str | None, values: list[str] | None, key: str) -> Any:
         run = services.run(key)
         many = any(len(each.labels) > MOST_LABELS for each in groups.filterable(run).values())
         return options(run, query, values or []) if query and many else no_update
 
-    @app.callback(Input({"filter": ALL}, "value"), State(ids.RUN, "data"), State(ids.SELECTION, "data"))
-    def choose(_: list[Any], key: str, selection: dict[str, Any] | None) -> None:
-        if len(ctx.triggered_prop_ids) != 1:
-            return
-        run, role, values = services.run(key), ctx.triggered_id["filter"], ctx.triggered[0]["value"] or []
-        chosen = {each: getattr(read_selection(selection), each, None) for each in ("group", "versus")}
-        if values != _values(run, chosen[role]):
-            chosen[role] = _group(run, values)
-            left = [each for each in chosen.values() if each]
-            set_props(ids.SELECTION, {"data": pieces.selecting(*left) if left else None})
+    bind(app, "filter-group", ids.SELECTION, shown=None, stored="tastemap.selectionOf(value, before)")
+    for role in ("versus", "within"):
+        bind(app, f"filter-{role}", f"selection.{role}", shown=None, stored="tastemap.groupOf(value)")
+    for id in ("filter-group", "filter-versus", "filter-within"):
+        app.callback(Output(id, "data"), Input(id, "searchValue"), State(id, "value"), State(ids.RUN, "data"))(suggest)
 
 
 def _values(run: Run, group: Group | None) -> list[str]:
     chosen = group.as_filters(run) if group else {}
-    return [json.dumps([title, label]) for title, labels in chosen.items() for label in labels]
+    return [_value(run, title, label) for title, labels in chosen.items() for label in labels]
 
 
-def _group(run: Run, values: list[str]) -> Group | None:
-    chosen: dict[str, list[str]] = {}
-    for title, label in map(json.loads, values):
-        chosen.setdefault(title, []).append(label)
-    if len(values) == 1 and SAVED in chosen:
-        return Saved(saved=chosen[SAVED][0])
-    for segment, id in enumerate(stored_segments(run).ids):
-        if chosen == {SEGMENT: [id]}:
-            return Segment(segment=segment)
-    return Filters(filters=chosen) if chosen else None
+def _value(run: Run, title: str, label: str) -> str:
+    """For `assets/answers.js`. A segment or a saved group that is chosen alone is selected as such."""
+    alone: list[Group] = []
+    if title == SAVED:
+        alone = [Saved(saved=label)]
+    elif title == SEGMENT and label in stored_segments(run).ids:
+        alone = [Segment(segment=stored_segments(run).ids.index(label))]
+    return theme.as_json([title, label, *alone])

@@ -98,12 +98,12 @@ def _sentence(run: Run, group: Group) -> list[Component]:
 
 def _fields(run: Run, selection: GroupSelection) -> list[Component]:
     """A group that is no set of filters has no field."""
-    group, versus, alone = selection.group, selection.versus, selection.changed(versus=None)
+    group, versus = selection.group, selection.versus
     own = [filters.field(run, "group", group, "Group", "Everyone")] if filters.fits(group) else []
     other = filters.field(run, "versus", versus, "Compare with", selection.names(run)[1])
-    links = [pieces.lasso("Compare with a lasso", alone, "versus")]
+    links = [pieces.lasso("Compare with a lasso", "versus")]
     if versus:
-        links.append(theme.setter("With everyone else", selection=alone))
+        links.append(theme.part_setter("With everyone else", versus=None))
     return [*own, other, html.P(links, className="inline")]
 
 

@@ -17,7 +17,7 @@ from models.analysis import sales
 from models.analysis.groups.differences import Finding
 from models.analysis.groups.groups import GroupSelection, Segment
 from models.analysis.sales import Sales
-from models.analysis.selection import Selection, point
+from models.analysis.selection import point
 from models.tables import page_tables
 from models.training.stored import stored_segments
 
@@ -39,11 +39,10 @@ def segment_link(run: Run, segment: int) -> Component:
     return theme.setter(label, selection=GroupSelection(group=Segment(segment=segment)), sheet=None)
 
 
-def lasso(label: str, selection: Selection, part: str) -> Component:
-    """A button that takes up the lasso. `assets/lasso.js` then selects `selection`, with the outline as its `part`."""
-    return html.Button(
-        label, className="link", **data(set=json.dumps({"dims": 2}), lasso=theme.as_json([selection, part]))
-    )
+def lasso(label: str, *parts: Any) -> Component:  # SHIM: (label, part)
+    """A button that takes up the lasso. `assets/lasso.js` makes the outline this part of the selection."""
+    part = parts[-1]
+    return html.Button(label, className="link", **data(set=json.dumps({"dims": 2}), lasso=part))
 
 
 def chance(share: float, form: str = "{}") -> str:

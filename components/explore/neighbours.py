@@ -32,7 +32,7 @@ STRENGTH = (
 
 def layout() -> Component:
     heading = [theme.explained("How closely related", wording.text(STRENGTH)), html.Span(id="nu-count", role="status")]
-    slider = dmc.Slider(id="nu-slider", updatemode="drag", size="sm", thumbLabel="How closely related", label=None)
+    slider = dmc.Slider(id="nu-slider", size="sm", thumbLabel="How closely related", label=None)
     ends = [html.Span(id="nu-loose"), html.Span(id="nu-close")]
     grow = dmc.Switch(id="grow-graph", label="Their neighbours too", size="xs", checked=False)
     enlarge = theme.setter("Enlarge", "link enlarge", large=True)
@@ -132,15 +132,9 @@ def register(app: Dash, services: Services) -> None:
 def _register_slider(app: Dash) -> None:
     """`nu-range` holds the item's least, greatest and opening ν, and their decimals."""
     app.clientside_callback(
-        ClientsideFunction("graph", "fitSlider"),
-        [Output("nu-slider", name) for name in ("min", "max", "step", "precision", "value")],
+        ClientsideFunction("explore", "fitSlider"),
+        [Output("nu-slider", name) for name in ("min", "max", "step", "precision")],
         [Output(name, "children") for name in ("nu-loose", "nu-close")],
         Input("nu-range", "data"),
-        Input(ids.NU, "data"),
     )
-    app.clientside_callback(
-        ClientsideFunction("graph", "slid"),
-        Input("nu-slider", "value"),
-        State("nu-range", "data"),
-        State(ids.NU, "data"),
-    )
+    bind(app, "nu-slider", ids.NU, shown="value ?? tastemap.get('nu-range')?.[2]", also=["nu-range"])

@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Dash, Input, Output, html
+from dash import Dash, Input, Output, html
 from dash.development.base_component import Component
 
 from components.answers import item, kinds
@@ -38,7 +38,6 @@ def layout() -> Component:
 def register(app: Dash, services: Services) -> None:
     neighbours.register(app, services)
     bind(app, "item-tabs", ids.TAB)
-    app.clientside_callback(ClientsideFunction("explore", "turnPage"), Input(ids.SELECTION, "data"))
 
     @app.callback(
         Output("panel-body", "children"),

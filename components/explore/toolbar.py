@@ -3,19 +3,20 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, State, html
 from dash.development.base_component import Component
 
 from components.answers import view as answers
 from components.figures import colours
 from components.state import ids
-from components.widgets import wording
+from components.widgets import theme, wording
 from components.widgets.controls import bind, select
 from components.widgets.plots import export_buttons
 from data.history.dataset import SIDES, Side
 from data.store.runs import Run
 from data.words import count, words_for
 from models.analysis.items.search import search
+from models.analysis.selection import point
 from models.core.attributes import evidence
 from server.services import Services
 
@@ -55,7 +56,7 @@ def layout() -> Component:
         export_buttons(ids.MAP),
         dmc.Menu(menu, position="bottom-end", shadow="md", keepMounted=True),
     ]
-    return html.Div([*controls, dcc.Store(id="search-entered"), dcc.Store(id="search-first")], id="toolbar")
+    return html.Div(controls, id="toolbar")
 
 
 def matches(run: Run, query: str) -> list[dict[str, Any]]:
@@ -65,7 +66,7 @@ def matches(run: Run, query: str) -> list[dict[str, Any]]:
         names, likes = getattr(run.dataset, side)["name"], evidence(run, side)
         noun = words.fan if side == "items" else words.pair
         found = [
-            {"value": f"{side[:-1]}:{row}", "label": f"{names.iat[row]} · {count(likes[row], noun)}"}
+            {"value": theme.as_json(point(side, row)), "label": f"{names.iat[row]} · {count(likes[row], noun)}"}
             for row in search(run, side, query, limit)
         ]
         groups += [{"group": getattr(words, side).capitalize(), "items": found}] if found else []
@@ -77,13 +78,7 @@ def register(app: Dash, services: Services) -> None:
     bind(app, "highlight-one", ids.HIGHLIGHT)
     bind(app, "sides", ids.HIDDEN, shown=OTHER_SIDES, stored=f"value.length ? {OTHER_SIDES} : []")
     bind(app, "dimensions", ids.DIMS, shown="value + 'D'", stored="parseInt(value)")
-    for source in (Input("search", "value"), Input("search-first", "data")):
-        app.clientside_callback(ClientsideFunction("explore", "found"), source)
-
-    @app.callback(Output("search-first", "data"), Input("search-entered", "data"), State(ids.READY, "data"))
-    def take_first(entered: dict[str, Any], key: str) -> str | None:
-        found = matches(services.run(key), entered["query"])
-        return found[0]["items"][0]["value"] if found else None
+    app.clientside_callback(ClientsideFunction("explore", "found"), Input("search", "value"))
 
     @app.callback(
         Output("search", "data"),

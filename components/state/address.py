@@ -55,15 +55,15 @@ def arrive(services: Services, query: str) -> tuple[Link, str | None]:
 
 def register(app: Dash, services: Services) -> None:
     app.clientside_callback(
-        ClientsideFunction("shell", "start"),
+        ClientsideFunction("address", "start"),
         Output("address", "data"),
         Output(ids.WEBGL, "data"),
         Input("fields", "data"),
         prevent_initial_call=False,
     )
-    app.clientside_callback(ClientsideFunction("shell", "go"), Input(ONWARD, "data"))
-    app.clientside_callback(ClientsideFunction("shell", "settle"), Input("arrived", "data"))
-    app.clientside_callback(ClientsideFunction("shell", "remember"), Input("link", "data"))
+    app.clientside_callback(ClientsideFunction("address", "go"), Input(ONWARD, "data"))
+    app.clientside_callback(ClientsideFunction("address", "settle"), Input("arrived", "data"))
+    app.clientside_callback(ClientsideFunction("address", "remember"), Input("link", "data"))
 
     @app.callback(
         [Output(name, "data") for name in (*STORES, "arrived")] + [Output("notice", "children")],

@@ -2,7 +2,7 @@
 What a viewer is looking at, and its spelling in the page's address.
 
 A field of `Link` is all that it takes to declare something that a viewer can choose. It gets a store of its name in the
-page, that store's id as `ids.NAME`, a place in the address, and its `Rules` in Python and in `assets/shell.js`.
+page, that store's id as `ids.NAME`, a place in the address, and its `Rules` in Python and in `assets/address.js`.
 """
 
 import json

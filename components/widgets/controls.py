@@ -1,15 +1,18 @@
-"""Controls that several panels have, and tying a control to one of the shell's stores in the browser."""
+"""Controls that several panels have, and tying a control to a field of the view."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State
+from dash import Dash, Input
 from dash.development.base_component import Component
 
 
 def select(id: str, purpose: str, **settings: Any) -> Component:
     """One without a label. A callback gives it its choices."""
     settings = {"aria-label": purpose, "data": [], "placeholder": purpose, "comboboxProps": {"shadow": "md"}} | settings
+    if settings.get("searchable"):
+        settings.setdefault("filter", {"function": "wordStarts"})
     return dmc.Select(id=id, **settings)
 
 
@@ -23,16 +26,32 @@ def multi_search(id: Any, label: str, placeholder: str, values: list[str], **set
 
 
 def bind(
-    app: Dash, control: str, store: str, *, prop: str = "value", shown: str = "value", stored: str = "value"
+    app: Dash,
+    control: str,
+    field: str,
+    *,
+    prop: str = "value",
+    shown: str | None = "value",
+    stored: str = "value",
+    also: Sequence[str] = (),
 ) -> None:
-    """The control must begin as the store does. `shown` and `stored` convert `value` each way, in JavaScript."""
-    app.clientside_callback(f"value => {shown}", Output(control, prop), Input(store, "data"))
+    """
+    Ties a control to a field of the view, or to a part of the selection such as "selection.size", in the browser.
+
+    The control owns its value while a person is using it: see `assets/controls.js`. It needs no `debounce`.
+
+    `stored` is a JavaScript expression that turns the control's `value` into the field's. It may use the field's value
+    `before`, and gives `undefined` to leave the field alone. `shown` turns the field's `value` into the control's, and
+    is worked out again when one of the stores in `also` changes. It is None for a control in a panel that the server
+    redraws with each change to the field. A control in the fixed layout must begin at the field's default.
+    """
+    to_control = "null" if shown is None else f"(value) => {shown}"
     app.clientside_callback(
-        f"""(chosen, value) => {{
-            if (JSON.stringify(chosen ?? null) !== JSON.stringify(({shown}) ?? null)) {{
-                tastemap.set({{"{store}": (value => {stored})(chosen)}});
-            }}
-        }}""",
+        f"""tastemap.bind({{
+            id: "{control}", field: "{field}", prop: "{prop}", shown: {to_control}, stored: (value, before) => {stored}
+        }})""",
         Input(control, prop),
-        State(store, "data"),
     )
+    if shown is not None:
+        stores = (field.partition(".")[0], *also)
+        app.clientside_callback(f'tastemap.follow("{control}")', [Input(store, "data") for store in stores])

@@ -59,3 +59,8 @@ def setter(label: Any, className: str = "link", **stores: Any) -> Component:
     """A button that writes the shell's stores with no callback, as in `setter("Open Data", view="data")`."""
     marks: dict[str, Any] = {"data-set": as_json(stores)}
     return html.Button(label, className=className, **marks)
+
+
+def part_setter(label: Any, className: str = "link", **parts: Any) -> Component:
+    """A button that changes these parts of the selection, and keeps the rest as it is when the button is pressed."""
+    return setter(label, className, **{f"selection.{name}": value for name, value in parts.items()})

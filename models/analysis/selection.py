@@ -97,5 +97,5 @@ def rows_in_newer_run(side: Side, rows: list[int], old: Run, new: Run) -> list[i
 
 def same_map(old: Run, new: Run) -> bool:
     """Whether the newer run's map was carried on from the older one's, so that a place means the same on both."""
-    base = new.base() if new.incremental else None
-    return base is not None and (base.key == old.key or same_map(old, base))
+    parent = new.parent() if new.incremental else None
+    return parent is not None and (parent.key == old.key or same_map(old, parent))

@@ -1,0 +1,121 @@
+// Controls that are tied to a field of the view, by `bind` in components/widgets/controls.py.
+//
+// A person who uses a control holds it, until something else changes its field. While it is held, the field follows
+// what is on the screen, and no reply from the server changes the control, however late that reply comes.
+(() => {
+  const tastemap = (window.tastemap ??= {});
+  const TYPING_PAUSE = 400; // milliseconds without a key, after which typed text is taken
+  const bindings = new Map(); // by the control's id
+  const same = (one, other) => JSON.stringify(one ?? null) === JSON.stringify(other ?? null);
+
+  // Of these kinds of control the page shows a newer value than Dash has yet been told.
+  const ON_SCREEN = {
+    TextInput: (input) => input.value,
+    NumberInput: (input) => (input.value === "" ? null : Number(input.value)),
+    Slider: (slider) => Number(slider.querySelector("[role=slider]").ariaValueNow),
+  };
+
+  function valueOf({ id, prop, held }) {
+    const { type, props } = tastemap.component(id);
+    return held && type in ON_SCREEN ? ON_SCREEN[type](document.getElementById(id)) : props[prop];
+  }
+
+  function hold(binding) {
+    if (!("agreed" in binding)) binding.agreed = valueOf(binding);
+    binding.held = true;
+  }
+
+  function release(binding) {
+    clearTimeout(binding.timer);
+    binding.held = false;
+  }
+
+  // Writes the control's value to its field, unless that is the value on which the two last agreed.
+  function commit(binding) {
+    clearTimeout(binding.timer);
+    if (!tastemap.component(binding.id)) return release(binding);
+    const [value, before] = [valueOf(binding), tastemap.get(binding.field)];
+    if ("agreed" in binding && same(value, binding.agreed)) return;
+    binding.agreed = value;
+    const stored = binding.stored(value ?? null, before);
+    if (stored !== undefined && !same(stored, before)) tastemap.set({ [binding.field]: stored }, binding);
+    else if (stored !== undefined && binding.shown) show(binding);
+  }
+
+  function changed(binding) {
+    const component = tastemap.component(binding.id);
+    if (!component || (!binding.held && "agreed" in binding && same(valueOf(binding), binding.agreed))) return;
+    binding.held = true;
+    clearTimeout(binding.timer);
+    if (/Input$/.test(component.type)) binding.timer = setTimeout(() => commit(binding), TYPING_PAUSE);
+    else commit(binding);
+  }
+
+  function show(binding) {
+    if (!tastemap.component(binding.id)) return;
+    const wanted = binding.shown(tastemap.get(binding.field));
+    if (wanted === undefined || same(wanted, valueOf(binding))) return;
+    release(binding);
+    binding.agreed = wanted;
+    window.dash_clientside.set_props(binding.id, { [binding.prop]: wanted });
+  }
+
+  // The two callbacks of a control. They look the values up, since those that Dash hands over may be old by then.
+  tastemap.bind = (binding) => {
+    bindings.set(binding.id, binding);
+    return () => changed(binding);
+  };
+  tastemap.follow = (id) => () => {
+    const binding = bindings.get(id);
+    if (binding.held) commit(binding);
+    show(binding);
+  };
+
+  function bindingAt(element) {
+    while (element && !bindings.has(element.id)) element = element.parentElement;
+    return bindings.get(element?.id);
+  }
+
+  function use({ type, target }) {
+    const binding = bindingAt(target);
+    if (binding) hold(binding);
+    if (binding && type === "input" && tastemap.component(binding.id).type in ON_SCREEN) changed(binding);
+  }
+
+  for (const type of ["pointerdown", "keydown", "input"]) document.addEventListener(type, use, true);
+
+  // Mantine's slider can lose a step if it tells Dash of each, so it tells only of the last, and is watched here.
+  new MutationObserver((moves) => {
+    for (const binding of moves.map(({ target }) => bindingAt(target))) if (binding?.held) commit(binding);
+  }).observe(document.documentElement, { subtree: true, attributeFilter: ["aria-valuenow"] });
+
+  // Whatever is pressed next, such as an export, acts on what is on the screen.
+  const commitAll = () => bindings.forEach((binding) => binding.held && commit(binding));
+  for (const type of ["click", "focusout"]) addEventListener(type, commitAll, true);
+  addEventListener("keydown", ({ key }) => key === "Enter" && commitAll(), true);
+
+  const overlap = (one, other) => `${one}.`.startsWith(`${other}.`) || `${other}.`.startsWith(`${one}.`);
+
+  tastemap.onChange((fields, source) => {
+    for (const binding of bindings.values())
+      if (binding !== source && fields.some((field) => overlap(field, binding.field))) release(binding);
+  });
+
+  // A reply that redraws a panel brings its controls with the values of the time when it was asked for.
+  function protect(id, props) {
+    const binding = bindings.get(id);
+    if (binding?.held && tastemap.component(id)) {
+      const now = tastemap.component(id).props;
+      const kept = now.searchValue ? [binding.prop, "searchValue", "data"] : [binding.prop];
+      for (const name of kept) if (name in props) props[name] = now[name];
+    } else if (binding && binding.prop in props) {
+      release(binding);
+      binding.agreed = props[binding.prop];
+    }
+    for (const child of [props.children].flat()) if (child?.props) protect(child.props.id, child.props);
+  }
+
+  document.addEventListener("tastemap-reply", ({ detail }) => {
+    for (const [id, props] of Object.entries(detail)) protect(id, props);
+  });
+})();

@@ -1,0 +1,72 @@
+"""A control keeps what a person gave it, and an export uses it, however late the server's replies come."""
+
+
+from playwright.sync_api import expect
+
+from components.state.link import Link, encode
+from tests.browser.exploring import open_map, settle, until_address
+
+HOLD_REPLIES = """() => {
+    const send = window.fetch;
+    window.late = [];
+    window.fetch = async (...request) => {
+        const response = await send(...request);
+        if (window.late) await new Promise(resolve => late.push(resolve));
+        return response;
+    };
+}"""
+
+
+def hold_replies(page):
+    page.evaluate(HOLD_REPLIES)
+
+
+def deliver(page, *, go_on_holding=False):
+    """Lets the replies that have been held back arrive, once there is one."""
+    page.wait_for_function("late.length")
+    page.evaluate("on => { late.forEach(resolve => resolve()); window.late = on ? [] : null; }", go_on_holding)
+
+
+def open_view(page, server, run, **fields):
+    open_map(page, f"{server.url}?{encode(Link(run=run.key, **fields))}")
+    settle(page)
+
+
+def test_the_slider_ends_where_it_was_let_go(page, shared_server, run):
+    open_view(page, shared_server, run, selection={"kind": "item", "row": 7})
+    thumb, track = page.locator("#nu-slider [role=slider]"), page.locator("#nu-slider").bounding_box()
+    hold_replies(page)
+    thumb.hover()
+    page.mouse.down()
+    page.mouse.move(track["x"] + track["width"] / 2, track["y"], steps=4)
+    deliver(page, go_on_holding=True)
+    page.mouse.move(track["x"] - 5, track["y"], steps=4)
+    page.mouse.up()
+    deliver(page)
+    lowest = float(thumb.get_attribute("aria-valuemin"))
+    until_address(page, nu=str(lowest))
+    settle(page)
+    assert float(thumb.get_attribute("aria-valuenow")) == lowest
+    expect(page.locator("#nu-count")).to_contain_text("50 of 50")
+
+
+def test_enter_takes_the_first_match_in_every_search_box(page, shared_server, run):
+    open_view(page, shared_server, run, colour="users:Gender")
+    title = page.locator("#panel .panel-title")
+
+    def enter(box, text):
+        box.fill(text)
+        box.press("Enter")
+
+    enter(page.locator("#highlight-one"), "male")
+    until_address(page, highlight="Male")
+    enter(page.get_by_role("textbox", name="Filter users"), "female")
+    expect(title).to_have_text("Gender: Female")
+    enter(page.get_by_role("textbox", name="Compare with"), "male")
+    expect(title).to_have_text("Gender: Female against Gender: Male")
+
+    name = run.dataset.items["name"][7]
+    hold_replies(page)
+    enter(page.locator("#search"), name)
+    deliver(page)
+    expect(title).to_have_text(name)
