@@ -31,7 +31,7 @@ NEIGHBOURS = {
     "Low ratings as part of a like": {"colikes": {"tried": 0}},
     "Agreement between ratings": {"colikes": {"agreement": 0}},
     "A short walk (50 times as long instead)": {"localise": {"length": 50}},
-    "Weight for a neighbour's likes in offers": {"trust": 0},
+    "Weight for a neighbour's likes in offers": {"offer_power": 0},
 }
 
 

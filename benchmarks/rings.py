@@ -33,7 +33,9 @@ def of_strangers(ratings: Ratings, strangers: int) -> dict[str, float]:
     rest = replace(rest, user=number[rest.user], shape=(int((~left_out).sum()), ratings.shape[1]))
     fitter = Fitter(rest, Settings())
     embedding = fitter.embedding("taste", 2)
-    linker = Linker(rest, fitter.nearest(), fitter.mixture().segment, np.ones(sum(rest.shape), bool), config.links, 0)
+    linker = Linker(
+        rest, fitter.nearest(), None, fitter.mixture().segment, np.ones(sum(rest.shape), bool), config.links, 0
+    )
     placer = taste.placer(linker, np.vstack([embedding.users, embedding.items]), config)
     rows = np.flatnonzero(left_out)
     halves = rings.halves(ratings.likes[rows], rng)

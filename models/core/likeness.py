@@ -14,7 +14,7 @@ from models.core.factors import unit
 from models.core.field_weights import FieldWeightsConfig
 from models.core.top_k import best, best_of_rows
 
-LISTED = 50
+LISTED = 50  # neighbours of an item
 COMMON = 0.02  # a term that this share of the landmarks has is quicker to multiply as a dense row
 
 
@@ -23,11 +23,14 @@ class LikenessConfig(Config):
     landmarks: Count = 2500  # the most liked items, on which the regression is fitted
     rank: Count = 96
     power_steps: Count = 3
-    noise: Positive = 50.0  # the variance of one like, against that of a taste which the catalogue explains
-    individuality: Positive = 1.0  # and the variance of an item's taste which it does not
+    noise: Positive = 35.0  # the variance of one like, against that of a taste which the catalogue explains
+    individuality: Positive = 0.55  # and the variance of an item's taste which it does not
     activity_power: Weight = 0.2  # by which a user with many likes is weighed down
     look_alikes: Count = 30
-    cosine_weight: Weight = 0.5  # of the squared cosine between features, beside the cosine between factors
+    even: Positive = 20.0  # the evidence at which an item's fans count as much as a catalogue that is wholly trusted
+    steepness: Positive = 1.4  # with which they then take over
+    telling: Positive = 10.0  # the other likes with which a fan is half a unit of evidence
+    cosine_weight: Weight = 0.6  # of the squared cosine between features, beside the cosine between factors
     popularity_power: Weight = 0.12  # of an item's likes, in its score as a neighbour
 
 
@@ -35,7 +38,7 @@ class LikenessConfig(Config):
 class Likeness:
     """
     `catalogue` has its fields weighted by what the likes bear out. `lift` is how many times as often as chance two
-    look-alikes are liked by one user.
+    look-alikes are liked by one user. `fan_share` (items,) says how far each item's own fans outweigh the catalogue.
 
     `factors` (items, rank) have length 1, and are close for items whose audiences are expected to be alike. An item's
     features give them, by a regression on the `landmarks` with these `coefficients`, and its own likes move them.
@@ -46,6 +49,7 @@ class Likeness:
 
     catalogue: Catalogue
     lift: float
+    fan_share: np.ndarray
     factors: np.ndarray
     landmarks: np.ndarray
     coefficients: np.ndarray
@@ -91,7 +95,8 @@ def fit(ratings: Ratings, catalogue: Catalogue, config: LikenessConfig) -> Liken
     rare_strength = score(_products(factors, row, rare), cosine[row, column], likes[rare], config)
     rows = np.r_[np.arange(len(likes)).repeat(nearest.shape[1]), row]
     scores = sp.csr_array((np.r_[strength.ravel(), rare_strength], (rows, np.r_[nearest.ravel(), rare])))
-    return Likeness(catalogue, lift, factors, landmarks, coefficients, (index, cosine), best_of_rows(scores, LISTED))
+    fan_share, similar = _fan_share(ratings, 1 - 1 / lift, config), best_of_rows(scores, LISTED)
+    return Likeness(catalogue, lift, fan_share, factors, landmarks, coefficients, (index, cosine), similar)
 
 
 def kernel(cosines: np.ndarray) -> np.ndarray:
@@ -103,6 +108,13 @@ def score(factor_cosines: np.ndarray, cosines: np.ndarray, likes: np.ndarray, co
     """How good a neighbour an item with so many `likes` is."""
     popularity = ((1 + likes / 5) ** config.popularity_power).astype(np.float32)
     return (factor_cosines + config.cosine_weight * np.square(cosines)) * popularity
+
+
+def _fan_share(ratings: Ratings, trust: float, config: LikenessConfig) -> np.ndarray:
+    """(items,), from 0 to 1. A fan who likes nothing else tells nothing of what an item is like."""
+    others = (ratings.user_likes - 1).clip(0)
+    evidence = (ratings.fans @ (others / (others + config.telling))) ** config.steepness
+    return (evidence / (evidence + (config.even * trust) ** config.steepness + 1e-9)).astype(np.float32)
 
 
 def _regression(

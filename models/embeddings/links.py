@@ -6,6 +6,7 @@ import scipy.sparse as sp
 from data.history.ratings import Ratings
 from models.core import blocks, factors
 from models.core.config import Config, Count, Share, Weight
+from models.core.likeness import Likeness
 from models.core.tensors import Arrays
 from models.core.top_k import best, best_of_rows
 from models.neighbours.lists import Nearest
@@ -16,6 +17,7 @@ SAMPLE = 500  # of users, to find the bonus by
 
 class LinksConfig(Config):
     rank: Count = 24
+    catalogue_rank: Count = 24
     tried: Share = 0.5  # what a rating below the threshold counts for in the factors
     tried_weight: Share = 0.05  # and in where a user or an item is drawn, so that one with no likes has a place too
     user_neighbours: Count = 16
@@ -40,13 +42,22 @@ class Linker:
     """
 
     def __init__(
-        self, ratings: Ratings, nearest: Nearest, segment: np.ndarray, known: np.ndarray, config: LinksConfig, seed: int
+        self,
+        ratings: Ratings,
+        nearest: Nearest,
+        likeness: Likeness | None,
+        segment: np.ndarray,
+        known: np.ndarray,
+        config: LinksConfig,
+        seed: int,
     ) -> None:
         self.ratings, self.nearest, self.segment, self.config, self.seed = ratings, nearest, segment, config, seed
         self.profiles = ratings.profiles(config.tried)
         self.projection = factors.projection(self.profiles, config.rank)
+        if likeness:
+            self.projection = _with_catalogue(self.projection, likeness, ratings, config)
         self.factors = factors.unit(self.profiles @ self.projection)
-        self._tastes = mixture.tastes_of(ratings.likes, segment)
+        self._tastes = mixture.tastes_of(ratings.likes, segment, likeness=likeness)
         self._first_item = ratings.shape[0]
         self.know(known)
         self._bonus = self._least_bonus()
@@ -78,7 +89,7 @@ class Linker:
         return dict(zip(names, blocks.stack(link_block, len(rows), width=max(len(self._anchors), 1024)), strict=True))
 
     def items(self, rows: np.ndarray) -> Arrays:
-        """`link` and its `_weight`: to the item's strongest neighbours, or for want of any to what its fans like."""
+        """`link` and its `_weight`: to an item's strongest neighbours, or what its fans like, or the best-sellers."""
         similar, config = self.nearest.similar, self.config
         index = similar.index[rows].clip(0)
         place, strength = _top(similar.strength[rows] * self._known_items[index], config.neighbours)
@@ -91,6 +102,9 @@ class Linker:
             liked, share = self._likes(self.profiles[users], config.neighbours)
             turn = np.arange(config.neighbours)
             link[unlisted], weight[unlisted] = liked[which, turn], _shares(share[which, turn] * fans["link_weight"])
+        unknown = ~weight.any(axis=1)
+        link[unknown] = self._first_item + _top(self.ratings.item_likes[None] * self._known_items, config.neighbours)[0]
+        weight[unknown] = 1 / config.neighbours
         return {"link": link, "link_weight": weight}
 
     def of_fans(self, fans: sp.csr_array, count: int) -> Arrays:
@@ -144,6 +158,18 @@ def blank(users: int, items: int, config: LinksConfig) -> Arrays:
     shapes = {kind: (users, width) for kind, width in widths.items()} | {"link": (items, config.neighbours)}
     parts = {"": np.int32, "_weight": np.float32}
     return {kind + part: np.zeros(shape, dtype) for kind, shape in shapes.items() for part, dtype in parts.items()}
+
+
+def _with_catalogue(by_fans: np.ndarray, likeness: Likeness, ratings: Ratings, config: LinksConfig) -> np.ndarray:
+    """(items, twice the rank): a projection of profiles, beside one from the catalogue, each by an item's share."""
+    likes, share = ratings.item_likes, likeness.fan_share[:, None]
+    centred = likeness.factors - np.average(likeness.factors, axis=0, weights=likes).astype(np.float32)
+    axes = np.linalg.eigh(centred.T @ (centred * likes[:, None]))[1][:, -config.catalogue_rank :]
+    by_catalogue = centred @ axes
+    halves = [
+        half / np.sqrt(np.average(np.square(half).sum(axis=1), weights=likes)) for half in (by_fans, by_catalogue)
+    ]
+    return np.hstack([share * halves[0], (1 - share) * halves[1]], dtype=np.float32)
 
 
 def _graded(profiles: sp.csr_array, liked: float, tried: float) -> sp.csr_array:

@@ -11,6 +11,7 @@ from pydantic import Field
 from data.history.ratings import Ratings
 from models.core import blocks
 from models.core.config import Config, Count, Positive
+from models.core.likeness import Likeness
 from models.core.progress import Tick, silent, span
 from models.core.tensors import Arrays
 from models.embeddings import rings, taste_rule, variational
@@ -45,6 +46,7 @@ def fit(
     config: TasteConfig,
     *,
     nearest: Nearest,
+    likeness: Likeness | None,
     segment: np.ndarray,
     item_ids: Iterable[object],
     dims: int,
@@ -57,7 +59,7 @@ def fit(
     where each was on an earlier map, or NaN.
     """
     likes, core = np.r_[ratings.user_likes, ratings.item_likes], _core(ratings, config)
-    linker = Linker(ratings, nearest, segment, core, config.links, seed)
+    linker = Linker(ratings, nearest, likeness, segment, core, config.links, seed)
     anchors, rounds = _anchors(item_ids, dims), config.smoothing
     if facing is not None and np.isfinite(facing[ratings.shape[0] :]).any():
         anchors, rounds = np.nan_to_num(facing[ratings.shape[0] :]) + 0.01 * anchors, config.smoothing_again
@@ -75,6 +77,11 @@ def fit(
     return _finished(ratings, points, measure, config)
 
 
+def shape_of(ratings: Ratings) -> tuple[int, int]:
+    """The users, and the items that anyone has had. The other items take no part in the joint fit."""
+    return ratings.shape[0], int(np.count_nonzero(_is_rated(ratings)))
+
+
 def compile_fit(shape: tuple[int, int], config: TasteConfig, dims: int) -> None:
     """Spares the next `fit` of so many users and items the wait for the compiler."""
     users, items = min(shape[0], config.most_users), min(shape[1], config.most_items)
@@ -90,6 +97,7 @@ def update(
     points: np.ndarray,
     changed: np.ndarray,
     nearest: Nearest,
+    likeness: Likeness | None,
     segment: np.ndarray,
     seed: int,
 ) -> Embedding:
@@ -98,7 +106,7 @@ def update(
     were not on it and the `changed` users are placed, and the rest stay exactly where they were. Needs no TensorFlow.
     """
     known = np.isfinite(points[:, 0])
-    linker = Linker(ratings, nearest, segment, known, config.links, seed)
+    linker = Linker(ratings, nearest, likeness, segment, known, config.links, seed)
     points = _place(linker, np.nan_to_num(points), ~known | np.pad(changed, (0, ratings.shape[1])), config)
     kept = {name: array for name, array in earlier.weights.items() if name.startswith(("ring_", "drawn_"))}
     return _finished(ratings, points, lambda: kept | {"nearness": np.array(_nearness(ratings, points))}, config)
@@ -133,10 +141,18 @@ def _finished(ratings: Ratings, points: np.ndarray, measure: Callable[[], Arrays
     return Embedding("taste", users, items, *spreads, rule | measured)
 
 
+def _is_rated(ratings: Ratings) -> np.ndarray:
+    return np.bincount(ratings.item, minlength=ratings.shape[1]) > 0
+
+
 def _core(ratings: Ratings, config: TasteConfig) -> np.ndarray:
     """(users + items,): who is in the joint fit. The most liked items, and a sample that favours the active users."""
+    most_items = min(config.most_items, shape_of(ratings)[1])
     noise = np.random.default_rng(0).exponential(size=ratings.shape[0])
-    sides = ((ratings.user_likes + 0.1) / noise, config.most_users), (ratings.item_likes, config.most_items)
+    sides = (
+        ((ratings.user_likes + 0.1) / noise, config.most_users),
+        (ratings.item_likes + _is_rated(ratings), most_items),
+    )
     return np.concatenate([np.argsort(np.argsort(-merit, kind="stable")) < most for merit, most in sides])
 
 
@@ -163,7 +179,8 @@ def _diffusion_init(linker: Linker, anchors: np.ndarray, rounds: int) -> np.ndar
     users = _whitened(_means(profiles, anchors))
     for _ in range(rounds):
         users = _whitened(tastes @ (tastes.T @ users))
-    items = _whitened(_means(profiles.T, users)) + 0.01 * anchors
+    items, is_rated = 0.01 * anchors, _is_rated(linker.ratings)
+    items[is_rated] += _whitened(_means(profiles.T, users)[is_rated])
     return np.vstack([users, items]).clip(-3, 3).astype(np.float32)
 
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from data.history.ratings import ESTABLISHED, Ratings
 from models.core import blocks
-from models.core.config import Config, Count, Positive, Weight
-from models.core.likeness import LikenessConfig
+from models.core.config import Config, Count, Positive, Share, Weight
+from models.core.likeness import Likeness, LikenessConfig
 from models.core.progress import Tick, silent, span
-from models.core.top_k import best
+from models.core.top_k import best, best_of_rows
 from models.neighbours import classifier, colikes
 from models.neighbours.classifier import Classifier, ClassifierConfig
 from models.neighbours.colikes import ColikesConfig
@@ -27,8 +27,9 @@ class DGNConfig(Config):
     classifier: ClassifierConfig = ClassifierConfig()
     localise: LocaliseConfig = LocaliseConfig()
     offered: Count = 80  # the length of the lists for offers
-    trust: Weight = 0.3  # the power of a neighbour's likes in those lists
+    offer_power: Weight = 0.3  # the power of a neighbour's likes in those lists
     focus: Weight = 0.35  # the power by which a hit's strengths are lowered: liking it says less about a user
+    floor: Share = 0.7  # of the last score in a list by the catalogue, that is taken off every score in it
     ample_pairs: Count = 15 * 10**7  # past this many similarities, only established items are sure to be neighbours
     most_pairs: Count = 4 * 10**9  # and past this many, only the most liked
     fewest_inputs: Count = 10
@@ -36,7 +37,7 @@ class DGNConfig(Config):
 
 @dataclass(frozen=True, eq=False)
 class DGN:
-    """An item with too few likes has no list, and is on none."""
+    """By fans alone. An item with too few likes has no list, and is on none."""
 
     network: Classifier
     likes: np.ndarray
@@ -58,7 +59,7 @@ def fit(ratings: Ratings, config: DGNConfig, *, hidden: int = 200, seed: int = 0
     inputs, listed = _inputs(likes, config), np.flatnonzero(likes >= FEWEST_LIKES)
     measured = colikes.measure(ratings, config.colikes, rank=hidden)
     network = classifier.train(measured, inputs, config.classifier, seed=seed, tick=span(tick, 0.15, 0.6))
-    trust = ((1 + likes[inputs] / config.colikes.shrink) ** config.trust).astype(np.float32)
+    offer_weights = _offer_weights(likes[inputs], config)
 
     def strongest(strengths: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         place, strength = best(strengths, count)
@@ -68,7 +69,7 @@ def fit(ratings: Ratings, config: DGNConfig, *, hidden: int = 200, seed: int = 0
         strengths = _strengths(network, listed[part], config)
         strengths[:, likes[inputs] < FEWEST_LIKES] = 0
         similar = strongest(strengths, LISTED)
-        strengths *= trust
+        strengths *= offer_weights
         return *similar, *strongest(strengths, config.offered)
 
     lists = [_empty(len(likes), min(count, len(inputs))) for count in (LISTED, config.offered)]
@@ -77,6 +78,26 @@ def fit(ratings: Ratings, config: DGNConfig, *, hidden: int = 200, seed: int = 0
         for each in lists:
             each.index[listed], each.strength[listed] = next(found), next(found)
     return DGN(network, likes, Nearest(*lists), config)
+
+
+def with_catalogue(by_fans: Nearest, likeness: Likeness, likes: np.ndarray, config: DGNConfig) -> Nearest:
+    """
+    Each list mixed with the catalogue's, by the item's `fan_share`, so that even one that nobody likes yet has a list.
+    The catalogue's are put on the scale of a typical list by fans, and add no rare item to an established one's.
+    """
+    share, (index, score) = likeness.fan_share[:, None], likeness.similar
+    above_floor = (score - config.floor * score[:, -1:]).clip(0)
+    strongest = by_fans.similar.strength[:, 0]
+    typical = float(np.median(strongest[strongest > 0])) if strongest.any() else 1.0
+    strength = typical * (1 - share) * above_floor / (above_floor[:, :1] + 1e-9)
+    strength[(likes >= ESTABLISHED)[:, None] & (likes[index] < FEWEST_LIKES)] = 0
+
+    def mixed(lists: Neighbours, by_catalogue: np.ndarray, count: int) -> Neighbours:
+        total = Neighbours(lists.index, share * lists.strength).matrix() + Neighbours(index, by_catalogue).matrix()
+        return Neighbours(*best_of_rows(total, count))
+
+    for_offers = strength * _offer_weights(likes, config)[index]
+    return Nearest(mixed(by_fans.similar, strength, LISTED), mixed(by_fans.offered, for_offers, config.offered))
 
 
 def localise(network: Classifier, items: np.ndarray, config: LocaliseConfig) -> np.ndarray:
@@ -105,6 +126,10 @@ def localise(network: Classifier, items: np.ndarray, config: LocaliseConfig) -> 
     direct *= along_direct
     direct += along_encoder @ encoder.T
     return direct
+
+
+def _offer_weights(likes: np.ndarray, config: DGNConfig) -> np.ndarray:
+    return ((1 + likes / config.colikes.shrink) ** config.offer_power).astype(np.float32)
 
 
 def _empty(rows: int, width: int) -> Neighbours:

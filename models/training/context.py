@@ -16,6 +16,7 @@ from models.core.likeness import Likeness
 from models.core.progress import Tick, silent, span
 from models.embeddings import taste
 from models.embeddings.embedding import Embedding
+from models.neighbours import dgn
 from models.neighbours.lists import Nearest, Neighbours
 from models.segments import mixture
 from models.segments.mixture import Mixture
@@ -36,6 +37,7 @@ class Fitter:
         self.items = pd.DataFrame({"id": range(ratings.shape[1])} if items is None else items)
         self._similarities: dict[str, Any] = {}
         self._embeddings: dict[tuple[str, int], Embedding] = {}
+        self._nearest: Nearest | None = None
         self._mixture: Mixture | None = None
         self._fitting_likeness = threading.Lock()
 
@@ -66,10 +68,12 @@ class Fitter:
         return self._similarities[method]
 
     def neighbours(self, tick: Tick = silent) -> Neighbours:
-        return self.similarity(self.method, tick).lists()
+        return self.nearest(tick).similar
 
     def shown_neighbours(self, tick: Tick = silent) -> Neighbours:
-        """By the DGN that the settings choose."""
+        """By the DGN that the settings choose. The published one sees no catalogue."""
+        if self.shown_method == self.method:
+            return self.neighbours(tick)
         return self.similarity(self.shown_method, tick).lists()
 
     def offer_neighbours(self, tick: Tick = silent) -> Neighbours:
@@ -77,12 +81,22 @@ class Fitter:
         return self.nearest(tick).offered
 
     def nearest(self, tick: Tick = silent) -> Nearest:
-        return self._known_nearest() or self.similarity(self.method, tick).nearest
+        """From the fans and the catalogue together. `similarity` has each method's lists from the fans alone."""
+        if known := self._known_nearest():
+            return known
+        found = self.similarity(self.method, tick).nearest
+        if self.likeness:
+            config = self.settings.method(self.method)
+            found = dgn.with_catalogue(found, self.likeness, self.ratings.item_likes, config)
+        self._nearest = found
+        return found
 
     def mixture(self) -> Mixture:
         if self._mixture is None:
             config, seed = self.settings.model("taste").segments, self.settings.seed
-            self._mixture = mixture.fit(self.ratings, config, seed=seed, earlier=self._earlier_segment())
+            self._mixture = mixture.fit(
+                self.ratings, config, seed=seed, likeness=self.likeness, earlier=self._earlier_segment()
+            )
         return self._mixture
 
     def embedding(self, model: str, dims: int, tick: Tick = silent) -> Embedding:
@@ -92,11 +106,11 @@ class Fitter:
 
     def warm_taste_map(self, dims: int) -> None:
         """Does the part of its fit that needs no neighbours, so that it can run while they are found."""
-        taste.compile_fit(self.ratings.shape, self.settings.model("taste"), dims)
+        taste.compile_fit(taste.shape_of(self.ratings), self.settings.model("taste"), dims)
         self.mixture()
 
     def _known_nearest(self) -> Nearest | None:
-        return self._similarities[self.method].nearest if self.method in self._similarities else None
+        return self._nearest
 
     def _segment(self) -> np.ndarray:
         return self.mixture().segment
@@ -109,7 +123,7 @@ class Fitter:
         if entry.on_neighbours:
             share = 0.0 if self._known_nearest() else 0.4
             inputs = {"nearest": self.nearest(span(tick, 0, share)), "segment": self._segment()}
-            inputs |= self._orientation(dims)
+            inputs |= {"likeness": self.likeness} | self._orientation(dims)
             tick = span(tick, share, 1)
         config, seed = self.settings.model(model), self.settings.seed
         return entry.module.fit(self.ratings, config, dims=dims, seed=seed, tick=tick, **inputs)
@@ -148,7 +162,7 @@ class _IncrementalFitter(_RunFitter):
     method = "closed-form"
 
     def mixture(self) -> Mixture:
-        return segment_builder.incremental(self._lineage)
+        return segment_builder.incremental(self._lineage, self.likeness)
 
     def warm_taste_map(self, dims: int) -> None:
         """Nothing is fitted."""
@@ -163,6 +177,7 @@ class _IncrementalFitter(_RunFitter):
             points=self._lineage.points(earlier),
             changed=self._lineage.changed,
             nearest=self.nearest(tick),
+            likeness=self.likeness,
             segment=self._segment(),
             seed=self.settings.seed,
         )

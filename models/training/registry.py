@@ -49,7 +49,7 @@ class Model(Registered):
     spoken: str  # within a sentence
     drawn: bool = True  # whether users and items share one space
     events: bool = True  # whether it can learn without ratings
-    on_neighbours: bool = False  # whether `fit` also takes `nearest`, `segment` and `item_ids`
+    on_neighbours: bool = False  # whether `fit` also takes `nearest`, `likeness`, `segment` and `item_ids`
 
 
 @dataclass(frozen=True)
@@ -60,15 +60,15 @@ class Method(Registered):
 
 
 MODELS = {
-    "taste": Model("Taste map", "embeddings.taste:TasteConfig", "the taste map", on_neighbours=True, version=6),
+    "taste": Model("Taste map", "embeddings.taste:TasteConfig", "the taste map", on_neighbours=True, version=7),
     "published": Model("Published model", "embeddings.published:PublishedConfig", "the published model", events=False),
     "deepmf": Model("DeepMF", "embeddings.deepmf:DeepMFConfig", "DeepMF"),
     "ncf": Model("NCF", "embeddings.ncf:NCFConfig", "NCF", drawn=False),
 }
 
 METHODS = {
-    "default": Method("DGN, default", "neighbours.dgn:DGNConfig", network=True, version=4),
-    "closed-form": Method("Closed form", "neighbours.dgn:DGNConfig", preset=UNTRAINED, version=3),
+    "default": Method("DGN, default", "neighbours.dgn:DGNConfig", network=True, version=5),
+    "closed-form": Method("Closed form", "neighbours.dgn:DGNConfig", preset=UNTRAINED, version=4),
     "published": Method("DGN, as published", "neighbours.published:PublishedDGNConfig", network=True),
     "msd": Method("MSD", "neighbours.knn:KNNConfig", preset={"measure": "msd"}),
     "jaccard": Method("Jaccard", "neighbours.knn:KNNConfig", preset={"measure": "jaccard"}),
