@@ -10,12 +10,4 @@
       ? now
       : window.dash_clientside.no_update;
   };
-
-  (window.dash_clientside ??= {}).compare = {
-    found(row) {
-      if (!row) return;
-      tastemap.set({ selection: { kind: "item", row: Number(row) } });
-      window.dash_clientside.set_props("compare-lists-item", { value: null });
-    },
-  };
 })();

@@ -1,5 +1,6 @@
 """The plain words and numbers that a manager reads. They follow the data: purchases or ratings."""
 
+import math
 import re
 from dataclasses import asdict, dataclass
 from functools import lru_cache
@@ -7,6 +8,7 @@ from functools import lru_cache
 import pandas as pd
 
 TITLE_LENGTH = 34
+MOST_DECIMALS = 3
 
 
 @dataclass(frozen=True)
@@ -48,16 +50,24 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
+def percents(first: float, second: float) -> tuple[str, str]:
+    """Two shares that are set against each other, with the decimals that it takes to show how far they differ."""
+    gap = 100 * abs(first - second)
+    if gap >= 2 or gap == 0:
+        return percent(first), percent(second)
+    decimals = min(math.ceil(math.log10(2 / gap)), MOST_DECIMALS)
+    return f"{first:.{decimals}%}", f"{second:.{decimals}%}"
+
+
 def amount(number: float, currency: str | None = None) -> str:
     """Such as "£1,200", "1,200 GBP", or "1,200" where the currency is not known. An int has no decimals."""
     size, sign = abs(number), "-" if number < 0 else ""
-    digits = (
-        f"{size / 1e6:,.0f}M"
-        if size >= 1e8
-        else f"{size:,.0f}"
-        if size >= 100 or type(number) is int
-        else f"{size:,.2f}"
-    )
+    if size >= 1e8:
+        digits = f"{size / 1e6:,.0f}M"
+    elif size >= 100 or type(number) is int:
+        digits = f"{size:,.0f}"
+    else:
+        digits = f"{size:,.2f}"
     if currency and any(map(str.isalpha, currency)):
         return f"{sign}{digits} {currency}"
     return f"{sign}{currency or ''}{digits}"

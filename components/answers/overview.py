@@ -10,10 +10,10 @@ from components.widgets import tables, theme
 from data.store.runs import Run
 from data.words import count, day, percent, words_for
 from models.analysis import sales
-from models.analysis.groups import contrasts, differences, groups, saved_groups
+from models.analysis.groups import contrasts, differences, saved_groups
 from models.analysis.groups.contrasts import Contrast
+from models.analysis.groups.groups import GroupSelection, Overdue, Saved
 from models.analysis.marketing import campaign_spec
-from models.tables import page_tables
 from models.training.stored import stored_segments
 
 ORDINARY = "Much like everyone else"
@@ -44,16 +44,14 @@ def panel(run: Run) -> list[Component]:
 
 def _saved(run: Run, id: str, name: str) -> Component:
     return pieces.row(
-        theme.setter(name, selection=pieces.selecting({"saved": id})), f"{saved_groups.mask(run, id).sum():,}"
+        theme.setter(name, selection=GroupSelection(group=Saved(saved=id))), f"{saved_groups.mask(run, id).sum():,}"
     )
 
 
 def _next_steps(run: Run) -> list[Component]:
     steps = [theme.setter("Plan a campaign", "button", selection=campaign_spec.start(run, []))]
     if run.ratings.events and run.dataset.period and run.dataset.has_history:
-        steps.append(
-            theme.setter(groups.name(run, groups.OVERDUE), "button", selection=pieces.selecting(groups.OVERDUE))
-        )
+        steps.append(theme.setter(Overdue().name(run), "button", selection=GroupSelection(group=Overdue())))
     return steps
 
 
@@ -80,7 +78,7 @@ def _cells(run: Run, segment: int, contrast: Contrast) -> dict[str, Any]:
     if sold.revenue is not None:
         cells["Revenue"] = _two(sales.money(run, sold.revenue), f"{sales.money(run, sold.revenue / size)} each")
     if "last" in sales.ledger(run, "users"):
-        cells[f"Median {page_tables.last_label(run)}"] = day(sold.last) if sold.last else ""
+        cells[f"Median {sales.last_label(run)}"] = day(sold.last) if sold.last else ""
     if contrast.traits:
         cells["Who is in it"] = "\n".join(contrasts.trait(*mark) for mark in contrast.marks[:3]) or html.Small(ORDINARY)
     liked = [pieces.link(run, "item", each.row) for each in contrast.favourites[0][:3]]

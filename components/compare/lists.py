@@ -4,24 +4,26 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import pandas as pd
-from dash import ClientsideFunction, Dash, Input, Output, State, html, no_update
+from dash import Dash, Input, Output, State, html, no_update
 from dash.development.base_component import Component
 
 from components.compare import cards, stores
 from components.compare.stores import Progress
 from components.state import ids
+from components.state.link import DEFAULTS, read_selection
 from components.widgets import tables, theme
+from components.widgets.controls import bind
 from data.store.runs import Run
 from data.words import words_for
 from models.analysis.items import similar
 from models.analysis.items.search import search
+from models.analysis.selection import ItemSelection
 from models.neighbours.lists import FEWEST_LIKES, LISTED
 from models.training.study_names import METHOD_LISTS, METHODS
 from server.services import Services
 
 NAME = "compare-lists"
 SHOWN = 10
-AT_FIRST = ["default", "closed-form", "published", "cosine"]
 PURPOSE = "Lists what is similar to every {item} by both DGNs, the closed form, five KNN methods and the best-sellers."
 NOTE = f"Beside each name are its {{fans}}. Click one to move on to it. Exports hold up to {LISTED} for each method."
 
@@ -32,7 +34,9 @@ def layout() -> Component:
     methods: dict[str, Any] = {"aria-label": "Methods", "data": [{"value": v, "label": t} for v, t in METHODS.items()]}
     controls = [
         dmc.Select(id=f"{NAME}-item", data=[], placeholder="Search by name or id", searchable=True, w=300, **item),
-        dmc.MultiSelect(id=f"{NAME}-methods", value=AT_FIRST, placeholder="Add a method", flex=1, **methods),
+        dmc.MultiSelect(
+            id=f"{NAME}-methods", value=DEFAULTS[ids.METHODS], placeholder="Add a method", flex=1, **methods
+        ),
     ]
     body = [html.Div(controls, className="compare-controls"), html.Div(id=f"{NAME}-body")]
     return cards.card("What does each method call similar?", *body, id=NAME)
@@ -40,11 +44,13 @@ def layout() -> Component:
 
 def chosen_item(run: Run, selection: dict[str, Any] | None) -> int:
     """The selected item, or else the most liked."""
-    return selection["row"] if selection and selection["kind"] == "item" else int(run.ratings.item_likes.argmax())
+    selected = read_selection(selection)
+    return selected.row if isinstance(selected, ItemSelection) else int(run.ratings.item_likes.argmax())
 
 
 def register(app: Dash, services: Services) -> None:
-    app.clientside_callback(ClientsideFunction("compare", "found"), Input(f"{NAME}-item", "value"))
+    bind(app, f"{NAME}-methods", ids.METHODS)
+    app.clientside_callback(f'value => tastemap.selectFound("{NAME}-item", value)', Input(f"{NAME}-item", "value"))
     given = [(stores.STATE, "data"), (stores.PICKED, "data"), (f"{NAME}-methods", "value")]
 
     @app.callback(Output(f"{NAME}-item", "data"), Input(f"{NAME}-item", "searchValue"), State(ids.READY, "data"))
@@ -52,16 +58,16 @@ def register(app: Dash, services: Services) -> None:
         if not (key and query):
             return []
         run = services.run(key)
-        return [{"value": str(row), "label": run.dataset.items["name"].iat[row]} for row in search(run, "items", query)]
+        names, rows = run.dataset.items["name"], search(run, "items", query)
+        return [{"value": theme.as_json(ItemSelection(row=int(row))), "label": names.iat[row]} for row in rows]
 
     @app.callback(Output(f"{NAME}-body", "children"), [Input(*source) for source in given])
     def show(state: Progress | None, picked: Any, methods: list[str]) -> Any:
         if not state:
             return no_update
         run = services.run(state["run"])
-        if (
-            offer := stores.offer(state, [METHOD_LISTS], words_for(run.dataset.kind).fill(PURPOSE), "Make the lists")
-        ) is not None:
+        purpose = words_for(run.dataset.kind).fill(PURPOSE)
+        if (offer := stores.offer(state, [METHOD_LISTS], purpose, "Make the lists")) is not None:
             return offer
         if not methods:
             return theme.empty("No method chosen", "Add one or more methods above.")
@@ -88,7 +94,7 @@ def _columns(run: Run, item: int, methods: list[str]) -> Any:
 
 def _column(title: str, listed: pd.DataFrame) -> Component:
     entries = [
-        html.Li([theme.setter(name, selection={"kind": "item", "row": int(row)}), html.Small(f"{likes:,}")])
+        html.Li([theme.setter(name, selection=ItemSelection(row=int(row))), html.Small(f"{likes:,}")])
         for row, name, likes in zip(listed.index, listed["name"], listed["likes"], strict=True)
     ]
     return html.Div([html.H3(title), html.Ol(entries) if entries else theme.note("It finds nothing similar.")])

@@ -6,14 +6,16 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
+from components.answers import kinds
+from components.answers.answer import Viewing
 from components.compare import stores
 from components.compare.headlines import headlines
 from components.compare.stores import Progress
-from components.explore.lighting import marks
 from components.figures import colours
 from components.figures.map import map_figure
 from components.figures.style import Figure, blank
 from components.state import ids
+from components.state.link import read_selection
 from components.widgets import plots, theme
 from components.widgets.controls import bind, select
 from data.store.runs import Run
@@ -175,7 +177,7 @@ def _register_marks(app: Dash, services: Services, name: str) -> None:
         if not (run and drawn and drawn["run"] == key and run.has(drawn["artifact"])):
             return {}
         embedding = _embedding(run, drawn["artifact"])
-        found = marks(run, embedding, picked[ids.SELECTION], nu=picked[ids.NU])
+        found = kinds.marks(run, embedding, read_selection(picked[ids.SELECTION]), Viewing(nu=picked[ids.NU]))
         return found if embedding.model == "taste" else found | {"outlines": []}  # a lasso outlines a place on it
 
 

@@ -12,9 +12,9 @@ from components.widgets.controls import bind
 from data.store.runs import Run
 from data.words import count, words_for
 from models.analysis import periods, sales
-from models.analysis.groups import groups
+from models.analysis.groups.groups import GroupSelection
 from models.analysis.periods import Grain, Period
-from models.analysis.trends import period_activity
+from models.analysis.selection import ItemSelection, Selection, UserSelection
 from server.services import Services
 
 LINE = "period-line"  # written with the map's marks, which spares each click a request
@@ -28,28 +28,36 @@ def layout() -> Component:
     return html.Div([choice, html.Span(id=LINE, role="status")], id="period-bar")
 
 
-def line(run: Run, period: Period | None, selection: dict[str, Any] | None) -> str:
+def line(run: Run, period: Period | None, selection: Selection | None) -> str:
     if period is None:
         return "Choose a month or a week to see who was active then."
-    words, everyone = words_for(run.dataset.kind), np.arange(len(run.dataset.users))
+    if period.empty:
+        return "The data has nothing from these days."
+    words = words_for(run.dataset.kind)
     match selection:
-        case {"kind": "item", "row": row}:
-            found = period_activity.of_item(run, period, row)
-            parts = [
-                f"{count(found.active, words.user)} {'bought' if run.ratings.events else 'rated'} this {words.item}"
-            ]
-        case {"kind": "user", "row": row}:
-            found = period_activity.of_users(run, period, everyone == row)
-            parts = [f"This {words.user} was {'' if found.active else 'not '}active"]
-        case {"kind": "group", "group": group}:
-            found = period_activity.of_users(run, period, members := groups.mask(run, group))
-            parts = [f"{groups.name(run, group)}: {found.active:,} of {members.sum():,} active"]
+        case ItemSelection(row=row):
+            found, verb = periods.item_activity(run, period, row), "bought" if run.ratings.events else "rated"
+            parts = [f"{count(found.active, words.user)} {verb} this {words.item}"]
+        case UserSelection(row=row):
+            found = periods.activity(run, period, np.arange(len(run.dataset.users)) == row)
+            parts = [f"This {words.user} was {'active' if found.active else 'not active'}"]
+        case GroupSelection(group=group):
+            members = group.mask(run)
+            found = periods.activity(run, period, members)
+            parts = [f"{group.name(run)}: {found.active:,} of {members.sum():,} active"]
         case _:
-            found = period_activity.of_users(run, period, everyone >= 0)
-            parts = [f"{found.active:,} of {count(len(everyone), words.user)} active"]
-    parts += [] if found.orders is None else [count(found.orders, "order")]
-    parts += [] if found.revenue is None else [f"{sales.money(run, found.revenue)} net revenue"]
-    return " · ".join(parts) + (f" · only {period.days}" if period.partial else "")
+            found = periods.activity(run, period)
+            parts = [f"{count(found.active, words.user)} active"]
+    if found.orders is not None:
+        parts.append(count(found.orders, "order"))
+    if found.revenue is not None:
+        from_guests = f", {sales.money(run, found.guest_revenue)} of it from guests" if found.guest_revenue else ""
+        parts.append(f"{sales.money(run, found.revenue)} net revenue{from_guests}")
+    if sales.missing_guests(run) and selection is None:
+        parts.append("stored without guests")
+    if period.partial:
+        parts.append(f"only {period.days}")
+    return " · ".join(parts)
 
 
 def register(app: Dash, services: Services) -> None:

@@ -6,18 +6,19 @@ It is made to be passed around, so it holds only what `disclosure` allows.
 
 from typing import Any
 
+import pandas as pd
+
+from components.figures import trends as trend_figures
 from components.figures.colours import region_colours
-from components.figures.style import CONFIG
+from components.figures.style import CONFIG, Figure
 from components.reports import pages
-from components.reports.opening import opening
 from components.reports.shared_map import shared_map
 from data.store.runs import Run
 from data.words import count, day, percent, short_title, words_for
-from models.analysis import sales
+from models.analysis import periods, sales
 from models.analysis.items import search
-from models.analysis.sharing import disclosure
+from models.analysis.sharing import disclosure, opening
 from models.analysis.sharing.disclosure import Summary
-from models.tables import page_tables
 from models.training.stored import stored_map, stored_segments
 
 NEIGHBOURS_LISTED = 10
@@ -29,7 +30,8 @@ def page(run: Run) -> str:
     places = {row: place for place, row in enumerate(disclosure.items(run).tolist())}
     users = sum(each.users for each in summaries)  # the true total would give away how many are left out
     title = f"Taste map of {run.dataset.name}"
-    start, figure = opening(run, summaries), shared_map(run, stored_map(run), title, summaries)
+    trends, figure = opening.trends_table(run, summaries), shared_map(run, stored_map(run), title, summaries)
+    charts = {} if trends is None else _charts(run, trends)
     return pages.render(
         "report.html",
         title=title,
@@ -37,13 +39,29 @@ def page(run: Run) -> str:
         generated=run.dataset.generated,
         counts=f"{count(users, words.user)} and {count(len(places), words.item)}",
         segments=[_segment(run, each, users, places) for each in summaries],
-        last_label=page_tables.last_label(run),
-        scope=sales.scope(run),
+        last_label=sales.last_label(run),
+        scope=opening.scope(run),
         fewest=disclosure.FEWEST_PEOPLE,
-        opening=start,
+        basis=opening.basis(run),
+        sentences=opening.sentences(run, summaries, trends),
+        charts=charts,
         no_tastes=stored_segments(run).tasteless and stored_segments(run).sentences[0],
-        data=_items(run, places) | {"figure": figure} | pages.charted(start["charts"]),
+        data=_items(run, places) | {"figure": figure} | pages.charted(charts),
     )
+
+
+def _charts(run: Run, trends: pd.DataFrame) -> dict[str, Figure]:
+    """By their elements' ids. One with nothing that may be shown is left out."""
+    grain, main = periods.usual_grain(run), next(iter(trend_figures.measures(run)))
+    is_everyone = trends["kind"] == "everyone"
+    charts = {
+        f"trend-{measure}": trend_figures.overall(run, trends, grain, measure)
+        for measure in dict.fromkeys([main, "active"])
+        if trends[measure][is_everyone].notna().any()
+    }
+    if trends[main][~is_everyone].notna().any():
+        charts["trend-segments"] = trend_figures.by_group(run, trends, grain, main)
+    return charts
 
 
 def _segment(run: Run, summary: Summary, everyone: int, places: dict[int, int]) -> dict[str, Any]:
@@ -58,7 +76,7 @@ def _segment(run: Run, summary: Summary, everyone: int, places: dict[int, int]) 
         "revenue": summary.revenue and sales.money(run, summary.revenue),
         "last": summary.last and day(summary.last),
         "sentence": summary.sentence,
-        "who": summary.traits[:3],
+        "who": summary.traits,
         "kinds": ", ".join(summary.kinds[:3]),
         "favourites": [(places[row], names.iat[row]) for row in summary.favourites[:4]],
     }

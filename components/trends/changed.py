@@ -4,19 +4,22 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import pandas as pd
-from dash import Dash, Input, State, html, set_props
+from dash import Dash, State, html
 from dash.development.base_component import Component
 
-from components.answers.pieces import selecting, swatch
+from components.answers.pieces import swatch
 from components.figures.colours import region_colours
 from components.state import ids
 from components.widgets import tables, theme
+from components.widgets.controls import bind
 from data.errors import NotFound
 from data.store.runs import Run
-from data.words import words_for
+from data.words import count, words_for
 from models.analysis import periods
 from models.analysis.groups import moves
+from models.analysis.groups.groups import GroupSelection, Moved, Segment
 from models.analysis.periods import UPDATE, Comparison, Grain
+from models.analysis.selection import ItemSelection, Selection
 from models.analysis.trends import changes
 from models.training.stored import stored_segments
 from server.services import Services
@@ -24,15 +27,23 @@ from server.services import Services
 FIRST, SECOND, TABLE = "trends-first", "trends-second", "trends-changes"
 LISTED = 8
 VERDICTS = {1: "▲ grew", -1: "▼ shrank", 0: "within chance"}
+BY_ACTIVITY = "Active {users} in each. A change must also show in as many matching days of both periods."
+BY_MEMBERS = "{Users} in each. A segment has grown if it gained more than its share."
 
 
 def card(run: Run, grain: Grain, between: list[str] | None) -> list[Component]:
-    keys = _keys(run, grain, between)
+    keys = periods.chosen_keys(run, grain, between)
     compared = periods.comparison(run, keys)
     heading = html.Div([html.H2("What changed"), *_controls(run, grain, keys)], className="trends-controls")
     if compared is None:
         return [heading, theme.note("Choose two different periods.")]
-    columns = [_segments(run, compared), _moves(run, compared, keys), *(_items(run, compared, way) for way in (1, -1))]
+    items = changes.by_item(run, compared)
+    columns = [
+        _segments(run, compared),
+        _moves(run, compared, keys),
+        _items(run, items[items["change"] > 0], "{Items} that rose"),
+        _items(run, items[items["change"] < 0], "{Items} that fell"),
+    ]
     note = f"{compared.second.days} against {compared.first.days}."
     if any(period.partial for key in keys if (period := periods.named(run, key))):
         note += " A part period is set against as many days of the other."
@@ -41,27 +52,24 @@ def card(run: Run, grain: Grain, between: list[str] | None) -> list[Component]:
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(Input(FIRST, "value"), Input(SECOND, "value"))
-    def choose(first: str | None, second: str | None) -> None:
-        if first and second:
-            set_props(ids.BETWEEN, {"data": [first, second]})
+    first, second = (f"tastemap.component('{id}').props.value" for id in (FIRST, SECOND))
+    bind(app, FIRST, ids.BETWEEN, shown=None, stored=f"[value, {second}]")
+    bind(app, SECOND, ids.BETWEEN, shown=None, stored=f"[{first}, value]")
 
     def export(key: str, grain: Any, between: list[str] | None) -> tuple[str, pd.DataFrame]:
         run = services.run(key)
-        if (compared := periods.comparison(run, _keys(run, grain or periods.usual_grain(run), between))) is None:
+        if (
+            compared := periods.comparison(run, periods.chosen_keys(run, grain or periods.usual_grain(run), between))
+        ) is None:
             raise NotFound("Choose two different periods first.")
         return f"changes {compared.first.name} to {compared.second.name}", changes.table(run, compared)
 
     tables.register(app, TABLE, export, *(State(id, "data") for id in (ids.READY, ids.GRAIN, ids.BETWEEN)))
 
 
-def _keys(run: Run, grain: Grain, between: list[str] | None) -> list[str]:
-    known = {UPDATE, *(each.key for each in periods.covered(run, grain))}
-    return between if between and set(between) <= known else periods.usual_keys(run, grain)
-
-
 def _controls(run: Run, grain: Grain, keys: list[str]) -> list[Component]:
-    options: Any = [{"value": each.key, "label": each.label} for each in reversed(periods.covered(run, grain))]
+    newest_first = reversed(periods.covered(run, grain))
+    options: Any = [{"value": each.key, "label": each.label, "disabled": each.empty} for each in newest_first]
     if keys == [UPDATE]:
         other = periods.last_two(run, grain)
         return [html.Span("at the last update"), theme.setter("Compare two periods instead", between=other)]
@@ -75,53 +83,47 @@ def _controls(run: Run, grain: Grain, keys: list[str]) -> list[Component]:
 
 
 def _segments(run: Run, compared: Comparison) -> Component:
-    rows = [
-        _row(
-            _shown([swatch(region_colours(run)[number]), each["name"]], selecting({"segment": number}), compared),
-            f"{each['before']:,} → {each['after']:,}",
-            html.Span(VERDICTS[each["change"]], className="trends-real" if each["change"] else "trends-chance"),
+    period = None if compared.update else compared.second.key or None
+    rows = []
+    for number, each in enumerate(changes.by_segment(run, compared).to_dict("records")):
+        label = [swatch(region_colours(run)[number]), each["name"]]
+        verdict = "same, like for like" if each["by_calendar"] else VERDICTS[each["change"]]
+        rows.append(
+            _row(
+                _on_the_map(label, GroupSelection(group=Segment(segment=number)), period),
+                f"{each['before']:,} → {each['after']:,}",
+                html.Span(verdict, className="trends-real" if each["change"] else "trends-chance"),
+            )
         )
-        for number, each in enumerate(changes.of_segments(run, compared).to_dict("records"))
-    ]
-    fill = words_for(run.dataset.kind).fill
-    if compared.update:
-        return _column("Segments", fill("{Users} in each. A segment has grown if it gained more than its share."), rows)
-    return _column("Segments", fill("Active {users} in each."), rows)
+    about = BY_MEMBERS if compared.update else BY_ACTIVITY
+    return _column("Segments", words_for(run.dataset.kind).fill(about), rows)
 
 
 def _moves(run: Run, compared: Comparison, keys: list[str]) -> Component:
     names, found = stored_segments(run).names, moves.counted(run, compared)
-    rows = [
-        _row(
-            _shown(f"{names[source]} → {names[target]}", selecting({"moved": [source, target], "between": keys})),
-            f"{users:,}",
-        )
-        for source, target, users in found[:LISTED].to_numpy().tolist()
-    ]
-    total = words_for(run.dataset.kind).fill(
-        f"{found['users'].sum():,} {{users}} in all, by what they {{liked}} since."
-    )
-    return _column("Who moved", total if rows else "Nobody moved to another segment.", rows)
+    if found.empty:
+        return _column("Who moved", "Nobody moved to another segment.", [])
+    rows = []
+    for source, target, users in found[:LISTED].to_numpy().tolist():
+        movers = GroupSelection(group=Moved(moved=(source, target), between=keys))
+        rows.append(_row(_on_the_map(f"{names[source]} → {names[target]}", movers), f"{users:,}"))
+    words = words_for(run.dataset.kind)
+    total = count(int(found["users"].sum()), words.user)
+    return _column("Who moved", f"{total} in all, by what they {words.liked} since.", rows)
 
 
-def _items(run: Run, compared: Comparison, way: int) -> Component:
-    found, fill = changes.of_items(run, compared), words_for(run.dataset.kind).fill
-    found = found[found["change"] == way]
+def _items(run: Run, found: pd.DataFrame, title: str) -> Component:
     rows = [
-        _row(
-            _shown(each["name"], {"kind": "item", "row": each["row"]}, compared),
-            f"{each['before']:,} → {each['after']:,}",
-        )
+        _row(_on_the_map(each["name"], ItemSelection(row=each["row"])), f"{each['before']:,} → {each['after']:,}")
         for each in found[:LISTED].to_dict("records")
     ]
-    counted = "Buyers" if run.ratings.events else "Ratings"
-    about = f"{counted} of each. The clearest of {len(found):,}." if rows else "None by more than chance."
-    return _column(fill("{Items} that rose" if way > 0 else "{Items} that fell"), about, rows)
+    counted = "Customers who bought" if run.ratings.events else "Ratings of"
+    about = f"{counted} each. The clearest of {len(found):,}." if rows else "None by more than chance."
+    return _column(words_for(run.dataset.kind).fill(title), about, rows)
 
 
-def _shown(label: Any, selection: dict[str, Any], compared: Comparison | None = None) -> Component:
-    period = compared.second.key if compared and not compared.update and selection["kind"] == "group" else None
-    return theme.setter(label, selection=selection, period=period or None, view="explore")
+def _on_the_map(label: Any, selection: Selection, period: str | None = None) -> Component:
+    return theme.setter(label, selection=selection, period=period, view="explore")
 
 
 def _row(*cells: Any) -> Component:

@@ -52,11 +52,16 @@ def body(run: Run | None, grain: Any = None, measure: str | None = None, between
     if run is None or not periods.has_any(run):
         return theme.empty(*_lack(run), theme.setter("Open Data", "button", view="data"))
     grain = grain or periods.usual_grain(run)
-    sentences = headlines.sentences(run, trends.table(run, periods.usual_grain(run)))
-    said = [html.H2(sentences[0]), html.P(" ".join(sentences[1:]))] if sentences else None
-    opening = said and html.Div(said, className="compare-verdict trusted")
     cards = [over_time.card(run, grain, measure), changed.card(run, grain, between)]
-    return [opening, *(dmc.Paper(card, withBorder=True, p="md", className="compare-card") for card in cards)]
+    papers = [dmc.Paper(card, withBorder=True, p="md", className="compare-card") for card in cards]
+    return [*_opening(run), *papers]
+
+
+def _opening(run: Run) -> list[Component]:
+    sentences = headlines.sentences(run, trends.table(run, periods.usual_grain(run)))
+    said = [html.H2(sentences[0]), html.P(" ".join(sentences[1:]))] if sentences else []
+    said += [html.P(caveat, className="trends-caveat") for caveat in trends.caveats(run)]
+    return [html.Div(said, className="compare-verdict trusted")] if said else []
 
 
 def _lack(run: Run | None) -> tuple[str, str]:

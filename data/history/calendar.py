@@ -157,14 +157,21 @@ def from_lines(*tables: pd.DataFrame) -> Calendar | None:
     daily = np.bincount(places, visits).astype(int)
     days_by_weekday = np.bincount(dates[places].day_of_week, minlength=7)
     opens_on = days_by_weekday >= TRADING_WEEKDAY * days_by_weekday[days_by_weekday > 0].mean()
-    usual_step = np.median(np.diff(days)) if len(days) > 1 else 1
-    is_open, gaps = opens_on[dates.day_of_week], []
-    for before in _before_closures(days, visits):
-        start, end = places[before] + 1, places[before + 1]
+    is_open = opens_on[dates.day_of_week]
+    closures = [(places[before] + 1, places[before + 1]) for before in _before_closures(days, visits)]
+    for start, end in closures:
         is_open[start:end] = False
-        if end - start >= max(SHORTEST_GAP, 1.5 * usual_step):
-            gaps.append(stretch(dates[start], dates[end]))
-    return Calendar(pd.Series(daily, dates), dates[is_open], tuple(gaps))
+    shortest_gap = _shortest_gap(days)
+    gaps = tuple(stretch(dates[start], dates[end]) for start, end in closures if end - start >= shortest_gap)
+    return Calendar(pd.Series(daily, dates), dates[is_open], gaps)
+
+
+def _shortest_gap(days: np.ndarray) -> float:
+    """In days. Where long silences are the rule, as at a monthly market, a gap must be clearly longer than those."""
+    silences = np.diff(days) - 1
+    long = silences[silences >= SHORTEST_GAP]
+    are_the_rule = len(long) >= 3 and long.sum() > (days[-1] - days[0]) / 2
+    return 1.5 * float(np.median(long)) if are_the_rule else SHORTEST_GAP
 
 
 def _visit_days(lines: pd.DataFrame) -> np.ndarray:

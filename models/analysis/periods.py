@@ -1,118 +1,34 @@
-"""The months and weeks of a data set, and which of them it covers only in part."""
+"""What happened in a month or a week, and which two stretches of time are fair to compare."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from data.history import interactions
+from data.history.calendar import DAY, FREQUENCIES, Calendar, stretch
+from data.history.calendar import Grain as Grain
+from data.history.calendar import Period as Period
+from data.history.orders import GUEST
 from data.store.runs import Run
-from data.words import day
-from models.analysis import periods
+from models.analysis import sales
 from models.core.cache import per_run
 
-Grain = Literal["month", "week"]
-FREQUENCIES: dict[Grain, str] = {"month": "M", "week": "W"}
-MOST = 120  # of the latest periods. A mistyped year would otherwise bring thousands
-OPEN = 0.25  # of a weekday's dates with any line, from which the shop is taken to trade on it
-DAY = pd.Timedelta(days=1)
 UPDATE = "update"
 """In place of two periods' keys: since the version that this one follows."""
 
+WHOLE_MONTHS = 3  # with fewer, weeks are shown
+MONTHLY_UPDATE = 3 * DAY  # an update that begins this near to the first of a month is taken to be that month
+
 
 @dataclass(frozen=True)
-class Period:
-    """From `start` to before `end`. If `partial`, the data lacks some of its trading days, and both are cut to it."""
+class Activity:
+    """In one period. `orders` and `revenue` include those of guests, where these were asked for."""
 
-    key: str  # as in a link: "2011-11" for a month, and a week's Monday
-    name: str
-    start: pd.Timestamp
-    end: pd.Timestamp
-    partial: bool = False
-
-    @property
-    def days(self) -> str:
-        return f"{day(self.start)} to {day(self.end - DAY)}"
-
-    @property
-    def label(self) -> str:
-        return f"{self.name} (part)" if self.partial else self.name
-
-
-def has_any(run: Run) -> bool:
-    """Whether there is a history, with dates that span more than a week."""
-    span = run.dataset.period
-    return run.dataset.has_history and span is not None and span[1] - span[0] > 7 * DAY
-
-
-@per_run
-def covered(run: Run, grain: Grain) -> list[Period]:
-    """Oldest first. One without a single line counts as partial, since a file may be missing."""
-    if not has_any(run):
-        return []
-    dates = pd.DatetimeIndex(np.unique(visits(run)["day"]))
-    weekdays = np.flatnonzero(
-        np.bincount(dates.day_of_week, minlength=7) >= OPEN * len(dates) / dates.day_of_week.nunique()
-    )
-    found = []
-    for each in pd.period_range(dates[0], dates[-1], freq=FREQUENCIES[grain])[-MOST:]:
-        days = pd.date_range(each.start_time, each.end_time)
-        covered = days[(days >= dates[0]) & (days <= dates[-1])]
-        partial = bool(days.difference(covered).day_of_week.isin(weekdays).any() or not days.isin(dates).any())
-        shown = covered if partial else days
-        key, name = (f"{days[0]:%Y-%m}", f"{days[0]:%b %Y}") if grain == "month" else _week(days[0])
-        found.append(Period(key, name, shown[0], shown[-1] + DAY, partial))
-    return found
-
-
-def usual_grain(run: Run) -> Grain:
-    return "month" if sum(not each.partial for each in covered(run, "month")) >= 3 else "week"
-
-
-def named(run: Run, key: str | None) -> Period | None:
-    return next((each for grain in FREQUENCIES for each in covered(run, grain) if each.key == key), None)
-
-
-@per_run
-def visits(run: Run) -> pd.DataFrame:
-    """
-    A row for each user and day with any line, in that order: `user`, `day`, the number of `orders`, and the net
-    `revenue` where there is money. Where orders have no numbers, a day's purchases are one order.
-    """
-    lines = run.dataset.interactions
-    lines = lines.assign(day=lines["time"].dt.normalize(), bought=_bought(run, lines))
-    days = lines.groupby(["user", "day"])
-    table = days["bought"].any().astype(int).to_frame("orders")
-    if "order" in lines:
-        table["orders"] = (
-            lines[lines["bought"]].groupby(["user", "day"])["order"].nunique().reindex(table.index, fill_value=0)
-        )
-    if "spend" in lines:
-        table["revenue"] = days["spend"].sum()
-    return table.reset_index()
-
-
-def active(run: Run, period: Period) -> np.ndarray:
-    """(users,): who bought or rated anything then."""
-    table, count = visits(run), len(run.dataset.users)
-    then = table["user"][(table["day"] >= period.start) & (table["day"] < period.end) & (table["orders"] > 0)]
-    return np.bincount(then, minlength=count)[:count] > 0
-
-
-def buyers(run: Run, period: Period) -> np.ndarray:
-    """(items,): how many users bought or rated each then, and kept it."""
-    return np.bincount(run.dataset.pairs_between(period.start, period.end)["item"], minlength=len(run.dataset.items))
-
-
-def _bought(run: Run, lines: pd.DataFrame) -> np.ndarray:
-    """A fee alone is no order."""
-    is_fee = run.dataset.everyone("items")["id"].isin(run.dataset.fees).to_numpy()
-    return ("rating" in lines) | (interactions.is_purchase(lines) & ~is_fee[lines["item"]])
-
-
-def _week(monday: pd.Timestamp) -> tuple[str, str]:
-    return f"{monday:%Y-%m-%d}", f"Week of {day(monday)}"
+    active: int  # users
+    orders: int | None
+    revenue: float | None
+    guest_orders: int = 0
+    guest_revenue: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -124,55 +40,139 @@ class Comparison:
     update: bool = False
 
 
+def has_any(run: Run) -> bool:
+    """Whether there is a history, with dates that span more than a week."""
+    found = run.dataset.calendar
+    return run.dataset.has_history and found is not None and found.last - found.first > 7 * DAY
+
+
+def calendar(run: Run) -> Calendar:
+    """Of a run that is known to have dates."""
+    assert run.dataset.calendar is not None
+    return run.dataset.calendar
+
+
+@per_run
+def covered(run: Run, grain: Grain) -> list[Period]:
+    """Oldest first."""
+    return calendar(run).periods(grain) if has_any(run) else []
+
+
+def whole(run: Run, grain: Grain) -> list[Period]:
+    return [each for each in covered(run, grain) if not each.partial]
+
+
+def usual_grain(run: Run) -> Grain:
+    return "month" if len(whole(run, "month")) >= WHOLE_MONTHS else "week"
+
+
+def named(run: Run, key: str | None) -> Period | None:
+    return next((each for grain in FREQUENCIES for each in covered(run, grain) if each.key == key), None)
+
+
+def orders_in(run: Run, period: Period) -> pd.DataFrame:
+    """The rows of the order table that fall in it."""
+    table = sales.orders(run).table
+    return table[(table["day"] >= period.start) & (table["day"] < period.end)]
+
+
+def active(run: Run, period: Period) -> np.ndarray:
+    """(users,): who bought or rated anything then."""
+    then = orders_in(run, period)
+    return np.isin(np.arange(len(run.dataset.users)), then["user"][then["placed"]])
+
+
+@per_run
+def buyers(run: Run, period: Period) -> np.ndarray:
+    """(items,): how many users bought or rated each then, and kept it."""
+    return np.bincount(run.dataset.pairs_between(period.start, period.end)["item"], minlength=len(run.dataset.items))
+
+
+def buyers_of(run: Run, period: Period, item: int) -> np.ndarray:
+    """The rows of those who rated it then, or bought and kept it."""
+    pairs = run.dataset.pairs_between(period.start, period.end)
+    return pairs["user"][pairs["item"] == item].to_numpy()
+
+
+def activity(run: Run, period: Period, members: np.ndarray | None = None) -> Activity:
+    """Of those in a (users,) mask, or else of the whole shop, with its guests."""
+    then = orders_in(run, period)
+    if members is not None:
+        then = then[then["user"].isin(np.flatnonzero(members))]
+    is_guest, placed = then["user"] == GUEST, then["placed"]
+    return Activity(
+        active=then["user"][placed & ~is_guest].nunique(),
+        orders=int(placed.sum()) if run.ratings.events else None,
+        revenue=float(then["revenue"].sum()) if "revenue" in then else None,
+        guest_orders=int((placed & is_guest).sum()),
+        guest_revenue=float(then["revenue"][is_guest].sum()) if "revenue" in then else 0.0,
+    )
+
+
+def item_activity(run: Run, period: Period, item: int) -> Activity:
+    """Its buyers, and its revenue with that from guests."""
+    lines = sales.orders(run).lines
+    lines = lines[lines["item"].to_numpy() == item]
+    then = lines[(lines["time"] >= period.start) & (lines["time"] < period.end)]
+    guests = then[then["user"] == GUEST]
+    return Activity(
+        active=len(buyers_of(run, period, item)),
+        orders=None,
+        revenue=float(then["spend"].sum()) if "spend" in then else None,
+        guest_orders=guests["order"][guests["order"] >= 0].nunique(),
+        guest_revenue=float(guests["spend"].sum()) if "spend" in then else 0.0,
+    )
+
+
 def comparison(run: Run, keys: list[str]) -> Comparison | None:
     """Of two periods, in either order, or of `[UPDATE]`. None if the run has no such."""
-    if keys == [UPDATE]:
+    if list(keys) == [UPDATE]:
         return _since_update(run)
-    found = [period for key in keys if (period := periods.named(run, key))]
-    if len(set(found)) != 2:
+    found = {period for key in keys if (period := named(run, key)) and not period.empty}
+    if len(found) != 2:
         return None
     first, second = sorted(found, key=lambda period: period.start)
-    return Comparison(*_like_for_like(first, second))
+    return Comparison(*_cut_alike(first, second))
 
 
-def usual_keys(run: Run, grain: Grain) -> list[str]:
+def chosen_keys(run: Run, grain: Grain, between: list[str] | None) -> list[str]:
+    """Those that a viewer chose, if the run has them at this grain. Otherwise the update, or else the last two."""
+    known = {UPDATE, *(each.key for each in covered(run, grain))}
+    if between and set(between) <= known:
+        return between
     return [UPDATE] if _since_update(run) else last_two(run, grain)
 
 
 def last_two(run: Run, grain: Grain) -> list[str]:
     """The keys of the last two periods, whole ones if there are enough."""
-    shown = periods.covered(run, grain)
-    whole = [each for each in shown if not each.partial]
-    return [each.key for each in (whole if len(whole) > 1 else shown)[-2:]]
+    candidates = whole(run, grain)
+    if len(candidates) < 2:
+        candidates = [each for each in covered(run, grain) if not each.empty]
+    return [each.key for each in candidates[-2:]]
 
 
-def _like_for_like(first: Period, second: Period) -> tuple[Period, Period]:
-    """A part period meets as many days of the other: its first days, or its last where the data begins late."""
+def _cut_alike(first: Period, second: Period) -> tuple[Period, Period]:
+    """A part period meets as many days of the other: its first days, or its last where the part begins late."""
     if not (first.partial or second.partial):
         return first, second
-    length = min(each.end - each.start for each in (first, second))
-    if second.partial:
-        return _stretch(first.start, first.start + length), _stretch(second.start, second.start + length)
-    return _stretch(first.end - length, first.end), _stretch(second.end - length, second.end)
-
-
-def _stretch(start: pd.Timestamp, end: pd.Timestamp) -> Period:
-    """Named by its days, or as the month that it is."""
-    period = Period("", "", start, end)
-    is_month = start.is_month_start and end == start + pd.offsets.MonthBegin()
-    return replace(period, name=f"{start:%b %Y}" if is_month else day(start) if end - start == DAY else period.days)
+    shorter = min((first, second), key=lambda each: each.end - each.start)
+    length = shorter.end - shorter.start
+    if shorter.start == pd.Timestamp(shorter.key):
+        return stretch(first.start, first.start + length), stretch(second.start, second.start + length)
+    return stretch(first.end - length, first.end), stretch(second.end - length, second.end)
 
 
 def _since_update(run: Run) -> Comparison | None:
-    """The days that this version adds, against as long a time before them."""
-    since, span = run.dataset.summary.get("earlier_dates"), run.dataset.period
-    if not (since and span and periods.has_any(run)):
+    """The days that this version adds, against as long a time before them. A gap between the two is in neither."""
+    earlier_dates = run.dataset.summary.get("earlier_dates")
+    if not (earlier_dates and has_any(run)):
         return None
-    cut, end = pd.Timestamp(since[1]) + DAY, span[1].normalize() + DAY
-    months = periods.covered(run, "month")[-2:]
-    if not span[0] < cut < end:
+    days, earlier_end = calendar(run), pd.Timestamp(earlier_dates[1]) + DAY
+    if not days.first < earlier_end < days.end:
         return None
-    if len(months) == 2 and not any(each.partial for each in months) and abs(months[1].start - cut) <= 3 * DAY:
+    start = next((gap.end for gap in days.gaps if gap.start <= earlier_end < gap.end), earlier_end)
+    months = whole(run, "month")[-2:]
+    if len(months) == 2 and months[1].end >= days.end and abs(months[1].start - start) <= MONTHLY_UPDATE:
         return Comparison(months[0], months[1], update=True)
-    length = min(end - cut, cut - span[0].normalize())
-    return Comparison(_stretch(cut - length, cut), _stretch(end - length, end), update=True)
+    length = min(days.end - start, earlier_end - days.first)
+    return Comparison(stretch(earlier_end - length, earlier_end), stretch(days.end - length, days.end), update=True)

@@ -1,7 +1,7 @@
 """Whether two groups differ by more than chance. Everything is a natural log of a two-sided p-value."""
 
 import numpy as np
-from scipy.special import gammaln, stdtr
+from scipy.special import gammaln, log_ndtr, stdtr
 
 FALSE_ALARMS = 0.01
 """The chance that a list of differences shows any at all where there is none."""
@@ -39,6 +39,17 @@ def means_differ(means: np.ndarray, variances: np.ndarray, sizes: np.ndarray) ->
     pooled = np.average(variances, axis=0, weights=sizes) * (1 / sizes).sum()
     score = np.abs(means[0] - means[1]) / np.sqrt(np.maximum(welch, pooled) + 1e-12)
     return np.log(np.maximum(2 * stdtr(max(sizes.min() - 1, 1), -score), np.finfo(float).tiny))
+
+
+def pairs_differ(total: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """
+    For people who were each measured twice, from the `total` of their differences and the sum of their `squares`.
+
+    It asks whether each difference could as well have had the other sign. So one large order is no trend, and where the
+    measure is yes or no it is McNemar's test.
+    """
+    score = np.abs(total) / np.sqrt(squares + 1e-12)
+    return np.log(2) + log_ndtr(-score)
 
 
 def _ways(total: np.ndarray, chosen: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from data.words import amount, clipped, short_title, words_for
+from data.words import amount, clipped, percents, short_title, words_for
 
 
 def test_the_words_follow_the_kind_of_data():
@@ -40,3 +40,11 @@ def test_a_short_title_keeps_whole_words(title, short):
 
 def test_text_without_spaces_is_clipped_too():
     assert clipped("x" * 50, 10) == "x" * 9 + "…"
+
+
+@pytest.mark.parametrize(
+    ("shares", "texts"),
+    [((0.62, 0.28), ("62%", "28%")), ((0.024, 0.016), ("2.4%", "1.6%")), ((0.003, 0.002), ("0.30%", "0.20%"))],
+)
+def test_two_shares_that_differ_are_written_differently(shares, texts):
+    assert percents(*shares) == texts

@@ -3,13 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from data.history import interactions
 from data.store.runs import Run
 from data.words import count, percent, short_title, words_for
+from models.analysis import periods, sales
 from models.analysis.customers import forecast_status
 from models.analysis.items import baskets
 from models.core.cache import per_run
 from models.forecast.config import HORIZON
+
+FEWEST_DAYS = 3  # with an order, for a rhythm
 
 
 def for_new(run: Run, user: int, item: int) -> tuple[str, int]:
@@ -27,21 +29,26 @@ def for_new(run: Run, user: int, item: int) -> tuple[str, int]:
 
 
 def for_reorders(run: Run, user: int, items: np.ndarray) -> list[str]:
-    """How often and how lately the customer bought each, for a run that has a forecast."""
-    lines, since = run.dataset.interactions, forecast_status.status(run).since
+    """In how many orders and how lately the customer bought each, for data that has dates."""
+    lines, last_day = sales.orders(run).lines, periods.calendar(run).last
     lines = lines[lines["user"].to_numpy() == user]
-    lines = lines[interactions.is_purchase(lines) & (lines["time"] < since)]
-    ages = (since - lines["time"].dt.normalize()).dt.days.to_numpy() - 1
-    return [_rhythm(np.unique(ages[lines["item"].to_numpy() == item])) for item in items]
+    purchases = lines[lines["order"] >= 0]
+    return [_rhythm(purchases[purchases["item"] == item], last_day) for item in items]
 
 
-def _rhythm(ages: np.ndarray) -> str:
+def _rhythm(purchases: pd.DataFrame, last_day: pd.Timestamp) -> str:
+    orders = purchases["order"].nunique()
+    times = {1: "once", 2: "twice"}.get(orders, f"{orders:,} times")
+    ages = np.unique((last_day - purchases["time"].dropna().dt.normalize()).dt.days)
+    if not len(ages):
+        return f"Bought {times}"
     last = f"{count(ages[0], 'day')} before the data ends" if ages[0] else "on the data's last day"
-    if len(ages) == 1:
+    if orders == 1:
         return f"Bought once, {last}"
+    if len(ages) < FEWEST_DAYS:
+        return f"Bought {times}, last {last}"
     gap = round((ages[-1] - ages[0]) / (len(ages) - 1))
-    times = "twice" if len(ages) == 2 else f"{len(ages)} times, about every {count(gap, 'day')}"
-    return f"Bought {times}, last {last}"
+    return f"Bought {times}, about every {count(gap, 'day')}, last {last}"
 
 
 @per_run

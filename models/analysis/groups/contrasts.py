@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from data.store.runs import Run
-from data.words import percent
+from data.words import percents
 from models.analysis import sales
 from models.analysis.groups import differences, groups
 from models.analysis.groups.differences import Finding
-from models.analysis.groups.groups import Group
+from models.analysis.groups.groups import Group, Segment
 from models.core.cache import per_run
 from models.training.stored import stored_segments
 
@@ -44,17 +44,17 @@ class Contrast:
 
 def trait(title: str, finding: Finding) -> str:
     """Such as "62% Female (others 28%)"."""
-    ours, theirs = map(percent, finding.shares)
+    ours, theirs = percents(*finding.shares)
     return f"{ours} {groups.phrase(title, finding.label)} (others {theirs})"
 
 
 def compare(run: Run, group: Group, versus: Group | None = None) -> Contrast:
     """A demographic that either group was filtered by is left out, since it differs by definition."""
-    if versus is None and group.get("segment") in range(len(stored_segments(run).names)):
-        return _of_segment(run, group["segment"])
-    first = groups.mask(run, group)
-    given = {groups.column(title) for each in (group, versus) for title in groups.filters(each)}
-    return _compare(run, first, ~first if versus is None else groups.mask(run, versus), given)
+    if versus is None and isinstance(group, Segment) and group.exists(run):
+        return _of_segment(run, group.segment)
+    first = group.mask(run)
+    given = {groups.column(title) for each in (group, versus) if each for title in each.as_filters(run)}
+    return _compare(run, first, ~first if versus is None else versus.mask(run), given)
 
 
 def of_segments(run: Run) -> list[Contrast]:

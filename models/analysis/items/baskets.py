@@ -7,9 +7,8 @@ import pandas as pd
 import scipy.sparse as sp
 from scipy.special import pdtrc
 
-from data.history import interactions
 from data.store.runs import Run
-from models.analysis import significance
+from models.analysis import sales, significance
 from models.core.cache import per_run
 
 FEWEST_TOGETHER = 3
@@ -20,7 +19,7 @@ def unit(run: Run) -> Literal["order", "day"] | None:
     dataset = run.dataset
     if dataset.kind != "events" or not dataset.has_history:
         return None
-    return "order" if len(dataset.orders) else "day" if dataset.period else None
+    return "order" if len(dataset.orders) else "day" if dataset.calendar else None
 
 
 def together(run: Run, item: int, most: int = 5) -> pd.DataFrame:
@@ -53,15 +52,12 @@ def company(rows: sp.csr_array, totals: np.ndarray, item: int, *, among: np.ndar
 
 @per_run
 def _baskets(run: Run) -> tuple[sp.csr_array, sp.csr_array]:
-    """(baskets, items), and the same by item."""
-    lines, (users, items) = run.dataset.interactions, run.ratings.shape
-    lines = lines[interactions.is_purchase(lines) & (lines["user"] < users) & (lines["item"] < items)]
-    if unit(run) == "order":
-        lines = lines[lines["order"] >= 0]
-        within = lines["order"].to_numpy()
-    else:
-        lines = lines[lines["time"].notna()] if unit(run) else lines[:0]
-        within = pd.factorize(lines["time"].dt.normalize())[0] if unit(run) else np.empty(0, int)
-    basket, distinct = pd.factorize(within.astype(np.int64) * users + lines["user"].to_numpy())
-    contents = sp.csr_array((np.ones(len(lines), bool), (basket, lines["item"].to_numpy())), (len(distinct), items))
+    """(baskets, items), and the same by item. Each order is a basket, whether a customer's or a guest's."""
+    lines, items = sales.orders(run).lines, len(run.dataset.items)
+    is_counted = (lines["order"] >= 0) & (lines["item"] < items) & (unit(run) is not None)
+    if unit(run) == "day":
+        is_counted &= lines["time"].notna()
+    basket, distinct = pd.factorize(lines["order"][is_counted])
+    places = basket, lines["item"][is_counted].to_numpy()
+    contents = sp.csr_array((np.ones(len(basket), bool), places), (len(distinct), items))
     return contents, contents.T.tocsr()

@@ -1,7 +1,7 @@
 """What may be passed around: the parts of a run that each rest on at least ten people."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,16 +10,18 @@ from data.store.runs import Run
 from models.analysis import sales
 from models.analysis.groups import contrasts, groups
 from models.analysis.groups.contrasts import Contrast
-from models.analysis.groups.differences import Finding
 from models.analysis.items.search import folded
+from models.analysis.sharing import shared_trends
+from models.analysis.sharing.shared_trends import SMALLEST_DESCRIBED
+from models.analysis.sharing.suppression import FEWEST_PEOPLE as FEWEST_PEOPLE
+from models.analysis.sharing.suppression import is_few
 from models.core.attributes import attributes
 from models.core.cache import per_run
 from models.neighbours.lists import Neighbours
 from models.training.artifacts import NEIGHBOURS
 from models.training.stored import stored_segments
 
-FEWEST_PEOPLE = 10
-SMALLEST_DESCRIBED = 20  # users, below which a segment has only its name and size
+MOST_TRAITS = 3
 CELLS, BLUR = 56, 0.03  # of the grid of users, and as a share of its side
 
 
@@ -36,6 +38,16 @@ class Summary:
     kinds: list[str] = field(default_factory=list)
     favourites: list[int] = field(default_factory=list)
     sentence: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class _Given:
+    """A label's share of a segment and of the others. The masks are (users,); `known` is who has any such label."""
+
+    column: str
+    members: np.ndarray
+    labelled: np.ndarray
+    known: np.ndarray
 
 
 def items(run: Run) -> np.ndarray:
@@ -61,58 +73,75 @@ def crowds(users: np.ndarray, corner: np.ndarray, side: float) -> np.ndarray:
 
 
 def summaries(run: Run) -> list[Summary]:
+    """Of the segments that have ten users or more."""
+    found = contrasts.of_segments(run)
+    traits = _traits(run, found)
     return [
-        _summary(run, segment, contrast)
-        for segment, contrast in enumerate(contrasts.of_segments(run))
+        _summary(run, segment, contrast, traits[segment])
+        for segment, contrast in enumerate(found)
         if contrast.sizes[0] >= FEWEST_PEOPLE
     ]
 
 
-def _summary(run: Run, segment: int, contrast: Contrast) -> Summary:
-    members = np.flatnonzero(stored_segments(run).users == segment)
-    name = stored_segments(run).names[segment]
-    is_typed = stored_segments(run).ids[segment] in run.segment_names
-    if not (is_typed or stored_segments(run).tasteless) and not all(
-        _shared(run, members, phrase) for phrase in re.split(r" & |, ", name)
-    ):
-        name = f"Segment {segment + 1}"
+def _summary(run: Run, segment: int, contrast: Contrast, traits: list[str]) -> Summary:
+    segments = stored_segments(run)
+    members, name = np.flatnonzero(segments.users == segment), segments.names[segment]
+    is_from_items = segments.ids[segment] not in run.segment_names and not segments.tasteless
+    phrases = re.split(r" & |, ", name.removeprefix("Fans of "))
+    is_private = is_from_items and not all(_shared(run, members, phrase) for phrase in phrases)
+    bare = Summary(segment, f"Segment {segment + 1}" if is_private else name, len(members))
     if len(members) < SMALLEST_DESCRIBED:
-        return Summary(segment, name, len(members))
-    ledger, sold = sales.ledger(run, "users").iloc[members], contrast.sales[0]
-    revenue = sold.revenue if sold.revenue and widely_earned(ledger["revenue"]) else None
-    last = sold.last if sold.last and ledger["last"].count() >= FEWEST_PEOPLE else None
+        return bare
+
+    last = contrast.sales[0].last
+    if last and sales.ledger(run, "users")["last"].iloc[members].count() < FEWEST_PEOPLE:
+        last = None
+    counted = replace(bare, revenue=shared_trends.revenue(run).totals.get(segment), last=last)
     if contrast.sizes[1] < FEWEST_PEOPLE:  # a difference would describe the few others
-        return Summary(segment, name, len(members), revenue, last)
-    traits = [
-        _trait(title, each) for title, each in contrast.marks if min(each.counts[0], *each.totals) >= FEWEST_PEOPLE
-    ]
-    kinds = [label for label in contrast.preferred if _fans(run, members, _labelled(run, label)) >= FEWEST_PEOPLE]
-    favourites = [each.row for each in contrast.favourites[0] if each.counts[0] >= FEWEST_PEOPLE]
-    return Summary(
-        segment,
-        name,
-        len(members),
-        revenue,
-        last,
-        traits,
-        kinds,
-        favourites,
-        stored_segments(run).sentences[segment],
+        return counted
+    return replace(
+        counted,
+        traits=traits,
+        kinds=[label for label in contrast.preferred if _fans(run, members, _labelled(run, label)) >= FEWEST_PEOPLE],
+        favourites=[each.row for each in contrast.favourites[0] if each.counts[0] >= FEWEST_PEOPLE],
+        sentence="" if is_private else segments.sentences[segment],
     )
 
 
-def widely_earned(revenue: pd.Series) -> bool:
-    """Whether a tenth of the sum is left without the nine who weigh most in it."""
-    sizes = revenue.abs()
-    return bool(sizes.nlargest(FEWEST_PEOPLE - 1).sum() <= 0.9 * sizes.sum())
+def _traits(run: Run, found: list[Contrast]) -> list[list[str]]:
+    """Who is in each segment. A trait has its shares only if these count no handful of people, with those before it."""
+    segment_of_user, told = stored_segments(run).users, []
+    given: list[_Given] = []
+    for segment, contrast in enumerate(found):
+        marks = [(title, each) for title, each in contrast.marks if min(each.counts[0], *each.totals) >= FEWEST_PEOPLE]
+        texts = []
+        for title, finding in marks[:MOST_TRAITS] if contrast.sizes[0] >= SMALLEST_DESCRIBED else []:
+            attribute = attributes(run, "users")[title]
+            known = attribute.mask(attribute.labels)
+            trait = _Given(groups.column(title), segment_of_user == segment, attribute.mask([finding.label]), known)
+            if _singles_out(trait, given):
+                texts.append(f"More often {groups.phrase(title, finding.label)}")
+            else:
+                texts.append(contrasts.trait(title, finding))
+                given.append(trait)
+        told.append(texts)
+    return told
 
 
-def _trait(title: str, finding: Finding) -> str:
-    """With its shares only if they count no handful of people, with the label or without it, on either side."""
-    cells = np.r_[finding.counts, np.subtract(finding.totals, finding.counts)]
-    if ((cells == 0) | (cells >= FEWEST_PEOPLE)).all():
-        return contrasts.trait(title, finding)
-    return f"More often {groups.phrase(title, finding.label)}"
+def _singles_out(trait: _Given, given: list[_Given]) -> bool:
+    """
+    Whether its shares could count a few people, alone or by sums and differences with the shares that are `given`.
+
+    Shares combine where they are of one column, or where one label lies within another, as a town does in a country.
+    All that they can count is made of the parts into which their segments and labels cut the users.
+    """
+
+    def is_nested(other: _Given) -> bool:
+        return not (trait.labelled & ~other.labelled).any() or not (other.labelled & ~trait.labelled).any()
+
+    related = [trait, *(other for other in given if other.column == trait.column or is_nested(other))]
+    cuts = np.array([mask for each in related for mask in (each.members, each.labelled, each.known)])
+    return bool(is_few(pd.DataFrame(cuts.T).value_counts()).any())
 
 
 def _shared(run: Run, members: np.ndarray, phrase: str) -> bool:

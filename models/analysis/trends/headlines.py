@@ -2,11 +2,15 @@
 
 import pandas as pd
 
+from data.history.calendar import Period
 from data.store.runs import Run
 from data.words import count, percent, words_for
 from models.analysis import periods, sales
-from models.analysis.periods import Period
-from models.analysis.trends import changes, trends
+from models.analysis.trends import growth, trends
+from models.analysis.trends.growth import Growth
+from models.training.stored import stored_segments
+
+SLIGHT = 0.03  # a smaller change that chance explains is "about the same"
 
 
 def sentences(run: Run, table: pd.DataFrame) -> list[str]:
@@ -14,49 +18,91 @@ def sentences(run: Run, table: pd.DataFrame) -> list[str]:
     From `trends.table` at the usual grain, or as much of it as may be shared. Only whole periods are spoken of, so
     there are none without two of those.
     """
-    whole = [each for each in periods.covered(run, periods.usual_grain(run)) if not each.partial][-2:]
-    everyone = table[table["kind"] == "everyone"].dropna(subset="active").set_index("period")
-    if len(whole) < 2 or not all(each.key in everyone.index for each in whole):
+    whole = periods.whole(run, periods.usual_grain(run))[-2:]
+    if len(whole) < 2 or not (business := _business(run, table, *whole)):
         return []
-    before, now = (everyone.loc[each.key].dropna() for each in whole)
-    return [_business(run, *whole, before=before, now=now), _turnover(run, now), _segments(run, table, *whole)]
+    return list(filter(None, [business, _turnover(run, table, whole[1]), _segments(run, table, *whole)]))
 
 
-def _business(run: Run, earlier: Period, last: Period, *, before: pd.Series, now: pd.Series) -> str:
-    words, when = words_for(run.dataset.kind), last.name.replace("Week", "the week")
-    users, than = count(int(now["active"]), words.user), earlier.name.replace("Week", "the week")
-    did = f"placed {count(int(now['orders']), 'order')}" if run.ratings.events else "were active"
+def _figures(table: pd.DataFrame, kind: str, period: Period) -> pd.Series:
+    """Those that are known of everyone, or of the guests."""
+    rows = table[(table["kind"] == kind) & (table["period"] == period.key)]
+    return rows.iloc[0].dropna() if len(rows) else pd.Series()
+
+
+def _business(run: Run, table: pd.DataFrame, earlier: Period, last: Period) -> str:
+    before, now = _figures(table, "everyone", earlier), _figures(table, "everyone", last)
     if "revenue" in now and before.get("revenue", 0) > 0:
-        change = _change(before["revenue"], now["revenue"])
-        return f"In {when}, {users} {did} and spent {sales.money(run, float(now['revenue']))}, {change} in {than}."
-    return f"In {when}, {users} {did}; their number was {_change(before['active'], now['active'])} in {than}."
+        change = _against(growth.of_shop(run, earlier, last, "revenue"), earlier)
+        return f"Revenue in {_spoken(last)} was {sales.money(run, float(now['revenue']))}, {change}."
+    if "active" not in now or "active" not in before:
+        return ""
+    users = count(int(now["active"]), words_for(run.dataset.kind).user)
+    change = _against(growth.of_shop(run, earlier, last, "active"), earlier, less="fewer", daily=False)
+    return f"In {_spoken(last)}, {users} were active, {change}."
 
 
-def _turnover(run: Run, now: pd.Series) -> str:
-    new = f"{int(now['new']):,} of them were new" if "new" in now else "Few of them were new"
-    if "lapsed" not in now:
-        return f"{new}, as far as so short a history can tell."
-    if not now["lapsed"]:
-        return f"{new}, and nobody lapsed."
-    return f"{new}, while {int(now['lapsed']):,} lapsed after {trends.lapse_days(run)} days away."
+def _against(grown: Growth, earlier: Period, *, less: str = "less", daily: bool = True) -> str:
+    """Such as "37% more than in Oct 2011". `daily` says that the measure adds up over days, as money does."""
+    change, when = grown.change or 0, f"in {_spoken(earlier)}"
+
+    def by(share: float) -> str:
+        return f"{percent(abs(share))} {'more' if share > 0 else less}"
+
+    if abs(change) < 0.005 or (abs(change) < SLIGHT and not grown.direction):
+        return f"about the same as {when}"
+    if not grown.direction_in_total:
+        return f"{by(change)} than {when}, which is within chance"
+    days = f"{grown.days[1]} trading days against {grown.days[0]}"
+    if not grown.direction_in_matched_days:
+        reason = days if grown.days[0] != grown.days[1] else "allowing for its weekdays"
+        return f"like for like the same as {when} ({reason})"
+    if grown.days[0] == grown.days[1]:
+        return f"{by(change)} than {when}"
+    if daily and grown.daily_change is not None:
+        return f"{by(change)} than {when}, which is {by(grown.daily_change)} a day ({days})"
+    return f"{by(change)} than {when} ({days})"
+
+
+def _turnover(run: Run, table: pd.DataFrame, last: Period) -> str:
+    now, guests = _figures(table, "everyone", last), _figures(table, "guests", last)
+    words = words_for(run.dataset.kind)
+    told = []
+    if "active" in now and ("revenue" in now or (run.ratings.events and "orders" in now)):
+        orders = int(now.get("orders", 0) - guests.get("orders", 0))
+        did = f"placed {count(orders, 'order')}" if run.ratings.events and "orders" in now else "were active"
+        by_guests = f", and guests placed {int(guests['orders']):,} more" if guests.get("orders") else ""
+        if by_guests and "revenue" in guests:
+            by_guests += f", for {sales.money(run, float(guests['revenue']))}"
+        told.append(f"{count(int(now['active']), words.user)} {did}{by_guests}.")
+    changes = [f"{int(now['new']):,} of the {words.users} were new"] if "new" in now else []
+    if "lapsed" in now:
+        away = f"{int(now['lapsed']):,} lapsed after {trends.lapse_days(run)} days away"
+        changes.append(away if now["lapsed"] else "nobody lapsed")
+    if changes:
+        sentence = ", and ".join(changes)
+        told.append(f"{sentence[0].upper()}{sentence[1:]}.")
+    return " ".join(told)
 
 
 def _segments(run: Run, table: pd.DataFrame, earlier: Period, last: Period) -> str:
-    shown = table[(table["kind"] == "segment") & table["period"].isin([earlier.key, last.key])].dropna(subset="active")
-    names = shown.groupby("id")["group"].agg(["first", "size"]).query("size == 2")["first"].rename(index=int)
-    found = changes.of_segments(run, periods.Comparison(earlier, last)).loc[names.index].assign(name=names)
-    real = found[found["change"] != 0].assign(gap=lambda each: each["after"] - each["before"]).sort_values("gap")
+    both_periods = table[(table["kind"] == "segment") & table["period"].isin([earlier.key, last.key])]
+    known = both_periods.dropna(subset="active").groupby("id").filter(lambda rows: len(rows) == 2)
+    names = dict(zip(known["id"].astype(int), known["group"], strict=True))
+    grown = growth.of_groups(run, earlier, last, "active", stored_segments(run).users)
     users = words_for(run.dataset.kind).users
-    told = [
-        f"{row['name']} {verb} most, from {row['before']:,} to {row['after']:,} active {users}"
-        for verb, side in (("grew", real[real["gap"] > 0][-1:]), ("shrank", real[real["gap"] < 0][:1]))
-        for _, row in side.iterrows()
-    ]
-    return f"{'; '.join(told)}." if told else "No segment grew or shrank by more than chance."
+    told = []
+    for direction, verb in ((1, "grew"), (-1, "shrank")):
+        if moved := [segment for segment in names if grown[segment].direction == direction]:
+            most = max(moved, key=lambda segment: abs(grown[segment].after - grown[segment].before))
+            before, after = grown[most].before, grown[most].after
+            told.append(f"{names[most]} {verb} most, from {before:,.0f} to {after:,.0f} active {users}")
+    if told:
+        return f"{'; '.join(told)}."
+    if any(each.direction for each in grown):  # one that may not be shared
+        return ""
+    return "Like for like, no segment grew or shrank by more than chance."
 
 
-def _change(before: float, now: float) -> str:
-    share = now / before - 1 if before else 0
-    return (
-        "about the same as" if abs(share) < 0.005 else f"{percent(abs(share))} {'more' if share > 0 else 'less'} than"
-    )
+def _spoken(period: Period) -> str:
+    return period.name.replace("Week", "the week")

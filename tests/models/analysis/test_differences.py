@@ -3,6 +3,7 @@ import pandas as pd
 
 from models.analysis import sales
 from models.analysis.groups import contrasts, differences
+from models.analysis.groups.groups import Filters
 from tests import handmade
 
 
@@ -12,8 +13,8 @@ def anything(contrast):
 
 def test_regions_do_not_differ_in_taste_but_genders_do(run):
     for region in run.dataset.users["Region"].cat.categories:
-        assert not anything(contrasts.compare(run, {"filters": {"Region": [region]}}))
-    women = contrasts.compare(run, {"filters": {"Gender": ["Female"]}}, {"filters": {"Gender": ["Male"]}})
+        assert not anything(contrasts.compare(run, Filters(filters={"Region": [region]})))
+    women = contrasts.compare(run, Filters(filters={"Gender": ["Female"]}), Filters(filters={"Gender": ["Male"]}))
     assert {"Skincare", "Bath"} <= {each.label for each in women.kinds if each.more}
     assert {"Tools", "Motoring"} <= {each.label for each in women.kinds if not each.more}
     assert "Gender" not in women.traits
@@ -59,7 +60,7 @@ def test_missing_values_are_not_a_difference(tmp_path):
 
 def test_a_group_within_another_meets_the_rest_of_it(run):
     women = {"Gender": ["Female"]}
-    contrast = contrasts.compare(run, {"filters": women | {"Age": ["18–24"]}}, {"filters": women})
+    contrast = contrasts.compare(run, Filters(filters=women | {"Age": ["18–24"]}), Filters(filters=women))
     young, everyone = contrast.sizes
     assert contrast.shared == young
     assert contrast.traits["Region"][0].totals == (young, everyone - young)

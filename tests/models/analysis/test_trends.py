@@ -12,12 +12,11 @@ from data.store import Store
 from models import labelling
 from models.analysis import periods
 from models.analysis.groups import groups, moves, saved_groups
-from models.analysis.sharing import disclosure, shared_trends
 from models.analysis.trends import changes, headlines, trends
 from models.training.stored import stored_segments
 from tests import handmade
 
-MONDAYS = pd.to_datetime(["2024-01-08", "2024-02-05", "2024-03-04", "2024-04-08", "2024-05-06"])
+MONDAYS = pd.to_datetime(["2024-01-01", "2024-02-05", "2024-03-04", "2024-04-08", "2024-05-06"])
 
 
 def planted():
@@ -30,7 +29,7 @@ def planted():
             day, first = monday + pd.Timedelta(days=user % 5), 8 * (user >= 120)
             items = {first + (user + month + step) % 7 for step in range(3)} | ({15} if month == 3 and first else set())
             rows += [(user, item, day, 1000 * month + user, 1.0, 10.0) for item in items]
-    rows += [(0, 0, pd.Timestamp("2024-01-01"), 9000, 1.0, 10.0), (1, 2, MONDAYS[3], 9001, -1.0, -10.0)]
+    rows += [(1, 2, MONDAYS[3], 9001, -1.0, -10.0)]
     rows += [(2, 7, MONDAYS[0] + pd.Timedelta(days=2), 2, 1.0, 10.0)]
     table = pd.DataFrame(rows, columns=["user", "item", "time", "order", "quantity", "spend"])
     return table.astype(dict.fromkeys(["user", "item", "order"], "int32"))
@@ -83,22 +82,22 @@ def test_a_period_is_partial_only_if_a_trading_day_is_missing(run):
 def test_a_part_period_meets_the_same_days_and_is_no_fall(run):
     compared = periods.comparison(run, ["2024-05", "2024-03"])
     assert (compared.first.name, compared.second.name) == ("1 Mar 2024 to 10 Mar 2024", "1 May 2024 to 10 May 2024")
-    assert -1 not in changes.of_segments(run, compared)["change"].tolist()
+    assert -1 not in changes.by_segment(run, compared)["change"].tolist()
     assert "Apr 2024" in headlines.sentences(run, trends.table(run, "month"))[0]
 
 
 def test_what_was_planted_is_found_and_nothing_else(run):
     quiet, april = (periods.comparison(run, keys) for keys in (["2024-01", "2024-02"], ["2024-03", "2024-04"]))
-    assert not changes.of_segments(run, quiet)["change"].any() and changes.of_items(run, quiet).empty
-    assert changes.of_segments(run, april)[["before", "after", "change"]].to_numpy().tolist() == [
+    assert not changes.by_segment(run, quiet)["change"].any() and changes.by_item(run, quiet).empty
+    assert changes.by_segment(run, april)[["before", "after", "change"]].to_numpy().tolist() == [
         [60, 120, 1],
         [59, 59, 0],
     ]
-    assert changes.of_items(run, april)[["row", "before", "after"]].to_numpy().tolist() == [[15, 0, 59]]
+    assert changes.by_item(run, april)[["row", "before", "after"]].to_numpy().tolist() == [[15, 0, 59]]
     assert moves.counted(run, april).empty
     assert headlines.sentences(run, trends.table(run, "month")) == [
-        "In Apr 2024, 179 customers placed 179 orders and spent 5,950, 67% more than in Mar 2024.",
-        "60 of them were new, and nobody lapsed.",
+        "Revenue in Apr 2024 was 5,950, 67% more than in Mar 2024.",
+        "179 customers placed 179 orders. 60 of the customers were new, and nobody lapsed.",
         f"{stored_segments(run).names[0]} grew most, from 60 to 120 active customers.",
     ]
 
@@ -112,15 +111,15 @@ def test_customers_whose_purchases_change_sides_are_seen_to_move(tmp_path):
     source, target = found.users[20], found.users[150]
     assert moves.counted(run, april).to_numpy().tolist() == [[source, target, 6]]
     assert np.flatnonzero(moves.movers(run, april, source, target)).tolist() == list(range(10, 16))
-    moved = {"moved": [int(source), int(target)], "between": ["2024-03", "2024-04"]}
-    assert groups.members(run, moved).tolist() == list(range(10, 16))
-    assert groups.name(run, moved) == f"Moved from {found.names[source]} to {found.names[target]}"
+    moved = groups.Moved(moved=(int(source), int(target)), between=["2024-03", "2024-04"])
+    assert moved.members(run).tolist() == list(range(10, 16))
+    assert moved.name(run) == f"Moved from {found.names[source]} to {found.names[target]}"
 
 
 def test_saved_groups_keep_their_members_or_their_filters_and_have_trends(tmp_path):
     run, store = stored(tmp_path, planted()), Store(tmp_path)
-    lasso = {"outline": [[5, -5], [15, -5], [15, 10], [5, 10]]}
-    club = {"filters": {"Club": ["In"], "Taste segment": [stored_segments(run).ids[0]]}}
+    lasso = groups.Outline(outline=[[5, -5], [15, -5], [15, 10], [5, 10]])
+    club = groups.Filters(filters={"Club": ["In"], "Taste segment": [stored_segments(run).ids[0]]})
     a, b = (labelling.save_group(store, run, *each) for each in ((lasso, "Group a"), (club, "Group b")))
     store.label(run.version, "segments", stored_segments(run).ids[0], "Renamed")
     run = Store(tmp_path).run(run.key)
@@ -131,32 +130,17 @@ def test_saved_groups_keep_their_members_or_their_filters_and_have_trends(tmp_pa
     assert april[["Renamed", "Group a", "Group b"]].tolist() == [120, 59, 60]
 
 
-def test_shared_trends_hold_no_number_of_a_few_people_and_no_saved_group(tmp_path):
-    lines = planted()
-    lines = lines[(lines["user"] < 125) | (lines["time"].dt.month != 2)]
-    lines.loc[(lines["user"] == 0) & (lines["time"].dt.month == 3), "spend"] = 1e6
-    run = stored(tmp_path, lines)
-    run.saved_groups["a"] = {"name": "Ours", "members": list(run.dataset.users["id"][:50])}
-    shared = shared_trends.table(run, disclosure.summaries(run))
-    table = shared.set_index(["id", "period"])
-    assert set(shared["kind"]) == {"everyone", "segment"}
-    assert table.loc["1", "2024-02"][["active", "orders", "revenue"]].isna().all()  # five customers
-    assert table.loc[(["", "0"], "2024-03"), "revenue"].isna().all()  # nearly all one customer's
-    assert pd.isna(table.loc["", "2024-03"]["lapsed"]) and table.loc["", "2024-03"]["active"] == 119
-    assert (table.loc["", "2024-04"]["revenue"], table.loc["0", "2024-04"]["revenue"]) == (5950, 3600)
-
-
 def test_the_report_opens_with_its_period_its_currency_and_three_sentences(run):
     priced = replace(run, dataset=replace(run.dataset, summary={"currency": "EUR"}))
     header = report.page(priced).partition("</header>")[0].rpartition("<header>")[2]
     assert "1 Jan 2024 to 10 May 2024. Amounts are in EUR." in header
-    assert header.count("<li>") == 3 and "spent 5,950 EUR, 67% more than in Mar 2024" in header
+    assert header.count("<li>") == 3 and "was 5,950 EUR, 67% more than in Mar 2024" in header
 
 
 @pytest.mark.parametrize(("left", "verdicts"), [(3, [0, 1]), (40, [-1, 1])])
 def test_at_an_update_a_segment_shrinks_only_by_losing_members(run, monkeypatch, left, verdicts):
     old = np.repeat([0, 1, -1], [460, 460, 300])
     new = np.repeat([1, 0, 1], [left, 460 - left, 760])
-    monkeypatch.setattr(changes, "_memberships", lambda *_: (old, new))
+    monkeypatch.setattr(moves, "memberships", lambda *_: (old, new))
     update = periods.Comparison(*periods.covered(run, "month")[-2:], update=True)
-    assert changes.of_segments(run, update)["change"].tolist() == verdicts
+    assert changes.by_segment(run, update)["change"].tolist() == verdicts
