@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from data.samples import demo
 from models.analysis.groups import contrasts
-from models.core import catalogue, factors, likeness
+from models.core import catalogue, likeness
 from models.segments import mixture, terms
 from models.training.stored import assign_segments, stored_segments
 from tests import handmade
@@ -171,11 +171,12 @@ def test_segments_come_back_with_another_seed_and_a_twentieth_of_the_pairs_dropp
     assert not any(stored_segments(run).loose)
 
 
-def test_a_mere_slice_of_one_smooth_range_of_tastes_is_loose():
-    rng = np.random.default_rng(0)
-    users, items = (factors.unit(rng.normal(size=(count, 9))) for count in (1500, 300))
-    likes = users @ items.T + 0.1 * rng.normal(size=(1500, 300)) > 0.6
-    assert mixture.fit(handmade.dataset(likes).ratings(), mixture.MixtureConfig(), seed=0).loose.any()
+def test_segments_that_lump_unrelated_small_groups_are_loose_and_the_large_ones_are_not():
+    island = np.repeat(np.arange(42), [300, 300, *[20] * 40])
+    likes = (island[:, None] == np.arange(42).repeat(10)) & (np.random.default_rng(0).random((len(island), 420)) < 0.7)
+    found = mixture.fit(handmade.dataset(likes).ratings(), mixture.MixtureConfig(), seed=0)
+    assert not found.loose[found.segment[[0, 300]]].any()
+    assert found.loose.sum() >= 3
 
 
 def test_any_likes_are_assigned_by_the_stored_tastes(tmp_path):
