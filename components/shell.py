@@ -18,6 +18,7 @@ from components.widgets import theme
 from components.widgets.controls import bind
 from data.errors import StoreError
 from data.words import count, words_for
+from models.analysis import sales
 from server.services import Services
 
 
@@ -56,8 +57,7 @@ def _dataset(services: Services, key: str | None) -> list[Any]:
     except StoreError:
         return []
     words = words_for(dataset.kind)
-    pairs = count(len(dataset.pairs), "rating" if dataset.kind == "ratings" else words.pair)
-    sizes = [count(len(dataset.users), words.user), count(len(dataset.items), words.item), pairs]
+    sizes = [count(len(dataset.users), words.user), count(len(dataset.items), words.item), sales.volume(run)]
     badge = dmc.Badge("Generated data", variant="light", color="gray", flex="none") if dataset.generated else None
     return [theme.setter(name, "dataset-name", view="data"), badge, html.Span(" · ".join(sizes), className="sizes")]
 

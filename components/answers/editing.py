@@ -12,6 +12,7 @@ from components.training import CHANGED
 from components.widgets import theme
 from data.store.runs import Run
 from models import labelling
+from models.analysis.groups import saved_groups
 from models.analysis.groups.groups import Group, GroupSelection, Saved, Segment
 from models.training.stored import stored_segments
 from server.services import Services
@@ -77,7 +78,7 @@ def _effect(run: Run, group: Group) -> str:
         return "Everyone sees it, also in reports. Leave it empty to restore the given name."
     if isinstance(group, Saved):
         return "Everyone sees it."
-    if group.as_filters(run):
+    if saved_groups.definition(run, group.as_filters(run))["filters"]:
         return "Whoever passes these filters is in it, also after an update."
     return "It keeps these members."
 

@@ -19,7 +19,6 @@ from models.analysis.customers import forecast_status, offers
 from models.analysis.groups import contrasts, differences
 from models.analysis.groups.contrasts import Contrast
 from models.analysis.groups.groups import Group, GroupSelection, Outline, Overdue, Saved, Segment
-from models.training.stored import stored_segments
 
 OFFERS = 5
 HOW = (
@@ -35,7 +34,7 @@ def panel(run: Run, selection: GroupSelection, view: Viewing) -> list[Component]
     contrast, names = contrasts.compare(run, group, versus), selection.names(run)
     head = [
         pieces.title(selection.title(run)),
-        *([] if versus else _sentence(run, group)),
+        *([theme.note(group.description(run))] if group.description(run) and not versus else []),
         *([editing.form(run, group)] if view.edit and not versus and group.exists(run) else []),
         *_fields(run, selection),
     ]
@@ -86,14 +85,6 @@ def sheet(run: Run, selection: GroupSelection) -> list[Component]:
     who = html.Div([_sides(run, contrast, names), *pieces.scope(run), *verdict, *_who(contrast, colours, 10)])
     top = [pieces.key(*names, colours), tables.buttons("differences", "Export differences")]
     return [html.Div(top, className="actions"), html.Div([who, *tastes], className="columns")]
-
-
-def _sentence(run: Run, group: Group) -> list[Component]:
-    """What sets a segment apart."""
-    if not (isinstance(group, Segment) and group.exists(run)):
-        return []
-    sentence = stored_segments(run).sentences[group.segment]
-    return [theme.note(sentence)] if sentence else []
 
 
 def _fields(run: Run, selection: GroupSelection) -> list[Component]:

@@ -11,20 +11,15 @@ from components.figures import style
 from components.widgets import tables, theme
 from data.store.runs import Run
 from data.words import count, day, percent, words_for
-from models.analysis import sales
+from models.analysis import periods, sales
 from models.analysis.customers import forecast_status
 from models.analysis.groups import differences
 from models.analysis.items import baskets, histories, similar
 from models.analysis.marketing import campaign_spec
 from models.analysis.periods import Period
 from models.analysis.selection import ItemSelection
-from models.analysis.trends import period_activity
 from models.core.attributes import attributes
-from models.core.cache import per_run
-from models.tables import page_tables
-from models.training.stored import stored_segments
 
-STEPS = 10  # the most bars in the chart of ratings
 TOGETHER = 8
 LIFT = "How many times as often it is in those as in all. What chance would explain is left out."
 
@@ -40,7 +35,7 @@ def panel(run: Run, selection: ItemSelection, view: Viewing) -> list[Component]:
         facts.append("no longer sells")
     if items["id"].iat[row] != items["name"].iat[row]:
         facts.append(f"id\u00a0{items['id'].iat[row]}")
-    return [pieces.title(selection.name(run)), theme.note(" · ".join(facts))]
+    return [pieces.title(selection.title(run)), theme.note(" · ".join(facts))]
 
 
 def lights(run: Run, selection: ItemSelection, view: Viewing) -> Lighting:
@@ -58,7 +53,7 @@ ANSWER = Answer(panel, lights)
 
 def sections(run: Run, item: int) -> list[Component]:
     fans = histories.row_of(run.ratings.fans, item)
-    return [*_record(run, item, len(fans)), _audience(run, item), _fans(run, fans)]
+    return [*_record(run, item, len(fans)), _audience(run, item), _fans(run, item, fans)]
 
 
 def _record(run: Run, item: int, fans: int) -> list[Component]:
@@ -72,13 +67,12 @@ def _record(run: Run, item: int, fans: int) -> list[Component]:
     if sold.revenue is not None:
         found["revenue"] = sales.money(run, sold.revenue)
     if sold.last is not None:
-        found[page_tables.last_label(run)] = day(sold.last)
-    return [pieces.metrics(found), *pieces.scope(run), *([] if run.ratings.events else [_chart(run, values)])]
+        found[sales.last_label(run)] = day(sold.last)
+    return [pieces.metrics(found), *pieces.scope(run, item), *([] if run.ratings.events else [_chart(run, item)])]
 
 
-def _chart(run: Run, values: np.ndarray) -> Component:
-    steps = _steps(run)
-    counts = np.bincount(np.searchsorted(steps, values, "right") - 1, minlength=len(steps))
+def _chart(run: Run, item: int) -> Component:
+    counts = histories.rating_counts(run, item)
     columns = [
         html.Span(
             f"{step:.3g}",
@@ -86,21 +80,12 @@ def _chart(run: Run, values: np.ndarray) -> Component:
             style={"--height": round(given / counts.max(), 3)},
             **pieces.data(count=f"{given:,}"),
         )
-        for step, given in zip(steps, counts, strict=True)
+        for step, given in zip(counts.index, counts, strict=True)
     ]
     return html.Div(columns, className="ratings", title="How many users gave each rating")
 
 
-@per_run
-def _steps(run: Run) -> np.ndarray:
-    """Where each bar of the chart begins."""
-    given = np.sort(np.unique_values(run.ratings.value))
-    return (
-        given if len(given) <= STEPS + 1 else np.linspace(given[0], given[-1], STEPS, endpoint=False, dtype=given.dtype)
-    )
-
-
-def _fans(run: Run, fans: np.ndarray) -> Component:
+def _fans(run: Run, item: int, fans: np.ndarray) -> Component:
     words = words_for(run.dataset.kind)
     heading = findings.heading(f"Who its {words.fans} are")
     if len(fans) < differences.FEWEST:
@@ -114,22 +99,15 @@ def _fans(run: Run, fans: np.ndarray) -> Component:
         *([pieces.key(f"{len(fans):,} {words.fans}", "Everyone else", AGAINST_REST)] if traits else []),
         *findings.traits(traits, AGAINST_REST, 4),
         html.H5(f"Share of each segment who {words.liked} it"),
-        _by_segment(run, fans),
+        _by_segment(run, item),
         tables.buttons("fans", f"Export {words.fans}"),
     )
 
 
-def _by_segment(run: Run, fans: np.ndarray) -> Component:
-    found = stored_segments(run)
-    counts = np.bincount(found.users[fans], minlength=len(found.names))
-    shares = counts / found.sizes
-    return pieces.rows(
-        [
-            pieces.row(pieces.segment_link(run, at), f"{percent(shares[at])} ({counts[at]:,})")
-            for at in np.argsort(-shares, kind="stable")[:3]
-            if counts[at]
-        ]
-    )
+def _by_segment(run: Run, item: int) -> Component:
+    keenest = histories.fans_by_segment(run, item)[:3].to_dict("records")
+    shares = {each["segment"]: f"{percent(each['share'])} ({each['fans']:,})" for each in keenest}
+    return pieces.rows([pieces.row(pieces.segment_link(run, segment), share) for segment, share in shares.items()])
 
 
 def _audience(run: Run, item: int) -> Component:
@@ -173,7 +151,7 @@ def _light_similar(run: Run, item: int, view: Viewing) -> Lighting:
 
 def _light_buyers_then(run: Run, item: int, period: Period) -> Lighting:
     key = f"{'Bought' if run.ratings.events else 'Rated'} it, {period.label}"
-    return Lighting([Light("users", period_activity.buyers_of(run, period, item), style.ACCENT, key)])
+    return Lighting([Light("users", periods.buyers_of(run, period, item), style.ACCENT, key)])
 
 
 def _light_basket(run: Run, item: int) -> Lighting:

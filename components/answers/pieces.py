@@ -12,13 +12,12 @@ from components.figures.colours import region_colours
 from components.figures.style import PALETTE
 from components.widgets import theme
 from data.store.runs import Run
-from data.words import day, percent, words_for
+from data.words import day, percent, percents, words_for
 from models.analysis import sales
 from models.analysis.groups.differences import Finding
 from models.analysis.groups.groups import GroupSelection, Segment
 from models.analysis.sales import Sales
 from models.analysis.selection import point
-from models.tables import page_tables
 from models.training.stored import stored_segments
 
 FURTHER = PALETTE[2]  # for points that are one step further from the selection
@@ -31,7 +30,7 @@ def selecting(group: Any, versus: Any = None) -> dict[str, Any]:  # SHIM
 def link(run: Run, kind: str, row: int) -> Component:
     """The name of a user or an item, which selects it."""
     selection = point("users" if kind == "user" else "items", row)
-    return theme.setter(selection.name(run), selection=selection, sheet=None)
+    return theme.setter(selection.title(run), selection=selection, sheet=None)
 
 
 def segment_link(run: Run, segment: int) -> Component:
@@ -65,21 +64,21 @@ def metrics(values: dict[str, str]) -> Component:
 
 def money(run: Run, sold: Sales, users: int) -> dict[str, str]:
     """The metrics of a group's sales, as far as the data has them."""
-    found = {}
+    words, found = words_for(run.dataset.kind), {}
     if sold.revenue is not None and users:
-        found["revenue" if sold.share is None else f"revenue, {percent(sold.share)} of all"] = sales.money(
-            run, sold.revenue
-        )
-        found[f"revenue per {words_for(run.dataset.kind).user}"] = sales.money(run, sold.revenue / users)
+        label = "revenue" if sold.share is None else f"revenue, {percent(sold.share)} of all {words.users}'"
+        found[label] = sales.money(run, sold.revenue)
+        found[f"revenue per {words.user}"] = sales.money(run, sold.revenue / users)
     if sold.last is not None:
-        found[f"median {page_tables.last_label(run)}"] = day(sold.last)
+        found[f"median {sales.last_label(run)}"] = day(sold.last)
     return found
 
 
-def scope(run: Run) -> list[Component]:
-    """The note that says what the sums of money cover, if there are any."""
+def scope(run: Run, item: int | None = None) -> list[Component]:
+    """The note that says what the sums of money cover, if there are any: the customers', or this item's."""
+    sentence = sales.scope(run, item)
     again = [" ", theme.setter("Open Data", view="data", sheet=None)] if run.dataset.lacks_history else []
-    return [theme.note([sales.scope(run), *again])] if sales.scope(run) else []
+    return [theme.note([sentence, *again])] if sentence else []
 
 
 def row(label: Any, value: str) -> Component:
@@ -103,8 +102,8 @@ def bars(
 
     def pair(finding: Finding, label: Any) -> Component:
         texts = [
-            f"{percent(share)} ({count:,})" if counted else percent(share)
-            for share, count in zip(finding.shares, finding.counts, strict=True)
+            f"{share} ({count:,})" if counted else share
+            for share, count in zip(percents(*finding.shares), finding.counts, strict=True)
         ]
         style = {"--first": round(finding.shares[0] / widest, 3), "--second": round(finding.shares[1] / widest, 3)}
         drawn = html.Span(className="pair", style=style, **data(first=texts[0], second=texts[1]))

@@ -22,8 +22,7 @@ from models.analysis import sales
 from models.analysis.customers import forecast_status, habits, offers
 from models.analysis.items import histories
 from models.analysis.selection import UserSelection
-from models.neighbours.lists import FEWEST_LIKES, Neighbours
-from models.tables import page_tables
+from models.neighbours.lists import FEWEST_LIKES
 from models.training.artifacts import USER_NEIGHBOURS
 from models.training.stored import stored_segments
 from server.services import Services
@@ -39,13 +38,12 @@ HOW = (
 
 def panel(run: Run, selection: UserSelection, view: Viewing) -> list[Component]:
     user, table, words = selection.row, run.dataset.users, words_for(run.dataset.kind)
-    name = table["name"].iat[user]
     similar = [
         html.Div(id="similar-users"),
         html.Button(f"Find similar {words.users}", id="find-similar", className="link", hidden=True),
     ]
     return [
-        pieces.title(f"{words.user.capitalize()} {name}" if name == table["id"].iat[user] else name),
+        pieces.title(selection.title(run)),
         html.P(
             [pieces.segment_link(run, stored_segments(run).users[user]), _facts(table.iloc[user])],
             className="about",
@@ -134,7 +132,7 @@ def _metrics(run: Run, user: int) -> Component:
     if sold.revenue is not None:
         found["revenue"] = sales.money(run, sold.revenue)
     if sold.last is not None:
-        found[page_tables.last_label(run)] = day(sold.last)
+        found[sales.last_label(run)] = day(sold.last)
     return pieces.metrics(found | _habits(run, user))
 
 
@@ -181,13 +179,11 @@ def _likes(run: Run, user: int) -> list[Component]:
 
 
 def _similar(run: Run, user: int) -> Component:
-    others = Neighbours.from_artifact(run.read(USER_NEIGHBOURS)).listed(user)[0][:SIMILAR]
-    words = words_for(run.dataset.kind)
-    if not len(others):
+    others, words = histories.similar_users(run, user, SIMILAR), words_for(run.dataset.kind)
+    if others.empty:
         return theme.note(f"It takes {FEWEST_LIKES} {words.pairs} or more to tell who is similar.")
-    liked = histories.row_of(run.ratings.likes, user)
-    shared = run.ratings.likes[others][:, liked].sum(1)
-    pairs = zip(others, shared.astype(int), strict=True)
-    return pieces.rows(
-        [pieces.row(pieces.link(run, "user", row), f"{count(n, words.item)} in common") for row, n in pairs]
-    )
+    entries = [
+        pieces.row(pieces.link(run, "user", row), f"{count(shared, words.item)} in common")
+        for row, shared in zip(others["user"], others["shared"], strict=True)
+    ]
+    return pieces.rows(entries)

@@ -3,24 +3,19 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Dash, Input, Output, State, html
+from dash import Dash, Input, Output, html
 from dash.development.base_component import Component
 
 from components.answers import view as answers
+from components.explore import search
 from components.figures import colours
 from components.state import ids
-from components.widgets import theme, wording
+from components.widgets import wording
 from components.widgets.controls import bind, select
 from components.widgets.plots import export_buttons
-from data.history.dataset import SIDES, Side
-from data.store.runs import Run
-from data.words import count, words_for
-from models.analysis.items.search import search
-from models.analysis.selection import point
-from models.core.attributes import evidence
+from data.history.dataset import SIDES
 from server.services import Services
 
-FOUND: dict[Side, int] = {"items": 8, "users": 4}
 OTHER_SIDES = "['users', 'items'].filter(side => !value.includes(side))"
 
 
@@ -28,18 +23,10 @@ def layout() -> Component:
     chips = [
         dmc.Chip(wording.text(f"{{{side.capitalize()}}}"), value=side, variant="light", radius="md") for side in SIDES
     ]
+    unsold = dmc.Chip("Unsold", id="draw-unsold", checked=False, variant="light", radius="md")
     menu = [dmc.MenuTarget(dmc.Button("More", id="more", variant="default")), dmc.MenuDropdown(answers.actions())]
     controls = [
-        _select(
-            "search",
-            "Search names, ids",
-            searchable=True,
-            filter={"function": "unfiltered"},
-            leftSection=html.Span(className="icon search"),
-            rightSection=html.Span(),
-            maxDropdownHeight=480,
-            comboboxProps={"width": 440, "position": "bottom-start", "shadow": "md"},
-        ),
+        html.Div(search.layout(), className="search"),
         _select(
             "colour-by",
             "Colour by",
@@ -52,6 +39,7 @@ def layout() -> Component:
         _select("highlight-one", "Highlight one", searchable=True, clearable=True, limit=100),
         html.Div(className="spacer"),
         dmc.Group(dmc.ChipGroup(chips, id="sides", multiple=True, value=list(SIDES)), gap=6, wrap="nowrap"),
+        html.Div(unsold, id="unsold-choice", hidden=True),
         dmc.SegmentedControl(id="dimensions", data=["2D", "3D"], value="2D"),
         export_buttons(ids.MAP),
         dmc.Menu(menu, position="bottom-end", shadow="md", keepMounted=True),
@@ -59,41 +47,27 @@ def layout() -> Component:
     return html.Div(controls, id="toolbar")
 
 
-def matches(run: Run, query: str) -> list[dict[str, Any]]:
-    """The data of the search box."""
-    groups, words = [], words_for(run.dataset.kind)
-    for side, limit in FOUND.items():
-        names, likes = getattr(run.dataset, side)["name"], evidence(run, side)
-        noun = words.fan if side == "items" else words.pair
-        found = [
-            {"value": theme.as_json(point(side, row)), "label": f"{names.iat[row]} · {count(likes[row], noun)}"}
-            for row in search(run, side, query, limit)
-        ]
-        groups += [{"group": getattr(words, side).capitalize(), "items": found}] if found else []
-    return groups
-
-
 def register(app: Dash, services: Services) -> None:
     bind(app, "colour-by", ids.COLOUR, stored="value ?? 'regions'")
     bind(app, "highlight-one", ids.HIGHLIGHT)
     bind(app, "sides", ids.HIDDEN, shown=OTHER_SIDES, stored=f"value.length ? {OTHER_SIDES} : []")
+    bind(app, "draw-unsold", ids.UNSOLD, prop="checked")
     bind(app, "dimensions", ids.DIMS, shown="value + 'D'", stored="parseInt(value)")
-    app.clientside_callback(ClientsideFunction("explore", "found"), Input("search", "value"))
+    search.register(app, services)
 
     @app.callback(
-        Output("search", "data"),
-        Output("search", "nothingFoundMessage"),
-        Input("search", "searchValue"),
-        State(ids.READY, "data"),
+        Output("colour-by", "data"),
+        Output("unsold-choice", "hidden"),
+        Output("draw-unsold", "children"),
+        Input(ids.READY, "data"),
+        Input(ids.REVISION, "data"),
     )
-    def suggest(query: str | None, key: str | None) -> tuple[list[Any], str | None]:
-        if not (key and query and query.strip()):
-            return [], None
-        return matches(services.run(key), query), "Nothing has that name or id. Try fewer words."
-
-    @app.callback(Output("colour-by", "data"), Input(ids.READY, "data"), Input(ids.REVISION, "data"))
-    def offer_colours(key: str | None, _revision: str) -> list[Any]:
-        return colours.options(services.run(key)) if key else []
+    def offer_choices(key: str | None, _revision: str) -> tuple[list[Any], bool, str]:
+        if key is None:
+            return [], True, ""
+        run = services.run(key)
+        unsold = int((~run.dataset.sold).sum())
+        return colours.options(run), not unsold, f"{unsold:,} {'unsold' if run.ratings.events else 'unrated'}"
 
     @app.callback(
         Output("highlight-one", "data"),

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from data.history.dataset import Side
 from data.store.runs import Run
+from data.words import words_for
 
 Row = Annotated[int, Field(ge=0)]
 Number = Annotated[float, Field(gt=-1e12, lt=1e12)]
@@ -72,6 +73,13 @@ class PointSelection(Selection):
 
     def name(self, run: Run) -> str:
         return getattr(run.dataset, self.side)["name"].iat[self.row]
+
+    def title(self, run: Run) -> str:
+        """Its name, and where that is only an id that begins with a digit, what it is the id of: "User 196"."""
+        name, id = self.name(run), getattr(run.dataset, self.side)["id"].iat[self.row]
+        if name == id and name[:1].isdigit():
+            return f"{getattr(words_for(run.dataset.kind), self.kind).capitalize()} {name}"
+        return name
 
 
 class ItemSelection(PointSelection):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -22,6 +22,7 @@ ACTIVITY_TITLES = {
     "events": {"users": "Products bought", "items": "Number of buyers"},
 }
 ALWAYS_GROUPS = 50  # with more labels than this, and most of them used once, a column is an identifier
+NUMBER = r"(-?\d+(?:\.\d+)?)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,9 @@ class Attribute:
     """
     `member` is (labels, rows), 1 where the row has the label. A row has no label where its value is missing, and
     may have several where the attribute is a list. Labels are in their natural order if `ordered`, else largest first.
+
+    An attribute that was cut into bands keeps its `numbers` (rows,). A band's label states its range, so a label from
+    another version of the data, whose bands were cut elsewhere, still picks out the rows within that range.
     """
 
     title: str
@@ -36,17 +40,23 @@ class Attribute:
     member: sp.csr_array
     ordered: bool = False
     activity: bool = False  # derived from the ratings, so not a demographic
+    numbers: np.ndarray | None = None
 
     @cached_property
     def sizes(self) -> np.ndarray:
         return np.diff(self.member.indptr)
 
+    def knows(self, label: str) -> bool:
+        return label in self.labels or (self.numbers is not None and band_range(label) is not None)
+
     def rows(self, label: str) -> np.ndarray:
         """The rows with this label: none if there is no such label."""
-        if label not in self.labels:
-            return np.empty(0, np.int32)
-        place = self.labels.index(label)
-        return self.member.indices[self.member.indptr[place] : self.member.indptr[place + 1]]
+        if label in self.labels:
+            place = self.labels.index(label)
+            return self.member.indices[self.member.indptr[place] : self.member.indptr[place + 1]]
+        if self.numbers is not None and (limits := band_range(label)):
+            return np.flatnonzero((self.numbers >= limits[0]) & (self.numbers < limits[1]))
+        return np.empty(0, np.int32)
 
     def mask(self, labels: Iterable[str]) -> np.ndarray:
         """(rows,): true where the row has any of these labels."""
@@ -88,7 +98,22 @@ def current_title(run: Run, title: str) -> str:
 
 def banded(title: str, numbers: pd.Series, edges: Iterable[float] | None = None) -> Attribute:
     """Numbers that follow from the ratings, one for each row, cut at these edges or into bands of about equal size."""
-    return _grouped(title, _bands(numbers) if edges is None else _cut(numbers, edges), activity=True)
+    return replace(_from_numbers(title, numbers, edges), activity=True)
+
+
+def band_range(label: str) -> tuple[float, float] | None:
+    """The least number in the band of this label, and the least above it. None if it is no band's label."""
+    if found := re.fullmatch(f"Under {NUMBER}", label):
+        return -np.inf, float(found[1])
+    if found := re.fullmatch(f"{NUMBER} and over", label):
+        return float(found[1]), np.inf
+    if found := re.fullmatch(f"{NUMBER} to under {NUMBER}", label):
+        return float(found[1]), float(found[2])
+    if found := re.fullmatch(f"{NUMBER}–{NUMBER}", label):  # whole numbers, with both ends included
+        return float(found[1]), float(found[2]) + 1
+    if re.fullmatch(NUMBER, label):
+        return float(label), float(np.nextafter(float(label), np.inf))
+    return None
 
 
 def _title(column: str) -> str:
@@ -103,14 +128,14 @@ def _from_column(title: str, column: pd.Series) -> Iterator[Attribute]:
         if is_age and column.cat.ordered:
             yield from _halves_of_bands(title, column)
     elif pd.api.types.is_datetime64_any_dtype(column):
-        yield _grouped(title, _periods(column))
+        yield _from_dates(title, column)
     elif not pd.api.types.is_numeric_dtype(column):
         yield _grouped(title, column.explode().astype("category"), len(column))
     elif is_age and column.median() > AGE_EDGES[0]:
-        yield _grouped(title, _cut(np.floor(column), AGE_EDGES))
+        yield _from_numbers(title, np.floor(column), AGE_EDGES)
         yield _halves(title, column, MIDDLE_AGE)
     else:
-        yield _grouped(title, _bands(column))
+        yield _from_numbers(title, column)
 
 
 def _from_ratings(run: Run, side: Side) -> Iterator[Attribute]:
@@ -122,7 +147,7 @@ def _from_ratings(run: Run, side: Side) -> Iterator[Attribute]:
         yield banded("Mean rating", mean)
 
 
-def _grouped(title: str, values: pd.Series, rows: int | None = None, *, activity: bool = False) -> Attribute:
+def _grouped(title: str, values: pd.Series, rows: int | None = None) -> Attribute:
     """`values` is categorical and indexed by row, in which a row may repeat."""
     rows = len(values) if rows is None else rows
     values = values.dropna().cat.remove_unused_categories()
@@ -130,11 +155,16 @@ def _grouped(title: str, values: pd.Series, rows: int | None = None, *, activity
     places = (values.cat.codes.to_numpy(), values.index.to_numpy())
     member = sp.csr_array((np.ones(len(values), bool), places), (len(names), rows)).astype(np.int8)
     order = np.arange(len(names)) if ordered else np.argsort(-np.diff(member.indptr), kind="stable")
-    return Attribute(title, [str(name) for name in names[order]], member[order], ordered, activity)
+    return Attribute(title, [str(name) for name in names[order]], member[order], ordered)
+
+
+def _from_numbers(title: str, numbers: pd.Series, edges: Iterable[float] | None = None) -> Attribute:
+    bands = _bands(numbers) if edges is None else _cut(numbers, edges)
+    return replace(_grouped(title, bands), numbers=numbers.astype(float).to_numpy())
 
 
 def _halves(title: str, age: pd.Series, at: int) -> Attribute:
-    return _grouped(f"{title}, under and over {at}", _cut(age, [at]))
+    return _from_numbers(f"{title}, under and over {at}", age, [at])
 
 
 def _halves_of_bands(title: str, column: pd.Series) -> Iterator[Attribute]:
@@ -144,12 +174,12 @@ def _halves_of_bands(title: str, column: pd.Series) -> Iterator[Attribute]:
         yield _halves(title, starts.fillna(0).where(column.notna()), int(starts[starts >= MIDDLE_AGE].min()))
 
 
-def _periods(dates: pd.Series) -> pd.Series:
+def _from_dates(title: str, dates: pd.Series) -> Attribute:
     days = (dates.max() - dates.min()) / pd.Timedelta(days=1)
     if days > 3 * 365:
-        return _bands(dates.dt.year)
+        return _from_numbers(title, dates.dt.year)
     text = dates.dt.strftime("%Y-%m" if days > 31 else "%Y-%m-%d")
-    return text.astype("category").cat.as_ordered()
+    return _grouped(title, text.astype("category").cat.as_ordered())
 
 
 def _bands(numbers: pd.Series) -> pd.Series:

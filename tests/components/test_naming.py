@@ -19,6 +19,7 @@ from models.analysis import periods
 from models.analysis.groups import groups
 from models.analysis.groups.facets import SEGMENT
 from models.analysis.groups.groups import Filters
+from models.analysis.selection import ItemSelection
 from models.tables import page_tables
 from models.training import artifacts
 from models.training.stored import stored_map, stored_segments
@@ -85,10 +86,10 @@ def test_a_period_colours_counts_and_lights_those_who_were_active(shop_run):
     figure = map_figure(run, stored_map(run), period=march)
     assert legend(figure)[:2] == [f"Customers  {then['user'].nunique()}", f"Products  {then['item'].nunique()}"]
     first = selecting({"segment": 0})
-    assert period.line(run, march, first.to_json()).endswith("60 of 120 active · 60 orders · 1,800 net revenue")
+    assert period.line(run, march, first).endswith("60 of 120 active · 60 orders · 1,800 net revenue")
     assert marks(run, first, period=march)["groups"][0]["rows"] == list(range(60))
     buyers = then["user"][then["item"] == 9]
-    assert period.line(run, march, {"kind": "item", "row": 9}).startswith(f"{len(buyers)} customers bought")
+    assert period.line(run, march, ItemSelection(row=9)).startswith(f"{len(buyers)} customers bought")
 
 
 def test_an_older_version_says_so_and_its_view_is_found_by_id_in_the_newest(tmp_path):

@@ -28,7 +28,7 @@ def with_segment(run: Run) -> dict[str, Attribute]:
 
 
 def has_all(known: dict[str, Attribute], filters: dict[str, list[str]]) -> bool:
-    return all(title in known and set(labels) <= set(known[title].labels) for title, labels in filters.items())
+    return all(title in known and all(map(known[title].knows, labels)) for title, labels in filters.items())
 
 
 def passing(known: dict[str, Attribute], filters: dict[str, list[str]]) -> np.ndarray:

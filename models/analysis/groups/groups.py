@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
 from pydantic import Field, TypeAdapter
 
 from data.store.runs import Run
@@ -16,6 +15,7 @@ from models.analysis import periods
 from models.analysis.customers import habits
 from models.analysis.groups import facets, moves, saved_groups
 from models.analysis.groups.facets import SEGMENT
+from models.analysis.groups.saved_groups import SAVED
 from models.analysis.selection import Number, Row, Selection, Value, same_map
 from models.core.attributes import Attribute, current_title
 from models.core.cache import per_run
@@ -24,7 +24,6 @@ from models.training.stored import stored_map, stored_segments
 
 PeriodKeys = Annotated[list[str], Field(max_length=2)]
 
-SAVED = "Saved group"
 VAGUE = re.compile(r"(under |-)?\d.*|under -.*|true|false|other|none|unknown|high|medium", re.IGNORECASE)
 
 
@@ -40,6 +39,10 @@ class Group(Value):
 
     def members(self, run: Run) -> np.ndarray:
         return np.flatnonzero(self.mask(run))
+
+    def description(self, run: Run) -> str:
+        """What there is to say of it besides its name."""
+        return ""
 
     def as_filters(self, run: Run) -> dict[str, list[str]]:
         """The labels that define the group, by the title of their attribute. Empty if filters cannot express it."""
@@ -66,6 +69,9 @@ class Segment(Group):
 
     def name(self, run: Run) -> str:
         return stored_segments(run).names[self.segment] if self.exists(run) else "Unknown segment"
+
+    def description(self, run: Run) -> str:
+        return stored_segments(run).sentences[self.segment] if self.exists(run) else ""
 
     def as_filters(self, run: Run) -> dict[str, list[str]]:
         return {SEGMENT: [stored_segments(run).ids[self.segment]]} if self.exists(run) else {}
@@ -135,6 +141,14 @@ class Saved(Group):
     def name(self, run: Run) -> str:
         return spoken(run, SAVED, self.saved)
 
+    def description(self, run: Run) -> str:
+        filters = saved_groups.filters(run, self.saved)
+        if saved_groups.follows_filters(run, self.saved):
+            return f"Whoever passes these filters today. {Filters(filters=filters).name(run)}."
+        if filters:
+            return "Its filters do not apply to this map, so it has the members that it had when it was saved."
+        return "It has the members that it was saved with."
+
     def as_filters(self, run: Run) -> dict[str, list[str]]:
         return {SAVED: [self.saved]}
 
@@ -152,6 +166,10 @@ class Overdue(Group):
 
     def name(self, run: Run) -> str:
         return f"Overdue {words_for(run.dataset.kind).users}"
+
+    def exists(self, run: Run) -> bool:
+        """Only dated orders have a rhythm."""
+        return bool(run.ratings.events and run.dataset.period and run.dataset.has_history)
 
 
 class Moved(Group):
@@ -248,18 +266,12 @@ def title(run: Run, group: Any, versus: Any) -> str:
 
 def filterable(run: Run) -> dict[str, Attribute]:
     """The users' facets, with their segment and their saved groups, whose labels are ids."""
-    return ({SAVED: _by_saved(run)} if run.saved_groups else {}) | facets.with_segment(run)
+    return ({SAVED: saved_groups.as_attribute(run)} if run.saved_groups else {}) | facets.with_segment(run)
 
 
 @per_run
 def overdue(run: Run) -> pd.DataFrame:
     return habits.overdue(run)
-
-
-@per_run
-def _by_saved(run: Run) -> Attribute:
-    member = sp.csr_array(np.array([saved_groups.mask(run, id) for id in run.saved_groups]), dtype=np.int8)
-    return Attribute(SAVED, list(run.saved_groups), member)
 
 
 def spoken(run: Run, title: str, label: str) -> str:

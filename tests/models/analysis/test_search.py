@@ -46,3 +46,10 @@ def test_items_are_found_as_people_type_them(films, query, rows):
 def test_an_exact_id_comes_first_among_thousands_that_contain_it():
     crowd = tiny_run(likes=[(user, 0) for user in range(30_000)] + [(user, 1) for user in range(2, 30_000)])
     assert search(crowd, "users", "1", limit=3) == [1, 10, 11]
+
+
+@pytest.mark.parametrize("query", ["User 196", "user  196 ", "Customer 196"])
+def test_one_with_no_name_is_found_as_the_page_calls_it(query):
+    crowd = tiny_run(likes=[(user, 0) for user in range(2000)] + [(1960, 1)])
+    assert search(crowd, "users", query)[0] == 196
+    assert search(crowd, "items", query) == []
