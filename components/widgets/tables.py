@@ -1,38 +1,67 @@
-"""The buttons that save a table as CSV or Excel."""
+"""The buttons that save a table of the registry as CSV or Excel, and the one callback that serves them all."""
 
-from collections.abc import Callable
+import json
 from typing import Any
 
-import pandas as pd
-from dash import Dash, Input, Output, State, ctx, dcc, html
+from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
+from components.state import link
+from data.errors import NotFound
 from data.export.spreadsheets import FORMATS, file_name
+from models.tables.registry import ON_PAGE
+from server import faults
+from server.services import Services
 
-CHANGED = "The selection has changed. Select it again, then export."
+WANTED, FILE = "export-wanted", "export-file"  # outside every panel, so that a redraw loses no download
+
+
+def layout() -> list[Component]:
+    return [dcc.Store(WANTED), dcc.Download(FILE)]
 
 
 def buttons(name: str, label: str = "") -> Component:
-    """CSV and Excel buttons for the table that is registered under this name."""
+    """CSV and Excel buttons for the table that is declared under this name."""
     joined = html.Div([_button(name, kind, label) for kind in FORMATS], className="plot-export")
-    return html.Div([html.Span(label), joined, dcc.Download(id=f"{name}-file")], className="table-export")
+    return html.Div([html.Span(label), joined], className="table-export")
 
 
-def register(app: Dash, name: str, make: Callable[..., tuple[str, pd.DataFrame]], *states: State) -> None:
-    """Serves `buttons(name)`. `make` takes the values of `states`, and gives the file's title and its table."""
-    clicks = [Input(f"{name}-{kind}", "n_clicks") for kind in FORMATS]
+def saving(name: str, kind: str) -> dict[str, Any]:
+    """The properties that make any element save this table, in one of the `FORMATS`, when it is clicked."""
+    return {"data-set": json.dumps({WANTED: [name, kind]})}
 
-    @app.callback(Output(f"{name}-file", "data"), clicks, list(states))
-    def download(*values: Any) -> Any:
-        if not any(values[: len(clicks)]):
+
+def serve(app: Dash, services: Services) -> None:
+    """A table is made from the fields of the address as they are at the click, and so from what is on the screen."""
+
+    @app.callback(
+        Output(FILE, "data"),
+        Input(WANTED, "data"),
+        [State(name, "data") for name in link.RULES],
+    )
+    def download(wanted: list[str] | None, *stores: Any) -> Any:
+        view = link.from_stores(*stores)
+        if not (wanted and view.run):
             raise PreventUpdate
-        kind = str(ctx.triggered_id).removeprefix(f"{name}-")
-        title, table = make(*values[len(clicks) :])
-        return dcc.send_bytes(FORMATS[kind][1](table), file_name(title, kind))
+        name, kind = wanted
+        if name not in ON_PAGE or kind not in FORMATS:
+            raise NotFound("There is no such table. Reload the page.")
+        export = ON_PAGE[name].export(services.run(view.run), dict(view))
+        if export.notes:
+            faults.notify(" ".join(export.notes))
+        _, write = FORMATS[kind]
+        return dcc.send_bytes(write(export.rows), file_name(export.title, kind))
 
 
 def _button(name: str, kind: str, label: str) -> Component:
-    text = FORMATS[kind][0]
+    text, _ = FORMATS[kind]
     spoken: dict[str, Any] = {"aria-label": f"{label or 'Save'} as {text}"}
-    return html.Button(text, id=f"{name}-{kind}", **spoken)
+    return html.Button(text, **saving(name, kind), **spoken)
+
+
+CHANGED = ""  # SHIM
+
+
+def register(*_: Any) -> None:  # SHIM
+    pass

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from data import disk
 from data.errors import DataError
-from data.sources.own_output import EXPORT_MARKS, RECEIPT, head, is_export, is_listed, read_receipt
+from data.sources.own_output import RECEIPT, Heading, head, is_listed, read_receipt
 
 PAGE_MARK = b'<meta name="generator" content="Tastemap">'
-EXPORT = "export"
+FEWEST_UNSIGNED = 3  # files that must be there together, to be taken for ours by their headings alone
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,16 @@ class OutputFile:
 
 @dataclass(frozen=True)
 class OutputFolder:
-    """The files of one `kind` in a folder, which may hold anything else too. Its receipt tells them from the rest."""
+    """
+    The files of one `kind` in a folder, which may hold anything else too. Its receipt tells them from the rest, or
+    else their `headings` do, where the receipt was not copied with them.
+    """
 
     path: Path
     kind: str
     private: bool = False
     inputs: Sequence[Path] = ()
+    headings: Sequence[Heading] = ()
 
     def check(self, names: Sequence[str]) -> None:
         """Raises if writing these files would harm anything. For before long work."""
@@ -67,10 +71,14 @@ class OutputFolder:
     def _earlier(self) -> dict[str, list[int]]:
         """Our files that nobody has changed since, with their checksums."""
         listed = read_receipt(self.path).get(self.kind)
-        names = listed if listed is not None else _unsigned_export(self.path) if self.kind == EXPORT else []
+        names = listed if listed is not None else self._unsigned()
         present = {path.name: path for path in self.path.glob("*") if path.name in names and path.is_file()}
         found = {name: disk.checksum(path) for name, path in present.items()}
         return {name: [checksum] for name, checksum in found.items() if listed is None or checksum in listed[name]}
+
+    def _unsigned(self) -> list[str]:
+        names = [each.file for each in self.headings if each.file and each.begins(self.path / each.file)]
+        return names if len(names) >= FEWEST_UNSIGNED else []
 
     def _sign(self, files: dict[str, list[int]], staged: Path) -> None:
         disk.replace_json(self.path / RECEIPT, read_receipt(self.path) | {self.kind: files}, scratch=staged)
@@ -94,12 +102,6 @@ class OutputTable:
     @property
     def _folder(self) -> OutputFolder:
         return OutputFolder(self.path.parent, f"{self.kind} {self.path.name}", private=True, inputs=self.inputs)
-
-
-def _unsigned_export(folder: Path) -> list[str]:
-    """An export whose receipt was not copied with it is known by its headings, if its three main files are there."""
-    names = [name for name in EXPORT_MARKS if is_export(folder / name)]
-    return names if {"users.csv", "items.csv", "neighbours.csv"} <= set(names) else []
 
 
 def _require_free(path: Path, ours: bool, inputs: Sequence[Path]) -> None:
@@ -131,3 +133,6 @@ def _staged(folder: Path, name: str, files: Mapping[str, bytes], private: bool) 
         raise DataError(f"Cannot write in {folder}. If the earlier output is open in a program, close it.") from error
     finally:
         shutil.rmtree(staged, ignore_errors=True)
+
+
+EXPORT = "export"  # SHIM

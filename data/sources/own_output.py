@@ -1,7 +1,9 @@
 """Tells the files that Tastemap wrote from the data around them."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from data import disk
@@ -9,24 +11,31 @@ from data import disk
 RECEIPT = ".tastemap-output.json"
 """In a folder of output: for each kind, its files and the checksums that they were written with."""
 HEAD = 1024  # bytes at the start of a file, in which its mark lies
-EXPORT_MARKS = {
-    "users.csv": b'"id","x","y",',
-    "items.csv": b'"id","x","y",',
-    "neighbours.csv": b'"item","neighbour","score"',
-    "rule.csv": b'"slope","reach",',
-    "predictions.csv": b'"user","item","prediction"',
-}
-TABLE_MARKS = (b'"user","item","chance","kind",', b'"campaign","user","chance",', b'"user","segment","chance",')
+MARKING_COLUMNS = 4  # a table may gain columns after these, and its earlier files are still known
 Receipt = dict[str, dict[str, list[int]]]
 
 
-def is_output(path: Path) -> bool:
+@dataclass(frozen=True)
+class Heading:
+    """
+    The first columns of a CSV file that Tastemap writes, by which it is known without a receipt, and the `file`'s name
+    if that is always the same. `models.tables.registry.headings` gives them all.
+    """
+
+    columns: tuple[str, ...]
+    file: str | None = None
+
+    @property
+    def mark(self) -> bytes:
+        return ",".join(f'"{column}"' for column in self.columns[:MARKING_COLUMNS]).encode()
+
+    def begins(self, path: Path) -> bool:
+        return self.file in (None, path.name) and head(path).startswith(self.mark)
+
+
+def is_output(path: Path, headings: Sequence[Heading] = ()) -> bool:
     """Whether Tastemap wrote it, so that it is no part of the data around it."""
-    return is_export(path) or head(path).startswith(TABLE_MARKS) or is_listed(path)
-
-
-def is_export(path: Path) -> bool:
-    return path.name in EXPORT_MARKS and head(path).startswith(EXPORT_MARKS[path.name])
+    return any(heading.begins(path) for heading in headings) or is_listed(path)
 
 
 def is_listed(path: Path) -> bool:
@@ -46,3 +55,6 @@ def head(path: Path) -> bytes:
         return b""
     with path.open("rb") as file:
         return file.read(HEAD)
+
+
+EXPORT_MARKS = ("users.csv", "items.csv", "neighbours.csv", "rule.csv", "predictions.csv")  # SHIM

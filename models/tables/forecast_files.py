@@ -68,7 +68,9 @@ def audiences(run: Run, wanted: Campaigns, size: int, *, new_only: bool, control
         plans = list(campaigns.plan_all(run, list(rows.values()), size, new_only=new_only, control=control, seed=seed))
     if short := [name for name, plan in zip(rows, plans, strict=True) if len(plan.audience) < size]:
         notes.append(f"There are fewer than {size:,} prospects for {_some(short)}.")
-    if stopped := [ids.iat[item] for plan in plans for item in plan.stopped]:
+    if stopped := [
+        ids.iat[item] for plan in plans for item in campaigns.unsellable(run, plan.items).get("No longer selling", [])
+    ]:
         notes.append(f"No longer selling: {_some(stopped)}.")
     found = pd.concat([plan.audience for plan in plans], ignore_index=True).astype({"chance": float, "revenue": float})
     names = defused_ids(pd.Series(list(rows), dtype="str")).array

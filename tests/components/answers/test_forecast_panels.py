@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from components.answers import campaign, exports
+from components.answers import campaign
 from components.answers import item as item_answer
 from components.figures import colours
 from components.reports.evidence.forecast import BACK_TEST
@@ -12,10 +12,10 @@ from models.analysis.evidence import backtest_results
 from models.analysis.groups import groups
 from models.analysis.groups.groups import Filters
 from models.analysis.marketing import campaign_spec
-from models.analysis.selection import UserSelection
-from models.tables import page_tables
+from models.analysis.selection import ItemSelection, UserSelection
 from models.training.stored import stored_map
 from tests import forecasting, handmade
+from tests.exporting import exported
 from tests.panels import lit, panel, selecting, text
 
 
@@ -36,7 +36,7 @@ def test_a_campaign_takes_products_categories_and_a_lasso_together(shop_run):
 def test_a_campaigns_panel_map_and_export_agree(shop_run):
     run, hit = shop_run, int(shop_run.ratings.item_likes.argmax())
     spec = campaign_spec.start(run, [hit], new_only=True).changed(size=40, control=0.2)
-    table, shown = exports.of_selection("audience", run, spec)[1], text(panel(run, spec))
+    table, shown = exported(run, "audience", spec), text(panel(run, spec))
     assert table["id"].tolist() == run.dataset.users["id"][lit(run, spec)["Its audience"]].tolist()
     assert table["mailing"].value_counts().to_dict() == {"mail": 32, "control": 8}
     assert not run.had[lit(run, spec)["Its audience"]][:, [hit]].nnz
@@ -52,7 +52,10 @@ def test_without_dates_no_chance_is_claimed(tmp_path):
         item_answer.sections(run, 3),
     ]
     assert all("no chance is given" in text(each) and "expected" not in text(each) for each in panels)
-    assert "chance" not in {*page_tables.offers(run, 1), *page_tables.audience(run, campaign_spec.start(run, [3]))}
+    assert "chance" not in {
+        *exported(run, "offers", UserSelection(row=1)),
+        *exported(run, "prospects", ItemSelection(row=3)),
+    }
 
 
 def test_a_product_that_has_stopped_selling_is_marked(shop_run):
@@ -70,10 +73,10 @@ def test_a_customers_offers_are_split_and_each_has_its_reason_on_the_panel_and_t
 
 def test_overdue_customers_are_listed_and_exported_with_an_offer(shop_run):
     run, late = shop_run, habits.overdue(shop_run)
-    table = page_tables.members(run, groups.OVERDUE)
+    table = exported(run, "overdue")
     assert len(late) and table["id"].tolist() == run.dataset.users["id"][late["user"]].tolist()
     assert table["offer name"].tolist() == run.dataset.items["name"][late["item"]].tolist()
-    assert table["offer name"][0] in text(panel(run, selecting(groups.OVERDUE)))
+    assert table["offer name"][0] in text(panel(run, selecting(groups.Overdue())))
 
 
 def test_customers_are_filtered_and_coloured_by_how_they_buy(shop_run):
@@ -90,10 +93,12 @@ def test_customers_are_filtered_and_coloured_by_how_they_buy(shop_run):
 
 def test_what_shares_an_order_is_counted_from_the_lines(shop_run):
     run, lines = shop_run, shop_run.dataset.interactions.query("quantity > 0")
-    item = next(row for row in np.argsort(-run.ratings.item_likes) if len(page_tables.bought_with(run, row)))
+    item = next(
+        row for row in np.argsort(-run.ratings.item_likes) if len(exported(run, "bought-with", ItemSelection(row=row)))
+    )
     other = lit(run, {"kind": "item", "row": item}, tab="basket")["Bought with it"][0]
     both = len(set(lines["order"][lines["item"] == item]) & set(lines["order"][lines["item"] == other]))
-    assert page_tables.bought_with(run, item)["count"][0] == both
+    assert exported(run, "bought-with", ItemSelection(row=item))["count"][0] == both
     assert f'"{both}"' in text(item_answer.bought_with(run, item))
 
 

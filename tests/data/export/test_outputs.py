@@ -8,8 +8,9 @@ import pytest
 
 from data import disk
 from data.errors import DataError
-from data.export.outputs import EXPORT, PAGE_MARK, OutputFile, OutputFolder
-from data.sources.own_output import EXPORT_MARKS, RECEIPT, is_output
+from data.export.outputs import PAGE_MARK, OutputFile, OutputFolder
+from data.sources.own_output import RECEIPT, is_output
+from models.tables import files, registry
 
 
 def contents(folder):
@@ -65,12 +66,13 @@ def test_a_folder_is_written_whole_or_refused_whole(tmp_path, name):
 
 
 def test_an_export_without_a_receipt_is_known_only_if_it_is_whole(tmp_path):
-    (tmp_path / "predictions.csv").write_bytes(EXPORT_MARKS["predictions.csv"])
+    marks = {heading.file: heading.mark for heading in registry.headings() if heading.file}
+    (tmp_path / "predictions.csv").write_bytes(marks["predictions.csv"])
     with pytest.raises(DataError):
-        OutputFolder(tmp_path, EXPORT).check(["predictions.csv"])
-    for name, mark in EXPORT_MARKS.items():
+        files.map_folder(tmp_path, predicting=True)
+    for name, mark in marks.items():
         (tmp_path / name).write_bytes(mark)
-    OutputFolder(tmp_path, EXPORT).write({"users.csv": b"new"})
+    files.map_folder(tmp_path, predicting=False).write({"users.csv": b"new"})
     assert contents(tmp_path) == {"users.csv": b"new"}
 
 
@@ -90,5 +92,5 @@ def test_private_output_is_closed_to_others_even_where_it_replaces_an_open_file(
     folder, file = tmp_path / "out", tmp_path / "list.csv"
     OutputFile(file, b"a").write(b"a")
     OutputFile(file, b"a", private=True).write(b"a")
-    OutputFolder(folder, EXPORT, private=True).write({"users.csv": b""})
+    OutputFolder(folder, "a", private=True).write({"users.csv": b""})
     assert [stat.S_IMODE(path.stat().st_mode) for path in (folder, folder / "users.csv", file)] == [0o700, 0o600, 0o600]

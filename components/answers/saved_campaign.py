@@ -1,0 +1,170 @@
+"""Saving a campaign, and the panel of a saved one: its audience, what was expected, and what came."""
+
+import json
+from datetime import date
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+import pandas as pd
+from dash import Dash, Input, State, html, set_props
+from dash.development.base_component import Component
+
+from components.answers import pieces
+from components.answers.answer import Answer, Light, Lighting, Viewing
+from components.figures import style
+from components.state import ids
+from components.state.link import read_selection
+from components.training import CHANGED
+from components.widgets import tables, theme
+from data.errors import DataError
+from data.store.runs import Run
+from data.words import count, words_for
+from models import outreach
+from models.analysis import sales
+from models.analysis.customers import contacts
+from models.analysis.marketing import campaign_spec, campaigns, reporting, saved_campaigns
+from models.analysis.marketing.campaign_spec import CampaignSpec
+from models.analysis.marketing.saved_campaigns import Result, SavedCampaign
+from models.forecast.config import HORIZON
+from models.forecast.intervals import Range
+from server.services import Services
+
+NAME, SINCE, SAVE, DELETE = (f"campaign-{name}" for name in ("name", "since", "save", "delete"))
+MOST_LISTED = 30
+
+
+def panel(run: Run, selection: SavedCampaign, view: Viewing) -> list[Component]:
+    if selection.id not in run.campaigns:
+        return [theme.empty("This campaign has been deleted", "Open Trends to see the others.")]
+    record = selection.record(run)
+    result = next(saved_campaigns.results(run, [record]))
+    _, left_out = contacts.among(run, saved_campaigns.rows(run, "users", record.members))
+    split = f"{record.mailed:,} mailed, {len(record.control):,} held back"
+    parts = [
+        pieces.title(record.name),
+        theme.note(" · ".join(filter(None, ["Saved campaign", reporting.days(record), split]))),
+        html.P([html.B(f"{reporting.headline(result)}. "), reporting.explanation(run, result)], className="verdict"),
+        pieces.metrics(_came(run, result) | expected(run, record.buyers, record.revenue)),
+        theme.note("These count the whole audience, control group included."),
+        tables.buttons("saved-audience", "Export audience"),
+    ]
+    if left_out:
+        parts.append(theme.note(contacts.left_out(run, left_out)))
+    parts.append(products(run, saved_campaigns.rows(run, "items", record.items)))
+    if view.edit:
+        button = dmc.Button(
+            "Delete it for everyone", size="xs", color="red", **pieces.data(set=json.dumps({DELETE: True}))
+        )
+        parts.append(html.Details([html.Summary("Delete", className="link"), html.Div(button)], className="editing"))
+    return parts
+
+
+def lights(run: Run, selection: SavedCampaign, view: Viewing) -> Lighting:
+    if selection.id not in run.campaigns:
+        return Lighting([])
+    record = selection.record(run)
+    items = saved_campaigns.rows(run, "items", record.items)
+    audience, control = (saved_campaigns.rows(run, "users", each) for each in (record.members, record.control))
+    key = f"The campaign's {words_for(run.dataset.kind).items}"
+    return Lighting(
+        [
+            Light("items", items, style.CONTRAST, key, named=len(items) <= MOST_LISTED),
+            Light("users", np.setdiff1d(audience, control), style.ACCENT, "Mailed"),
+            Light("users", control, style.PALETTE[2], "Held back"),
+        ]
+    )
+
+
+ANSWER = Answer(panel, lights)
+
+
+def form(run: Run) -> Component:
+    """For the planner. It is folded away until it is asked for."""
+    # What is typed outlasts a redraw of the panel, until a campaign is saved.
+    look: dict[str, Any] = {"size": "xs", "persistence": 1 + len(run.campaigns), "persistence_type": "memory"}
+    fields: list[Component] = [dmc.TextInput(id=NAME, label="Campaign name", value="", flex=1, **look)]
+    first = campaigns.first_day(run)
+    days: dict[str, Any] = {"value": first, "minDate": first, "valueFormat": "D MMM YYYY", "disabled": first is None}
+    fields.append(dmc.DateInput(id=SINCE, label="First day", w=110, **look, **days))
+    fields.append(dmc.Button("Save", size="xs", **pieces.data(set=json.dumps({SAVE: True}))))
+    effect = (
+        f"Keeps this audience and its control group. Once your data covers its {HORIZON} days, Trends shows how it did."
+    )
+    note = theme.note(effect if first else "Keeps this audience. Without dates, the data cannot tell how it did.")
+    summary = html.Summary("Save this campaign", className="link")
+    return html.Details([summary, dmc.Group(fields, gap=6, align="end"), note], className="editing")
+
+
+def links(run: Run) -> list[Component]:
+    entries = [
+        pieces.row(theme.setter(record.name, selection=SavedCampaign(id=id)), reporting.days(record))
+        for id, record in saved_campaigns.records(run).items()
+    ]
+    return [theme.section("Saved campaigns", pieces.rows(entries))] if entries else []
+
+
+def products(run: Run, items: np.ndarray, *notes: Component) -> Component:
+    """A campaign's products, each with its id, which tells those of the same name apart."""
+    words, ids = words_for(run.dataset.kind), run.dataset.items["id"]
+    entries = [
+        pieces.row(
+            pieces.link(run, "item", row), f"id {ids.iat[row]} · {count(run.ratings.item_likes[row], words.fan)}"
+        )
+        for row in items[:MOST_LISTED]
+    ]
+    rest = [theme.note(f"And {len(items) - MOST_LISTED:,} more.")] if len(items) > MOST_LISTED else []
+    heading = f"Its {count(len(items), words.item)}" if len(items) > 1 else f"Its {words.item}"
+    export = [tables.buttons("campaign-products", f"Export {words.items}")] if rest else []
+    return theme.section(heading, *notes, pieces.rows(entries), *rest, *export)
+
+
+def expected(run: Run, buyers: Range | None, revenue: Range | None) -> dict[str, str]:
+    """The metrics of what an audience is expected to do."""
+    found = {}
+    if buyers:
+        label = f"{words_for(run.dataset.kind).fans} expected,\n{buyers.low:,.0f} to {buyers.high:,.0f}"
+        found[label] = reporting.number(buyers.expected)
+    if revenue:
+        low, middle, high = (sales.money(run, round(each)) for each in (revenue.low, revenue.expected, revenue.high))
+        found[f"revenue expected,\n{low} to {high}"] = middle
+    return found
+
+
+def register(app: Dash, services: Services) -> None:
+    open_view = State(ids.RUN, "data"), State(ids.SELECTION, "data")
+
+    app.clientside_callback(f'enters => {{ if (enters) tastemap.set({{"{SAVE}": true}}); }}', Input(NAME, "n_submit"))
+
+    @app.callback(Input(SAVE, "data"), State(NAME, "value"), State(SINCE, "value"), *open_view)
+    def save(asked: bool | None, name: str | None, since: str | None, key: str, selected: Any) -> None:
+        spec = read_selection(selected)
+        if not (asked and isinstance(spec, CampaignSpec)):
+            return
+        services.require_editor()
+        run = services.run(key)
+        if (campaign := campaign_spec.plan(run, spec)) is None:
+            raise DataError(words_for(run.dataset.kind).fill("Choose the campaign's {items} first."))
+        start: date | None = pd.Timestamp(since).date() if since else None
+        (id,) = outreach.save_campaigns(services.store, run, {name or "": campaign}, start)
+        set_props(ids.SELECTION, {"data": SavedCampaign(id=id).to_json()})
+        set_props(CHANGED, {"data": services.store.stamp()})
+
+    @app.callback(Input(DELETE, "data"), *open_view)
+    def delete(asked: bool | None, key: str, selected: Any) -> None:
+        selection = read_selection(selected)
+        if asked and isinstance(selection, SavedCampaign):
+            services.require_editor()
+            outreach.delete_campaign(services.store, services.run(key), selection.id)
+            set_props(ids.SELECTION, {"data": None})
+            set_props(CHANGED, {"data": services.store.stamp()})
+
+
+def _came(run: Run, result: Result) -> dict[str, str]:
+    if result.everyone is None:
+        return {}
+    when = "came" if result.verdict else "so far"
+    found = {f"{words_for(run.dataset.kind).fans} {when}": f"{result.everyone.buyers:,}"}
+    if result.everyone.revenue is not None:
+        found[f"revenue {when}, net of returns"] = sales.money(run, round(result.everyone.revenue))
+    return found
