@@ -14,10 +14,10 @@ from models.core.config import Config, Count, Positive
 
 class ClusteringConfig(Config):
     rank: Count = 32
-    starts: Count = 16
+    starts: Count = 12
     rounds: Count = 25  # from each start, and twice as many from the best
     concentration: Positive = 20.0  # of a group round its centre, as in a von Mises-Fisher distribution
-    most_users: Count = 4000  # on whom the starts are compared
+    most_users: Count = 10_000  # on whom the starts are compared
 
 
 def by_likes(profiles: sp.csr_array, config: ClusteringConfig) -> np.ndarray:

@@ -9,7 +9,7 @@ from data.history.dataset import Dataset
 from data.history.ratings import Ratings
 from data.words import words_for
 
-CLEAR = 0.06  # how far from the middle a segment's mean rank must lie, on a scale of 0 to 1
+CLEAR = 0.03  # how far from the middle a segment's mean rank must lie, on a scale of 0 to 1
 SURE = 4.0  # and in standard errors
 
 

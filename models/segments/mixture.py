@@ -27,7 +27,7 @@ class MixtureConfig(Config):
     start: ClusteringConfig = ClusteringConfig()
     tried: Share = 0.5  # what a rating below the threshold counts for
     rounds: Count = 10
-    softness: Positive = 0.15  # how far a user who fits two groups is shared between them, while they are fitted
+    softness: Positive = 0.4  # how far a user who fits two groups is shared between them, while they are fitted
     smallest: Share = 0.01  # of the users
     alike: Share = 0.5  # the cosine between two groups' departures from everyone's taste, above which they are one
     alike_centres: Share = 0.6  # and the same between their centres, where the catalogue gives the groups

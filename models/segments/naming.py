@@ -195,7 +195,7 @@ def _as_fans(likes: _Likes, members: int, items: pd.DataFrame, words: Words) -> 
         term = Term(_title(items, row), np.array([row]))
         share, usual = likes.cover(term.items)
         has_title = items["name"].iat[row] != items["id"].iat[row] and terms.is_plain(term.text)
-        if has_title and likes.own[row] >= FAN_SHARE * members and share > FAN_LIFT * usual:
+        if has_title and likes.own[row] >= max(FAN_SHARE * members, FEWEST_FANS) and share > FAN_LIFT * usual:
             marked.append(term)
     for chosen in chain(combinations(marked, 2), combinations(marked, 1)):
         yield Name(f"Fans of {_joined(chosen)}", _sentence(_union(chosen), likes, items, words))
