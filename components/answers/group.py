@@ -15,10 +15,11 @@ from components.widgets import tables, theme
 from data.store.runs import Run
 from data.words import Words, clipped, count, percent, words_for
 from models.analysis import periods
-from models.analysis.customers import forecast_status, offers
+from models.analysis.customers import contacts, forecast_status, offers
 from models.analysis.groups import contrasts, differences
 from models.analysis.groups.contrasts import Contrast
 from models.analysis.groups.groups import Group, GroupSelection, Outline, Overdue, Saved, Segment
+from models.analysis.marketing import campaign_spec
 
 OFFERS = 5
 HOW = (
@@ -150,10 +151,14 @@ def _offers(run: Run, group: Group) -> Component:
     else:
         found = offers.for_group(run, group.members(run), OFFERS)
     entries = [pieces.row(pieces.link(run, "item", each.item), worth(each)) for each in found.itertuples()]
-    shown = pieces.rows(entries) if entries else theme.note("Nothing new follows for them. Try a larger group.")
-    return theme.section(
-        theme.explained("What to offer them", words.fill(HOW)), shown, theme.note(forecast_status.status(run).sentence)
-    )
+    heading = theme.explained("What to offer them", words.fill(HOW))
+    if not entries:
+        return theme.section(heading, theme.note("Nothing new follows for them. Try a larger group."))
+    _, barred = contacts.among(run, group.members(run))
+    note = theme.note(f"{forecast_status.status(run).sentence} {contacts.left_out(run, barred)}".strip())
+    plan = theme.setter("Plan a campaign", "button", selection=campaign_spec.start(run, []).changed(within=group))
+    actions = html.Div([tables.buttons("mailing-offers", "Export offers"), plan], className="actions")
+    return theme.section(heading, pieces.rows(entries), note, actions)
 
 
 def _tastes(

@@ -114,8 +114,8 @@ def _audience(run: Run, item: int) -> Component:
     spec, words = campaign_spec.start(run, [item], new_only=True), words_for(run.dataset.kind)
     found = campaign_spec.plan(run, spec)
     assert found
-    plan = theme.setter("Plan a campaign", "button", selection=campaign_spec.start(run, [item]))
-    actions = html.Div([tables.buttons("audience", "Export audience"), plan], className="actions")
+    plan = theme.setter("Plan a campaign", "button", selection=spec)
+    actions = html.Div([tables.buttons("prospects", "Export audience"), plan], className="actions")
     return theme.section(f"Likeliest new {words.fans}", *campaign.summary(run, found, spec.size), actions)
 
 

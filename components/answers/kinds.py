@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 from dash.development.base_component import Component
 
-from components.answers import campaign, group, item, overview, user
+from components.answers import campaign, group, item, overview, saved_campaign, user
 from components.answers.answer import Answer, Viewing
 from components.figures.marks import focus, lines, lit
 from data.store.runs import Run
 from models.analysis.groups.groups import GroupSelection
 from models.analysis.marketing.campaign_spec import CampaignSpec
+from models.analysis.marketing.saved_campaigns import SavedCampaign
 from models.analysis.selection import ItemSelection, Selection, UserSelection
 from models.embeddings.embedding import Embedding
 
@@ -24,6 +25,7 @@ ANSWERS: dict[type[Selection], Answer[Any]] = {
     UserSelection: user.ANSWER,
     GroupSelection: group.ANSWER,
     CampaignSpec: campaign.ANSWER,
+    SavedCampaign: saved_campaign.ANSWER,
 }
 
 

@@ -19,7 +19,7 @@ from data.history.dataset import LABELS
 from data.store.runs import Run
 from data.words import count, day, words_for
 from models.analysis import sales
-from models.analysis.customers import forecast_status, habits, offers
+from models.analysis.customers import contacts, forecast_status, habits, offers
 from models.analysis.items import histories
 from models.analysis.selection import UserSelection
 from models.neighbours.lists import FEWEST_LIKES
@@ -59,6 +59,8 @@ def panel(run: Run, selection: UserSelection, view: Viewing) -> list[Component]:
 def lights(run: Run, selection: UserSelection, view: Viewing) -> Lighting:
     """Their offers, each joined to the item of theirs that led to it, and their other items."""
     found, words = offers.for_customer(run, selection.row, OFFERS), words_for(run.dataset.kind)
+    if not contacts.allowed(run)[selection.row]:
+        found = found[:0]
     new, due = (found["item"][found["kind"] == kind] for kind in (offers.NEW, offers.DUE))
     led = found[found["because"] >= 0]
     reasons = led["because"][~led["because"].isin(due)].unique()
@@ -149,6 +151,8 @@ def _habits(run: Run, user: int) -> dict[str, str]:
 
 
 def _offers(run: Run, user: int) -> list[Component]:
+    if not contacts.allowed(run)[user]:
+        return [theme.note("They may not be contacted, so nothing is offered.")]
     found = offers.for_customer(run, user, OFFERS)
     if found.empty:
         return [theme.note("Nothing new follows for them yet. Open their segment, above, to see its favourites.")]

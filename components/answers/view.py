@@ -1,4 +1,4 @@
-"""What the Explore view takes from this package: panels, menu entries and the wide sheet."""
+"""What the page takes from this package besides the panels: their callbacks, the menu and the wide sheet."""
 
 import json
 from typing import Any
@@ -12,41 +12,17 @@ from components.answers import (
     campaign,
     demographics,
     editing,
-    exports,
     filters,
     group,
-    item,
-    kinds,
+    overview,
     user,
 )
-from components.answers import overview as segments_view
-from components.answers.answer import Viewing
 from components.state import ids
-from components.state.link import read_selection
+from components.widgets import tables
 from data.export import spreadsheets
 from data.store.runs import Run
 from models.analysis.groups.groups import GroupSelection
 from server.services import Services
-
-# SHIM
-item_sections = item.sections
-bought_with = item.bought_with
-overview = segments_view.panel
-
-
-def campaign_panel(run: Run, spec: Any) -> Any:
-    return kinds.panel(run, read_selection(spec), Viewing())
-
-
-def user_panel(run: Run, row: int) -> Any:
-    return kinds.panel(run, read_selection({"kind": "user", "row": row}), Viewing())
-
-
-def group_panel(run: Run, selection: Any, edit: bool = False) -> Any:
-    return kinds.panel(run, read_selection(selection), Viewing(edit=edit))
-
-
-# END SHIM
 
 SHOWN = "sheet-shown"  # the open sheet's name, run and selection, and the width of the window
 
@@ -62,7 +38,7 @@ def actions() -> list[Component]:
         dmc.MenuDivider(),
         dmc.MenuItem("Save a report to share", id="report"),
         *(
-            dmc.MenuItem(f"Coordinates as {text}", id=f"coordinates-{kind}")
+            dmc.MenuItem(f"Coordinates as {text}", **tables.saving("coordinates", kind))
             for kind, (text, _) in spreadsheets.FORMATS.items()
         ),
     ]
@@ -72,13 +48,21 @@ def layout() -> Component:
     close: Any = {"aria-label": "Close"}
     modal = dmc.Modal(id="sheet-modal", size=1240, yOffset=24, className="sheet", closeButtonProps=close)
     return html.Div(
-        [dcc.Store(SHOWN), cache_warming.timer(), modal, dcc.Download("report-file"), dcc.Download("coordinates-file")]
+        [
+            dcc.Store(SHOWN),
+            cache_warming.timer(),
+            modal,
+            dcc.Download("report-file"),
+            *tables.layout(),
+            *campaign.layout(),
+        ]
     )
 
 
 def register(app: Dash, services: Services) -> None:
-    for module in (cache_warming, campaign, demographics, editing, exports, filters, user):
+    for module in (cache_warming, campaign, demographics, editing, filters, user):
         module.register(app, services)
+    tables.serve(app, services)
 
     @app.callback(
         Output("sheet-modal", "opened"),
@@ -114,4 +98,4 @@ def _sheet(run: Run, shown: dict[str, Any]) -> tuple[str, list[Component]]:
         return "Two groups side by side", group.sheet(run, GroupSelection(**shown["selection"]))
     if shown["sheet"] == "demographics":
         return "Demographics side by side", demographics.sheet(run, shown["width"])
-    return "Taste segments", segments_view.sheet(run)
+    return "Taste segments", overview.sheet(run)

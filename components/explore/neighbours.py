@@ -14,14 +14,12 @@ from components.state.link import read_selection
 from components.widgets import tables, theme, wording
 from components.widgets.controls import bind
 from components.widgets.plots import export_buttons
-from data.errors import NotFound
 from data.store.runs import Run
 from data.words import count, words_for
 from models.analysis.customers import forecast_status
 from models.analysis.items import similar
 from models.analysis.selection import ItemSelection
 from models.neighbours.lists import FEWEST_LIKES
-from models.tables.page_tables import listing
 from server.services import Services
 
 STRENGTH = (
@@ -117,16 +115,6 @@ def register(app: Dash, services: Services) -> None:
         credit = theme.note(words_for(run.dataset.kind).fill(similar.credit(run)))
         entries = [*ranked(found, decimals, forecast_status.stopped(run)), credit]
         return drawn, no_update if slider == before else slider, entries, status, None
-
-    def export(key: str, selection: dict[str, Any] | None, nu: float | None) -> tuple[str, pd.DataFrame]:
-        if not selection or selection["kind"] != "item":
-            raise NotFound(tables.CHANGED)
-        run = services.run(key)
-        found = similar.table(run, selection["row"], nu)
-        table = listing(run, "items", found["row"].to_numpy(), strength=found["strength"], liked_both=found["both"])
-        return f"similar to {run.dataset.items['name'].iat[selection['row']]}", table
-
-    tables.register(app, "neighbours", export, *(State(name, "data") for name in (ids.READY, ids.SELECTION, ids.NU)))
 
 
 def _register_slider(app: Dash) -> None:

@@ -74,7 +74,8 @@ def register(app: Dash, services: Services) -> None:
 
 
 def _revision(run: Run) -> str:
-    return key_of(run.dataset.name, run.segment_names, saved_groups.names(run), run.has(FORECAST), run.has(BACKTEST))
+    typed = run.dataset.name, run.segment_names, saved_groups.names(run), list(run.campaigns), run.do_not_contact
+    return key_of(*typed, run.has(FORECAST), run.has(BACKTEST))
 
 
 def _missing(

@@ -1,10 +1,12 @@
 """A control keeps what a person gave it, and an export uses it, however late the server's replies come."""
 
+import json
 
 from playwright.sync_api import expect
 
 from components.state.link import Link, encode
-from tests.browser.exploring import open_map, settle, until_address
+from models.analysis.marketing import campaign_spec
+from tests.browser.exploring import draw_round, open_map, settle, until_address
 
 HOLD_REPLIES = """() => {
     const send = window.fetch;
@@ -48,6 +50,36 @@ def test_the_slider_ends_where_it_was_let_go(page, shared_server, run):
     settle(page)
     assert float(thumb.get_attribute("aria-valuenow")) == lowest
     expect(page.locator("#nu-count")).to_contain_text("50 of 50")
+
+
+def test_a_typed_size_outlasts_late_replies_and_is_exported_at_once(page, shared_server, run):
+    open_view(page, shared_server, run, selection=campaign_spec.start(run, [7]))
+    size, figures = page.get_by_label("Audience size"), page.locator("#panel .metrics span").first
+    hold_replies(page)
+    size.fill("3")
+    page.wait_for_function("tastemap.get('selection.size') === 3")
+    size.fill("")  # no size at all, so no newer request takes the place of the one for 3
+    deliver(page)
+    expect(figures).to_have_text("3")
+    expect(size).to_have_value("")
+
+    hold_replies(page)
+    size.press_sequentially("300")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export audience as CSV").click()
+        deliver(page)
+    assert len(download.value.path().read_text(encoding="utf-8").splitlines()) == 1 + 300
+    expect(figures).to_have_text("300")
+    expect(size).to_have_value("300")
+
+    page.go_back()
+    expect(size).to_have_value("3")
+
+    page.get_by_role("button", name="Lasso items").click()
+    page.get_by_role("button", name="Overview").click()
+    page.locator("#map-frame [data-tool=lasso]").click()
+    draw_round(page, 300, 600)
+    assert json.loads(until_address(page, selection=".*outline.*")["selection"])["kind"] == "group"
 
 
 def test_enter_takes_the_first_match_in_every_search_box(page, shared_server, run):

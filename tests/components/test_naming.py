@@ -20,12 +20,12 @@ from models.analysis.groups import groups
 from models.analysis.groups.facets import SEGMENT
 from models.analysis.groups.groups import Filters
 from models.analysis.selection import ItemSelection
-from models.tables import page_tables
 from models.training import artifacts
 from models.training.stored import stored_map, stored_segments
 from server.services import Services
 from tests import handmade
 from tests.components.figures.test_map import legend
+from tests.exporting import exported
 from tests.models.analysis.test_trends import planted, stored
 from tests.panels import marks, panel, selecting, text
 
@@ -49,7 +49,7 @@ def test_a_new_name_shows_everywhere_and_older_links_still_open(shop_run, tmp_pa
         report.page(run),
     ]
     assert all("Early birds" in text(each) for each in shown)
-    assert page_tables.members(run, {"segment": 0})["segment"].iat[0] == "Early birds"
+    assert exported(run, "members", selecting({"segment": 0}))["segment"].iat[0] == "Early birds"
     for group in links:
         link, problem = arrive(Services(store), encode(Link(run=run.key, selection=selecting(group))))
         assert (link.selection.group.name(run), problem) == ("Taste segment: Early birds, Club: In", None)

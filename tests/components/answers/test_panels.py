@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from components.answers import demographics, exports, filters, group, overview
+from components.answers import demographics, filters, group, overview
 from components.answers import item as item_answer
 from components.figures import small_maps
 from components.reports import report
@@ -16,9 +16,9 @@ from models.analysis.marketing import campaign_spec
 from models.analysis.selection import UserSelection
 from models.core.attributes import attributes
 from models.embeddings.embedding import Embedding
-from models.tables import page_tables
 from models.training.stored import stored_segments
 from tests import handmade
+from tests.exporting import exported
 from tests.panels import panel, selecting, text
 
 WOMEN, MEN = (Filters(filters={"Gender": [gender]}) for gender in ("Female", "Male"))
@@ -74,7 +74,7 @@ def test_small_maps_shade_each_group_where_it_lives(tmp_path):
 
 def test_exports_have_the_original_ids_and_every_member(run):
     users = run.dataset.users
-    table = page_tables.members(run, WOMEN, MEN)
+    table = exported(run, "members", selecting(WOMEN, MEN))
     assert table["id"].tolist() == [*users["id"][WOMEN.mask(run)], *users["id"][MEN.mask(run)]]
     assert (table["group"] == "Gender: " + table["Gender"].astype(str)).all()
     assert table["revenue"].sum() == pytest.approx(run.dataset.pairs["spend"].sum())
@@ -83,7 +83,7 @@ def test_exports_have_the_original_ids_and_every_member(run):
 @pytest.mark.parametrize("dims", [2, 3])
 def test_coordinates_are_those_of_the_map(run, dims):
     embedding = Embedding.from_artifact(run.read(f"map-taste-{dims}"))
-    table = pd.read_csv(io.BytesIO(spreadsheets.csv(page_tables.coordinates(run, embedding))))
+    table = pd.read_csv(io.BytesIO(spreadsheets.csv(exported(run, "coordinates", dims=dims))))
     assert table["id"].tolist() == [*run.dataset.users["id"], *run.dataset.items["id"]]
     assert table[list("xyz"[:dims])].to_numpy() == pytest.approx(np.r_[embedding.users, embedding.items], abs=1e-4)
 
@@ -91,7 +91,7 @@ def test_coordinates_are_those_of_the_map(run, dims):
 def test_a_customers_export_holds_their_own_revenue_and_dates(tmp_path):
     dates = pd.to_datetime(["2024-01-01", "2024-02-02", "2024-03-03"])
     run = handmade.stored(tmp_path, handmade.dataset([[1, 1], [1, 0]], spend=[5.0, 7.0, 100.0], last=dates))
-    table = page_tables.likes(run, 0)
+    table = exported(run, "likes", UserSelection(row=0))
     assert (table["revenue"].tolist(), table["last purchase"].tolist()) == ([5, 7], list(dates[:2]))
 
 
@@ -136,9 +136,8 @@ def awkward(home):
 
 
 @pytest.mark.parametrize("make", [bare, awkward])
-def test_every_panel_and_export_copes_with_odd_data(tmp_path, make):
+def test_every_panel_copes_with_odd_data(tmp_path, make):
     run, both = make(tmp_path), selecting({"segment": 0}, {"segment": 1})
-    user, item = ({"kind": kind, "row": 1} for kind in ("user", "item"))
     panels = [overview.panel(run), overview.sheet(run), demographics.sheet(run), group.sheet(run, both)]
     panels += [
         panel(run, UserSelection(row=1)),
@@ -149,8 +148,3 @@ def test_every_panel_and_export_copes_with_odd_data(tmp_path, make):
     ]
     assert not re.search(r"\b(nan|NaT|inf)\b", text(panels))
     assert "Taste segments" in report.page(run)
-    selections = {"group": both, "user": user, "item": item, "campaign": campaign_spec.start(run, [1])}
-    made = [exports.of_selection(name, run, selections[kind])[1] for name, (kind, _) in exports.OF_SELECTION.items()]
-    for table in (page_tables.of_segments(run), *made):
-        assert len(pd.read_csv(io.BytesIO(spreadsheets.csv(table)))) == len(table)
-        assert spreadsheets.xlsx(table).startswith(b"PK")

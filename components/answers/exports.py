@@ -1,5 +1,0 @@
-"""SHIM"""
-
-from components.widgets.tables import serve as register
-
-__all__ = ["register"]
