@@ -22,6 +22,7 @@ UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u34
 """Scripts in which a word may be one or two characters, with no space round it: Thai, Lao, Burmese, Khmer and CJK."""
 LONGEST_TEXT = 200  # the characters of a name or a description that are read
 PROSE = 4  # words to a value, from which a column is read as text rather than as labels
+UNIQUE = 0.5  # what a term that no other product has counts for
 BANDS = 8  # of a numeric column
 SEARCHED = 200_000_000  # the most products of two weights that a search for look-alikes works out
 
@@ -40,16 +41,14 @@ class Field:
     weights: np.ndarray
 
     def read(self, table: pd.DataFrame) -> sp.csr_array:
-        """(rows, vocabulary): TF-IDF, in rows of length 1, or 0 where no term is known."""
+        """(rows, vocabulary): TF-IDF, in rows of length 1, less the part that is in terms which no product has."""
         if self.column not in table:
             return sp.csr_array((len(table), len(self.vocabulary)), dtype=np.float32)
-        return self.weighted(*self.count(table[self.column]))
-
-    def weighted(self, counts: sp.csr_array, terms: pa.Array) -> sp.csr_array:
+        counts, terms = self.count(table[self.column])
         place = pc.index_in(terms, self.vocabulary).fill_null(-1).to_numpy()
         known = np.flatnonzero(place >= 0)
-        weights = _matrix(known, place[known], (len(terms), len(self.vocabulary)), self.weights[place[known]])
-        return unit_rows(counts @ weights)
+        weighted = unit_rows(counts.multiply(np.where(place >= 0, self.weights[place], UNIQUE * self.weights.max())))
+        return weighted @ _matrix(known, place[known], (len(terms), len(self.vocabulary)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,17 +101,18 @@ def product_table(dataset: Dataset) -> pd.DataFrame:
 
 
 def describe(items: pd.DataFrame) -> Catalogue:
-    """From a table like `Dataset.items`. A term counts if at least two products have it, and not all."""
+    """From a table like `Dataset.items`. A field counts if some products share a term in it, and not all."""
     fields, parts = [], []
     for name, column, count in _readings(items):
         values = items[column].where(items[column] != items["id"]) if column == "name" else items[column]
         counts, terms = count(values)
         products = np.bincount(counts.indices, minlength=len(terms))
-        shared = (products >= 2) & (products < len(items))
-        if shared.any():
-            rarity = 1 + np.log((1 + len(items)) / (1 + products[shared]))
-            fields.append(Field(name, column, count, terms.filter(shared), rarity.astype(np.float32)))
-            parts.append(fields[-1].weighted(counts, terms))
+        telling = products < len(items)
+        if (products[telling] >= 2).any():
+            rarity = (1 + np.log((1 + len(items)) / (1 + products))) * telling
+            rarity[products == 1] *= UNIQUE
+            fields.append(Field(name, column, count, terms, rarity.astype(np.float32)))
+            parts.append(unit_rows(counts.multiply(fields[-1].weights)))
     return Catalogue(len(items), tuple(fields), tuple(parts), np.ones(len(fields)))
 
 
@@ -154,6 +154,7 @@ def cosines(one: sp.csr_array, rows: np.ndarray, other: sp.csr_array, other_rows
 def unit_rows(matrix: sp.sparray) -> sp.csr_array:
     """Rows of length 1. A row of zeros stays one."""
     matrix = sp.csr_array(matrix, dtype=np.float32)
+    matrix.eliminate_zeros()
     lengths = np.sqrt(matrix.power(2).sum(axis=1)) + np.float32(1e-12)
     values = matrix.data / np.repeat(lengths, np.diff(matrix.indptr))
     return sp.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)

@@ -6,10 +6,13 @@ import scipy.sparse as sp
 from models.core.catalogue import Catalogue, cosines
 from models.core.config import Config, Count, Share, Weight
 
+UNTESTED_LIFT = 2.0  # about what real shops have
+
 
 class FieldWeightsConfig(Config):
     pairs: Count = 40_000  # that are drawn of each kind
     sureness: Weight = 3.5  # in standard errors, by which a field must beat chance
+    ample: Count = 2000  # distinct pairs. With fewer, little could be shown, so less is asked
     evenness: Share = 0.4  # the share of the weight that is spread evenly over those that do
     closest: Share = 0.02  # of chance pairs, that count as look-alikes in the lift
 
@@ -20,8 +23,10 @@ def fit(likes: sp.csr_array, catalogue: Catalogue, config: FieldWeightsConfig) -
     look-alikes are liked by one user. The weights are a regression of liking together on the fields' cosines.
     """
     weights = np.zeros(len(catalogue.fields))
-    if catalogue.is_empty or np.diff(likes.indptr).max(initial=0) < 2:
+    if catalogue.is_empty or not likes.nnz:
         return weights, 1.0
+    if np.diff(likes.indptr).max() < 2:  # no pair speaks for or against any field
+        return weights + 1 / len(weights), UNTESTED_LIFT
     from scipy.optimize import nnls  # slow to import, and browsing never needs it
 
     one, other, together, by_chance = _pairs(likes, config.pairs)
@@ -30,11 +35,12 @@ def fit(likes: sp.csr_array, catalogue: Catalogue, config: FieldWeightsConfig) -
     centred = by_field - np.average(by_field, axis=0, weights=drawn)
     # Each distinct pair is one observation, however often it was drawn, since it has one cosine.
     standard_errors = np.sqrt(np.square(excess) @ np.square(centred)) + 1e-9
-    telling = excess @ centred / standard_errors > config.sureness
+    asked = config.sureness * min(np.count_nonzero(together) / config.ample, 1)
+    telling = excess @ centred / standard_errors > asked
     if not telling.any():
         return weights, 1.0
     fitted = nnls(centred[:, telling] * np.sqrt(drawn)[:, None], excess / np.sqrt(drawn))[0]
-    weights[telling] = (1 - config.evenness) * fitted / fitted.sum() + config.evenness / telling.sum()
+    weights[telling] = (1 - config.evenness) * fitted / (fitted.sum() + 1e-12) + config.evenness / telling.sum()
     likeness = by_field @ weights
     least = np.quantile(likeness, 1 - config.closest, weights=by_chance, method="inverted_cdf")
     close = (likeness >= least) & (likeness > 0)

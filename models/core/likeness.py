@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from data.history.ratings import Ratings
+from data.store.folders import Artifact
 from models.core import blocks, field_weights
 from models.core.catalogue import Catalogue, look_alikes
 from models.core.config import Config, Count, Positive, Weight
@@ -60,6 +61,17 @@ class Likeness:
     def trust(self) -> float:
         """From 0 to 1: the share of the likes that look-alikes have in common which is beyond chance."""
         return 1 - 1 / self.lift
+
+    def to_artifact(self) -> Artifact:
+        """What it takes to explain a list and to place an idea. The features are quicker to work out again."""
+        factors, fields = (
+            self.factors.astype(np.float16),
+            zip(self.catalogue.fields, self.catalogue.weights, strict=True),
+        )
+        return Artifact(
+            arrays={"factors": factors, "landmarks": self.landmarks, "coefficients": self.coefficients},
+            facts={"catalogue": {field.name: float(weight) for field, weight in fields if weight}, "lift": self.lift},
+        )
 
 
 def fit(ratings: Ratings, catalogue: Catalogue, config: LikenessConfig) -> Likeness | None:

@@ -92,10 +92,9 @@ class Linker:
         """`link` and its `_weight`: to an item's strongest neighbours, or what its fans like, or the best-sellers."""
         similar, config = self.nearest.similar, self.config
         index = similar.index[rows].clip(0)
-        place, strength = _top(similar.strength[rows] * self._known_items[index], config.neighbours)
-        link = np.take_along_axis(index, place, 1) + self._first_item
-        weight = _shares((strength / (strength[:, :1] + 1e-20)) ** config.neighbour_sharpness)
-        if len(unlisted := np.flatnonzero(strength[:, 0] == 0)):
+        links = to_neighbours(index + self._first_item, similar.strength[rows] * self._known_items[index], config)
+        link, weight = links["link"], links["link_weight"]
+        if len(unlisted := np.flatnonzero(~weight.any(axis=1))):
             by_item = sp.csr_array(self.profiles[:, rows[unlisted]].T)
             fans = self.of_fans(self._weighted_likes(by_item), config.neighbours)
             users, which = np.unique(fans["link"], return_inverse=True)
@@ -149,6 +148,13 @@ class Linker:
 
     def _weighted_likes(self, profiles: sp.csr_array) -> sp.csr_array:
         return _graded(profiles, 1, self.config.tried_weight)
+
+
+def to_neighbours(points: np.ndarray, strength: np.ndarray, config: LinksConfig) -> Arrays:
+    """Items' `link` and its `_weight`, from the points on their lists and those points' strengths."""
+    place, strength = _top(strength, config.neighbours)
+    weight = _shares((strength / (strength[:, :1] + 1e-20)) ** config.neighbour_sharpness)
+    return {"link": np.take_along_axis(points, place, 1), "link_weight": weight}
 
 
 def blank(users: int, items: int, config: LinksConfig) -> Arrays:

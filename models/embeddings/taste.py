@@ -16,7 +16,7 @@ from models.core.progress import Tick, silent, span
 from models.core.tensors import Arrays
 from models.embeddings import rings, taste_rule, variational
 from models.embeddings.embedding import Embedding
-from models.embeddings.links import Linker, LinksConfig, blank
+from models.embeddings.links import Linker, LinksConfig, blank, to_neighbours
 from models.embeddings.placing import Placer, PlacingConfig
 from models.embeddings.taste_rule import score as score
 from models.neighbours.lists import Nearest
@@ -110,6 +110,16 @@ def update(
     points = _place(linker, np.nan_to_num(points), ~known | np.pad(changed, (0, ratings.shape[1])), config)
     kept = {name: array for name, array in earlier.weights.items() if name.startswith(("ring_", "drawn_"))}
     return _finished(ratings, points, lambda: kept | {"nearness": np.array(_nearness(ratings, points))}, config)
+
+
+def place_item(
+    embedding: Embedding, likes: np.ndarray, neighbours: np.ndarray, strength: np.ndarray, config: TasteConfig
+) -> np.ndarray:
+    """(dims,): where an item with these neighbours, as rows of the items, would lie. `likes` are the items'."""
+    points, first_item = np.vstack([embedding.users, embedding.items]), len(embedding.users)
+    known = np.r_[np.ones(first_item, bool), likes > 0]
+    links = to_neighbours(neighbours[None] + first_item, strength[None], config.links)
+    return Placer(points, known, likes, config.loss, config.placing, seed=0).items(links)[0]
 
 
 def _place(linker: Linker, points: np.ndarray, wanted: np.ndarray, config: TasteConfig) -> np.ndarray:

@@ -86,10 +86,9 @@ def with_catalogue(by_fans: Nearest, likeness: Likeness, likes: np.ndarray, conf
     The catalogue's are put on the scale of a typical list by fans, and add no rare item to an established one's.
     """
     share, (index, score) = likeness.fan_share[:, None], likeness.similar
-    above_floor = (score - config.floor * score[:, -1:]).clip(0)
     strongest = by_fans.similar.strength[:, 0]
     typical = float(np.median(strongest[strongest > 0])) if strongest.any() else 1.0
-    strength = typical * (1 - share) * above_floor / (above_floor[:, :1] + 1e-9)
+    strength = typical * (1 - share) * relative_strengths(score, config)
     strength[(likes >= ESTABLISHED)[:, None] & (likes[index] < FEWEST_LIKES)] = 0
 
     def mixed(lists: Neighbours, by_catalogue: np.ndarray, count: int) -> Neighbours:
@@ -98,6 +97,12 @@ def with_catalogue(by_fans: Nearest, likeness: Likeness, likes: np.ndarray, conf
 
     for_offers = strength * _offer_weights(likes, config)[index]
     return Nearest(mixed(by_fans.similar, strength, LISTED), mixed(by_fans.offered, for_offers, config.offered))
+
+
+def relative_strengths(scores: np.ndarray, config: DGNConfig) -> np.ndarray:
+    """The scores in lists by the catalogue, (lists, count), spread out, with 1 for each list's first."""
+    above_floor = (scores - config.floor * scores[:, -1:]).clip(0)
+    return above_floor / (above_floor[:, :1] + 1e-9)
 
 
 def localise(network: Classifier, items: np.ndarray, config: LocaliseConfig) -> np.ndarray:

@@ -10,12 +10,14 @@ def embedding(context: FitContext, tick: Tick, *, model: str, dims: int) -> Arti
 
 
 def neighbours(context: FitContext, tick: Tick) -> Artifact:
-    """The lists that are shown, and those that the maps and the offers come from."""
+    """The lists that are shown, those that the maps and the offers come from, and what the catalogue counted for."""
     share = 1.0 if context.settings.dgn == "default" else 0.1
     nearest = context.whole.nearest(span(tick, 0, share))
+    likeness = context.whole.likeness
+    catalogue = likeness.to_artifact() if likeness else Artifact(facts={"catalogue": {}})
     return Artifact(
-        arrays=context.whole.shown_neighbours(span(tick, share, 1)).arrays() | nearest.arrays(),
-        facts={"method": context.whole.shown_method},
+        arrays=context.whole.shown_neighbours(span(tick, share, 1)).arrays() | nearest.arrays() | catalogue.arrays,
+        facts={"method": context.whole.shown_method} | catalogue.facts,
     )
 
 

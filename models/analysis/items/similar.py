@@ -4,12 +4,15 @@ import numpy as np
 import pandas as pd
 
 from data.store.runs import Run
+from data.words import count, words_for
+from models.analysis.items import basis
 from models.core.cache import per_run
-from models.neighbours.lists import LISTED, Neighbours
+from models.neighbours.lists import FEWEST_LIKES, LISTED, Neighbours
 from models.training.artifacts import NEIGHBOURS
 from models.training.stored import stored_lists
 from models.training.study_names import METHOD_LISTS, METHODS
 
+COLUMNS = ["row", "name", "strength", "both", "basis"]
 OPENING = 12  # neighbours, where no threshold is given
 CLOSEST = 3  # neighbours, at the slider's end
 BRANCHES, TWIGS = 6, 2
@@ -38,19 +41,31 @@ def credit(run: Run) -> str:
     """What found the run's neighbours. A template for `Words.fill`."""
     if run.settings.get("dgn") == "published":
         return "Found from the gradients of the DGN network, as its paper describes."
-    regression = "Found by a ridge regression on which {items} are {liked} together"
-    if run.read(NEIGHBOURS).facts.get("method") == "closed-form":
-        return f"{regression}."
-    return f"{regression}, which the DGN network then fine-tunes. The regression does most of the work."
+    found = "Found by a ridge regression on which {items} are {liked} together"
+    if run.read(NEIGHBOURS).facts.get("method") != "closed-form":
+        found += ", which the DGN network then fine-tunes. The regression does most of the work"
+    if basis.columns_used(run):
+        found += ". The fewer {fans} there are, the more the catalogue counts"
+    return f"{found}."
+
+
+def why_none(run: Run, row: int) -> str:
+    """For an item that has no neighbours at any threshold."""
+    fans, words = int(run.ratings.item_likes[row]), words_for(run.dataset.kind)
+    if fans >= FEWEST_LIKES:
+        by_fans = f"Its {count(fans, words.fan)} have no more in common than chance would give"
+    else:
+        by_fans = f"With {count(fans, words.fan)}, a list would be chance"
+    if basis.columns_used(run):
+        return f"{by_fans}, and nothing in the catalogue is like it."
+    return f"{by_fans}, and no names or categories tell which {words.items} go together here."
 
 
 def table(run: Run, row: int, nu: float | None) -> pd.DataFrame:
-    """Strongest first: `row`, `name`, `strength`, and `both`, the number of users who liked both."""
-    rows, strength = passing(run, row, nu)
-    fans = run.ratings.fans
-    both = fans[rows] @ fans[[row]].toarray()[0]
-    names = run.dataset.items["name"].array.take(rows)
-    return pd.DataFrame({"row": rows, "name": names, "strength": strength, "both": both.astype(int)})
+    """Strongest first: `row`, `name`, `strength`, `both`, the users who liked both, and the link's `basis` in words."""
+    found = _links(run, row)
+    found = found[found["strength"] >= threshold(run, row, nu)].reset_index(drop=True)
+    return found.assign(name=run.dataset.items["name"].array.take(found["row"]))[COLUMNS]
 
 
 def by_method(run: Run, item: int, methods: list[str]) -> pd.DataFrame:
@@ -84,9 +99,20 @@ def decimals(run: Run) -> int:
     return max(0, 2 - int(np.floor(np.log10(typical)))) if typical > 0 else 2
 
 
+@per_run
+def _links(run: Run, row: int) -> pd.DataFrame:
+    """Those that rest on something. The published method's lists, and an earlier release's, are shown whole."""
+    artifact = run.read(NEIGHBOURS)
+    rows, strength = Neighbours.from_artifact(artifact).listed(row)
+    found = basis.explain(run, row, rows).assign(row=rows, strength=strength.astype(float).round(decimals(run)))
+    if "catalogue" not in artifact.facts or artifact.facts["method"] == "published":
+        return found
+    return found[found["beats_chance"]]
+
+
 def _listed(run: Run, row: int) -> tuple[np.ndarray, np.ndarray]:
-    rows, strength = Neighbours.from_artifact(run.read(NEIGHBOURS)).listed(row)
-    return rows, strength.astype(float).round(decimals(run))
+    found = _links(run, row)
+    return found["row"].to_numpy(), found["strength"].to_numpy()
 
 
 def _nth_strength(run: Run, row: int, place: int) -> float:
