@@ -2,27 +2,34 @@
 
 from typing import Any
 
+import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
 from components.answers import filters, pieces
 from components.widgets import tables, theme
 from data.store.runs import Run
-from data.words import count, day, percent, words_for
+from data.words import count, day, percent, percents, words_for
 from models.analysis import sales
 from models.analysis.groups import contrasts, differences, saved_groups
 from models.analysis.groups.contrasts import Contrast
 from models.analysis.groups.groups import GroupSelection, Overdue, Saved
 from models.analysis.marketing import campaign_spec
+from models.analysis.trends import growth, segment_table
 from models.training.stored import stored_segments
 
 ORDINARY = "Much like everyone else"
+LOOSE = "This segment did not come back when the search was repeated on part of the data. Do not build a plan on it."
+ARROWS = {1: "▲ ", -1: "▼ ", 0: ""}
 
 
 def panel(run: Run) -> list[Component]:
     found, words = stored_segments(run), words_for(run.dataset.kind)
     shares = found.sizes / len(found.users)
-    entries = [pieces.row(pieces.segment_link(run, segment), percent(share)) for segment, share in enumerate(shares)]
+    entries = [
+        pieces.row(html.Div(_named(run, segment), className="segment-name"), percent(share))
+        for segment, share in enumerate(shares)
+    ]
     sizes = f"{count(len(found.users), words.user)} in {count(len(shares), 'taste segment')}. Pick one."
     opens = [theme.setter("Table of segments", "button", sheet="segments")]
     if differences.demographics(run):
@@ -42,6 +49,19 @@ def panel(run: Run) -> list[Component]:
     ]
 
 
+def _named(run: Run, segment: int) -> list[Component]:
+    """Its name, whether it is loose, and how much of what it likes the given name covers."""
+    found, words = stored_segments(run), words_for(run.dataset.kind)
+    parts = [pieces.segment_link(run, segment)]
+    if found.loose[segment]:
+        parts.append(html.Span("loose", className="loose", title=LOOSE))
+    if cover := found.covers[segment]:
+        ours, theirs = percents(*cover)
+        renamed = "" if found.names[segment] == found.given_names[segment] else f"{found.given_names[segment]}: "
+        parts.append(html.Small(f"{renamed}{ours} of their {words.pairs}, {theirs} of others'"))
+    return parts
+
+
 def _saved(run: Run, id: str, name: str) -> Component:
     return pieces.row(
         theme.setter(name, selection=GroupSelection(group=Saved(saved=id))), f"{saved_groups.mask(run, id).sum():,}"
@@ -56,37 +76,73 @@ def _next_steps(run: Run) -> list[Component]:
 
 
 def sheet(run: Run) -> list[Component]:
-    rows = [_cells(run, segment, contrast) for segment, contrast in enumerate(contrasts.of_segments(run))]
-    head = html.Thead(html.Tr([html.Th(heading) for heading in rows[0]]))
-    body = html.Tbody(
-        [html.Tr([html.Td(cell, **pieces.data(label=title)) for title, cell in row.items()]) for row in rows]
-    )
+    *segments, everyone = segment_table.table(run).to_dict("records")
+    rows = [
+        {"Segment": html.Div(_named(run, segment), className="segment-name")}
+        | _figures(run, figures, everyone)
+        | _description(run, contrast)
+        for segment, (figures, contrast) in enumerate(zip(segments, contrasts.of_segments(run), strict=True))
+    ]
+    total = {"Segment": words_for(run.dataset.kind).fill("All {users}")} | _figures(run, everyone, everyone)
+    parts = [html.Thead(html.Tr([html.Th(heading) for heading in rows[0]])), html.Tbody(list(map(_row, rows)))]
+    if len(rows) > 1:
+        parts.append(html.Tfoot(html.Tr([html.Th(total.pop("Segment")), *_row(total).children])))
     reading = theme.note("Each segment against everyone else. Only differences that chance does not explain are given.")
     return [
         html.Div([reading, tables.buttons("segments", "Export table")], className="actions"),
-        html.Table([head, body], className="segments"),
+        html.Table(parts, className="segments"),
         *pieces.scope(run),
+        theme.note(_notes(run, everyone)),
     ]
 
 
-def _cells(run: Run, segment: int, contrast: Contrast) -> dict[str, Any]:
-    size, sold, words = contrast.sizes[0], contrast.sales[0], words_for(run.dataset.kind)
-    cells = {
-        "Segment": pieces.segment_link(run, segment),
-        words.users.capitalize(): _two(f"{size:,}", percent(size / sum(contrast.sizes))),
-    }
-    if sold.revenue is not None:
-        cells["Revenue"] = _two(sales.money(run, sold.revenue), f"{sales.money(run, sold.revenue / size)} each")
-    if "last" in sales.ledger(run, "users"):
-        cells[f"Median {sales.last_label(run)}"] = day(sold.last) if sold.last else ""
+def _row(cells: dict[str, Any]) -> html.Tr:
+    return html.Tr([html.Td(cell, **pieces.data(label=heading)) for heading, cell in cells.items()])
+
+
+def _figures(run: Run, row: dict[Any, Any], everyone: dict[Any, Any]) -> dict[str, Any]:
+    """The cells for a row of `segment_table.table`, by heading. A column is there if `everyone` has its figure."""
+    words = words_for(run.dataset.kind)
+    cells: dict[str, Any] = {words.users.capitalize(): [f"{row['users']:,}", html.Small(percent(row["user_share"]))]}
+    if pd.notna(everyone["revenue"]):
+        share = percent(row["revenue_share"]) if pd.notna(row["revenue_share"]) else ""
+        cells["Revenue"] = [sales.money(run, row["revenue"]), html.Small(share)]
+        cells["Median spend"] = [sales.money(run, row["median_spend"])]
+        if pd.notna(row["top_spenders"]):
+            few = count(int(row["top_spenders"]), words.user)
+            cells["Revenue"].append(html.Small(f"over half from {few}", className="few"))
+    if pd.notna(everyone["trend"]):
+        cells["Trend"] = _trend(row["trend"], row["trend_direction"])
+    if pd.notna(everyone["expected_spend"]):
+        cells["Expected in\nthe next 30 days"] = sales.money(run, row["expected_spend"])
+    if pd.notna(everyone["last"]):
+        cells[f"Median\n{sales.last_label(run)}"] = day(row["last"]) if pd.notna(row["last"]) else ""
+    return cells
+
+
+def _trend(change: float, direction: int) -> Any:
+    if pd.isna(change):
+        return "–"
+    return [f"{ARROWS[direction]}{change:+.0%}", html.Small("" if direction else "within chance")]
+
+
+def _description(run: Run, contrast: Contrast) -> dict[str, Any]:
+    cells: dict[str, Any] = {}
     if contrast.traits:
-        cells["Who is in it"] = "\n".join(contrasts.trait(*mark) for mark in contrast.marks[:3]) or html.Small(ORDINARY)
+        traits = [html.Div(contrasts.trait(*mark)) for mark in contrast.marks[:3]]
+        cells["Who is in it"] = html.Div(traits or html.Small(ORDINARY), className="who")
+    kinds = [html.B(", ".join(contrast.preferred[:3]))] if contrast.preferred else []
     liked = [pieces.link(run, "item", each.row) for each in contrast.favourites[0][:3]]
-    lead = [html.B(", ".join(contrast.preferred[:3]))] if contrast.preferred else []
-    return cells | {
-        f"What they {words.like} more than others do": html.Div(lead + liked or "Nothing stands out", className="likes")
-    }
+    heading = words_for(run.dataset.kind).fill("What they {like} more than others do")
+    return cells | {heading: html.Div(kinds + liked or "Nothing stands out", className="likes")}
 
 
-def _two(main: str, aside: str) -> Any:
-    return [main, html.Small(aside)]
+def _notes(run: Run, everyone: dict[Any, Any]) -> str:
+    notes = []
+    if (stretches := growth.recent_stretches(run)) and pd.notna(everyone["trend"]):
+        measure = "revenue for each trading day" if sales.has_money(run) else "the number of active {users}"
+        measure = words_for(run.dataset.kind).fill(measure)
+        notes.append(f"The trend is the change in {measure}, {stretches[1].days} against {stretches[0].days}.")
+    if any(stored_segments(run).loose):
+        notes.append("A loose segment did not come back when the search was repeated on part of the data.")
+    return " ".join(notes)

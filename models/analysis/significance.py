@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.special import gammaln, log_ndtr, stdtr
 
+Totals = float | np.ndarray
+
 FALSE_ALARMS = 0.01
 """The chance that a list of differences shows any at all where there is none."""
 
@@ -12,7 +14,7 @@ def real(log_p: np.ndarray | float, tests: int) -> np.ndarray:
     return np.less(log_p, np.log(FALSE_ALARMS / max(tests, 1)))
 
 
-def counts_differ(first: np.ndarray, first_total: float, second: np.ndarray, second_total: float) -> np.ndarray:
+def counts_differ(first: np.ndarray, first_total: Totals, second: np.ndarray, second_total: Totals) -> np.ndarray:
     """
     Fisher's exact test of `first` in `first_total` against `second` in `second_total`, for many counts at once.
 

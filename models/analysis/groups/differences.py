@@ -51,14 +51,15 @@ def traits(run: Run, first: np.ndarray, second: np.ndarray) -> dict[str, list[Fi
     tests = sum(len(each.labels) for each in demographics(run).values())
     found = {}
     for title, attribute in demographics(run).items():
-        counts = [attribute.member @ group.astype(np.int32) for group in (first, second)]
-        totals = [int(np.count_nonzero(group & _known(run, title))) for group in (first, second)]
-        log_p = significance.counts_differ(counts[0], totals[0], counts[1], totals[1])
-        odds = [counts[side] * (totals[1 - side] - counts[1 - side].astype(float)) for side in (0, 1)]
-        real = significance.real(log_p, tests) & _marked(*odds) & (np.maximum(*counts) >= FEWEST)
+        ours, theirs = (attribute.member @ group.astype(np.int32) for group in (first, second))
+        our_total, their_total = (int(np.count_nonzero(group & known(run, title))) for group in (first, second))
+        log_p = significance.counts_differ(ours, our_total, theirs, their_total)
+        odds_differ = is_marked(ours * (float(their_total) - theirs), theirs * (float(our_total) - ours))
+        real = significance.real(log_p, tests) & odds_differ & (np.maximum(ours, theirs) >= FEWEST)
+        clearest = np.argsort(log_p, kind="stable")[:KINDS]
         found[title] = [
-            Finding(attribute.labels[at], (counts[0][at], counts[1][at]), (totals[0], totals[1]), log_p[at], real[at])
-            for at in dict.fromkeys([*np.argsort(log_p, kind="stable")[:KINDS], counts[0].argmax()])
+            Finding(attribute.labels[at], (ours[at], theirs[at]), (our_total, their_total), log_p[at], real[at])
+            for at in dict.fromkeys([*clearest, ours.argmax()])
         ]
     return found
 
@@ -72,41 +73,57 @@ def favourites(run: Run, first: np.ndarray, second: np.ndarray, most: int) -> tu
     """
     ours = like_counts(run, first)
     theirs = run.ratings.item_likes - ours if (first | second).all() else like_counts(run, second)
-    sizes, given = (int(first.sum()), int(second.sum())), (ours.sum(), theirs.sum())
+    sizes, names = (int(first.sum()), int(second.sum())), run.dataset.items["name"]
     tested = np.flatnonzero(ours + theirs >= FEWEST)
-    names = run.dataset.items["name"]
 
-    def preferred(high: np.ndarray, low: np.ndarray, side: int) -> list[Finding]:
-        totals = [(each[side], each[1 - side]) for each in (sizes, given)]
-        ahead = [high[tested] * float(other) > SLIGHT * low[tested] * own for own, other in totals]
-        rows = tested[ahead[0] & ahead[1] & (high[tested] >= FEWEST)]
-        log_p = np.maximum(*(significance.counts_differ(high[rows], own, low[rows], other) for own, other in totals))
+    def preferred(own: np.ndarray, other: np.ndarray, own_users: int, other_users: int) -> list[Finding]:
+        denominators = [(own_users, other_users), (own.sum(), other.sum())]
+        rows = tested[own[tested] >= FEWEST]
+        for own_total, other_total in denominators:
+            rows = rows[own[rows] * float(other_total) > SLIGHT * other[rows] * own_total]
+        by_users, by_likes = (
+            significance.counts_differ(own[rows], own_total, other[rows], other_total)
+            for own_total, other_total in denominators
+        )
+        log_p = np.maximum(by_users, by_likes)
         order = np.argsort(log_p, kind="stable")[:most]
         order = order[significance.real(log_p[order], len(tested))]
         found = zip(rows[order], log_p[order], strict=True)
         return [Finding(names.iloc[row], (ours[row], theirs[row]), sizes, p, row=int(row)) for row, p in found]
 
-    return preferred(ours, theirs, 0), preferred(theirs, ours, 1)
+    return preferred(ours, theirs, sizes[0], sizes[1]), preferred(theirs, ours, sizes[1], sizes[0])
 
 
 def kinds(run: Run, first: np.ndarray, second: np.ndarray) -> list[Finding]:
+    """Genres, categories and the like that take a larger share of one group's likes, largest gap first."""
+    if not (tested := kinds_tested(run, first, second)):
+        return []
+    labels, (means, log_p) = kind_shares(run)[0], tested
+    ours, theirs = (np.count_nonzero(group & (run.ratings.user_likes > 0)) for group in (first, second))
+    shown = significance.real(log_p, len(labels)) & is_marked(*means)
+    gap = np.abs(np.sqrt(means[0]) - np.sqrt(means[1]))  # on this scale, rare and common kinds vary alike
+    return [
+        Finding(labels[at], (means[0, at] * ours, means[1, at] * theirs), (int(ours), int(theirs)), log_p[at])
+        for at in np.argsort(-gap, kind="stable")
+        if shown[at]
+    ]
+
+
+def kinds_tested(run: Run, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
     """
-    Genres, categories and the like that take a larger share of one group's likes, largest gap first.
+    The (2, kinds) mean shares of the two groups, and the (kinds,) log p-values. None if there is too little to test.
 
     Each user counts once, with the share of their own likes, since one user's likes are not independent.
     """
-    labels, shares, squares = _kind_shares(run)
-    groups = np.stack([first, second], 1) & (run.ratings.user_likes > 0)[:, None]
+    labels, shares, squares = kind_shares(run)
+    groups = (np.stack([first, second], 1) & (run.ratings.user_likes > 0)[:, None]).astype(float)
     sizes = groups.sum(0)
     if not labels or sizes.min() < FEWEST:
-        return []
-    sums, weights = (shares @ groups.astype(float)).T, sizes[:, None]
-    means = sums / weights
-    variances = np.maximum((squares @ groups.astype(float)).T - sums * means, 0) / (weights - 1)
-    log_p = significance.means_differ(means, variances, sizes)
-    shown = significance.real(log_p, len(labels)) & _marked(*means)
-    order = np.argsort(-np.abs(np.sqrt(means[0]) - np.sqrt(means[1])), kind="stable")
-    return [Finding(labels[at], tuple(sums[:, at]), tuple(sizes), log_p[at]) for at in order if shown[at]]
+        return None
+    sums = (shares @ groups).T
+    means = sums / sizes[:, None]
+    variances = np.maximum((squares @ groups).T - sums * means, 0) / (sizes[:, None] - 1)
+    return means, significance.means_differ(means, variances, sizes)
 
 
 def like_counts(run: Run, group: np.ndarray) -> np.ndarray:
@@ -114,18 +131,20 @@ def like_counts(run: Run, group: np.ndarray) -> np.ndarray:
     return (run.ratings.likes.T @ group.astype(np.float32)).astype(np.int64)
 
 
-def _marked(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def is_marked(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Where one is more than slightly larger than the other."""
     return np.maximum(first, second) > SLIGHT * np.minimum(first, second)
 
 
 @per_run
-def _known(run: Run, title: str) -> np.ndarray:
+def known(run: Run, title: str) -> np.ndarray:
+    """(users,): who has any label of this attribute."""
     member = attributes(run, "users")[title].member
     return np.bincount(member.indices, minlength=member.shape[1]) > 0
 
 
 @per_run
-def _kind_shares(run: Run) -> tuple[list[str], sp.csr_array, sp.csr_array]:
+def kind_shares(run: Run) -> tuple[list[str], sp.csr_array, sp.csr_array]:
     """The labels, the (labels, users) share of each user's likes that has each, and its square."""
     described = [each for each in attributes(run, "items").values() if not each.ordered]
     if not described:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from data.store.runs import Run
 from models.analysis import sales
-from models.analysis.groups import contrasts, groups
+from models.analysis.groups import contrasts, differences, groups
 from models.analysis.groups.contrasts import Contrast
 from models.analysis.items.search import folded
 from models.analysis.sharing import shared_trends
@@ -117,7 +117,7 @@ def _traits(run: Run, found: list[Contrast]) -> list[list[str]]:
         texts = []
         for title, finding in marks[:MOST_TRAITS] if contrast.sizes[0] >= SMALLEST_DESCRIBED else []:
             attribute = attributes(run, "users")[title]
-            known = attribute.mask(attribute.labels)
+            known = differences.known(run, title)
             trait = _Given(groups.column(title), segment_of_user == segment, attribute.mask([finding.label]), known)
             if _singles_out(trait, given):
                 texts.append(f"More often {groups.phrase(title, finding.label)}")

@@ -7,7 +7,7 @@ from scipy.special import log_ndtr
 from data.store.runs import Run
 from models.analysis import periods, significance
 from models.analysis.groups import moves
-from models.analysis.groups.differences import FEWEST, SLIGHT
+from models.analysis.groups.differences import FEWEST, is_marked
 from models.analysis.periods import Comparison
 from models.analysis.trends import growth
 from models.training.stored import stored_segments
@@ -85,9 +85,8 @@ def by_item(run: Run, compared: Comparison) -> pd.DataFrame:
 
     change = np.sign(after - before)
     share_agrees = change == np.sign(after / all_after - before / all_before)
-    is_marked = np.maximum(before, after) > SLIGHT * np.minimum(before, after)
     log_p = significance.counts_differ(before, all_before, after, all_after)
-    real = share_agrees & is_marked & significance.real(log_p, len(rows))
+    real = share_agrees & is_marked(before, after) & significance.real(log_p, len(rows))
 
     names = run.dataset.items["name"].array[rows]
     found = pd.DataFrame({"row": rows, "name": names, "before": before, "after": after, "change": change})
