@@ -59,6 +59,12 @@ class Fitter:
     def shown_method(self) -> str:
         return self.method if self.settings.dgn == "default" else self.settings.dgn
 
+    def without_catalogue(self) -> "Fitter":
+        """Of the same ratings alone. The two share the fits that never see the catalogue."""
+        plain = Fitter(self.ratings, self.settings, self.items[["id"]])
+        plain._similarities = self._similarities
+        return plain
+
     def similarity(self, method: str = "default", tick: Tick = silent) -> Any:
         if method not in self._similarities:
             settings, fit = self.settings, METHODS[method].module.fit

@@ -10,6 +10,7 @@ from data.store.folders import Artifact
 from models.core.progress import Tick, span
 from models.embeddings.embedding import Embedding
 from models.evaluation import map_metrics
+from models.evaluation.catalogue_gain import measure_gain
 from models.evaluation.quality import NU, Quality
 from models.evaluation.ranking import Ranking
 from models.neighbours.lists import Neighbours
@@ -30,6 +31,24 @@ def recommendations(context: FitContext, tick: Tick) -> Artifact:
     return Artifact(
         facts={"ranking": ranking.of_lists(lists), "best_sellers": ranking.of_popularity()} | ranking.counts
     )
+
+
+def catalogue_gain(context: FitContext, tick: Tick) -> Artifact:
+    """
+    The table `gain` is as `measure_gain` gives it, and is missing where the catalogue was not used. The
+    facts have the `columns` that there are to learn from, and how many items have a list either way.
+    """
+    train, ranking = context.train, Ranking(context.train.ratings, context.held)
+    facts = {"columns": list(dict.fromkeys(field.column for field in train.catalogue.fields))} | ranking.counts
+    if not train.likeness:
+        return Artifact(facts=facts)
+    fitted = []
+    for start, fitter in ((0.0, train.without_catalogue()), (0.5, train)):
+        embedding = fitter.embedding("taste", 2, span(tick, start, start + 0.5))
+        fitted.append((fitter.neighbours(), embedding))
+    listed = [int(np.count_nonzero(lists.index[:, 0] >= 0)) for lists, _ in fitted]
+    facts |= {"lift": train.likeness.lift, "listed_without": listed[0], "listed_with": listed[1]}
+    return Artifact(tables={"gain": measure_gain(ranking, *fitted)}, facts=facts)
 
 
 def baselines(context: FitContext, tick: Tick) -> Artifact:
@@ -56,7 +75,8 @@ def method_lists(context: FitContext, tick: Tick) -> Artifact:
     methods = _networks(context.whole, span(tick, 0, 0.75)) | _classics(context.whole, span(tick, 0.75, 1))
     arrays: dict[str, np.ndarray] = {}
     for method, (_, lists) in methods.items():
-        arrays |= lists.arrays(f"{method}-")
+        shown = context.whole.neighbours() if method == "default" else lists  # with the catalogue, as on Explore
+        arrays |= shown.arrays(f"{method}-")
     return Artifact(arrays=arrays)
 
 
