@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,8 @@ from data.errors import DataError, TastemapError, explain
 from models.training.registry import MODELS, NETWORKS, SIZES
 
 if TYPE_CHECKING:
+    from data.export.outputs import OutputTable
+    from data.store import Store
     from data.store.runs import Run
     from models.core.progress import Report, Step
     from models.workflows import Import
@@ -76,21 +79,19 @@ def inspect(args: Arguments) -> None:
 def train(args: Arguments) -> None:
     """train one map and the neighbours"""
     from data.reading import read_pairs
-    from models import workflows
+    from models.tables import files
     from models.training import artifacts
 
     if args.predict and not args.export:
         raise DataError("--predict needs --export DIR, the folder that predictions.csv goes in.")
-    folder = args.export and workflows.export_folder(args.export, predicting=bool(args.predict), inputs=_inputs(args))
+    folder = args.export and files.map_folder(args.export, predicting=bool(args.predict), inputs=_inputs(args))
     pairs = read_pairs(args.predict) if args.predict else None
     name = artifacts.map_name(args.model, args.dims)
     run = _trained(args, lambda _: [name, *(artifacts.FIRST if args.model == "taste" else [artifacts.NEIGHBOURS])])
     print(f"Stored as run {run.key}." + (" Run `tastemap` to browse it." if name in artifacts.FIRST else ""))
     if folder:
-        unknown = workflows.export(run, name, folder, pairs)
-        print(f"Exported to {args.export}")
-        if pairs is not None and unknown:
-            print(f"{unknown:,} of {len(pairs):,} pairs have no prediction: their user or item is not in the data.")
+        notes = files.write_map(folder, run, name, pairs)
+        print(f"Exported to {args.export}", *notes, sep="\n")
 
 
 def update(args: Arguments) -> None:
@@ -139,35 +140,64 @@ def report(args: Arguments) -> None:
 
 def offers(args: Arguments) -> None:
     """write each customer's best offers for the next 30 days"""
-    from models.tables import forecast_files as files
+    from models.tables import files
 
-    file = files.output(args.out, "offers", _inputs(args))
-    run = _forecast(args)
-    files.write(file, files.offers_table(run, args.top, new_only=args.new_only))
-    print(f"Wrote {args.out}")
+    file = files.table_file(args.out, "offers", _inputs(args))
+    _write(file, _forecast(args), top=args.top, new_only=args.new_only)
 
 
 def audience(args: Arguments) -> None:
     """write the customers who are likeliest to buy some products in the next 30 days"""
-    from models.tables import forecast_files as files
+    from data.store import Store
+    from models import outreach
+    from models.analysis.marketing import batches
+    from models.tables import files
 
-    file = files.output(args.out, "audience", _inputs(args))
-    wanted = files.read_campaigns(args.campaigns) if args.campaigns else {"+".join(args.products): args.products}
-    run = _forecast(args, check=lambda run: files.product_rows(run.dataset, wanted))
-    found = files.audiences(run, wanted, args.size, new_only=args.new_only, control=args.control / 100, seed=args.seed)
-    files.write(file, found.table)
-    for note in found.notes:
-        print(note, file=sys.stderr)
-    print(f"Wrote {args.out}")
+    if not (args.out or args.save):
+        raise DataError("Give --out FILE, --save TITLE, or both.")
+    file = args.out and files.table_file(args.out, "audience", _inputs(args))
+    wanted = batches.read_campaigns(args.campaigns) if args.campaigns else {"+".join(args.products): args.products}
+    run = _forecast(args, check=lambda run: batches.product_rows(run.dataset, wanted))
+    options = {
+        "within": args.within,
+        "new_only": args.new_only,
+        "control": args.control / 100,
+        "seed": args.control_seed,
+    }
+    planned, notes = batches.plan(run, wanted, args.size, **options)
+    _note(*notes)
+    if args.save:
+        titled = {f"{args.save}: {name}" if args.campaigns else args.save: each for name, each in planned.items()}
+        outreach.save_campaigns(Store(), run, titled, args.first_day)
+        print(f"Saved “{args.save}”. `tastemap campaigns` tells how it did, once you have added newer data.")
+    if file:
+        _write(file, run, planned=planned)
 
 
 def customers(args: Arguments) -> None:
     """write each customer's segment, chance of ordering again and expected spend"""
-    from models.tables import forecast_files as files
+    from models.tables import files
 
-    file = files.output(args.out, "customers", _inputs(args))
-    files.write(file, files.customers_table(_forecast(args)))
-    print(f"Wrote {args.out}")
+    file = files.table_file(args.out, "customers", _inputs(args))
+    _write(file, _forecast(args))
+
+
+def campaigns(args: Arguments) -> None:
+    """write how a data set's saved campaigns did"""
+    from data.store import Store
+    from models.tables import files
+
+    file = files.table_file(args.out, "campaigns")
+    _write(file, _current_run(Store(), args.dataset))
+
+
+def do_not_contact(args: Arguments) -> None:
+    """add ids or emails to a data set's list of people not to contact"""
+    from data.store import Store
+    from models import outreach
+
+    store = Store()
+    print(outreach.add_to_do_not_contact(store, _current_run(store, args.dataset), args.file))
 
 
 def list_(_: Arguments) -> None:
@@ -220,8 +250,9 @@ def _parser() -> tuple[Parser, list[str]]:
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="tastemap")
 
-    def add(command: Callable[[Arguments], None], *shared: Callable[[Parser], None]) -> Callable[..., Any]:
-        own = commands.add_parser(command.__name__.rstrip("_"), help=command.__doc__, description=command.__doc__)
+    def add(command: Callable[[Arguments], None], *shared: Callable[[Parser], object]) -> Callable[..., Any]:
+        name = command.__name__.rstrip("_").replace("_", "-")
+        own = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
         own.set_defaults(command=command)
         for add_options in shared:
             add_options(own)
@@ -245,16 +276,17 @@ def _parser() -> tuple[Parser, list[str]]:
 
     add(evaluate, _path, _training_options, _reading_options)("--out", type=Path, required=True, metavar="DIR")
     add(report, _path, _training_options, _reading_options)("--out", type=Path, required=True, metavar="FILE.html")
-    option = add(update, _reading_options)
-    option("dataset", metavar="NAME", help="the data set's name or id")
+    option = add(update, _dataset, _reading_options)
     option("path", metavar="PATH", help=f"{FILES_HELP}: one month, or the whole history again")
     option("--redraw", action="store_true", help=REDRAW_HELP)
 
     option = add(offers, _path, _table_file, _new_only, _training_options, _reading_options)
     option("--top", type=_whole(1, 1000), default=10, metavar="N", help="offers for each customer; default: 10")
-    add(audience, _path, _table_file, _audience_options, _new_only, _training_options, _reading_options)
+    add(audience, _path, _audience_options, _new_only, _model_options, _reading_options)
     add(customers, _path, _table_file, _training_options, _reading_options)
 
+    add(campaigns, _dataset, _table_file)
+    add(do_not_contact, _dataset)("file", type=Path, metavar="FILE", help="a list of customers' ids or emails")
     add(list_)
     option = add(delete)
     option("name", metavar="NAME", help="its name or id, as `tastemap list` shows them")
@@ -268,8 +300,12 @@ def _path(parser: Parser) -> None:
     parser.add_argument("path", metavar="PATH", help=PATH_HELP)
 
 
-def _table_file(parser: Parser) -> None:
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="ending in .csv, .xlsx or .parquet")
+def _dataset(parser: Parser) -> None:
+    parser.add_argument("dataset", metavar="NAME", help="the data set's name or id, as `tastemap list` shows them")
+
+
+def _table_file(parser: Parser, required: bool = True) -> None:
+    parser.add_argument("--out", type=Path, required=required, metavar="FILE", help="ending in .csv, .xlsx or .parquet")
 
 
 def _new_only(parser: Parser) -> None:
@@ -283,6 +319,14 @@ def _audience_options(parser: Parser) -> None:
     option = parser.add_argument
     option("--size", type=_whole(1, 2**31 - 1), required=True, metavar="N", help="customers in each audience")
     option("--control", type=_whole(0, 50), default=0, metavar="PERCENT", help="mark so many, at random, to hold back")
+    option("--seed", dest="control_seed", type=_seed, default=0, metavar="N", help="draws another control group")
+    option("--within", metavar="GROUP", help="choose among this segment or saved group alone")
+    option("--save", metavar="TITLE", help="keep the campaign, to see later how it did")
+    option(
+        "--from", dest="first_day", type=date.fromisoformat, metavar="YYYY-MM-DD", help="a saved campaign's first day"
+    )
+    parser.set_defaults(seed=0)
+    _table_file(parser, required=False)
 
 
 def _reading_options(parser: Parser) -> None:
@@ -293,11 +337,15 @@ def _reading_options(parser: Parser) -> None:
 
 
 def _training_options(parser: Parser) -> None:
+    _model_options(parser)("--seed", type=_seed, default=0, metavar="N", help="default: 0")
+
+
+def _model_options(parser: Parser) -> Callable[..., Any]:
     option = parser.add_argument_group("training").add_argument
-    option("--seed", type=_whole(0, 2**31 - 1), default=0, metavar="N", help="default: 0")
     option("--hidden", type=_whole(10, 1000), default=200, metavar="N", help="the classifier's units; default: 200")
     option("--dgn", choices=NETWORKS, default="default", help="which neighbour lists to make")
     option("--redraw", action="store_true", help=REDRAW_HELP)
+    return option
 
 
 def _login_actions(parser: Parser) -> None:
@@ -316,6 +364,9 @@ def _whole(low: int, high: int) -> Callable[[str], int]:
         return int(text)
 
     return number
+
+
+_seed = _whole(0, 2**31 - 1)
 
 
 def _choices(args: Arguments) -> Choices:
@@ -362,6 +413,26 @@ def _forecast(args: Arguments, check: Callable[["Run"], object] = bool) -> "Run"
     run = _trained(args, first, lambda _: [artifacts.FORECAST])
     print(forecast_status.status(run).sentence, file=sys.stderr)
     return run
+
+
+def _current_run(store: "Store", name: str) -> "Run":
+    """Of a stored data set's current version. It need not be trained."""
+    from models import workflows
+
+    entry = store.dataset_named(name)
+    return workflows.open_run(store, entry.current.key, workflows.last_settings(store, entry.id))
+
+
+def _write(file: "OutputTable", run: "Run", **options: Any) -> None:
+    from models.tables import files
+
+    _note(*files.write_table(file, run, **options))
+    print(f"Wrote {file.path}")
+
+
+def _note(*notes: str) -> None:
+    for note in notes:
+        print(note, file=sys.stderr)
 
 
 def _announced(imported: "Import") -> str:
