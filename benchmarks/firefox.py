@@ -20,13 +20,13 @@ from marionette_driver import By, Keys
 from marionette_driver.marionette import Marionette
 
 from benchmarks.timing import show
-from components.answers.pieces import selecting
 from components.reports import report
 from components.state.link import Link, encode
 from data.samples import demo_orders
 from data.store import Store
 from data.store.runs import Run
 from models.analysis import sales
+from models.analysis.groups.groups import Filters, GroupSelection
 from models.training import pipeline
 from models.training.artifacts import FIRST, map_name, metrics_name
 from models.training.settings import Settings
@@ -95,7 +95,8 @@ def journey(viewer: Viewer, link: str, run: Run) -> Iterator[str]:
     for kind in ("csv", "xlsx"):
         assert abs(in_libreoffice(viewer.save(f"#segments-{kind}"))["revenue"].astype(float).sum() - spent) < 1
         yield f"The segments' revenue adds up in LibreOffice, from .{kind}"
-    viewer.firefox.navigate(f"{link}&{encode(Link(colour='users:Gender', selection=selecting({'filters': {}})))}")
+    everyone = GroupSelection(group=Filters(filters={}))
+    viewer.firefox.navigate(f"{link}&{encode(Link(colour='users:Gender', selection=everyone))}")
     viewer.sees("#map .legend", "Female")
     for kind in ("csv", "xlsx"):
         assert ids_in_libreoffice(viewer.save(f"#members-{kind}")) == run.dataset.users["id"].tolist()

@@ -19,6 +19,7 @@ Kind = TypeVar("Kind", bound=Selection)
 class Viewing:
     """What an answer may depend on besides the selection."""
 
+    dims: int = 2
     nu: float | None = None
     grow: bool = False
     tab: str = "similar"
@@ -43,6 +44,7 @@ class Lighting:
     links: Sequence[tuple[int, int]] = ()  # the pairs of items to join
     outlines: Sequence[Outline] = ()
     segments: Sequence[int] = ()  # those that are selected whole
+    newcomer: tuple[str, Any] | None = None  # the name and the place of an item that does not exist yet
 
 
 @dataclass(frozen=True)

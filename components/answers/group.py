@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from components.answers import editing, filters, findings, overdue, pieces
 from components.answers.answer import Answer, Light, Lighting, Viewing
 from components.answers.findings import AGAINST_GROUP, AGAINST_REST, Colours
-from components.figures import style
+from components.figures.colours import region_colours
 from components.widgets import tables, theme
 from data.store.runs import Run
 from data.words import Words, clipped, count, percent, words_for
@@ -44,7 +44,7 @@ def panel(run: Run, selection: GroupSelection, view: Viewing) -> list[Component]
             return [theme.empty("This group has been deleted", "Go back to the overview to see the others.")]
         advice = "Draw the outline around some of the round dots." if isinstance(group, Outline) else "Remove a filter."
         return [*head, theme.empty(f"No {words.users} here", advice)]
-    colours = AGAINST_GROUP if versus else AGAINST_REST
+    colours = _colours(run, selection)
     head += [_sides(run, contrast, names) if versus else _metrics(run, contrast, 0), *pieces.scope(run)]
     export = tables.buttons("members", f"Export {words.users}")
     if obstacle := _obstacle(contrast, words):
@@ -62,7 +62,8 @@ def panel(run: Run, selection: GroupSelection, view: Viewing) -> list[Component]
 
 def lights(run: Run, selection: GroupSelection, view: Viewing) -> Lighting:
     segments = [group.segment for group in selection.groups if isinstance(group, Segment)]
-    colours = (style.ACCENT, style.CONTRAST)
+    stand_apart = selection.versus is None or len(segments) == 2  # in the colours that they have on the map
+    colours = (None, None) if stand_apart else AGAINST_GROUP
     active, when = (periods.active(run, view.period), ", active then") if view.period else (True, "")
     found = [
         Light("users", np.flatnonzero(group.mask(run) & active), colour, clipped(name, 50) + when)
@@ -78,7 +79,7 @@ ANSWER = Answer(panel, lights)
 def sheet(run: Run, selection: GroupSelection) -> list[Component]:
     group, versus = selection.group, selection.versus
     contrast, names = contrasts.compare(run, group, versus), selection.names(run)
-    colours = AGAINST_GROUP if versus else AGAINST_REST
+    colours = _colours(run, selection)
     tastes, verdict = (
         _tastes(run, contrast, names, colours, 4, contrasts.LISTED),
         _verdict(contrast, words_for(run.dataset.kind)),
@@ -86,6 +87,16 @@ def sheet(run: Run, selection: GroupSelection) -> list[Component]:
     who = html.Div([_sides(run, contrast, names), *pieces.scope(run), *verdict, *_who(contrast, colours, 10)])
     top = [pieces.key(*names, colours), tables.buttons("differences", "Export differences")]
     return [html.Div(top, className="actions"), html.Div([who, *tastes], className="columns")]
+
+
+def _colours(run: Run, selection: GroupSelection) -> Colours:
+    """Of the two sides' bars. Segments keep the colours that they have on the map."""
+    match selection.groups:
+        case [Segment(segment=only)]:
+            return region_colours(run)[only], AGAINST_REST[1]
+        case [Segment(segment=first), Segment(segment=second)] if selection.exists(run):
+            return region_colours(run)[first], region_colours(run)[second]
+    return AGAINST_GROUP if selection.versus else AGAINST_REST
 
 
 def _fields(run: Run, selection: GroupSelection) -> list[Component]:
@@ -135,7 +146,7 @@ def _verdict(contrast: Contrast, words: Words) -> list[Component]:
 def _who(contrast: Contrast, colours: Colours, most: int) -> list[Component]:
     if not contrast.traits:
         return []
-    typical = findings.typical(contrast.traits) if colours == AGAINST_REST else []
+    typical = findings.typical(contrast.traits) if colours[1] == AGAINST_REST[1] else []
     return [theme.section(findings.heading("Who they are"), *typical, *findings.traits(contrast.traits, colours, most))]
 
 

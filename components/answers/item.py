@@ -27,12 +27,12 @@ LIFT = "How many times as often it is in those as in all. What chance would expl
 def panel(run: Run, selection: ItemSelection, view: Viewing) -> list[Component]:
     """The heading. The tabs beneath it stay in the page from one item to the next."""
     row, items = selection.row, run.dataset.items
-    facts = [count(run.ratings.item_likes[row], words_for(run.dataset.kind).fan)]
+    facts = [_following(run, row)]
     for attribute in attributes(run, "items").values():
         if not (attribute.activity or attribute.ordered):
             facts += [attribute.labels[place] for place in np.flatnonzero(attribute.counts(np.array([row])))]
-    if forecast_status.stopped(run)[row]:
-        facts.append("no longer sells")
+    if run.dataset.sold[row] or run.dataset.unavailable[row]:
+        facts += filter(None, [caveat(run, row)])
     if items["id"].iat[row] != items["name"].iat[row]:
         facts.append(f"id\u00a0{items['id'].iat[row]}")
     return [pieces.title(selection.title(run)), theme.note(" · ".join(facts))]
@@ -53,7 +53,28 @@ ANSWER = Answer(panel, lights)
 
 def sections(run: Run, item: int) -> list[Component]:
     fans = histories.row_of(run.ratings.fans, item)
-    return [*_record(run, item, len(fans)), _audience(run, item), _fans(run, item, fans)]
+    if run.dataset.sold[item]:
+        return [*_record(run, item, len(fans)), _audience(run, item), _fans(run, item, fans)]
+    revenue = sales.totals(run, "items", np.array([item])).revenue
+    takings = [pieces.metrics({"revenue": sales.money(run, revenue)}), *pieces.scope(run, item)] if revenue else []
+    return [*takings, _audience(run, item)]
+
+
+def caveat(run: Run, item: int) -> str:
+    """What to know before offering it, if anything."""
+    if run.dataset.unavailable[item]:
+        return "out of stock or discontinued"
+    if not run.dataset.sold[item]:
+        return _following(run, item).lower()
+    return "no longer sells" if forecast_status.stopped(run)[item] else ""
+
+
+def _following(run: Run, item: int) -> str:
+    if run.dataset.sold[item]:
+        return count(run.ratings.item_likes[item], words_for(run.dataset.kind).fan)
+    if not run.ratings.events:
+        return "Not rated yet"
+    return "Bought only by guests" if (run.dataset.guest_lines["item"] == item).any() else "Not sold yet"
 
 
 def _record(run: Run, item: int, fans: int) -> list[Component]:
@@ -124,12 +145,18 @@ def bought_with(run: Run, item: int) -> list[Component]:
     if (unit := baskets.unit(run)) is None:
         return [theme.empty("This data has no orders", "Import purchases with an order number or a date.")]
     found, where = baskets.together(run, item, TOGETHER), "in the same order" if unit == "order" else "on the same day"
+    if found.empty and not run.dataset.sold[item]:
+        return [theme.empty("It has too few orders to tell", "See the products that are similar to it instead.")]
     if found.empty:
         return [theme.empty(f"Nothing is bought {where} more often than by chance", "Try a better-known product.")]
     columns = [html.Span(f"Bought {where}"), html.Span("Times"), html.Span(theme.explained("Lift", LIFT))]
     entries = [
         theme.setter(
-            [run.dataset.items["name"].iat[each.item], html.Span(f"{each.count:,}"), html.Span(f"{each.lift:,.1f}×")],
+            [
+                html.Div(run.dataset.items["name"].iat[each.item]),
+                html.Span(f"{each.count:,}"),
+                html.Span(f"{each.lift:,.1f}×"),
+            ],
             "neighbour",
             selection=ItemSelection(row=each.item),
         )

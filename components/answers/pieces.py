@@ -23,10 +23,6 @@ from models.training.stored import stored_segments
 FURTHER = PALETTE[2]  # for points that are one step further from the selection
 
 
-def selecting(group: Any, versus: Any = None) -> dict[str, Any]:  # SHIM
-    return GroupSelection(group=group, versus=versus).to_json()
-
-
 def link(run: Run, kind: str, row: int) -> Component:
     """The name of a user or an item, which selects it."""
     selection = point("users" if kind == "user" else "items", row)
@@ -38,9 +34,8 @@ def segment_link(run: Run, segment: int) -> Component:
     return theme.setter(label, selection=GroupSelection(group=Segment(segment=segment)), sheet=None)
 
 
-def lasso(label: str, *parts: Any) -> Component:  # SHIM: (label, part)
+def lasso(label: str, part: str) -> Component:
     """A button that takes up the lasso. `assets/lasso.js` makes the outline this part of the selection."""
-    part = parts[-1]
     return html.Button(label, className="link", **data(set=json.dumps({"dims": 2}), lasso=part))
 
 

@@ -14,10 +14,12 @@ from components.answers import (
     editing,
     filters,
     group,
+    idea,
     overview,
     user,
 )
-from components.state import ids
+from components.state import address, ids
+from components.state.link import Link, from_stores
 from components.widgets import tables
 from data.export import spreadsheets
 from data.store.runs import Run
@@ -60,7 +62,7 @@ def layout() -> Component:
 
 
 def register(app: Dash, services: Services) -> None:
-    for module in (cache_warming, campaign, demographics, editing, filters, user):
+    for module in (cache_warming, campaign, demographics, editing, filters, idea, user):
         module.register(app, services)
     tables.serve(app, services)
 
@@ -69,9 +71,12 @@ def register(app: Dash, services: Services) -> None:
         Output("sheet-modal", "title"),
         Output("sheet-modal", "children"),
         Input(SHOWN, "data"),
+        [State(name, "data") for name in address.STORES],
     )
-    def open_sheet(shown: dict[str, Any] | None) -> tuple[bool, Any, Any]:
-        return (True, *_sheet(services.run(shown["run"]), shown)) if shown else (False, no_update, None)
+    def open_sheet(shown: dict[str, Any] | None, *stores: Any) -> tuple[bool, Any, Any]:
+        if not shown:
+            return False, no_update, None
+        return True, *_sheet(services.run(shown["run"]), from_stores(*stores), shown["width"])
 
     app.clientside_callback(
         ClientsideFunction("answers", "sheet"),
@@ -93,9 +98,9 @@ def register(app: Dash, services: Services) -> None:
         return dcc.send_string(report.page(run), spreadsheets.file_name(f"report {run.dataset.name}", "html"))
 
 
-def _sheet(run: Run, shown: dict[str, Any]) -> tuple[str, list[Component]]:
-    if shown["sheet"] == "comparison":
-        return "Two groups side by side", group.sheet(run, GroupSelection(**shown["selection"]))
-    if shown["sheet"] == "demographics":
-        return "Demographics side by side", demographics.sheet(run, shown["width"])
+def _sheet(run: Run, link: Link, width: int) -> tuple[str, list[Component]]:
+    if link.sheet == "comparison" and isinstance(link.selection, GroupSelection):
+        return "Two groups side by side", group.sheet(run, link.selection)
+    if link.sheet == "demographics":
+        return "Demographics side by side", demographics.sheet(run, width, link)
     return "Taste segments", overview.sheet(run)

@@ -3,11 +3,11 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-import numpy as np
 import pandas as pd
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
+from components.answers import item
 from components.figures.graph import graph
 from components.state import ids
 from components.state.link import read_selection
@@ -15,15 +15,13 @@ from components.widgets import tables, theme, wording
 from components.widgets.controls import bind
 from components.widgets.plots import export_buttons
 from data.store.runs import Run
-from data.words import count, words_for
-from models.analysis.customers import forecast_status
+from data.words import words_for
 from models.analysis.items import similar
 from models.analysis.selection import ItemSelection
-from models.neighbours.lists import FEWEST_LIKES
 from server.services import Services
 
 STRENGTH = (
-    "Strength says how much having {liked} one {item} speaks for the other. "
+    "Strength says how much having {liked} one {item} speaks for the other. Under each name is what the link rests on. "
     "Only {items} at least as strong as the threshold ν are shown."
 )
 
@@ -34,7 +32,7 @@ def layout() -> Component:
     ends = [html.Span(id="nu-loose"), html.Span(id="nu-close")]
     grow = dmc.Switch(id="grow-graph", label="Their neighbours too", size="xs", checked=False)
     enlarge = theme.setter("Enlarge", "link enlarge", large=True)
-    columns = [html.Span("Most similar first"), html.Span("Strength"), wording.text("{Liked} both")]
+    columns = [html.Span("Most similar first"), html.Span("Strength")]
     shown = [
         html.Div(heading, className="spread"),
         slider,
@@ -59,29 +57,21 @@ def why_none(run: Run, row: int) -> Component | None:
     """The reason that an item has no neighbours at any threshold, if it has none."""
     if len(similar.passing(run, row, similar.EVERY)[0]):
         return None
-    fans, words = run.ratings.item_likes[row], words_for(run.dataset.kind)
-    advice = f"Try a better-known {words.item}."
-    if fans >= FEWEST_LIKES:
-        return theme.empty(f"No similar {words.items}", f"Its {words.fans} have nothing else in common. {advice}")
-    reason = f"It has {count(fans, words.fan)}. With fewer than {FEWEST_LIKES}, a list would be chance."
-    return theme.empty(f"Too few {words.fans} to tell what is similar", f"{reason} {advice}")
+    return theme.empty(f"No similar {words_for(run.dataset.kind).items} can be named", similar.why_none(run, row))
 
 
-def ranked(neighbours: pd.DataFrame, decimals: int, stopped: np.ndarray) -> Any:
+def ranked(run: Run, neighbours: pd.DataFrame) -> list[Component]:
     if neighbours.empty:
         return [theme.note("None is that closely related. Move the slider to the left.")]
-    return [
-        theme.setter(
-            [
-                html.Div([each.name, html.Small(" no longer sells")]) if stopped[each.row] else each.name,
-                html.Span(f"{each.strength:.{decimals}f}"),
-                html.Span(f"{each.both:,}"),
-            ],
-            "neighbour",
-            selection=ItemSelection(row=each.row),
+    entries = []
+    for each in neighbours.to_dict("records"):
+        selection, caveat = ItemSelection(row=each["row"]), item.caveat(run, each["row"])
+        basis = html.Small([each["basis"], html.Em(caveat)] if caveat else each["basis"])
+        strength = html.Span(f"{each['strength']:.{similar.decimals(run)}f}")
+        entries.append(
+            theme.setter([html.Div(selection.title(run)), strength, basis], "neighbour", selection=selection)
         )
-        for each in neighbours.itertuples()
-    ]
+    return entries
 
 
 def register(app: Dash, services: Services) -> None:
@@ -113,7 +103,7 @@ def register(app: Dash, services: Services) -> None:
         status = f"{len(found)} of {listed} at ν ≥ {similar.threshold(run, row, nu):.{decimals}f}"
         drawn = graph(run, row, nu, grow=grow)
         credit = theme.note(words_for(run.dataset.kind).fill(similar.credit(run)))
-        entries = [*ranked(found, decimals, forecast_status.stopped(run)), credit]
+        entries = [*ranked(run, found), credit]
         return drawn, no_update if slider == before else slider, entries, status, None
 
 

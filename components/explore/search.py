@@ -1,4 +1,4 @@
-"""The search box, which finds whatever the page shows by a name: products, customers, segments and groups."""
+"""The search box, which finds whatever the page shows by a name: products, customers, groups and campaigns."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ from data.words import count, words_for
 from models.analysis.groups import saved_groups
 from models.analysis.groups.groups import AnyGroup, Filters, GroupSelection, Overdue, Saved, Segment
 from models.analysis.items.search import by_category, folded_query, is_exact, matching_labels, matching_names, search
+from models.analysis.marketing.saved_campaigns import SavedCampaign
 from models.analysis.selection import Selection, point
 from models.core.attributes import attributes, evidence
 from models.training.stored import stored_segments
@@ -47,6 +48,7 @@ def matches(run: Run, query: str) -> list[dict[str, Any]]:
     sections = {
         words.items.capitalize(): _points(run, "items", named),
         "Segments and groups": _groups(run, query),
+        "Campaigns": _campaigns(run, query),
         **{heading: _points(run, "items", rows) for heading, rows in categories.items()},
         words.users.capitalize(): _points(run, "users", search(run, "users", query, MOST_OTHERS)),
     }
@@ -98,4 +100,14 @@ def _groups(run: Run, query: str) -> list[Match]:
     return [
         (GroupSelection(group=group), group.name(run), count(int(group.mask(run).sum()), noun))
         for group in found[:MOST_OTHERS]
+    ]
+
+
+def _campaigns(run: Run, query: str) -> list[Match]:
+    saved = list(run.campaigns.items())
+    found = [saved[place] for place in matching_names([record["name"] for _, record in saved], query)]
+    noun = words_for(run.dataset.kind).user
+    return [
+        (SavedCampaign(id=id), record["name"], count(len(record["members"]), noun))
+        for id, record in found[:MOST_OTHERS]
     ]

@@ -20,6 +20,7 @@ from models.analysis import periods
 from models.analysis.groups import facets
 from models.analysis.groups.groups import GroupSelection, PeriodKeys
 from models.analysis.marketing.campaign_spec import CampaignSpec
+from models.analysis.marketing.idea import IdeaSelection
 from models.analysis.marketing.saved_campaigns import SavedCampaign
 from models.analysis.selection import (
     ItemSelection,
@@ -35,7 +36,8 @@ from models.training.artifacts import FIRST
 from models.training.study_names import METHODS
 
 AnySelection = Annotated[
-    ItemSelection | UserSelection | GroupSelection | CampaignSpec | SavedCampaign, Field(discriminator="kind")
+    ItemSelection | UserSelection | GroupSelection | CampaignSpec | SavedCampaign | IdeaSelection,
+    Field(discriminator="kind"),
 ]
 View = Literal["explore", "trends", "compare", "data"]
 VIEWS: tuple[str, ...] = get_args(View)

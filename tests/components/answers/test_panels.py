@@ -11,6 +11,7 @@ from components.answers import item as item_answer
 from components.figures import small_maps
 from components.reports import report
 from data.export import spreadsheets
+from models.analysis.groups import crosstabs
 from models.analysis.groups.groups import Filters
 from models.analysis.marketing import campaign_spec
 from models.analysis.selection import UserSelection
@@ -38,8 +39,8 @@ def test_groups_that_differ_only_by_chance_are_said_not_to(run):
     first, second = ({"filters": {"Region": [label]}} for label in attributes(run, "users")["Region"].labels[:2])
     assert "No real difference in what they like" in text(panel(run, selecting(first, second)))
     assert "No real difference in what they like" not in text(panel(run, selecting(WOMEN, MEN)))
-    assert demographics.verdict(run, "Region").startswith("No real difference")
-    assert demographics.verdict(run, "Gender").startswith("Gender goes with taste")
+    assert crosstabs.verdict(run, "Region").startswith("No real difference")
+    assert crosstabs.verdict(run, "Gender").startswith("Gender goes with taste")
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from tests.tiny import tiny_run
 def test_an_item_with_two_likes_says_so_instead_of_listing_neighbours(tmp_path):
     run = tiny_run(likes=[(0, 0), (1, 0), (0, 1), (1, 1), (2, 1)], folder=tmp_path)
     run.write(NEIGHBOURS, Neighbours(np.array([[-1], [0]]), np.float32([[0], [1]])).to_artifact())
-    assert "It has 2 buyers. With fewer than 3" in str(neighbours.why_none(run, 0))
+    assert "With 2 buyers, a list would be chance" in str(neighbours.why_none(run, 0))
     assert neighbours.why_none(run, 1) is None
 
 
