@@ -48,8 +48,8 @@ def add_to_do_not_contact(store: Store, run: Run, path: Path) -> str:
     """Adds the ids and emails in this file, also those that are in no data yet. Gives a sentence on what it found."""
     known = run.dataset.everyone("users")["id"]
     ids, emails = _read_people(path, known)
-    digests = set(map(contacts.email_digest, emails))
-    by_email = run.dataset.users["id"][contacts.with_email_in(run, digests)]
+    digests = set(map(contacts.digest, emails | (ids - set(known))))
+    by_email = run.dataset.users["id"][contacts.matching(run, digests)]
     found = known[known.isin([*ids, *by_email])]
     if emails and not ids and contacts.emails(run).isna().all() and found.empty:
         raise DataError(
@@ -57,7 +57,7 @@ def add_to_do_not_contact(store: Store, run: Run, path: Path) -> str:
             "Give a list of ids, or import the customers again and choose to keep their emails."
         )
     earlier = run.do_not_contact
-    lists = {"members": {*earlier.get("members", ()), *ids, *found}, "digests": {*earlier.get("digests", ()), *digests}}
+    lists = {"members": {*earlier.get("members", ()), *found}, "digests": {*earlier.get("digests", ()), *digests}}
     dataset = store.dataset_of(run.version).id
     store.records.amend(dataset, "do-not-contact", {name: sorted(entries) for name, entries in lists.items()})
     people, customers = max(len(ids), len(emails)), count(len(found), words_for(run.dataset.kind).user)
@@ -70,7 +70,11 @@ def clear_do_not_contact(store: Store, run: Run) -> None:
 
 
 def _start(run: Run, since: date | None) -> date | None:
-    first = campaigns.first_day(run)
+    first, current = campaigns.first_day(run), run.current_dataset()
+    if first and current and current.calendar and current.calendar.end.date() > first:
+        raise DataError(
+            "Newer data has been added since this map. Open the newest version, and plan the campaign there."
+        )
     if first and since and since < first:
         raise DataError(f"The audience was chosen from data that has those days. Start on {day(first)} or later.")
     return first and (since or first)

@@ -27,8 +27,8 @@ UPLOADING = "A CSV or Excel file of ids or emails. It is added to the list, whic
 
 def section(run: Run, *, edit: bool) -> Component:
     words, has_list = words_for(run.dataset.kind), any(run.do_not_contact.values())
-    if run.dataset.contacts["consent"].notna().any():
-        consent = f"{count(run.dataset.declined.sum(), words.user)} declined marketing."
+    if contacts.declined(run).any() or run.dataset.contacts["consent"].notna().any():
+        consent = f"{count(contacts.declined(run).sum(), words.user)} declined marketing."
     else:
         consent = "Your files do not say who has declined marketing."
     listed = f"The do-not-contact list has {count(contacts.listed(run).sum(), words.user)}." if has_list else ""

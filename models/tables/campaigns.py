@@ -93,7 +93,7 @@ def products(run: Run, selection: CampaignSpec | SavedCampaign) -> Export:
 @on_page("do-not-contact")
 def do_not_contact(run: Run) -> Export:
     barred = ~contacts.allowed(run)
-    why = np.where(run.dataset.declined, "declined", "on the do-not-contact list")
+    why = np.where(contacts.declined(run), "declined", "on the do-not-contact list")
     return Export(run.dataset.users[LABELS].assign(why=why)[barred], f"do not contact {run.dataset.name}")
 
 

@@ -7,10 +7,12 @@ from data.history.calendar import Grain
 from data.store.runs import Run
 from data.words import words_for
 from models.analysis import periods, sales
-from models.analysis.groups import contrasts
+from models.analysis.groups import contrasts, crosstabs, facets
+from models.analysis.groups.differences import demographics
 from models.analysis.groups.groups import GroupSelection
-from models.analysis.trends import changes, trends
-from models.tables.listings import habit_columns, listing
+from models.analysis.trends import changes, growth, segment_table, trends
+from models.forecast.config import HORIZON
+from models.tables.listings import habit_columns, listing, yes_or_no
 from models.tables.registry import Export, on_page
 from models.training.stored import stored_segments
 
@@ -62,20 +64,50 @@ def differences(run: Run, selection: GroupSelection) -> Export:
 
 @on_page("segments")
 def segments(run: Run) -> Export:
-    words = words_for(run.dataset.kind)
-    rows = [
-        {
-            "segment": name,
-            words.users: contrast.sizes[0],
-            "revenue": contrast.sales[0].revenue,
-            f"median {sales.last_label(run)}": contrast.sales[0].last,
-            "who is in it": "; ".join(contrasts.trait(*mark) for mark in contrast.marks) or None,
-            "kinds it prefers": ", ".join(contrast.preferred[:3]) or None,
-            f"{words.items} it prefers": "; ".join(each.label for each in contrast.favourites[0]) or None,
-        }
-        for name, contrast in zip(stored_segments(run).names, contrasts.of_segments(run), strict=True)
-    ]
-    return Export(pd.DataFrame(rows).dropna(axis=1, how="all").round({"revenue": 2}), f"segments {run.dataset.name}")
+    """The figures of the table of segments, then what sets each apart. What the data cannot tell is left out."""
+    words, found, described = words_for(run.dataset.kind), stored_segments(run), contrasts.of_segments(run)
+    figures = segment_table.table(run)[: len(found.names)]
+    stretches = growth.recent_stretches(run)
+    trend = f"trend, {stretches[1].days} against {stretches[0].days}" if stretches else "trend"
+    beyond_chance = pd.Series(yes_or_no(figures["trend_direction"] != 0)).where(figures["trend"].notna())
+    covers = pd.DataFrame([each or (None, None) for each in found.covers], dtype=float).round(4)
+    columns = {
+        "segment": found.names,
+        words.users: figures["users"],
+        f"share of {words.users}": figures["user_share"].round(4),
+        "revenue": figures["revenue"].round(2),
+        "share of revenue": figures["revenue_share"].round(4),
+        "median spend": figures["median_spend"].round(2),
+        f"{words.users} who make over half of it": figures["top_spenders"].astype("Int64"),
+        trend: figures["trend"].round(4),
+        "trend beyond chance": beyond_chance,
+        f"expected spend in the next {HORIZON} days": figures["expected_spend"].round(2),
+        f"median {sales.last_label(run)}": figures["last"],
+        f"share of their {words.pairs} that the name covers": covers[0],
+        "the same for everyone else": covers[1],
+        "loose": yes_or_no(found.loose),
+        "who is in it": ["; ".join(contrasts.trait(*mark) for mark in each.marks) or None for each in described],
+        "kinds it prefers": [", ".join(each.preferred[:3]) or None for each in described],
+        f"{words.items} it prefers": [
+            "; ".join(item.label for item in each.favourites[0]) or None for each in described
+        ],
+    }
+    return Export(pd.DataFrame(columns).dropna(axis=1, how="all"), f"segments {run.dataset.name}")
+
+
+@on_page("who-buys-what")
+def who_buys_what(run: Run, split: str | None) -> Export:
+    """The differences beyond chance between the groups of an attribute, which is the first unless one is chosen."""
+    words, title = words_for(run.dataset.kind), split or next(iter(facets.by_title(run, "users")), "")
+    if title not in demographics(run):
+        raise NotFound(f"Choose an attribute of the {words.users} from your files first.")
+    tables = {
+        f"share of {words.users}": crosstabs.by_segment(run, title),
+        f"share of {words.pairs}": crosstabs.by_kind(run, title),
+    }
+    table = pd.concat([found.findings().assign(measure=measure) for measure, found in tables.items() if found])
+    table = table.rename(columns={"column": "segment or category", "usual": "share for everyone"}).round(4)
+    return Export(table, f"who {words.like}s what by {title}")
 
 
 @on_page("trends-table")

@@ -34,6 +34,7 @@ def fans(run: Run, selection: ItemSelection, period: str | None) -> Export:
 def neighbours(run: Run, selection: ItemSelection, nu: float | None) -> Export:
     found = similar.table(run, selection.row, nu)
     columns = {"strength": found["strength"], f"{words_for(run.dataset.kind).liked}_both": found["both"]}
+    columns["rests on"] = found["basis"]
     return Export(listing(run, "items", found["row"].to_numpy(), **columns), f"similar to {selection.name(run)}")
 
 

@@ -2,7 +2,8 @@
 Who may be contacted. Every audience, list of offers and overdue list is cut to `allowed`.
 
 Two things rule a customer out: a consent column in which they declined, and the data set's do-not-contact list. That
-list has the ids of its `members`, and the `digests` of emails, so that it stores no address.
+list has the ids of its `members` who are in the data. Of emails and other ids it has only `digests`, so that it holds
+no address, and nothing of someone who was erased.
 """
 
 import hashlib
@@ -19,22 +20,30 @@ from models.core.cache import per_run
 @per_run
 def allowed(run: Run) -> np.ndarray:
     """(users,): who has not declined, and is not on the do-not-contact list."""
-    return ~(run.dataset.declined | listed(run))
+    return ~(declined(run) | listed(run))
+
+
+@per_run
+def declined(run: Run) -> np.ndarray:
+    """(users,): in this version or in the current one, so that an old link mails nobody who has declined since."""
+    current = run.current_dataset() or run.dataset
+    refusals = current.contacts[~current.contacts["consent"].fillna(True)]
+    return run.dataset.declined | run.dataset.users["id"].isin(refusals["id"]).to_numpy()
 
 
 @per_run
 def listed(run: Run) -> np.ndarray:
     """(users,): who is on the do-not-contact list."""
     by_id = run.dataset.users["id"].isin(run.do_not_contact.get("members", ())).to_numpy()
-    return by_id | with_email_in(run, run.do_not_contact.get("digests", ()))
+    return by_id | matching(run, run.do_not_contact.get("digests", ()))
 
 
-def with_email_in(run: Run, digests: Collection[str]) -> np.ndarray:
-    """(users,): whose email has one of these digests. Some shops use the email as the id."""
+def matching(run: Run, digests: Collection[str]) -> np.ndarray:
+    """(users,): whose email or id has one of these digests."""
     found = np.zeros(len(run.dataset.users), bool)
     if digests:
-        for addresses in (emails(run), run.dataset.users["id"]):
-            found |= addresses.map(email_digest, na_action="ignore").isin(digests).to_numpy()
+        for texts in (emails(run), run.dataset.users["id"]):
+            found |= texts.map(digest, na_action="ignore").isin(digests).to_numpy()
     return found
 
 
@@ -45,8 +54,8 @@ def emails(run: Run) -> pd.Series:
     return known.reindex(run.dataset.users["id"]).astype("str").reset_index(drop=True)
 
 
-def email_digest(email: str) -> str:
-    return hashlib.sha256(email.strip().casefold().encode()).hexdigest()
+def digest(text: str) -> str:
+    return hashlib.sha256(text.strip().casefold().encode()).hexdigest()
 
 
 def among(run: Run, users: np.ndarray) -> tuple[np.ndarray, int]:

@@ -43,6 +43,13 @@ def test_no_list_on_the_page_has_someone_who_declined(reopen):
         exported(run, "offers", UserSelection(row=0))
 
 
+def test_an_old_link_leaves_out_who_has_declined_since(reopen):
+    run = reopen()
+    newer = replace(run.dataset, contacts=run.dataset.contacts.assign(consent=pd.array(run.dataset.users.index != 1)))
+    allowed = contacts.allowed(replace(run, current_dataset=lambda: newer))
+    assert allowed[:4].tolist() == [False, False, True, False]
+
+
 def test_they_stay_in_groups_where_they_are_marked_and_have_no_email(reopen):
     run = reopen()
     table = exported(run, "members", GroupSelection(group=Filters(filters={})))
@@ -51,7 +58,9 @@ def test_they_stay_in_groups_where_they_are_marked_and_have_no_email(reopen):
 
 def test_each_list_says_how_many_it_left_out(reopen):
     run = reopen()
-    careless = replace(run, dataset=replace(run.dataset, contacts=run.dataset.contacts[:0]))
+    careless = replace(
+        run, dataset=replace(run.dataset, contacts=run.dataset.contacts[:0]), current_dataset=lambda: None
+    )
     ranking = campaigns.plan(careless, [5], 10**6).audience["user"].to_numpy()
     campaign = campaigns.plan(run, [5], 100)
     assert campaign.audience["user"].tolist() == ranking[~run.dataset.declined[ranking]][:100].tolist()

@@ -82,7 +82,7 @@ def test_its_link_has_the_saved_audience_and_its_export_drops_who_has_since_opte
     assert (table["mailing"] == "control").tolist() == audience["control"][1:].tolist()
 
 
-def test_a_saved_campaign_is_never_overwritten_and_never_starts_in_the_past(saved, store, reopen):
+def test_a_saved_campaign_is_never_overwritten_and_never_starts_in_the_past(saved, store, reopen, whole):
     selection, campaign = saved
     assert outreach.save_campaigns(store, reopen(), {"Autumn": campaign}) == [selection.id]
     other = campaigns.plan(reopen(), ITEMS, 50)
@@ -90,6 +90,8 @@ def test_a_saved_campaign_is_never_overwritten_and_never_starts_in_the_past(save
         outreach.save_campaigns(store, reopen(), {"Winter": other, "autumn": other})
     with pytest.raises(DataError, match="1 Oct 2025 or later"):
         outreach.save_campaigns(store, reopen(), {"Winter": other}, date(2025, 9, 30))
+    with pytest.raises(DataError, match="Newer data"):
+        outreach.save_campaigns(store, with_data(reopen(), whole, lambda days: days < 9), {"Winter": other})
     assert list(reopen().campaigns) == [selection.id]
     outreach.delete_campaign(store, reopen(), selection.id)
     assert "has been deleted" in text(panel(reopen(), selection))
