@@ -3,7 +3,7 @@
 (() => {
   const tastemap = (window.tastemap ??= {});
   const VECTORS = ["eye", "center", "up"];
-  const EDGE = 30; // pixels: a point nearer to the edge than this is not in view
+  const CLOSEST = 1 / 8; // of the bulk's height: how much a zoom to some points shows at least
 
   const rounded = (numbers) => numbers.map((number) => Number(number.toFixed(4)));
   const cameraOf = (numbers) =>
@@ -28,10 +28,10 @@
 
   // The layout, showing what the plot shows now. Plotly itself forgets a scroll in 3D, and any zoom set by a script.
   function keeping(gd, layout) {
-    const { camera } = tastemap.frame(gd);
+    const { camera, ranges } = tastemap.frame(gd);
     if (camera) return { ...layout, scene: { ...layout.scene, camera } };
-    const zoom = zoomOf(gd);
-    const axis = (name, from) => ({ ...layout[name], autorange: !zoom, range: zoom?.slice(from, from + 2) });
+    const autorange = Boolean(gd.layout.xaxis.autorange);
+    const axis = (name, from) => ({ ...layout[name], autorange, range: ranges.slice(from, from + 2) });
     return { ...layout, xaxis: axis("xaxis", 0), yaxis: axis("yaxis", 2) };
   }
 
@@ -50,33 +50,46 @@
 
   const pointsOf = ({ focus, groups = [] }) => [...(focus ? [focus.at] : []), ...groups.flatMap((group) => group.at)];
 
-  function zoomToMarks(gd) {
-    const [points, focus] = [pointsOf(gd.marks), gd.marks.focus];
+  // A few far strays would keep the rest small, so they are left out. The `focus` never is.
+  function zoomToPoints(gd, points, focus) {
     if (!points.length || tastemap.frame(gd).camera) return;
+    const [[, bottom], [, top]] = gd.layout.meta.rim;
     const extent = (axis) => {
       const values = points.map((at) => at[axis]).sort((a, b) => a - b);
-      const trimmed = Math.floor(values.length / 10); // a few far strays would keep the rest small
+      const trimmed = Math.floor(values.length / 10);
       const kept = [values[trimmed], values.at(-1 - trimmed), ...(focus ? [focus.at[axis]] : [])];
-      const pad = (Math.max(...kept) - Math.min(...kept)) / 5 || focus?.spread[axis] * 3 || 1;
-      return [Math.min(...kept) - pad, Math.max(...kept) + pad];
+      const [low, high] = [Math.min(...kept), Math.max(...kept)];
+      const pad = Math.max((high - low) / 5, (CLOSEST * (top - bottom) - (high - low)) / 2);
+      return [low - pad, high + pad];
     };
     zoomTo(gd, [...extent(0), ...extent(1)]);
   }
 
-  function inView(gd, at, edge = 0) {
-    const { box, project } = tastemap.frame(gd);
-    return tastemap.boxes.within(tastemap.boxes.around(...project(at).slice(0, 2), edge, edge), box);
-  }
+  const zoomToMarks = (gd) => zoomToPoints(gd, pointsOf(gd.marks), gd.marks.focus);
 
-  // Brings a selection that is out of view into it: a point by moving there, and else by showing the whole map.
+  // Brings a selection that is out of view into it. What can be seen, however near the edge, moves nothing.
   function reveal(gd) {
-    const [{ focus }, { ranges }] = [gd.marks, tastemap.frame(gd)];
+    const [{ focus }, { ranges, box, project }] = [gd.marks, tastemap.frame(gd)];
     const points = focus ? [focus.at] : pointsOf(gd.marks);
-    if (!zoomOf(gd) || !points.length || points.some((at) => inView(gd, at, EDGE))) return;
-    const centred = (axis) =>
-      [-0.5, 0.5].map((end) => focus.at[axis] + end * (ranges[2 * axis + 1] - ranges[2 * axis]));
-    zoomTo(gd, focus && ranges ? [...centred(0), ...centred(1)] : null);
+    const reach = tastemap.boxes.grown(box, 10); // a click finds a point whose middle is just outside
+    if (!points.length || points.some((at) => tastemap.boxes.holds(reach, project(at)))) return;
+    if (!focus && zoomOf(gd)) return zoomTo(gd, null);
+    const [target] = points;
+    if (!ranges) return zoomTo(gd, lookingAt(gd, target));
+    const centred = (axis) => [-0.5, 0.5].map((end) => target[axis] + end * (ranges[2 * axis + 1] - ranges[2 * axis]));
+    zoomTo(gd, [...centred(0), ...centred(1)]);
   }
 
-  tastemap.camera = { rounded, zoomOf, zoomTo, keeping, nudge, zoomToMarks, inView, reveal };
+  // The camera, moved to face this point from the same side and as far away as now.
+  function lookingAt(gd, at) {
+    const { scene } = gd.layout;
+    const zoom = zoomOf(gd) ?? gd.layout.meta.home;
+    const centre = [..."xyz"].map((axis, i) => {
+      const [low, high] = scene[`${axis}axis`].range;
+      return ((at[i] - low) / (high - low) - 0.5) * scene.aspectratio[axis];
+    });
+    return [...centre.map((value, i) => value + zoom[i] - zoom[3 + i]), ...centre, ...zoom.slice(6)];
+  }
+
+  tastemap.camera = { rounded, zoomOf, zoomTo, keeping, nudge, zoomToPoints, zoomToMarks, reveal };
 })();

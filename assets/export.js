@@ -1,41 +1,31 @@
-// Saves any plot as it is viewed, with its title above and its caption below, as SVG or as a large PNG.
+// Saves any plot as SVG or as a large PNG: a map as a slide, and any other as it is viewed, under its title and over its
+// caption.
 (() => {
   const tastemap = (window.tastemap ??= {});
-  const PNG_WIDTH = 3000;
+  const PNG_WIDTH = 3200;
   const PAD = 16;
 
   const legal = (xml) => xml.replace(/\p{Cc}/gu, " "); // a name may hold control characters, and XML may not
 
-  // WebGL points become shapes, which stay crisp at any size. 3D stays a picture, rendered at the final size.
-  async function plotted(gd, width, height) {
-    const frame = tastemap.frame(gd);
-    const data = gd.data.map((trace) => ({ ...trace, type: trace.type === "scattergl" ? "scatter" : trace.type }));
-    const layout = structuredClone(gd.layout);
-    layout.images?.forEach((image) => (image.opacity = gd.faded?.wash));
-    if (frame?.camera) layout.scene = { ...layout.scene, camera: frame.camera };
-    else if (gd.faded) {
-      Object.assign(layout.xaxis, { autorange: false, range: frame.ranges.slice(0, 2) });
-      Object.assign(layout.yaxis, { autorange: false, range: frame.ranges.slice(2) });
-    }
-    const config = { plotGlPixelRatio: Math.min(4, Math.ceil(PNG_WIDTH / width)) };
-    const text = await Plotly.toImage({ data, layout, config }, { format: "svg", width, height, imageDataOnly: true });
-    const picture = new DOMParser().parseFromString(legal(text), "image/svg+xml").documentElement;
-    for (const layer of picture.querySelectorAll(".scatterlayer, .glimages, .legendpoints"))
-      layer.setAttribute("opacity", gd.faded?.points ?? 1);
-    return picture;
+  // What a Plotly chart gives to `compose`.
+  async function partsOf(gd) {
+    const { width, height, font } = gd._fullLayout;
+    const figure = { data: gd.data, layout: structuredClone(gd.layout) };
+    const text = await Plotly.toImage(figure, { format: "svg", width, height, imageDataOnly: true });
+    const plotted = new DOMParser().parseFromString(legal(text), "image/svg+xml").documentElement;
+    const overlays = [...gd.querySelectorAll(".overlay")].map((layer) => layer.cloneNode(true));
+    const { title = "", caption = "" } = gd.layout.meta ?? {};
+    return { layers: [plotted, ...overlays], width, height, family: font.family, title, caption };
   }
 
-  // What a plot gives to `compose`. The title names the selection only if it is in the picture.
-  async function pictureOf(gd) {
-    const { width, height, font } = gd._fullLayout;
-    const focus =
-      gd.marks?.focus && tastemap.camera.inView(gd, gd.marks.focus.at) && tastemap.unescape(gd.marks.focus.name);
-    const title = [gd.layout.meta?.title, focus].filter(Boolean).join(": ");
-    const overlays = [...gd.querySelectorAll(".overlay")].map((layer) => layer.cloneNode(true));
-    const entries = (gd.layout.meta?.key ?? []).map((entry) => ({ ...entry, name: tastemap.unescape(entry.name) }));
-    const key = tastemap.key(entries, height, width, { size: 9, family: font.family }, gd.faded?.points);
-    const layers = [await plotted(gd, width, height), ...overlays, ...key.parts];
-    return { layers, width, height: key.bottom, family: font.family, title, caption: gd.layout.meta?.caption ?? "" };
+  // The picture and its title. While the graph is enlarged over the map, the map's buttons save the graph.
+  async function pictureOf(holder) {
+    const covered = holder.id === "map" && !document.getElementById("enlarged").hidden;
+    const graph = covered ? document.getElementById("graph") : holder;
+    const gd = holder.querySelector(".js-plotly-plot");
+    if (!graph.parts && gd.layout.meta?.headline) return tastemap.slide(gd);
+    const parts = graph.parts?.() ?? (await partsOf(gd));
+    return { picture: compose(parts), title: parts.title };
   }
 
   function compose({ layers, width, height, family, title, caption }) {
@@ -67,11 +57,10 @@
   }
 
   async function save(holder, kind) {
-    const parts = holder.picture?.() ?? (await pictureOf(holder.querySelector(".js-plotly-plot")));
-    const picture = compose(parts);
+    const { picture, title } = await pictureOf(holder);
     const text = legal(new XMLSerializer().serializeToString(picture));
     const file = kind === "svg" ? new Blob([text], { type: "image/svg+xml" }) : await rasterise(text, picture);
-    const words = parts.title.match(/[\p{L}\p{N}]+/gu) ?? ["plot"];
+    const words = title.match(/[\p{L}\p{N}]+/gu) ?? ["plot"];
     const download = `${words.join("-").toLowerCase().slice(0, 80)}.${kind}`;
     const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download });
     link.click();

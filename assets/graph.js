@@ -149,26 +149,35 @@
     }
   });
 
+  const cover = () => document.getElementById("enlarged");
+
+  function closeOnEscape(event) {
+    if (event.key !== "Escape" || cover()?.hidden !== false) return;
+    if (event.target.closest("input, [role=dialog], [role=menu]")) return; // these have their own use for it
+    tastemap.set({ large: false });
+    event.stopPropagation();
+  }
+
+  // The graph stays enlarged while the viewer walks from item to item. Once it has left the screen, it must be asked for.
+  function forgetEnlarged({ detail }) {
+    if ("large" in detail || !["selection", "tab", "view"].some((name) => name in detail)) return;
+    const walking = !cover().hidden && detail.selection?.kind === "item" && !detail.tab && !detail.view;
+    if (!walking && tastemap.get("large")) tastemap.set({ large: false });
+  }
+
+  addEventListener("keydown", closeOnEscape, true);
+  document.addEventListener("tastemap-set", forgetEnlarged);
+
   (window.dash_clientside ??= {}).graph = {
     show(wanted, large, tab) {
       graph = wanted;
-      const cover = document.getElementById("enlarged");
-      cover.hidden = !(graph && large && tab === "similar");
-      cover.querySelector("h2").textContent = graph?.title ?? "";
-      document.getElementById("graph").picture = slide;
+      cover().hidden = !(graph && large && tab === "similar");
+      cover().querySelector("h2").textContent = graph?.title ?? "";
+      document.getElementById("graph").parts = slide;
       for (const holder of HOLDERS.map((id) => document.getElementById(id))) {
         resized.observe(holder);
         draw(holder);
       }
-    },
-    fitSlider(range, nu) {
-      if (!range) return window.dash_clientside.no_update;
-      const [low, high, opening, decimals] = range;
-      const ends = [`Loosely related · ν ${low.toFixed(decimals)}`, `Closely related · ν ${high.toFixed(decimals)}`];
-      return [low, high, 10 ** -decimals, decimals, nu ?? opening, ...ends];
-    },
-    slid(value, range, nu) {
-      if (range && value !== (nu ?? range[2])) tastemap.set({ nu: value });
     },
   };
 })();

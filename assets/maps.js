@@ -1,8 +1,6 @@
 // Every map in the page, in Explore and Compare alike: its figure and marks, its clicks, tools and keys.
 (() => {
   const tastemap = (window.tastemap ??= {});
-  const NARROW = 500; // pixels, below which the legend goes under the map
-  const BELOW = { orientation: "h", xref: "paper", x: 0, y: 0, yanchor: "top" };
   const marks = {}; // by frame, since they may arrive before the plot
   const toReveal = new Set();
 
@@ -54,10 +52,6 @@
     tastemap.overlay.mark(gd, marks[frame.id] ?? {});
     tastemap.onPick(gd, ({ side, row }) => tastemap.set({ selection: { kind: side.slice(0, -1), row } }));
     gd.on("plotly_afterplot", drawn);
-    gd.on("plotly_legendclick", ({ data, curveNumber }) => {
-      tastemap.set({ highlight: gd.layout.meta.highlight ? null : data[curveNumber].meta.label });
-      return false;
-    });
     drawn();
   }
 
@@ -68,10 +62,8 @@
       if (!figure) return;
       const frame = document.getElementById(id);
       const gd = tastemap.mapIn(frame);
-      let { layout } = figure;
+      let layout = tastemap.regions.fitted(figure.layout, frame.clientWidth);
       if (gd && gd.layout.uirevision === layout.uirevision) layout = tastemap.camera.keeping(gd, layout);
-      if (frame.clientWidth < NARROW && layout.legend && !layout.meta.key.length)
-        layout = { ...layout, legend: { ...layout.legend, ...BELOW }, margin: { ...layout.margin, autoexpand: true } };
       window.dash_clientside.set_props(id.replace(/-frame$/, ""), { figure: { ...figure, layout } });
     },
     marks(wanted, id) {

@@ -1,105 +1,120 @@
-// Which names go on a map: those of the selection, of the regions and of the best-known items in view.
+// The names on a map below those of the segments: of what is selected, of product families, and of single items.
+// The further the viewer zooms in, the more items are named, and the more they come forward.
 (() => {
   const tastemap = (window.tastemap ??= {});
-  const AREA_PER_NAME = 28000; // square pixels
-  const ELBOW_ROOM = 40; // pixels between named items
-  const MOST_TRIED = 400;
+  const AREA_PER_FAMILY = 23000; // square pixels
+  const AREA_PER_ITEM = 21000; // once zoomed in
+  const FAMILY_ROOM = 42; // pixels between named families
+  const ITEM_ROOM = 40; // and between named items
+  const FEWEST_ITEMS = 3;
+  const ITEM_INK = "#39445a";
+  const MOST_TRIED = 300;
   const MOST_MARKED = 60;
-  const SMALL_REGION = 30; // pixels from its middle to its top
-  const famous = new WeakMap();
+  const MOST_FORWARD = 1200;
+  const ranked = new WeakMap();
 
-  const selecting = (side, row) => ({ selection: { kind: side.slice(0, -1), row } });
+  const selecting = ({ side, row }) => (row === null ? null : { selection: { kind: side.slice(0, -1), row } });
+  const areaOf = ({ left, right, top, bottom }) => Math.max(0, right - left) * Math.max(0, bottom - top);
 
-  // The first few names of each group are always written, on a leader line if need be.
-  function nameSelection({ focus, groups = [] }, labels, project, selected) {
-    const style = { kind: "marked", size: 11.5, weight: 550, clearance: 8 };
-    const named = groups.filter((group) => group.labels.length);
-    for (const { at } of named) at.slice(0, MOST_MARKED).forEach((point) => labels.avoid(project(point), 5));
-    if (focus) {
-      labels.avoid(project(focus.at), 8);
-      const bold = { kind: "focus", size: 14, weight: 700, colour: darker(selected), spots: "anywhere", clearance: 12 };
-      labels.write(focus.label, project(focus.at), { ...bold, sets: selecting(focus.side, focus.row) });
-    }
-    for (const { labels: names, side, at, rows, colour } of named) {
-      names.slice(0, MOST_MARKED).forEach((name, i) => {
-        labels.write(name, project(at[i]), {
-          ...style,
-          colour: darker(colour, 0.55),
-          spots: i < 10 ? "anywhere" : "around",
-          sets: selecting(side, rows[i]),
-        });
-      });
+  // How a marked point is named, on the map and in the inset.
+  function markedStyle(point) {
+    const { INK, darker } = tastemap.inks;
+    const sets = selecting(point);
+    if (point.isFocus) return { kind: "focus", size: 13.5, weight: 700, colour: INK, clearance: 13, sets };
+    return { kind: "marked", size: 11.5, weight: 500, colour: darker(point.colour, 0.6), clearance: 8, sets };
+  }
+
+  // The first few names of each group are always written, on a line if need be.
+  function selection(points, labels) {
+    for (const point of points.filter(({ label, isFocus, rank }) => label && (isFocus || rank < MOST_MARKED))) {
+      const spots = point.isFocus || point.rank < 12 ? "anywhere" : "around";
+      labels.write(point.label, point.pixel, { ...markedStyle(point), spots });
     }
   }
 
-  // Where the names of a selection have taken its place, a region goes unnamed rather than be named over another.
-  function nameRegions(regions, labels, project, dimmed, crowded) {
-    const size = labels.box.right - labels.box.left > 700 ? 15.5 : 12.5;
-    for (const { name, at, top, colour, segment } of regions) {
-      const [middle, edge] = [project(at), project(top)];
-      const small = Math.abs(middle[1] - edge[1]) < SMALL_REGION;
-      const sets = { selection: { kind: "group", group: { segment }, versus: null } };
-      const style = {
-        kind: "region",
-        size,
-        widest: 11 * size,
-        weight: 700,
-        colour: dimmed ? "#8791a1" : darker(colour),
-        gap: 3,
-        sets,
-      };
-      if (small && labels.write(name, edge, { ...style, spots: "above", clearance: 4 })) continue;
-      labels.write(name, middle, { ...style, spots: crowded ? "close" : "over" });
+  // Returns how many it named. A label carries its family, for maps.js to light up and to zoom to.
+  function families(found, { project }, labels, seen) {
+    const room = areaOf(seen) / AREA_PER_FAMILY;
+    const size = labels.box.right - labels.box.left > tastemap.regions.NO_MARGINS ? 11.5 : 10.5;
+    const style = { kind: "family", size, italic: true, colour: "#273044", spots: "around", clearance: 4, gap: 5 };
+    const named = [];
+    for (const family of found) {
+      const pixel = project(family.at);
+      if (named.length >= room) break;
+      if (named.some((other) => tastemap.leaders.distance(pixel, other) < FAMILY_ROOM)) continue;
+      const label = labels.write(family.name, pixel, { ...style, widest: 12 * size });
+      if (!label) continue;
+      label.family = family;
+      named.push(pixel);
     }
+    return named.length;
   }
-
-  const darker = (hex, by = 0.72) => `rgb(${[1, 3, 5].map((at) => Math.round(by * parseInt(hex.substr(at, 2), 16)))})`;
 
   // The drawn items, largest first. An item's size grows with its likes.
-  function byFame(traces) {
-    if (!famous.has(traces)) {
-      const items = traces.filter((trace) => trace.meta?.side === "items" && trace.visible === true);
+  function byLikes(traces) {
+    const [first] = traces;
+    if (!first) return [];
+    if (!ranked.has(first)) {
+      const items = traces.filter((trace) => trace.meta.side === "items");
       const all = items.flatMap(({ x, y, z, meta, text, name: note, customdata, marker }) =>
         meta.labels.map((label, i) => ({
+          side: "items",
           label,
           note,
           name: text[i],
-          colour: marker.color,
+          quiet: meta.quiet,
+          colour: meta.quiet ? ITEM_INK : marker.color,
           row: customdata[i],
           size: marker.size[i],
           at: z ? [x[i], y[i], z[i]] : [x[i], y[i]],
         })),
       );
-      famous.set(
-        traces,
-        all.sort((a, b) => b.size - a.size),
-      );
+      all.sort((a, b) => b.size - a.size || a.row - b.row);
+      ranked.set(first, all);
     }
-    return famous.get(traces);
+    return ranked.get(first);
   }
 
-  // Returns the items that it named, as marks for overlay.js. Nothing covers one, so that it can always be clicked.
-  function nameItems(traces, labels, project, solidity) {
-    const { left, right, top, bottom } = labels.box;
-    const style = { kind: "item", size: 10.5, weight: 500, colour: "#39445a", spots: "beside", gap: 4 };
-    const room = ((right - left) * (bottom - top)) / AREA_PER_NAME;
-    const named = [];
-    let tries = MOST_TRIED;
-    for (const item of byFame(traces)) {
-      const [[x, y], radius] = [project(item.at), Math.max(3.5, (solidity * item.size) / 2)];
-      if (!(x > left && x < right && y > top && y < bottom)) continue;
-      if (named.length >= room || !--tries) break;
-      if (named.some(({ pixel }) => Math.hypot(x - pixel[0], y - pixel[1]) < ELBOW_ROOM)) continue;
-      if (!labels.isFree(tastemap.boxes.around(x, y, radius, radius), 2)) continue;
-      if (
-        !labels.write(item.label, [x, y], { ...style, clearance: 1.3 * radius + 2, sets: selecting("items", item.row) })
-      )
-        continue;
-      labels.avoid([x, y], radius);
-      named.push({ ...item, side: "items", pixel: [x, y], radius });
+  // The first `most` of the items in view, with their pixel and radius.
+  function itemsInView({ traces, project, solidity, box }, most) {
+    const found = [];
+    for (const item of byLikes(traces)) {
+      const pixel = project(item.at);
+      if (!tastemap.boxes.holds(box, pixel)) continue;
+      if (found.push({ ...item, pixel, radius: (solidity * item.size) / 2 }) >= most) break;
+    }
+    return found;
+  }
+
+  // Returns the item as it is to be marked, if there was room. Nothing covers it, so that it can always be clicked.
+  function item(point, labels, spots) {
+    const radius = Math.max(3, point.radius);
+    const style = { kind: "item", size: 10.5, weight: 500, colour: ITEM_INK, gap: 3, clearance: 1.3 * radius + 4 };
+    if (!labels.write(point.label, point.pixel, { ...style, spots, sets: selecting(point) })) return [];
+    labels.avoid(point.pixel, radius);
+    return [{ ...point, radius }];
+  }
+
+  // `closeness` runs from 0 for the whole map to 1. Items also get some of the room that families have left.
+  function items(inView, labels, { seen, closeness, families: taken, named }) {
+    const room = areaOf(seen) / AREA_PER_ITEM;
+    const most = Math.max(FEWEST_ITEMS, closeness * room, 0.5 * (room - taken));
+    named = [...named];
+    for (const point of inView.slice(1, MOST_TRIED)) {
+      if (named.length >= most) break;
+      if (named.some(({ pixel }) => tastemap.leaders.distance(pixel, point.pixel) < ITEM_ROOM)) continue;
+      if (labels.isFree(tastemap.boxes.around(...point.pixel.slice(0, 2), point.radius, point.radius), 2))
+        named.push(...item(point, labels, "beside"));
     }
     return named;
   }
 
-  tastemap.name = { selection: nameSelection, regions: nameRegions, items: nameItems };
+  // The quiet items once more, darker and above the users.
+  function forward(points, closeness) {
+    const d = points.map(({ pixel, radius }) => tastemap.shapes.symbol(pixel, "items", radius)).join("");
+    const look = { fill: "#566176", stroke: "white", "stroke-width": 1, "paint-order": "stroke" };
+    return tastemap.shapes.path(d, { class: "forward", ...look, opacity: 0.8 * closeness });
+  }
+
+  tastemap.names = { markedStyle, selection, families, itemsInView, item, items, forward, MOST_FORWARD };
 })();

@@ -1,191 +1,115 @@
-// An SVG layer over each map, with its names and the selection. Redrawing it takes milliseconds, where redrawing the
-// points takes seconds without a graphics card. It needs no Dash.
+// Two SVG layers of each map: the territories beneath its points, and the names and the selection above them.
+// Redrawing these takes milliseconds, where redrawing the points takes seconds without a graphics card. It needs no Dash.
 (() => {
   const tastemap = (window.tastemap ??= {});
-  const INK = "#1d2433";
-  const SELECTED = "#d55e00";
-  const DEVIATIONS = 2;
-  const FOCUS_RADIUS = 6.5;
-  const FEW = 100; // points, which are then marked larger and ringed
+  const DIMMED = 0.25; // the points' opacity beneath a selection
+  const [FAR, CLOSE] = [1.25, 3.2]; // magnifications between which items come forward
+  const STRAYS = 0.012; // the share of the rim that may lie beyond the bulk on each side, in 3D
+  const MOST_KEPT_CLEAR = 100;
 
-  const finite = ([x, y]) => Number.isFinite(x + y);
-  const line = (points) =>
-    points.every(finite) ? `M${points.map(([x, y]) => `${x.toFixed(1)},${y.toFixed(1)}`).join("L")}` : "";
-  const path = (d, style) => tastemap.svg("path", { d, fill: "none", ...style });
-
-  function dots(points, side, radius, colour, edge = 1, stroke = "white") {
-    const r = side === "items" ? radius * 1.3 : radius;
-    const shape =
-      side === "items"
-        ? `l${r},-${r} ${r},${r} -${r},${r}z`
-        : `a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 -${2 * r},0`;
-    const d = points.filter(finite).map(([x, y]) => `M${(x - r).toFixed(1)},${y.toFixed(1)}${shape}`);
-    return path(d.join(""), { fill: colour, stroke, "stroke-width": edge, "paint-order": "stroke" });
+  // The box that the bulk of the points takes, the part of it that is in view, and how close the viewer is, from 0 to 1.
+  function viewOf({ rim }, { project, box }) {
+    const extent = tastemap.boxes.bounding(rim.map(project), STRAYS);
+    const across = (extent.right - extent.left) / (box.right - box.left);
+    const magnified = Math.max(across, (extent.bottom - extent.top) / (box.bottom - box.top));
+    const closeness = Math.max(0, Math.min(1, Math.log(magnified / FAR) / Math.log(CLOSE / FAR))) || 0;
+    return { extent, seen: tastemap.boxes.common(extent, box), closeness };
   }
 
-  // One ring for each pair of axes: an ellipse in 2D, and the outline of an ellipsoid in 3D.
-  function ellipse({ at, spread }, project) {
-    const ring = ([a, b]) =>
-      Array.from({ length: 49 }, (_, step) => {
-        const point = [...at];
-        point[a] += DEVIATIONS * spread[a] * Math.cos((step * Math.PI) / 24);
-        point[b] += DEVIATIONS * spread[b] * Math.sin((step * Math.PI) / 24);
-        return project(point);
-      });
-    const planes =
-      at.length === 2
-        ? [[0, 1]]
-        : [
-            [0, 1],
-            [0, 2],
-            [1, 2],
-          ];
-    const style = {
-      class: "ellipse",
-      stroke: SELECTED,
-      "stroke-dasharray": "4 3",
-      fill: SELECTED,
-      "fill-opacity": 0.1,
+  // With nothing selected: segments, the best-seller, families and then further items, in that order of precedence.
+  function browsing(meta, frame, labels, view) {
+    const { names, regions, shapes } = tastemap;
+    const inView = names.itemsInView(frame, view.closeness ? names.MOST_FORWARD : 300);
+    if (inView.length) labels.avoid(inView[0].pixel, inView[0].radius);
+    regions.names(meta, frame, labels, view.extent, {});
+    const first = inView.length ? names.item(inView[0], labels, "anywhere") : [];
+    const families = names.families(meta.families ?? [], frame, labels, view.seen);
+    const named = names.items(inView, labels, { ...view, families, named: first });
+    const forward = view.closeness ? inView.filter((item) => item.quiet) : [];
+    const marks = named.map(({ pixel, radius, colour, quiet }) =>
+      shapes.dots([pixel], "items", radius, colour, 2, quiet ? "white" : tastemap.inks.INK),
+    );
+    return { under: [names.forward(forward, view.closeness), ...marks], over: [], targets: named, forward };
+  }
+
+  function selected(meta, marks, frame, labels, view, points) {
+    const inset = tastemap.inset(points, labels);
+    const elsewhere = points.filter((point) => !inset?.heap.includes(point));
+    for (const { pixel, radius, label, rank } of elsewhere) if (label && !(rank >= 60)) labels.avoid(pixel, radius + 1);
+    tastemap.names.selection(elsewhere, labels);
+    const look = { dimmed: true, brief: points.some(({ label }) => label), card: inset?.card, segments: marks.segments };
+    tastemap.regions.names(meta, frame, labels, view.extent, look);
+    return { under: [], over: inset ? [inset.layer] : [], targets: inset?.targets ?? [], card: inset?.card };
+  }
+
+  // All that is drawn beside the points, for the screen or for a slide. `taken` are the boxes that buttons cover.
+  function compose(meta, given, frame, taken = []) {
+    const own = given && (given.dims ?? frame.dims) === frame.dims ? given : {};
+    const dimmed = Boolean(own.focus || own.groups?.length);
+    const beacons = (meta.beacons ?? []).map((group) => ({ ...group, beacon: true }));
+    const marks = { ...own, groups: [...(own.groups ?? []), ...beacons] };
+    const [view, opacity] = [viewOf(meta, frame), dimmed ? DIMMED : 1];
+    const labels = new tastemap.Labels(frame.box, frame.family, taken);
+    const legend = tastemap.legend(meta, marks, frame, labels, dimmed ? 0.5 : 1);
+    const points = tastemap.shapes.targets(marks, frame.project);
+    for (const { pixel } of points.filter((point) => point.kept).slice(0, MOST_KEPT_CLEAR)) labels.avoid(pixel, 6);
+    const drawn = dimmed ? selected(meta, marks, frame, labels, view, points) : browsing(meta, frame, labels, view);
+    const uncovered = points.filter(({ pixel }) => !(drawn.card && tastemap.boxes.holds(drawn.card, pixel)));
+    return {
+      ground: tastemap.regions.territories(meta, frame, { dimmed, segments: marks.segments }),
+      above: [...drawn.under, ...tastemap.shapes.selection(marks, frame.project), labels.layer, ...drawn.over, ...legend],
+      opacity,
+      targets: [...uncovered, ...drawn.targets],
+      forward: view.closeness > 0.5 ? (drawn.forward ?? []) : [],
+      card: drawn.card,
     };
-    return planes.map((axes) => path(line(ring(axes)), style));
   }
 
-  const isFew = (group) => group.at.length <= FEW && (group.side === "users" || group.beacon);
-  const radiusOf = (group) => (isFew(group) ? 5 : group.at.length > 200 ? 2.6 : 3.8);
-
-  // A few points among thousands get a ring each. The first group is on top.
-  function lit(groups, project) {
-    const drawn = groups.toReversed().flatMap((group) => {
-      const [pixels, radius] = [group.at.map(project), radiusOf(group)];
-      const rings = isFew(group) && group.at.length <= 25 ? [dots(pixels, "users", 11, "none", 1.5, group.colour)] : [];
-      return [...rings, dots(pixels, group.side, radius, group.colour, radius / 1.6)];
-    });
-    return tastemap.svg("g", { class: "lit" }, ...drawn);
-  }
-
-  function shapes({ focus, groups = [], links = [], outlines = [] }, beacons, project) {
-    const joined = (runs) => runs.map((run) => line(run.map(project))).join("");
-    const closed = outlines.map((run) => [...run, run[0]]);
-    return [
-      path(joined(closed), { class: "outline", stroke: INK, "stroke-dasharray": "5 4" }),
-      path(joined(links), { class: "links", stroke: "#3b5bdb", "stroke-opacity": links.length > 20 ? 0.28 : 0.6 }),
-      ...(focus ? ellipse(focus, project) : []),
-      lit([...groups, ...beacons], project),
-      ...(focus ? [dots([project(focus.at)], focus.side, FOCUS_RADIUS, SELECTED, 3)] : []),
-    ];
-  }
-
-  // What picking.js may find on this layer.
-  function targets({ focus, groups = [] }, beacons, project) {
-    const marked = [...groups, ...beacons].flatMap((group) =>
-      group.rows.map((row, i) => {
-        const { side, names, key, at } = group;
-        return { side, row, name: names[i], note: key, pixel: project(at[i]), radius: radiusOf(group) };
-      }),
-    );
-    return focus ? [{ ...focus, note: "Selected", pixel: project(focus.at), radius: FOCUS_RADIUS }, ...marked] : marked;
-  }
-
-  function ringShows({ at, spread }, project) {
-    const [[x, y], [edgeX, edgeY]] = [at, [at[0] + DEVIATIONS * spread[0], ...at.slice(1)]].map(project);
-    return Math.hypot(edgeX - x, edgeY - y) > 9; // pixels that the marker covers
-  }
-
-  // The legend of the marks, in the lower left corner.
-  function key({ focus, groups = [] }, labels, project) {
-    const entries = [
-      ...(focus
-        ? [
-            {
-              side: focus.side,
-              colour: SELECTED,
-              key: ringShows(focus, project) ? `Selected${focus.ring ?? ""}` : "Selected",
-            },
-          ]
-        : []),
-      ...groups.map((group) => ({ ...group, key: group.size ? `${group.key} (${group.size})` : group.key })),
-    ];
-    if (!entries.length) return [];
-    const [left, bottom] = [0, labels.box.bottom];
-    const top = bottom - 14 - 20 * entries.length;
-    const width =
-      44 + Math.max(...entries.map((entry) => tastemap.block(entry.key, { size: 12, family: labels.family }).width));
-    labels.taken.push({ left, top, right: left + width + 8, bottom });
-    return [
-      tastemap.svg("rect", { x: left + 8, y: top, width, height: bottom - top - 6, fill: "white", opacity: 0.88 }),
-      ...entries.flatMap((entry, place) => [
-        dots([[left + 28, top + 14 + 20 * place]], entry.side, 5, entry.colour),
-        tastemap.svg("text", { x: left + 46, y: top + 18 + 20 * place, "font-size": 12, fill: INK }, entry.key),
-      ]),
-    ];
-  }
-
-  // What already covers the plot: its legend and any buttons.
-  function covered(gd) {
+  function buttonsOver(gd) {
     const origin = gd.getBoundingClientRect();
-    return [...(gd.closest(".map-frame") ?? gd).querySelectorAll(".legend, .map-tools, #map-shown:not(:empty)")].map(
-      (element) => {
-        const { left, right, top, bottom } = element.getBoundingClientRect();
-        return {
-          left: left - origin.left,
-          right: right - origin.left,
-          top: top - origin.top,
-          bottom: bottom - origin.top,
-        };
-      },
-    );
+    return [...(gd.closest(".map-frame")?.querySelectorAll(".map-tools") ?? [])].map((element) => {
+      const { x, y, width, height } = element.getBoundingClientRect();
+      return tastemap.boxes.around(x - origin.x + width / 2, y - origin.y + height / 2, width / 2, height / 2);
+    });
   }
 
-  function layerOf(gd) {
-    let layer = gd.querySelector(".overlay");
-    if (!layer) {
-      layer = tastemap.svg("svg", { class: "overlay", style: "position:absolute;left:0;top:0;pointer-events:none" });
-      const forward = (event) =>
+  function layersOf(gd) {
+    if (!gd.querySelector(".overlay")) {
+      const style = "position:absolute;left:0;top:0;pointer-events:none";
+      const overlay = tastemap.svg("svg", { class: "overlay", style });
+      const passOn = (event) => {
+        if (gd._context.scrollZoom !== true) return;
+        event.preventDefault();
         gd.querySelector(".nsewdrag, .gl-container canvas").dispatchEvent(new WheelEvent("wheel", event));
-      layer.addEventListener(
-        "wheel",
-        (event) => gd._context.scrollZoom === true && (event.preventDefault(), forward(event)),
-      );
-      gd.querySelector(".gl-container").after(layer);
+      };
+      overlay.addEventListener("wheel", passOn);
+      gd.querySelector(".gl-container").after(overlay);
+      gd.querySelector(".svg-container").prepend(tastemap.svg("svg", { class: "ground", style }));
     }
-    return layer;
-  }
-
-  // The points recede beneath a selection, and their legend with them. The wash also recedes on zooming in, where it would be a flat colour.
-  function fade(gd, opacity, ranges) {
-    const wash = gd.layout.images?.[0];
-    const seen = wash && ranges ? Math.abs(ranges[3] - ranges[2]) / wash.sizey : 1;
-    gd.faded = { points: opacity, wash: opacity * Math.min(1, 0.15 + 1.2 * seen) };
-    const points = gd.querySelectorAll(".gl-container canvas, .scatterlayer, .legendpoints");
-    gd.closest("#compare-maps")?.style.setProperty("--points", opacity);
-    for (const layer of points) layer.style.opacity = opacity;
-    for (const layer of gd.querySelectorAll(".imagelayer")) layer.style.opacity = gd.faded.wash;
+    return [gd.querySelector(".ground"), gd.querySelector(".overlay")];
   }
 
   function draw(gd) {
-    const meta = gd.layout?.meta;
-    const frame = meta?.regions && tastemap.frame(gd);
-    if (!frame) return gd.querySelector(".overlay")?.remove();
-    const { width, height, box, project, dims, traces, solidity } = frame;
-    const marks = gd.marks && (gd.marks.dims ?? dims) === dims ? gd.marks : {};
-    const beacons = meta.beacons.map((group) => ({ ...group, beacon: true }));
-    const dimmed = Boolean(marks.focus || marks.groups?.length);
-    const family = gd.layout.template.layout.font.family;
-    const labels = new tastemap.Labels(box, family, covered(gd));
-    const legend = key(marks, labels, project);
-    const keepClear = ({ at }) => at.slice(0, FEW).forEach((point) => labels.avoid(project(point), 6));
-    beacons.forEach(keepClear);
-    tastemap.name.selection(marks, labels, project, SELECTED);
-    marks.groups?.filter((group) => isFew(group) && !group.labels.length).forEach(keepClear);
-    tastemap.name.regions(meta.regions, labels, project, dimmed, Boolean(marks.focus));
-    const named = dimmed ? [] : tastemap.name.items(traces, labels, project, solidity);
-    const rings = named.map(({ pixel, radius, colour }) => dots([pixel], "items", radius, colour, 2, INK));
-    gd.targets = [...targets(marks, beacons, project), ...named];
+    const frame = gd.layout?.meta?.regions && tastemap.frame(gd);
+    if (!frame) return gd.querySelectorAll(".ground, .overlay").forEach((layer) => layer.remove());
+    gd.drawn = compose(gd.layout.meta, gd.marks, frame, buttonsOver(gd));
+    const [ground, overlay] = layersOf(gd);
+    for (const layer of [ground, overlay])
+      for (const name of ["width", "height"]) layer.setAttribute(name, frame[name]);
+    overlay.setAttribute("font-family", frame.family);
+    ground.replaceChildren(...gd.drawn.ground);
+    overlay.replaceChildren(...gd.drawn.above);
+    for (const layer of gd.querySelectorAll(".gl-container canvas, .scatterlayer")) layer.style.opacity = gd.drawn.opacity;
+    gd.closest("#compare-maps")?.style.setProperty("--points", gd.drawn.opacity);
+  }
 
-    const layer = layerOf(gd);
-    Object.entries({ width, height, "font-family": family }).forEach((pair) => layer.setAttribute(...pair));
-    layer.replaceChildren(...rings, ...shapes(marks, beacons, project), labels.layer, ...legend);
-    fade(gd, dimmed ? meta.dimmed : 1, frame.ranges);
+  // Brings the points under the pointer forward, until the next call or the next drawing.
+  function hover(gd, pixels = [], side = "items", colour = tastemap.inks.INK) {
+    gd.querySelector(".hovered")?.remove();
+    if (!pixels.length) return;
+    const marks = tastemap.shapes.dots(pixels, side, pixels.length > 1 ? 3.2 : 5, colour, 2.5);
+    marks.classList.add("hovered");
+    gd.querySelector(".overlay > .lit")?.after(marks);
   }
 
   // `data-drawn` and `data-marked` count the redraws of the points and of the selection, for scripts to wait on.
@@ -197,8 +121,6 @@
       draw(gd);
       count(gd, "drawn");
     };
-    if (gd.overlaid) return;
-    gd.overlaid = true;
     gd.on("plotly_afterplot", drawn);
     for (const moved of ["plotly_relayouting", "plotly_relayout", "tastemap_camera"]) gd.on(moved, () => draw(gd));
     drawn();
@@ -210,6 +132,6 @@
     count(gd, "marked");
   }
 
-  tastemap.overlay = { attach, mark };
+  tastemap.overlay = { compose, viewOf, hover, mark };
   addEventListener("DOMContentLoaded", () => tastemap.onPlot(attach));
 })();

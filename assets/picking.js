@@ -11,41 +11,53 @@
       ? (Math.abs(across) + Math.abs(down) - 1.3 * radius) / Math.SQRT2
       : Math.hypot(across, down) - radius;
 
-  // The marks of overlay.js lie above all points. Where they overlap, the nearest is meant.
-  function pickMark(gd, x, y) {
+  // Of overlay.js's marks under the pointer, the nearest.
+  function pickMark(marks, x, y, slack) {
     const distance = ({ pixel }) => Math.hypot(pixel[0] - x, pixel[1] - y);
-    const hit = ({ side, pixel, radius }) => outside(side, pixel[0] - x, pixel[1] - y, radius) <= 1.5;
-    return (gd.targets ?? []).filter(hit).sort((a, b) => distance(a) - distance(b))[0];
+    const hit = ({ side, pixel, radius }) => outside(side, pixel[0] - x, pixel[1] - y, radius) <= slack;
+    return marks.filter(hit).sort((a, b) => distance(a) - distance(b))[0];
   }
 
   // Of the points that cover the pixel, the last drawn or in 3D the foremost. Else the nearest within reach.
   function pickPoint({ traces, project, solidity }, x, y) {
     let best = { miss: REACH, depth: Infinity };
-    for (const trace of traces.filter(({ meta, visible }) => meta?.side && visible === true)) {
+    for (const trace of traces) {
       const { side } = trace.meta;
       for (let i = 0; i < trace.customdata.length; i++) {
         const [across, down, depth = 0] = project([trace.x[i], trace.y[i], trace.z?.[i]]);
         const radius = (solidity * (trace.marker.size[i] ?? trace.marker.size)) / 2;
         const miss = Math.max(0, outside(side, across - x, down - y, radius));
-        if (miss < best.miss || (miss === best.miss && depth <= best.depth)) best = { miss, depth, trace, i };
+        if (miss < best.miss || (miss === best.miss && depth <= best.depth)) best = { miss, depth, trace, i, pixel: [across, down] };
       }
     }
-    const { trace, i } = best;
+    const { trace, i, pixel } = best;
     if (!trace) return null;
-    const code = trace.customdata[i];
-    return { side: trace.meta.side, row: code < 0 ? -1 - code : code, name: trace.text[i], note: trace.name };
+    const [code, { side, quiet }] = [trace.customdata[i], trace.meta];
+    const colour = quiet ? undefined : trace.marker.color;
+    return { side, row: code < 0 ? -1 - code : code, name: trace.text[i], note: trace.name, pixel, colour };
   }
 
+  // Marks lie above the items that have come forward, and those above all other points. The inset hides what is under it.
   function pick(gd, { target, clientX, clientY }) {
-    const frame = target.matches(".nsewdrag, canvas") && tastemap.frame(gd);
+    const frame = target.matches(".nsewdrag, canvas") && gd.drawn && tastemap.frame(gd);
     if (!frame) return null;
     const { left, top } = gd.getBoundingClientRect();
-    return pickMark(gd, clientX - left, clientY - top) ?? pickPoint(frame, clientX - left, clientY - top);
+    const [x, y] = [clientX - left, clientY - top];
+    const { targets, forward, card } = gd.drawn;
+    const mark = pickMark(targets, x, y, 1.5);
+    if (mark || (card && tastemap.boxes.holds(card, [x, y]))) return mark;
+    return pickMark(forward, x, y, 0) ?? pickPoint(frame, x, y);
+  }
+
+  // A family's name brings its items forward.
+  function showFamily(gd, { members }) {
+    tastemap.overlay.hover(gd, members.map(tastemap.frame(gd).project));
   }
 
   function showTip(gd, point, { clientX, clientY }) {
     document.querySelector(".map-tip")?.remove();
     gd.classList.toggle("pointing", Boolean(point));
+    tastemap.overlay.hover(gd, point ? [point.pixel] : [], point?.side, point?.colour);
     if (!point) return;
     const part = (tag, text) => Object.assign(document.createElement(tag), { textContent: tastemap.unescape(text) });
     const tip = document.body.appendChild(Object.assign(document.createElement("div"), { className: "map-tip" }));
@@ -58,12 +70,21 @@
   tastemap.onPick = (gd, picked) => {
     const press = (down) => {
       const point = down.button === 0 && pick(gd, down);
-      const release = (up) => point && Math.hypot(up.x - down.x, up.y - down.y) < STILL && picked(point);
+      const family = down.button === 0 && down.target.closest(".family")?.family;
+      const release = (up) => {
+        const still = Math.hypot(up.x - down.x, up.y - down.y) < STILL;
+        if (still && point && point.row !== null) picked(point);
+        if (still && family) tastemap.camera.zoomToPoints(gd, family.members);
+      };
       addEventListener("pointerup", release, { once: true, capture: true });
       showTip(gd, null, down);
     };
     gd.addEventListener("pointerdown", press, true);
-    gd.addEventListener("pointermove", (event) => showTip(gd, !event.buttons && pick(gd, event), event));
+    gd.addEventListener("pointermove", (event) => {
+      showTip(gd, !event.buttons && pick(gd, event), event);
+      const family = event.target.closest(".family")?.family;
+      if (family) showFamily(gd, family);
+    });
     for (const away of ["pointerleave", "wheel"]) gd.addEventListener(away, (event) => showTip(gd, null, event), true);
   };
 })();

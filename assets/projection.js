@@ -28,22 +28,25 @@
     };
   }
 
-  // The plot's box in pixels, and `project` from coordinates to pixels and, in 3D, depth. Null while nothing is drawn.
+  // The box of the plot's first map in pixels, the `traces` of its points, and `project` from coordinates to pixels and,
+  // in 3D, depth. Null while nothing is drawn.
   tastemap.frame = (gd) => {
     const layout = gd._fullLayout;
     const scene = layout?.scene?._scene;
     if (!(scene?.glplot?.cameraParams || layout?.xaxis?._length)) return null;
-    const { l, t, w, h } = layout._size;
+    const { width, height, xaxis, yaxis } = layout;
+    const [left, top] = scene ? [0, 0] : [xaxis._offset, yaxis._offset];
     return {
-      width: layout.width,
-      height: layout.height,
-      box: { left: l, top: t, right: l + w, bottom: t + h },
+      width,
+      height,
+      box: { left, top, right: scene ? width : left + xaxis._length, bottom: scene ? height : top + yaxis._length },
+      family: layout.font.family,
       dims: scene ? 3 : 2,
       solidity: scene ? 1.5 : 1, // how much larger than its size a marker is drawn
       project: scene ? space(scene, layout._size) : plane(layout),
       ranges: scene ? null : [...layout.xaxis.range, ...layout.yaxis.range],
       camera: scene?.getCamera(),
-      traces: gd._fullData,
+      traces: gd._fullData.filter(({ meta, visible }) => meta?.side && visible === true),
     };
   };
 

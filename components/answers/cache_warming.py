@@ -3,12 +3,12 @@
 from dash import Dash, Input, Output, State, dcc
 from dash.development.base_component import Component
 
+from components.figures import graph_layout
 from components.state import ids
 from models.analysis import sales
 from models.analysis.customers import offers
 from models.analysis.evidence import backtest_results
 from models.analysis.groups import contrasts
-from models.analysis.items import graph_layout
 from models.neighbours.lists import LISTED
 from server.services import Services
 

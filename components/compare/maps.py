@@ -13,6 +13,7 @@ from components.compare.headlines import headlines
 from components.compare.stores import Progress
 from components.figures import colours
 from components.figures.map import map_figure
+from components.figures.marks import in_own_colours
 from components.figures.style import Figure, blank
 from components.state import ids
 from components.state.link import read_selection
@@ -93,13 +94,13 @@ def register(app: Dash, services: Services) -> None:
 
 def _legend(run: Run, colour: str, highlight: str | None) -> list[Component]:
     """A click on an entry highlights it, or ends the highlight."""
-    paint = colours.paint(run, colour, highlight, list_regions=True)
+    paint = colours.among(colours.paint(run, colour, highlight, list_regions=True), colours.drawable(run))
     entries = [
         theme.setter(
             [
                 html.Span(className=f"swatch {layer.side}", style={"background": layer.colour}),
                 layer.name,
-                html.Small(f"{len(layer.rows):,}"),
+                html.Small(f"{layer.size:,}"),
             ],
             "link",
             highlight=None if highlight else layer.label,
@@ -178,6 +179,7 @@ def _register_marks(app: Dash, services: Services, name: str) -> None:
             return {}
         embedding = _embedding(run, drawn["artifact"])
         found = kinds.marks(run, embedding, read_selection(picked[ids.SELECTION]), Viewing(nu=picked[ids.NU]))
+        found = in_own_colours(run, found, drawn["look"][ids.COLOUR])
         return found if embedding.model == "taste" else found | {"outlines": []}  # a lasso outlines a place on it
 
 

@@ -13,6 +13,7 @@ from data.store.runs import Run
 from data.words import words_for
 from models.analysis.groups import facets
 from models.core.attributes import Attribute
+from models.core.cache import per_run
 from models.training.artifacts import SEGMENTS
 from models.training.stored import stored_segments
 
@@ -21,10 +22,11 @@ NONE = "none"
 MOST_COLOURS = 8
 MOST_SHADES = 16
 MOST_TURNS, MOST_LAYERS = 8, 40  # each layer costs time to draw
+OTHER, NOT_GIVEN = -1, -2
 LEFT_OVER = re.compile(r"others?|misc\.?|miscellaneous", re.IGNORECASE)
 
 PLAIN = {"users": style.PALETTE[1], "items": style.PALETTE[0]}
-BACKDROP, ABSENT = "#cdd3dc", "#e9ecf0"
+QUIET, BACKDROP, ABSENT = "#8f9aab", "#cdd3dc", "#e4e8ed"
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,15 @@ class Layer:
     colour: str
     rows: np.ndarray
     label: str | None = None  # the attribute's label, where the layer is exactly that
+    holders: np.ndarray | None = None  # all rows that have its labels, where some are drawn in another label's colour
+
+    @property
+    def size(self) -> int:
+        return len(self.rows if self.holders is None else self.holders)
+
+    def among(self, mask: np.ndarray) -> "Layer":
+        holders = None if self.holders is None else self.holders[mask[self.holders]]
+        return replace(self, rows=self.rows[mask[self.rows]], holders=holders)
 
 
 @dataclass(frozen=True)
@@ -81,41 +92,59 @@ def region_colours(run: Run) -> list[str]:
     return [style.PALETTE[place % len(style.PALETTE)] for place in stored_segments(run).colours]
 
 
-def paint(run: Run, colour: str | None, highlight: str | None = None, *, list_regions: bool = False) -> Paint:
-    """`list_regions` is for a map on which their names are not written."""
+def paint(
+    run: Run, colour: str | None, highlight: str | None = None, *, list_regions: bool = False, lead: Side = "users"
+) -> Paint:
+    """`list_regions` is for a map on which their names are not written. The `lead` side takes the segments' colours."""
     if by_region(run, colour):
-        return _by_region(run, list_regions)
+        return _by_region(run, lead, list_regions)
     if not (found := chosen(run, colour)):
         both = [_everyone(run, side, PLAIN[side]) for side in SIDES]
         return Paint(both, both)
     side, attribute = found
-    other, noun = _everyone(run, "items" if side == "users" else "users", BACKDROP), _noun(run, side)
-    heading = f"{noun.capitalize()} by {attribute.title}"
+    other = _everyone(run, "items", QUIET) if side == "users" else _everyone(run, "users", BACKDROP)
+    heading = f"{_noun(run, side).capitalize()} by {attribute.title}"
     if highlight is not None and highlight in attribute.labels:
         picked = Layer(side, highlight, style.CONTRAST, attribute.rows(highlight), highlight)
-        rest = Layer(side, f"Other {noun}", style.GREY, np.flatnonzero(~attribute.mask([highlight])))
+        rest = Layer(side, f"Other {_noun(run, side)}", style.GREY, np.flatnonzero(~attribute.mask([highlight])))
         return Paint([picked, rest, other], [], (other, rest), (picked,), heading)
     layers = _by_label(side, attribute)
-    note = "One with several takes the rarest of these" if attribute.member.sum(axis=0).max() > 1 else ""
+    has_several = attribute.member.sum(axis=0).max() > 1
+    note = "One with several counts in each, and takes the rarest's colour" if has_several else ""
     return Paint([*layers, other], layers, (other,), (), heading, note)
+
+
+def own_colours(run: Run, side: Side, colour: str | None) -> np.ndarray:
+    """(rows,): what each point keeps when it is selected. It is its segment's, unless `colour` paints its side."""
+    found = chosen(run, colour)
+    paints_side = found[0] == side if found else colour == NONE
+    return _own_colours(run, side, colour if paints_side else REGIONS)
+
+
+def drawable(run: Run, *, unsold: bool = False) -> dict[Side, np.ndarray]:
+    """Masks of all users, and of the items that have sold or, with `unsold`, of all."""
+    return {"users": np.ones(len(run.dataset.users), bool), "items": run.dataset.sold | unsold}
+
+
+def among(paint: Paint, masks: dict[Side, np.ndarray]) -> Paint:
+    """Only the points in these masks are drawn and counted."""
+
+    def kept(layers: Iterable[Layer]) -> list[Layer]:
+        return [layer.among(masks[layer.side]) for layer in layers if layer.side in masks]
+
+    beneath, above = tuple(kept(paint.beneath)), tuple(kept(paint.above))
+    return replace(paint, legend=kept(paint.legend), mixed=kept(paint.mixed), beneath=beneath, above=above)
 
 
 def during(paint: Paint, present: dict[Side, np.ndarray], name: str, had: str) -> Paint:
     """Only the points in these masks keep their colour and are counted. `name` is their period's, `had` a verb."""
-
-    def kept(layers: Iterable[Layer]) -> list[Layer]:
-        return [replace(layer, rows=layer.rows[present[layer.side][layer.rows]]) for layer in layers]
-
     names = {"users": "Not active then", "items": f"Not {had} then"}
     absent = [
         Layer(side, names[side], ABSENT, np.flatnonzero(~mask)) for side, mask in present.items() if not mask.all()
     ]
-    legend = [*kept(paint.legend), *absent]
-    beneath, heading = (
-        (*absent, *kept(paint.beneath)),
-        ", ".join(filter(None, (paint.heading, name.replace(" ", "\u00a0")))),
-    )
-    return Paint(legend, kept(paint.mixed), beneath, tuple(kept(paint.above)), heading, paint.note)
+    then = among(paint, present)
+    heading = ", ".join(filter(None, (paint.heading, name.replace(" ", "\u00a0"))))
+    return replace(then, legend=[*then.legend, *absent], beneath=(*absent, *then.beneath), heading=heading)
 
 
 def shuffled(layers: list[Layer]) -> list[Layer]:
@@ -139,22 +168,27 @@ def _everyone(run: Run, side: Side, colour: str) -> Layer:
     return Layer(side, _noun(run, side).capitalize(), colour, np.arange(len(getattr(run.dataset, side))))
 
 
-def _by_region(run: Run, listed: bool) -> Paint:
-    """Items take a darker shade, which tells them from the users among whom they lie."""
+@per_run
+def _own_colours(run: Run, side: Side, colour: str | None) -> np.ndarray:
+    inks = np.full(len(getattr(run.dataset, side)), style.MUTED)
+    for layer in paint(run, colour, lead=side).mixed:
+        if layer.side == side and layer.colour not in (style.GREY, style.LINE):
+            inks[layer.rows] = layer.colour
+    return inks
+
+
+def _by_region(run: Run, lead: Side, listed: bool) -> Paint:
     found, inks = stored_segments(run), region_colours(run)
-    users = [
-        Layer("users", name, inks[place], np.flatnonzero(found.users == place))
-        for place, name in enumerate(found.names)
+    segment = getattr(found, lead)
+    layers = [
+        Layer(lead, name, inks[place], np.flatnonzero(segment == place)) for place, name in enumerate(found.names)
     ]
-    items = [
-        Layer("items", name, style.darker(inks[place]), np.flatnonzero(found.items == place))
-        for place, name in enumerate(found.names)
-    ]
-    unplaced = Layer("items", "In no segment", style.GREY, np.flatnonzero(found.items < 0))
-    every_user, every_item = _everyone(run, "users", style.MUTED), _everyone(run, "items", style.darker(style.MUTED))
-    if not listed:
-        return Paint([every_user, every_item], users + items, (unplaced,), heading="Coloured by segment")
-    return Paint([*users, every_item], users + items, (unplaced,), heading=f"{every_user.name} by segment")
+    unplaced = Layer(lead, "In no segment", style.GREY, np.flatnonzero(segment < 0))
+    other = _everyone(run, "items", QUIET) if lead == "users" else _everyone(run, "users", BACKDROP)
+    everyone = _everyone(run, lead, style.INK)
+    if listed:
+        return Paint([*layers, other], layers, (other, unplaced), heading=f"{everyone.name} by segment")
+    return Paint([everyone, other], layers, (other, unplaced), heading="Coloured by segment")
 
 
 def _by_label(side: Side, attribute: Attribute) -> list[Layer]:
@@ -164,19 +198,21 @@ def _by_label(side: Side, attribute: Attribute) -> list[Layer]:
     if len(labels) > (MOST_SHADES if attribute.ordered else MOST_COLOURS + 1):
         largest = np.argsort(-attribute.sizes, kind="stable")[: 2 * MOST_COLOURS]
         shown = np.sort([place for place in largest if not LEFT_OVER.fullmatch(labels[place])][:MOST_COLOURS])
-    code = np.where(attribute.member.sum(0) > 0, -1, -2)
+    code = np.where(attribute.member.sum(axis=0) > 0, OTHER, NOT_GIVEN)
     for place in shown:
         code[attribute.rows(labels[place])] = place
     colours = _ramp(len(shown)) if attribute.ordered and len(labels) > 2 else style.PALETTE
     named = [
-        Layer(side, labels[place], colour, np.flatnonzero(code == place), labels[place])
+        Layer(side, labels[place], colour, np.flatnonzero(code == place), labels[place], attribute.rows(labels[place]))
         for place, colour in zip(shown, colours, strict=False)
     ]
+    unnamed = np.setdiff1d(np.arange(len(labels)), shown)
+    holders = np.unique(attribute.member[unnamed].indices)
     rest = [
-        Layer(side, f"Other ({len(labels) - len(shown):,} more)", style.GREY, np.flatnonzero(code == -1)),
-        Layer(side, "Not given", style.LINE, np.flatnonzero(code == -2)),
+        Layer(side, f"Other ({len(unnamed):,} more)", style.GREY, np.flatnonzero(code == OTHER), holders=holders),
+        Layer(side, "Not given", style.LINE, np.flatnonzero(code == NOT_GIVEN)),
     ]
-    return named + [layer for layer in rest if len(layer.rows)]
+    return named + [layer for layer in rest if layer.size]
 
 
 def _ramp(count: int) -> list[str]:

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from components.figures import style
+from components.figures import graph_layout, style
 from components.figures.colours import region_colours
 from data.store.runs import Run
 from data.words import calm, words_for
-from models.analysis.items import graph_layout, similar
+from models.analysis.items import similar
 from models.training.stored import Segments, stored_segments
 
 OUTWARDS = 1.35  # how much further from the centre than its stem a second step would like to be
@@ -27,7 +27,7 @@ def graph(run: Run, row: int, nu: float | None, *, grow: bool = False) -> dict[s
     for each, at in zip(shown.itertuples(), places[1:], strict=False):
         nodes.append(node(each.row, at, f"Strength {each.strength:g} · {each.both:,} {words.liked} both"))
     nodes += [node(opening[n], places[n + 1], "") | {"hidden": True} for n in range(len(shown), len(opening))]
-    ties = np.triu(graph_layout.ties(graph_layout.strengths(run, shown["row"].to_numpy())))
+    ties = np.triu(graph_layout.ties(similar.strengths(run, shown["row"].to_numpy())))
     edges = [[0, place, strength] for place, strength in enumerate(shown["strength"], 1)]
     edges += [[int(one) + 1, int(other) + 1, ties[one, other]] for one, other in np.argwhere(ties > 0)]
     for stem, twigs in enumerate(similar.further(run, row, nu).values() if grow else (), 1):
@@ -43,7 +43,7 @@ def graph(run: Run, row: int, nu: float | None, *, grow: bool = False) -> dict[s
         "nodes": nodes,
         "edges": edges,
         "opening": 1 + len(opening),
-        "strongest": graph_layout.strengths(run, np.r_[row, opening]).max(),
+        "strongest": similar.strengths(run, np.r_[row, opening]).max(),
     }
 
 

@@ -1,7 +1,9 @@
-"""The map of users and items. Names and the selection are drawn over it by `assets/overlay.js`."""
+"""
+The map of users and items. Plotly draws the points. `layout.meta` holds all else, for `assets/overlay.js` to draw:
+the segments' territories, the names, the legend and the words round a saved slide.
+"""
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,27 +11,30 @@ import numpy as np
 from components.figures import colours, frame, marks, regions, sampling, style
 from components.figures.colours import Layer, Paint
 from components.figures.style import Figure, figure, packed
-from data.history.dataset import SIDES, Side
+from data.history.dataset import Side
 from data.store.runs import Run
-from data.words import Words, clipped, words_for
-from models.analysis import periods
+from data.words import Words, clipped, count, words_for
+from models.analysis import periods, sales
+from models.analysis.items.families import Family, families
 from models.analysis.periods import Period
 from models.core.attributes import evidence
 from models.core.cache import per_run
 from models.embeddings.embedding import Embedding
 from models.training.artifacts import SEGMENTS
-from models.training.stored import stored_segments
 
 SYMBOLS = {"users": "circle", "items": "diamond"}
 LITTLE_EVIDENCE = 5  # likes
-SOLID, FAINT = 0.82, 0.28
-USER_GROWTH = 1.35  # makes a user as large as a typical item
+SOLID, FAINT = 0.85, 0.4
+QUIET_SIZE = 0.68  # of items that carry no colour, against those that do
+USER_GROWTH = 1.1  # makes a user as large as a typical item
+SMALL_MAP = 6  # how much more crowded the same points are on one of several maps
 MOST_BEACONS = 100  # a highlight of more points than this can be found by its colour alone
 READINGS = {
     "taste": "Near means {liked}: a {user} lies close to the {items} they {like}, and similar {items} lie together.",
     "published": "Farther means rated higher: a {user} lies far from the {items} they {like}.",
 }
 OTHER_READING = "Distance on this map does not say what is {liked}."
+NUMBERS = ("Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten", "Eleven", "Twelve")
 
 
 def reading(model: str, words: Words) -> str:
@@ -43,6 +48,7 @@ def map_figure(
     colour: str | None = colours.REGIONS,
     highlight: str | None = None,
     hidden: Collection[str] = (),
+    unsold: bool = False,
     zoom: list[float] | None = None,
     webgl: bool = True,
     title: str = "",
@@ -50,81 +56,87 @@ def map_figure(
     period: Period | None = None,
 ) -> Figure:
     """
-    `hidden` names the sides to leave out. `zoom` is left, right, bottom and top in 2D, and the camera's eye, centre
-    and up in 3D. `layout.meta.shown` says if it is a sample. With `legend_apart`, neither a legend nor the segments'
-    names cover the points, and `layout.meta.key` holds the legend for an export. In a `period`, only those
-    who were active and the items that sold have colour, and an item's size is by its buyers then.
+    `hidden` names the sides to leave out, and `unsold` asks for the items that have not sold. `zoom` is left, right,
+    bottom and top in 2D, and the camera's eye, centre and up in 3D. With `legend_apart` the map is one of several
+    small ones, and has its legend only when it is saved. In a `period`, only those who were active and the items that
+    sold have colour, and an item's size is by its buyers then.
     """
-    dims, words = embedding.items.shape[1], words_for(run.dataset.kind)
-    points = {side: getattr(embedding, side) for side in SIDES if side not in hidden}
-    view = sampling.sample(run, points, sampling.most_points(dims, webgl), zoom if dims == 2 else None)
-    kind = "scatter3d" if dims == 3 else "scattergl" if webgl else "scatter"
-    has_regions = embedding.model == "taste" and run.has(SEGMENTS)  # they are places only where near means liked
-    named, washed = has_regions and not legend_apart, has_regions and colours.by_region(run, colour)
-    paint = colours.paint(run, colour, highlight, list_regions=not named)
-    fame = _fame(buyers := periods.buyers(run, period) if period else evidence(run, "items"))
+    dims = embedding.items.shape[1]
+    wanted = {side: mask for side, mask in colours.drawable(run, unsold=unsold).items() if side not in hidden}
+    points = {side: getattr(embedding, side) for side in wanted}
+    view = sampling.sample(run, points, wanted, sampling.most_points(dims, webgl), zoom if dims == 2 else None)
+
+    likes = periods.buyers(run, period) if period else evidence(run, "items")
+    places = _places(run, embedding, with_families="items" in wanted)
+    by_region = colours.by_region(run, colour)
+    unnamed = by_region and legend_apart and not places["regions"]  # then the legend lists the segments
+    lead: Side = "users" if "users" in wanted else "items"
+    paint = colours.paint(run, colour, highlight, list_regions=unnamed, lead=lead)
     if period:
-        present: dict[Side, np.ndarray] = {"users": periods.active(run, period), "items": buyers > 0}
+        present: dict[Side, np.ndarray] = {"users": periods.active(run, period), "items": likes > 0}
         paint = colours.during(paint, present, period.label, "bought" if run.ratings.events else "rated")
-    entries = [_legend_entry(layer, kind) for layer in paint.legend if layer.side in points and not legend_apart]
+    paint = colours.among(paint, wanted)
+
+    kind, crowd = _trace_kind(dims, webgl), view.crowd * (SMALL_MAP if legend_apart else 1)
     traces = [
-        points_trace(run, layer, points[layer.side], kind, view.crowd, opacity, fame)
-        for layer, opacity in _stacked(run, paint, view, flat=dims == 2)
+        points_trace(run, layer, points[layer.side], kind, crowd, likes, faint=faint)
+        for layer, faint in _stacked(run, colours.among(paint, view.drawn), flat=dims == 2)
     ]
-    few = [layer for layer in paint.above if layer.side in points and len(layer.rows) <= MOST_BEACONS]
-    meta = {
-        "regions": regions.names(run, embedding, dict(enumerate(stored_segments(run).names)), coloured=washed)
-        if named
-        else [],
+    box = _bulk(run, embedding, places["regions"])
+    few = [layer for layer in paint.above if len(layer.rows) <= MOST_BEACONS]
+    meta = places | {
+        "rim": frame.rim(box, embedding.users),
+        "tinted": by_region,
+        "legend": _legend(run, paint, listed=bool(colours.chosen(run, colour)) or unnamed, apart=legend_apart),
         "beacons": [marks.lit(run, embedding, each.side, each.rows, each.colour, each.name) for each in few],
-        "key": [_key_entry(layer) for layer in paint.legend] if legend_apart else [],
-        "dimmed": 0.55 if colours.chosen(run, colour) else 0.3,  # the points' opacity beneath a selection
         "shown": view.shown,
         "highlight": highlight,
         "home": frame.CAMERA,
+        "headline": title or _headline(run, paint, len(places["regions"]) if by_region else 0),
+        "scope": _scope(run, wanted, period),
     }
+    if dims == 2:
+        axes = frame.plane(box, zoom, margins=not legend_apart and bool(places["regions"] or meta["legend"]["listed"]))
+    else:
+        axes = frame.space(box, np.vstack([embedding.users, embedding.items]), zoom)
     return figure(
-        entries + traces,
+        traces,
         title=title or f"Taste map of {run.dataset.name}" + (f", {period.label}" if period else ""),
-        caption=f"{reading(embedding.model, words)} {view.shown}".strip(),
-        meta=meta,
-        images=[regions.wash(run)] if washed and dims == 2 and not period else [],
+        caption=f"{reading(embedding.model, words_for(run.dataset.kind))} {view.shown}".strip(),
+        meta=meta | {"notes": _notes(run, meta)},
         uirevision=f"{run.key}-{embedding.model}-{dims}",
-        **frame.legend(paint.heading, paint.note, len(entries)),
-        **(frame.plane(zoom) if dims == 2 else frame.space(np.vstack([embedding.users, embedding.items]), zoom)),
+        **axes,
     )
 
 
 def standby() -> Figure:
     """Shows nothing, but has the browser start WebGL, which takes as long as drawing a map."""
     unseen = {"type": "scattergl", "x": [0], "y": [0], "marker": {"symbol": SYMBOLS["items"], "opacity": 0}}
-    return figure([unseen], **frame.plane(None))
+    return figure([unseen], **frame.plane(np.array([[0, 0], [1, 1]])))
 
 
 def points_trace(
-    run: Run,
-    layer: Layer,
-    at: np.ndarray,
-    kind: str,
-    crowd: int,
-    opacity: float = SOLID,
-    fame: np.ndarray | None = None,
+    run: Run, layer: Layer, at: np.ndarray, kind: str, crowd: int, likes: np.ndarray, *, faint: bool = False
 ) -> dict[str, Any]:
     """
-    Points shrink as the `crowd` in view grows. Each carries an item's row, or -1 less a user's row, for
-    `assets/picking.js`. A trace has one colour and one opacity, since one for each point is much slower to draw.
+    Points shrink as the `crowd` in view grows, and an item grows with its (items,) `likes`. Each carries an item's row,
+    or -1 less a user's row, for `assets/picking.js`. A trace has one colour and one opacity, since one for each point
+    is much slower to draw.
     """
     rows, of_items, solid = layer.rows, layer.side == "items", kind == "scatter3d"
-    fame = _fame(evidence(run, "items")) if fame is None else fame
-    growth = fame[rows] if of_items else np.full(len(rows), USER_GROWTH)
-    size = float(np.clip(4.2 * (2500 / max(crowd, 1)) ** 0.22, 3, 7.5)) * (0.75 if solid else 1)
-    unsure = words_for(run.dataset.kind).fill(" · few {pairs}, so its place is unsure") if opacity == FAINT else ""
+    quiet = layer.colour == colours.QUIET
+    room = 2500 / max(crowd, 1)
+    size = float(np.clip(4.2 * room**0.22, 2.7, 7.5))
+    opacity = (FAINT if faint else SOLID) * (float(np.clip(0.55 * room**0.4, 0.25, 0.6)) if quiet else 1)
+    size *= (0.62 if solid else 1) * (QUIET_SIZE if quiet else 1)
+    growth = 1 + 1.7 * np.sqrt(likes[rows] / max(likes.max(), 1)) if of_items else np.full(len(rows), USER_GROWTH)
+    unsure = words_for(run.dataset.kind).fill(" · few {pairs}, so its place is unsure") if faint else ""
+    labels = marks.names(run, "items", rows, short=True) if of_items else []
     return {
         "type": kind,
         "mode": "markers",
         "name": style.escape(layer.name + unsure),
-        "showlegend": False,
-        "meta": {"side": layer.side, "labels": marks.names(run, "items", rows, short=True) if of_items else []},
+        "meta": {"side": layer.side, "labels": labels, "quiet": quiet, "faint": faint},
         "text": marks.names(run, layer.side, rows),
         "customdata": (rows if of_items else -1 - rows).tolist(),
         "hoverinfo": "text",
@@ -139,50 +151,101 @@ def points_trace(
     }
 
 
-def _stacked(run: Run, paint: Paint, view: sampling.Sample, *, flat: bool) -> list[tuple[Layer, float]]:
-    """What is drawn, from the bottom up, with its opacity. In 3D depth decides what is in front."""
-
-    def drawn(layers: Collection[Layer], faint: bool | None) -> list[Layer]:
-        kept = {
-            side: mask if faint is None else mask & (_faint(run, side) == faint) for side, mask in view.drawn.items()
-        }
-        found = (replace(each, rows=each.rows[kept[each.side][each.rows]]) for each in layers if each.side in kept)
-        return [each for each in found if len(each.rows)]
-
-    mixed = colours.shuffled(drawn(paint.mixed, False)) if flat else drawn(paint.mixed, False)
-    stack = [
-        (drawn(paint.beneath, True), FAINT),
-        (drawn(paint.beneath, False), SOLID),
-        (drawn(paint.mixed, True), FAINT),
-        (mixed + drawn(paint.above, None), SOLID),
+def family_marks(found: list[Family], items: np.ndarray) -> list[dict[str, Any]]:
+    """Each family's name, its middle and the places of its members, from (items, dims) positions."""
+    return [
+        {"name": style.escape(each.name), "at": style.listed(each.at), "members": style.listed(items[each.items])}
+        for each in found
     ]
-    return [(layer, opacity) for layers, opacity in stack for layer in layers if len(layer.rows)]
 
 
-def _fame(likes: np.ndarray) -> np.ndarray:
-    """(items,): how many times larger than the least liked an item is drawn."""
-    return 1 + 1.7 * np.sqrt(likes / max(likes.max(), 1))
+def _trace_kind(dims: int, webgl: bool) -> str:
+    if dims == 3:
+        return "scatter3d"
+    return "scattergl" if webgl else "scatter"
+
+
+def _places(run: Run, embedding: Embedding, *, with_families: bool) -> dict[str, Any]:
+    """The regions and the families, of which a run has none until its segments are found."""
+    if not run.has(SEGMENTS):
+        return {"regions": [], "families": []}
+    model, dims = embedding.model, embedding.items.shape[1]
+    found = families(run, model, dims) if with_families else []
+    return {"regions": regions.on_map(run, model, dims), "families": family_marks(found, embedding.items)}
+
+
+def _bulk(run: Run, embedding: Embedding, named: list[regions.Region]) -> np.ndarray:
+    """The same whatever is hidden or coloured, so that the map holds still. The best-seller is always in it."""
+    best_seller = embedding.items[evidence(run, "items").argmax()]
+    outlines = [line for each in named for line in (each["anchors"], *each.get("borders", ()))]
+    return frame.bulk([embedding.users, embedding.items[run.dataset.sold]], [best_seller, *outlines])
+
+
+def _stacked(run: Run, paint: Paint, *, flat: bool) -> list[tuple[Layer, bool]]:
+    """What is drawn, from the bottom up, and whether it is faint. In 3D depth decides what is in front."""
+
+    def part(layers: Collection[Layer], *, faint: bool) -> list[Layer]:
+        parts = (each.among(_faint(run, each.side) == faint) for each in layers)
+        return [each for each in parts if len(each.rows)]
+
+    mixed = part(paint.mixed, faint=False)
+    stack = [
+        (part(paint.beneath, faint=True), True),
+        (part(paint.beneath, faint=False), False),
+        (part(paint.mixed, faint=True), True),
+        (colours.shuffled(mixed) if flat else mixed, False),
+        (list(paint.above), False),
+    ]
+    return [(layer, faint) for layers, faint in stack for layer in layers if len(layer.rows)]
 
 
 @per_run
 def _faint(run: Run, side: Side) -> np.ndarray:
     """In sparse data, where few likes are the rule, only those below the usual are faint."""
     likes = evidence(run, side)
-    return likes < np.clip(np.median(likes), 2, LITTLE_EVIDENCE)
+    return likes < np.clip(np.median(likes[likes > 0]), 2, LITTLE_EVIDENCE)
 
 
-def _key_entry(layer: Layer) -> dict[str, str]:
-    return {"name": style.escape(f"{layer.name} ({len(layer.rows):,})"), "colour": layer.colour, "side": layer.side}
+def _legend(run: Run, paint: Paint, *, listed: bool, apart: bool) -> dict[str, Any]:
+    """A `listed` one stands in the left margin, and any other in a line below the map. It is all plain text."""
+    entries = [
+        {"name": clipped(each.name, 28), "size": f"{each.size:,}"}
+        | {"colour": each.colour, "side": each.side, "label": each.label}
+        for each in paint.legend
+    ]
+    words = {"heading": paint.heading, "note": paint.note}
+    words["italics"] = words_for(run.dataset.kind).fill("Italics: {item} families")
+    return words | {"entries": entries, "listed": listed, "apart": apart}
 
 
-def _legend_entry(layer: Layer, kind: str) -> dict[str, Any]:
-    size = f'<span style="color:{style.MUTED}">{len(layer.rows):,}</span>'
-    return {
-        "type": "scatter3d" if kind == "scatter3d" else "scatter",
-        "mode": "markers",
-        "name": f"{style.escape(clipped(layer.name, 30))}  {size}",
-        "meta": {"label": layer.label},
-        "showlegend": True,
-        "marker": {"color": layer.colour, "symbol": SYMBOLS[layer.side], "size": 9, "opacity": SOLID},
-        **{axis: [None] for axis in ("xyz" if kind == "scatter3d" else "xy")},
-    }
+def _headline(run: Run, paint: Paint, segments: int) -> str:
+    words = words_for(run.dataset.kind)
+    if segments < 2:
+        return paint.heading if paint.legend[0].label else words.fill("{Users} and {items}")
+    number = NUMBERS[segments - 2] if segments - 2 < len(NUMBERS) else str(segments)
+    return f"{number} kinds of {words.user}"
+
+
+def _scope(run: Run, wanted: dict[Side, np.ndarray], period: Period | None) -> str:
+    """Under a slide's headline: whose map it is, of how many, and of when."""
+    words = words_for(run.dataset.kind)
+    counts = [count(int(mask.sum()), words.user if side == "users" else words.item) for side, mask in wanted.items()]
+    parts = [f"Taste map of {run.dataset.name}", " and ".join(counts), sales.period(run)]
+    if period:
+        parts.append(f"in colour: {period.days}")
+    if run.dataset.generated:
+        parts.append("generated data")
+    return " · ".join(filter(None, parts))
+
+
+def _notes(run: Run, meta: dict[str, Any]) -> str:
+    """What a slide says after its caption, since its reader cannot hover or ask."""
+    sentences = ["The axes mean nothing."]
+    if any("borders" in each for each in meta["regions"]):
+        sentences.append("A border encloses where one segment is commonest.")
+    elif meta["regions"]:
+        sentences.append("An outline is drawn round the closer half of each segment.")
+    if any(each["loose"] for each in meta["regions"]):
+        sentences.append("A loose segment did not come back when the search was repeated.")
+    scope = sales.scope(run) if meta["regions"] and meta["tinted"] else ""
+    return f"{' '.join(sentences)} {scope}".strip()

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from components.figures import style
+from components.figures import colours, style
 from data.history.dataset import Side
 from data.store.runs import Run
-from data.words import percent, short_title, words_for
+from data.words import clipped, percent, short_title, words_for
 from models.core.cache import per_run
 from models.embeddings.embedding import Embedding
 
@@ -54,10 +54,20 @@ def _ring(embedding: Embedding) -> str:
     return "" if holds is None else f". Other data would put it in the ring {percent(float(holds))} of the time"
 
 
+def idea(name: str, at: np.ndarray) -> dict[str, Any]:
+    """The focus for an item that does not exist yet, at the (dims,) place where it would land."""
+    text = style.escape(name)
+    place = {"at": style.listed(at), "spread": [0] * len(at)}
+    return {"side": "items", "row": None, "name": text, "label": style.escape(clipped(name, 40)), "ring": ""} | place
+
+
 def lit(
-    run: Run, embedding: Embedding, side: Side, rows: np.ndarray, colour: str, key: str, *, named: bool = False
+    run: Run, embedding: Embedding, side: Side, rows: np.ndarray, colour: str | None, key: str, *, named: bool = False
 ) -> dict[str, Any]:
-    """Points to light up, with their entry in the legend. Names are placed in the order of `rows`, while they fit."""
+    """
+    Points to light up, with their entry in the legend. Names are placed in the order of `rows`, while they fit.
+    Without a `colour` they wait for `in_own_colours`.
+    """
     size = f"{MOST_LIT:,} of {len(rows):,} shown" if len(rows) > MOST_LIT else f"{len(rows):,}"
     if len(rows) > MOST_LIT:
         rows = np.random.default_rng(0).choice(rows, MOST_LIT, replace=False)
@@ -67,12 +77,27 @@ def lit(
         "key": key,
         "size": size,
         "rows": rows.tolist(),
-        "at": getattr(embedding, side)[rows].astype(float).round(4).tolist(),
+        "at": style.listed(getattr(embedding, side)[rows]),
         "names": names(run, side, rows),
         "labels": names(run, side, rows, short=True) if named else [],
     }
 
 
+def in_own_colours(run: Run, marks: dict[str, Any], colour: str | None) -> dict[str, Any]:
+    """Gives the focus, and each group that has no colour, the `colours` that its points have under this colouring."""
+
+    def painted(group: dict[str, Any]) -> dict[str, Any]:
+        inks = colours.own_colours(run, group["side"], colour)[group["rows"]].tolist()
+        return group | {"colours": inks, "colour": inks[0] if len(set(inks)) == 1 else style.INK}
+
+    if not marks:
+        return marks
+    groups = [group if group["colour"] else painted(group) for group in marks["groups"]]
+    if (point := marks["focus"]) and point["row"] is not None:
+        point = point | {"colour": str(colours.own_colours(run, point["side"], colour)[point["row"]])}
+    return marks | {"groups": groups, "focus": point}
+
+
 def lines(points: np.ndarray, pairs: np.ndarray) -> list[Any]:
     """`pairs` is (lines, 2) rows of `points`."""
-    return points[np.asarray(pairs, int).reshape(-1, 2)].astype(float).round(4).tolist()
+    return style.listed(points[np.asarray(pairs, int).reshape(-1, 2)])

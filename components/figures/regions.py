@@ -1,68 +1,74 @@
-"""The taste regions on a map: where their names go, and the wash of colour beneath them."""
+"""The segments on a map, for `assets/regions.js`, which draws their borders and writes their names."""
 
 from typing import Any
 
 import numpy as np
-from plotly.utils import image_array_to_data_uri
 
-from components.figures import style
+from components.figures import style, territories
 from components.figures.colours import region_colours
+from components.figures.territories import Territory
 from data.store.runs import Run
-from models.analysis.sharing.disclosure import FEWEST_PEOPLE
+from data.words import percent, words_for
+from models.analysis import sales
 from models.core.cache import per_run
-from models.embeddings.embedding import Embedding
 from models.training.stored import stored_map, stored_segments
 
-SAMPLE = 200  # users, among whom a region's core is sought
-CELLS = 160
-BLUR = 3.2  # cells
-DEEPEST = 0.24  # the wash's greatest opacity
+SAMPLE = 200  # users, among whom a segment's core is sought
+
+Region = dict[str, Any]
 
 
-def names(run: Run, embedding: Embedding, titles: dict[int, str], *, coloured: bool) -> list[dict[str, Any]]:
-    """For these segments. `top` is the upper edge of a region's core, for when its name would hide a small one."""
-    found, inks, named = stored_segments(run), region_colours(run), []
-    for segment, name in () if found.tasteless else titles.items():
-        if len(users := embedding.users[found.users == segment]):
-            core = _core(users)
-            middle = core.mean(axis=0).tolist()
-            where = {"at": middle, "top": [*middle[:-1], middle[-1] + 3 * float(core[:, -1].std())]}
-            colour = inks[segment] if coloured else style.INK
-            named.append({"name": style.escape(name), "colour": colour, "segment": segment, **where})
-    return named
+def on_map(run: Run, model: str, dims: int) -> list[Region]:
+    """Every segment that has members. Only the taste map names them even where they hold no land."""
+    found = stored_segments(run)
+    shapes = {} if found.tasteless else _shapes(run, model, dims)
+    if model != "taste" and not any(shape.get("borders") for shape in shapes.values()):
+        return []
+    return [region(run, each, found.names[each], _shares(run, each)) | shape for each, shape in shapes.items()]
 
 
-def _core(users: np.ndarray) -> np.ndarray:
-    """The half of these users who lie closest together. They are never so few as to give one person's place away."""
+def region(run: Run, segment: int, name: str, shares: list[str]) -> Region:
+    """All of a region but its shape."""
+    look = {"colour": region_colours(run)[segment], "loose": stored_segments(run).loose[segment]}
+    return {"segment": segment, "name": style.escape(name), "shares": shares} | look
+
+
+def share_phrases(run: Run, users: float, revenue: float | None) -> list[str]:
+    """Such as "13% of customers" and "5% of revenue"."""
+    of_users = f"{percent(users)} of {words_for(run.dataset.kind).users}"
+    return [of_users] if revenue is None else [of_users, f"{percent(revenue)} of revenue"]
+
+
+def flat_shape(territory: Territory, otherwise: np.ndarray) -> Region:
+    """The name of a segment that holds no land points at the place `otherwise`."""
+    anchors = territory.anchors if len(territory.anchors) else otherwise[None]
+    return {"borders": [style.listed(line) for line in territory.borders], "anchors": style.listed(anchors)}
+
+
+def core(users: np.ndarray) -> np.ndarray:
+    """The half of a sample of these users who lie closest together."""
     users = users[:: len(users) // SAMPLE + 1]
-    apart = np.sqrt(sum(np.square(axis[:, None] - axis) for axis in users.T))
-    count = min(len(users), max(FEWEST_PEOPLE, len(users) // 2))
+    apart = np.linalg.norm(users[:, None] - users, axis=2)
+    count = (len(users) + 1) // 2
     densest = np.sort(apart, axis=1)[:, :count].sum(axis=1).argmin()
     return users[np.argsort(apart[densest], kind="stable")[:count]]
 
 
 @per_run
-def wash(run: Run) -> dict[str, Any]:
-    """A Plotly layout image for the 2D taste map: each region's colour, deeper where its users are denser."""
-    found, embedding = stored_segments(run), stored_map(run)
-    points, region = embedding.users, found.users
-    side = 1.2 * float(np.ptp(points, axis=0).max()) or 1.0
-    corner = (points.min(axis=0) + points.max(axis=0) - side) / 2
-    density = _blurred(((points - corner) / side * CELLS).astype(int), region, len(found.names))
-    total = density.sum(axis=0)
-    inks = np.array([style.channels(colour) for colour in region_colours(run)])
-    colour = np.einsum("ryx,rc->yxc", density, inks) / np.maximum(total, 1e-30)[..., None]
-    opacity = 255 * DEEPEST * np.tanh(total / np.quantile(total[total > total.max() / 50], 0.6))
-    pixels = np.dstack([colour, opacity])[::-1].round().astype(np.uint8)
-    place = {"x": float(corner[0]), "y": float(corner[1] + side), "sizex": side, "sizey": side}
-    source = image_array_to_data_uri(pixels, backend="pypng")
-    return {"source": source, "xref": "x", "yref": "y", "layer": "below", **place}
+def _shapes(run: Run, model: str, dims: int) -> dict[int, Region]:
+    """By segment. In 3D a border depends on the camera, so the browser draws it round the `core`."""
+    users, found = stored_map(run, model, dims).users, stored_segments(run)
+    cores = {segment: core(users[found.users == segment]) for segment in np.flatnonzero(found.sizes).tolist()}
+    if dims == 3:
+        return {
+            segment: {"core": style.listed(points), "anchors": style.listed(points.mean(axis=0, keepdims=True))}
+            for segment, points in cores.items()
+        }
+    lands = territories.trace(users, found.users, len(found.names))
+    return {segment: flat_shape(lands[segment], points.mean(axis=0)) for segment, points in cores.items()}
 
 
-def _blurred(cells: np.ndarray, region: np.ndarray, regions: int) -> np.ndarray:
-    """(regions, y, x): the smoothed number of points in each cell."""
-    placed = region >= 0
-    flat = (region[placed] * CELLS + cells[placed, 1]) * CELLS + cells[placed, 0]
-    counts = np.bincount(flat, minlength=regions * CELLS**2).reshape(regions, CELLS, CELLS)
-    kernel = np.exp(-0.5 * (np.subtract.outer(np.arange(CELLS), np.arange(CELLS)) / BLUR) ** 2).round(6)
-    return kernel @ np.sqrt(counts) @ kernel
+@per_run
+def _shares(run: Run, segment: int) -> list[str]:
+    members = stored_segments(run).users == segment
+    return share_phrases(run, members.mean(), sales.totals(run, "users", np.flatnonzero(members)).share)

@@ -32,23 +32,24 @@ def most_points(dims: int, webgl: bool) -> int:
     return MOST_POINTS if dims == 2 else MOST_POINTS_3D
 
 
-def sample(run: Run, points: Points, limit: int, window: list[float] | None = None) -> Sample:
+def sample(run: Run, points: Points, wanted: dict[Side, np.ndarray], limit: int, window: list[float] | None) -> Sample:
     """
-    Everything if it fits, else a random sample of what lies in `window` (left, right, bottom, top). The draw is
-    fixed, so zooming in keeps the points that were there and adds more.
+    All that the `wanted` masks hold if it fits, else a random sample of what lies in `window` (left, right, bottom,
+    top). The draw is fixed, so zooming in keeps the points that were there and adds more.
     """
-    drawn = {side: np.ones(len(at), bool) for side, at in points.items()}
-    if sum(map(len, points.values())) > limit:
-        near, left = {side: _inside(at, window, MARGIN) for side, at in points.items()}, limit
+    drawn = dict(wanted)
+    if sum(mask.sum() for mask in wanted.values()) > limit:
+        near, left = {side: wanted[side] & _inside(at, window, MARGIN) for side, at in points.items()}, limit
         for place, side in enumerate(sorted(near, key=lambda side: near[side].sum())):
             drawn[side] = _draw(run, side, near[side], left // (len(near) - place))
             left -= int(drawn[side].sum())
-    in_view = {side: drawn[side][_inside(at, window)] for side, at in points.items()}
+    in_view = {side: drawn[side][wanted[side] & _inside(at, window)] for side, at in points.items()}
     words = words_for(run.dataset.kind)
     short = [
         f"{mask.sum():,} of {len(mask):,} {getattr(words, side)}" for side, mask in in_view.items() if not mask.all()
     ]
-    return Sample(drawn, crowd(points, limit, window), f"Showing a sample: {' and '.join(short)}." if short else "")
+    shown = f"Showing a sample: {' and '.join(short)}." if short else ""
+    return Sample(drawn, crowd({side: at[wanted[side]] for side, at in points.items()}, limit, window), shown)
 
 
 def crowd(points: Points, limit: int, window: list[float] | None) -> int:

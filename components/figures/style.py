@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from components.figures import style
-
 FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, Arial, sans-serif'
 INK = "#1d2433"
 MUTED = "#5f6b7c"
@@ -60,7 +58,7 @@ def figure(traces: list[dict[str, Any]], *, title: str = "", caption: str = "", 
     `title` and `caption` are plain text that frames an export; on the page, the heading beside the plot does that.
     """
     meta = {"title": title, "caption": caption} | layout.pop("meta", {})
-    return {"data": traces, "layout": {"template": style.TEMPLATE, "meta": meta, **layout}}
+    return {"data": traces, "layout": {"template": TEMPLATE, "meta": meta, **layout}}
 
 
 def blank() -> Figure:
@@ -70,3 +68,8 @@ def blank() -> Figure:
 def packed(numbers: np.ndarray) -> dict[str, str]:
     """Numbers in Plotly's binary form, which is smaller and quicker to send than a list."""
     return {"dtype": "f4", "bdata": base64.b64encode(numbers.astype("<f4").tobytes()).decode()}
+
+
+def listed(points: np.ndarray) -> list[Any]:
+    """Coordinates as short JSON, for the scripts that draw over a plot."""
+    return np.asarray(points, float).round(4).tolist()

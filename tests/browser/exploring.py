@@ -65,7 +65,7 @@ def lone_point(page, side):
     return page.locator(MAP).evaluate(
         """(gd, side) => {
             const {project, traces} = tastemap.frame(gd), {left, top} = gd.getBoundingClientRect();
-            const points = traces.filter(trace => trace.meta?.side).flatMap(({customdata, meta, x, y}) =>
+            const points = traces.flatMap(({customdata, meta, x, y}) =>
                 customdata.map((code, i) => {
                     const at = [x[i], y[i]], [across, down] = project(at);
                     return {row: code < 0 ? -1 - code : code, side: meta.side, at, x: left + across, y: top + down};

@@ -60,11 +60,11 @@ def test_every_named_mark_opens_itself_and_recolouring_keeps_a_scroll(page, shar
     until_address(page, highlight=None)
 
 
-def test_a_search_brings_its_item_into_view_and_the_legend_fades_with_the_points(page, shared_server, run):
+def test_a_search_brings_its_item_into_view_and_the_other_points_fade(page, shared_server, run):
     page.goto(f"{shared_server.url}?zoom=[90,91,90,91]&colour=users:Gender")
     expect(page.locator("#map .legend")).to_be_visible()
     find(page, run.dataset.items["name"][5])
     expect(page.locator("#map .overlay .focus")).to_be_visible()
     assert on_map(page, "frame.ranges[1] - frame.ranges[0]") < 3
-    opacities = page.locator(f"{MAP} :is(canvas, .legendpoints)").evaluate_all("all => all.map(e => e.style.opacity)")
-    assert set(opacities) == {"0.55"}
+    opacities = page.locator(f"{MAP} canvas").evaluate_all("all => all.map(e => e.style.opacity)")
+    assert set(opacities) == {"0.25"}

@@ -161,8 +161,10 @@ def test_without_webgl_the_map_draws_and_exports_as_shapes(page, shared_server, 
 
     picture = ElementTree.fromstring(export(page, "map", "svg"))
     text = " ".join(picture.itertext())
-    assert all(words in text for words in (f"Taste map of {run.dataset.name}", names[row], "Users", "Similar items"))
-    assert len(picture.findall(".//{*}path[@class='point plotly-customdata']")) == sum(run.ratings.shape)
+    assert all(words in text for words in (f"Taste map of {run.dataset.name}", names[row], "users", "Similar items"))
+    outside = re.search(r"outside this view: (\d+)", text)
+    drawn = len(picture.findall(".//{*}path[@class='point']"))
+    assert drawn + (int(outside[1]) if outside else 0) == sum(run.ratings.shape)
 
     page.locator("#dimensions").get_by_text("3D").click()
     expect(page.locator("#map-message")).to_contain_text("3D needs WebGL")

@@ -6,7 +6,7 @@
   const LISTED = 12;
 
   const escaped = (text) => Object.assign(document.createElement("p"), { textContent: text }).innerHTML;
-  // As `folded` in models/analysis/search.py, so that the report finds what the app does.
+  // As `folded` in models/analysis/items/search.py, so that the report finds what the app does.
   const folded = (text) =>
     [...text.normalize("NFKD").toLowerCase()]
       .map((letter) => undivided[letter] ?? letter)
@@ -83,7 +83,7 @@
     else if (selection) showItem(selection.row);
   });
   byId("search").addEventListener("input", search);
-  Plotly.newPlot(map, figure.data, figure.layout, config).then(() => {
+  Plotly.newPlot(map, figure.data, tastemap.regions.fitted(figure.layout, map.clientWidth), config).then(() => {
     tastemap.onPick(map, ({ row }) => showItem(row));
     search();
   });

@@ -7,11 +7,12 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from components.figures import colours, sampling
-from components.figures.map import FAINT, map_figure
+from components.figures import colours, marks, sampling
+from components.figures.map import SOLID, map_figure
 from models.embeddings.embedding import Embedding
 from models.training.artifacts import map_name
-from models.training.stored import stored_map, stored_segments
+from models.training.stored import stored_map
+from tests import handmade
 from tests.tiny import scattered, tiny_run
 
 
@@ -26,7 +27,7 @@ def drawn(figure):
 
 
 def legend(figure):
-    return [re.sub("<span.*?>|</span>", "", trace["name"]) for trace in figure["data"] if trace["showlegend"]]
+    return [f"{entry['name']}  {entry['size']}" for entry in figure["layout"]["meta"]["legend"]["entries"]]
 
 
 @pytest.mark.parametrize("dims", [2, 3])
@@ -55,18 +56,67 @@ def test_many_categories_become_the_largest_few_and_any_one_can_be_highlighted()
 
 def test_a_label_called_other_joins_the_rest_and_several_labels_are_explained():
     jobs = ["other"] * 30 + [f"Job {n}" for n in range(12) for _ in range(2)]
-    run = tiny_run(users={"Job": pd.Categorical(jobs)}, items={"Genre": [["Drama", "War"], ["Drama"]]})
+    run = tiny_run(
+        users={"Job": pd.Categorical(jobs)}, items={"Genre": [["Drama", "War"], ["Drama"]]}, likes=[(0, 0), (0, 1)]
+    )
     assert legend(map_figure(run, scattered(run), colour="users:Job"))[8:] == ["Other (5 more)  38", "Products  2"]
     figure = map_figure(run, scattered(run), colour="items:Genre")
-    assert legend(figure)[:2] == ["Drama  1", "War  1"] and "rarest" in figure["layout"]["legend"]["title"]["text"]
+    assert [trace["name"].split()[0] for point, trace, _ in drawn(figure) if point["kind"] == "item"] == [
+        "Drama",
+        "War",
+    ]
+    assert "rarest" in figure["layout"]["meta"]["legend"]["note"]
 
 
-def test_no_segment_and_neither_side_is_always_on_top(run):
-    points = drawn(map_figure(run, stored_map(run)))
-    solid = pd.DataFrame(
-        (point["kind"], trace["name"]) for point, trace, _ in points if trace["marker"]["opacity"] != FAINT
+def test_the_legend_counts_what_the_data_holds_whether_or_not_it_is_highlighted():
+    genres = [["Drama", "War"], ["Drama"], ["Drama", "Noir"], ["Drama"], ["War"]]
+    run = tiny_run(items={"Genre": genres}, likes=[(0, item) for item in range(5)])
+    assert legend(map_figure(run, scattered(run), colour="items:Genre"))[:3] == ["Drama  4", "War  2", "Noir  1"]
+    assert legend(map_figure(run, scattered(run), colour="items:Genre", highlight="Drama"))[0] == "Drama  4"
+
+
+def test_what_has_not_sold_is_drawn_and_counted_only_when_asked_for():
+    run = tiny_run(items={"name": list("abcd")}, likes=[(0, 0), (1, 1)])
+    for unsold, rows in ((False, [0, 1]), (True, [0, 1, 2, 3])):
+        figure = map_figure(run, scattered(run), hidden=["users"], unsold=unsold)
+        assert sorted(point["row"] for point, _, _ in drawn(figure)) == rows
+        assert legend(figure) == [f"Products  {len(rows)}"]
+
+
+def test_outliers_do_not_set_the_frame_and_the_best_seller_is_in_it():
+    run = tiny_run(likes=[(user, item) for user in range(500) for item in (0, user)])
+    embedding = scattered(run)
+    embedding.users[:3], embedding.items[1:3], embedding.items[0] = 40, -40, (1.5, 0.5)
+    layout = map_figure(run, embedding)["layout"]
+    across, up = (layout[axis]["autorangeoptions"] for axis in ("xaxis", "yaxis"))
+    assert -0.1 < across["minallowed"] < 0 and 1.5 < across["maxallowed"] < 1.6
+    assert -0.1 < up["minallowed"] < 0 and 1 < up["maxallowed"] < 1.1
+
+
+def test_each_segment_has_its_shares_and_keeps_its_colour_when_selected(tmp_path):
+    spend = np.repeat([1.0, 9.0], [8 * 150, 8 * 50])
+    run = handmade.islands(tmp_path, [150, 50], users={"Club": pd.Categorical(["In", "Out"] * 100)}, spend=spend)
+    embedding = stored_map(run)
+    large, small = map_figure(run, embedding)["layout"]["meta"]["regions"]
+    assert (large["shares"], small["shares"]) == (
+        ["75% of customers", "25% of revenue"],
+        ["25% of customers", "75% of revenue"],
     )
-    heights = [rows.to_numpy() for rows in solid.groupby([0, 1]).groups.values() if len(rows) >= 10]
+    selected = {"focus": None, "groups": [marks.lit(run, embedding, "users", np.arange(150, 200), None, "Small")]}
+    assert marks.in_own_colours(run, selected, colours.REGIONS)["groups"][0]["colours"] == [small["colour"]] * 50
+    clubs = {
+        trace["name"]: trace["marker"]["color"] for trace in map_figure(run, embedding, colour="users:Club")["data"]
+    }
+    assert marks.in_own_colours(run, selected, "users:Club")["groups"][0]["colours"] == [clubs["In"], clubs["Out"]] * 25
+
+
+def test_items_lie_quietly_beneath_the_users_and_no_segment_is_always_on_top(run):
+    points = drawn(map_figure(run, stored_map(run)))
+    items, users = points[: len(run.dataset.items)], points[len(run.dataset.items) :]
+    assert {(point["kind"], trace["marker"]["color"]) for point, trace, _ in items} == {("item", colours.QUIET)}
+    solid = pd.DataFrame({"name": [trace["name"] for _, trace, _ in users if not trace["meta"]["faint"]]})
+    heights = [rows.to_numpy() for rows in solid.groupby("name").groups.values() if len(rows) >= 10]
+    assert len(heights) > 1
     assert all(0.35 < (one[:, None] > other).mean() < 0.65 for one, other in combinations(heights, 2))
 
 
@@ -77,22 +127,18 @@ def test_a_small_highlight_is_marked_even_in_a_sample():
     assert figure["layout"]["meta"]["beacons"][0]["rows"] == list(range(0, 50_000, 7500))
 
 
-def test_a_map_without_regions_has_a_key_to_each_segment(run):
-    figure = map_figure(run, Embedding.from_artifact(run.read(map_name("deepmf", 2))), legend_apart=True)
-    assert len(figure["layout"]["meta"]["key"]) == len(stored_segments(run).names) + 1
-
-
 def test_points_with_few_likes_are_faint():
     run = tiny_run(likes=[(user, item) for user in range(9) for item in (0, 1)] + [(0, 2)])
     points = drawn(map_figure(run, scattered(run), hidden=["users"]))
-    assert [point["row"] for point, trace, _ in points if trace["marker"]["opacity"] == FAINT] == [2]
+    assert [point["row"] for point, trace, _ in points if trace["marker"]["opacity"] < SOLID] == [2]
 
 
 def test_names_stay_text():
-    run = tiny_run(items={"name": ["<a href=x>y</a>", "z"], "<i>": pd.Categorical(["<b>", "c"])})
-    figure = map_figure(run, scattered(run), colour="items:<i>", highlight="<b>")
-    assert "&lt;a href=x&gt;y&lt;/a&gt;" in str(figure)
-    assert not re.search("<a |<i>", str(figure)) and "<b>" not in str(legend(figure))
+    items = {"name": ["<a href=x>y</a>", "z"], "<i>": pd.Categorical(["<b>", "c"])}
+    run = tiny_run(items=items, likes=[(0, 0), (0, 1)])
+    plotted = str(map_figure(run, scattered(run), colour="items:<i>", highlight="<b>")["data"])
+    assert "&lt;a href=x&gt;y&lt;/a&gt;" in plotted
+    assert not re.search("<a |<i>|<b>", plotted)
 
 
 def test_a_crowd_is_sampled_fairly_and_zooming_in_fills_it_in():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from models.analysis.groups import density, facets, groups
+from models.analysis.groups import facets, groups
 from models.training.stored import stored_segments
 
 YOUNG_WOMEN = {"filters": {"Gender": ["Female"], "Age": ["18–24", "25–34"]}}
@@ -32,18 +32,3 @@ def test_an_outline_may_be_concave():
     expected = (x > 0) & (x < 3) & (y > 0) & (y < 3) & ~((x > 1) & (x < 2) & (y > 1))
     assert (groups.inside(points, letter_u) == expected).all()
     assert (groups.inside(points, [[0, 0], [3, 0], [0, 3]]) == ((x > 0) & (y > 0) & (x + y < 3))).all()
-
-
-def test_the_evenly_spread_view_flattens_a_normal_cloud():
-    users = np.random.default_rng(0).normal([5, -2], [1, 3], (20_000, 2))
-    drawn, even = (density.grid(density.in_square(users, even=even), 0.05) for even in (False, True))
-    assert drawn.sum() == pytest.approx(len(users)) == even.sum()
-    assert drawn.max() > 10 * drawn.mean()
-    assert even.max() < 1.3 * even.mean()
-
-
-def test_a_group_is_commoner_where_it_lives():
-    points = np.random.default_rng(0).random((20_000, 2))
-    lift = density.lift(density.grid(points[points[:, 0] < 0.5], 0.03), density.grid(points, 0.03), 0.03)
-    assert lift[28, 10] == pytest.approx(2, abs=0.2)
-    assert lift[28, 45] < 0.2

@@ -1,12 +1,10 @@
-"""How an item's neighbours are related to each other, and a layout in which their families show."""
+"""A layout of an item's neighbours in which those that are like each other lie together."""
 
 import numpy as np
 
 from data.store.runs import Run
 from models.analysis.items import similar
 from models.core.cache import per_run
-from models.neighbours.lists import Neighbours
-from models.training.artifacts import NEIGHBOURS
 
 TIES = 2  # of each neighbour to the others: with all of them the graph would be a blur
 SPOKE, SLACK = 1.3, 1.6  # lengths: from the centre, and of the weakest tie. The strongest is shorter by 1
@@ -14,15 +12,8 @@ STEPS = 40
 PLANE = np.array([1, 1j])
 
 
-def strengths(run: Run, rows: np.ndarray) -> np.ndarray:
-    """(rows, rows): each pair's strength in either one's list, whichever is greater."""
-    lists = Neighbours.from_artifact(run.read(NEIGHBOURS))
-    listed = ((lists.index[rows, :, None] == rows) * lists.strength[rows, :, None]).sum(axis=1)
-    return np.maximum(listed, listed.T).astype(float)
-
-
 def ties(strength: np.ndarray) -> np.ndarray:
-    """`strengths`, keeping only the pairs that are among the strongest few of either end."""
+    """`similar.strengths`, keeping only the pairs that are among the strongest few of either end."""
     kept = np.argsort(np.argsort(-strength, axis=1, kind="stable"), axis=1) < TIES
     return np.where(kept | kept.T, strength, 0)
 
@@ -38,7 +29,7 @@ def layout(run: Run, row: int, count: int) -> np.ndarray:
 
 @per_run
 def _opening_layout(run: Run, row: int) -> np.ndarray:
-    apart = _apart(strengths(run, similar.passing(run, row, None)[0]))
+    apart = _apart(similar.strengths(run, similar.passing(run, row, None)[0]))
     squares = apart**2 - (apart**2).mean(axis=0)
     sizes, axes = np.linalg.eigh((squares.mean(axis=1, keepdims=True) - squares) / 2)  # classical scaling
     near = _relaxed(np.empty(0), (axes * np.sqrt(sizes.clip(0)))[:, [-1, len(sizes) - 2]] @ PLANE, apart)
@@ -49,7 +40,7 @@ def _opening_layout(run: Run, row: int) -> np.ndarray:
 @per_run
 def _whole_layout(run: Run, row: int) -> np.ndarray:
     near = _opening_layout(run, row) @ PLANE
-    apart = _apart(strengths(run, similar.passing(run, row, similar.EVERY)[0]))
+    apart = _apart(similar.strengths(run, similar.passing(run, row, similar.EVERY)[0]))
     apart *= np.abs(near[1:] - near[0]).mean() / SPOKE
     pulls = apart[len(near) :, : len(near)] ** -4  # each starts among those that it is tied to
     return _relaxed(near, pulls @ near / pulls.sum(axis=1), apart).clip(-1, 1)
