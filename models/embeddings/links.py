@@ -17,7 +17,7 @@ SAMPLE = 500  # of users, to find the bonus by
 
 class LinksConfig(Config):
     rank: Count = 24
-    catalogue_rank: Count = 24
+    catalogue_rank: Count = 48
     tried: Share = 0.5  # what a rating below the threshold counts for in the factors
     tried_weight: Share = 0.05  # and in where a user or an item is drawn, so that one with no likes has a place too
     user_neighbours: Count = 16
@@ -33,6 +33,7 @@ class LinksConfig(Config):
     like_popularity_penalty: Weight = 0.2
     neighbours: Count = 10
     neighbour_sharpness: Weight = 2.5
+    wide_neighbours: Count = 24  # for an item that is placed with the help of the catalogue
 
 
 class Linker:
@@ -54,6 +55,7 @@ class Linker:
         self.ratings, self.nearest, self.segment, self.config, self.seed = ratings, nearest, segment, config, seed
         self.profiles = ratings.profiles(config.tried)
         self.projection = factors.projection(self.profiles, config.rank)
+        self.fan_share = likeness.fan_share if likeness else np.ones(ratings.shape[1], np.float32)
         if likeness:
             self.projection = _with_catalogue(self.projection, likeness, ratings, config)
         self.factors = factors.unit(self.profiles @ self.projection)
@@ -88,23 +90,27 @@ class Linker:
         names = [f"{kind}{part}" for kind in ("user_neighbour", "candidate", "like") for part in ("", "_weight")]
         return dict(zip(names, blocks.stack(link_block, len(rows), width=max(len(self._anchors), 1024)), strict=True))
 
-    def items(self, rows: np.ndarray) -> Arrays:
-        """`link` and its `_weight`: to an item's strongest neighbours, or what its fans like, or the best-sellers."""
+    def items(self, rows: np.ndarray, *, wide: bool = False) -> Arrays:
+        """
+        `link` and its `_weight`: to an item's strongest neighbours, or what its fans like, or the best-sellers.
+        The links are flatter as far as its list rests on the catalogue, and there are more of them if `wide`.
+        """
         similar, config = self.nearest.similar, self.config
-        index = similar.index[rows].clip(0)
-        links = to_neighbours(index + self._first_item, similar.strength[rows] * self._known_items[index], config)
+        count, index = config.wide_neighbours if wide else config.neighbours, similar.index[rows].clip(0)
+        sharpness = 1 + (config.neighbour_sharpness - 1) * self.fan_share[rows, None]
+        strength = similar.strength[rows] * self._known_items[index]
+        links = to_neighbours(index + self._first_item, strength, count, sharpness)
         link, weight = links["link"], links["link_weight"]
         if len(unlisted := np.flatnonzero(~weight.any(axis=1))):
             by_item = sp.csr_array(self.profiles[:, rows[unlisted]].T)
-            fans = self.of_fans(self._weighted_likes(by_item), config.neighbours)
+            fans = self.of_fans(self._weighted_likes(by_item), count)
             users, which = np.unique(fans["link"], return_inverse=True)
-            liked, share = self._likes(self.profiles[users], config.neighbours)
-            turn = np.arange(config.neighbours)
+            (liked, share), turn = self._likes(self.profiles[users], count), np.arange(count)
             link[unlisted], weight[unlisted] = liked[which, turn], _shares(share[which, turn] * fans["link_weight"])
         unknown = ~weight.any(axis=1)
-        link[unknown] = self._first_item + _top(self.ratings.item_likes[None] * self._known_items, config.neighbours)[0]
-        weight[unknown] = 1 / config.neighbours
-        return {"link": link, "link_weight": weight}
+        link[unknown] = self._first_item + _top(self.ratings.item_likes[None] * self._known_items, count)[0]
+        weight[unknown] = 1 / count
+        return links
 
     def of_fans(self, fans: sp.csr_array, count: int) -> Arrays:
         """Items' links to users, drawn from (items, users) weights."""
@@ -150,10 +156,10 @@ class Linker:
         return _graded(profiles, 1, self.config.tried_weight)
 
 
-def to_neighbours(points: np.ndarray, strength: np.ndarray, config: LinksConfig) -> Arrays:
+def to_neighbours(points: np.ndarray, strength: np.ndarray, count: int, sharpness: np.ndarray | float) -> Arrays:
     """Items' `link` and its `_weight`, from the points on their lists and those points' strengths."""
-    place, strength = _top(strength, config.neighbours)
-    weight = _shares((strength / (strength[:, :1] + 1e-20)) ** config.neighbour_sharpness)
+    place, strength = _top(strength, count)
+    weight = _shares((strength / (strength[:, :1] + 1e-20)) ** sharpness * (strength > 0))
     return {"link": np.take_along_axis(points, place, 1), "link_weight": weight}
 
 
@@ -167,7 +173,7 @@ def blank(users: int, items: int, config: LinksConfig) -> Arrays:
 
 
 def _with_catalogue(by_fans: np.ndarray, likeness: Likeness, ratings: Ratings, config: LinksConfig) -> np.ndarray:
-    """(items, twice the rank): a projection of profiles, beside one from the catalogue, each by an item's share."""
+    """(items, both ranks): a projection of profiles, beside one from the catalogue, each by an item's share."""
     likes, share = ratings.item_likes, likeness.fan_share[:, None]
     centred = likeness.factors - np.average(likeness.factors, axis=0, weights=likes).astype(np.float32)
     axes = np.linalg.eigh(centred.T @ (centred * likes[:, None]))[1][:, -config.catalogue_rank :]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.core import blocks
-from models.core.config import Config, Count, Weight
+from models.core.config import Config, Count, Share, Weight
 from models.core.tensors import Arrays
 from models.embeddings.variational import LossConfig
 
@@ -18,6 +18,7 @@ class PlacingConfig(Config):
     steps: Count = 20
     rate: Weight = 0.6
     landmarks: Count = 128
+    to_mean: Share = 0.6  # how far an item that only the catalogue places moves to the mean of its links
     likes: Count = 24  # of the draws from a user's likes, that are read
 
 
@@ -114,8 +115,16 @@ class Placer:
         """(users, dims), from a `Linker`'s links."""
         return self._each(self._place_users, links)
 
-    def items(self, links: Arrays) -> np.ndarray:
-        return self._each(self._place_items, links)
+    def items(self, links: Arrays, uncertainty: np.ndarray | None = None) -> np.ndarray:
+        """
+        (items, dims). The loss picks one cluster of an item's links. By its `uncertainty`, (items,) from 0 to 1, it is
+        then moved towards the mean of them all, which is the better guess when any of them may be the right one.
+        """
+        at = self._each(self._place_items, links)
+        if uncertainty is None:
+            return at
+        mean = np.einsum("ild,il->id", self.points[links["link"]], links["link_weight"])
+        return at + (self.config.to_mean * uncertainty[:, None] * (mean - at)).astype(np.float32)
 
     def _each(self, place: Callable[[Arrays, np.random.Generator], np.ndarray], links: Arrays) -> np.ndarray:
         def place_block(rows: np.ndarray) -> tuple[np.ndarray]:

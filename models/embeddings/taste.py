@@ -8,9 +8,9 @@ import numpy as np
 import scipy.sparse as sp
 from pydantic import Field
 
-from data.history.ratings import Ratings
+from data.history.ratings import ESTABLISHED, Ratings
 from models.core import blocks
-from models.core.config import Config, Count, Positive
+from models.core.config import Config, Count, Positive, Share
 from models.core.likeness import Likeness
 from models.core.progress import Tick, silent, span
 from models.core.tensors import Arrays
@@ -39,6 +39,7 @@ class TasteConfig(Config):
     smoothing_again: int = Field(0, ge=0)  # and from an earlier map
     most_users: Count = 8000  # in the joint fit. The others are placed afterwards
     most_items: Count = 5000
+    rare: Share = 0.1  # of the likes of a typical liked item. With a catalogue, items with fewer are placed again
 
 
 def fit(
@@ -66,7 +67,8 @@ def fit(
     points = config.start * _diffusion_init(linker, anchors, rounds)
     links, tick = _links_within(linker, core), span(tick, 0.2, 0.9)
     points[core] = variational.fit(points[core], links, likes[core], config.loss, config.joint, seed, tick)
-    points = _place(linker, points, ~core, config)
+    linker.know(core & ~_is_rare(linker, config))
+    points = _place(linker, points, ~linker.known, config)
     if facing is not None:
         points = _turned(points, facing)
 
@@ -118,8 +120,8 @@ def place_item(
     """(dims,): where an item with these neighbours, as rows of the items, would lie. `likes` are the items'."""
     points, first_item = np.vstack([embedding.users, embedding.items]), len(embedding.users)
     known = np.r_[np.ones(first_item, bool), likes > 0]
-    links = to_neighbours(neighbours[None] + first_item, strength[None], config.links)
-    return Placer(points, known, likes, config.loss, config.placing, seed=0).items(links)[0]
+    links = to_neighbours(neighbours[None] + first_item, strength[None], config.links.wide_neighbours, sharpness=1)
+    return Placer(points, known, likes, config.loss, config.placing, seed=0).items(links, np.ones(1))[0]
 
 
 def _place(linker: Linker, points: np.ndarray, wanted: np.ndarray, config: TasteConfig) -> np.ndarray:
@@ -127,7 +129,8 @@ def _place(linker: Linker, points: np.ndarray, wanted: np.ndarray, config: Taste
     points, first_item = points.copy(), linker.ratings.shape[0]
     users, items = (np.flatnonzero(side) for side in np.split(wanted, [first_item]))
     if len(items):
-        points[items + first_item] = placer(linker, points, config).items(linker.items(items))
+        links = linker.items(items, wide=bool(linker.fan_share.min() < 1))
+        points[items + first_item] = placer(linker, points, config).items(links, 1 - linker.fan_share[items])
         linker.know(linker.known | (np.arange(len(points)) >= first_item))
     if len(users):
         placing = placer(linker, points, config)
@@ -164,6 +167,17 @@ def _core(ratings: Ratings, config: TasteConfig) -> np.ndarray:
         (ratings.item_likes + _is_rated(ratings), most_items),
     )
     return np.concatenate([np.argsort(np.argsort(-merit, kind="stable")) < most for merit, most in sides])
+
+
+def _is_rare(linker: Linker, config: TasteConfig) -> np.ndarray:
+    """
+    (users + items,): items that are known mostly from the catalogue, among others that are far better known. In the
+    joint fit such look-alikes hold on to each other and drift outwards.
+    """
+    ratings = linker.ratings
+    typical = np.median(ratings.item_likes[ratings.likes.indices]) if ratings.likes.nnz else 0
+    is_rare = (linker.fan_share < 0.5) & (ratings.item_likes < min(config.rare * typical, ESTABLISHED))
+    return np.pad(is_rare, (ratings.shape[0], 0))
 
 
 def _links_within(linker: Linker, core: np.ndarray) -> Arrays:
