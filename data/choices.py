@@ -11,8 +11,14 @@ NONE = "none"
 ALL = "all"
 """In place of a table: every one that has the same headings."""
 
-LISTS = ("ignore", "exclude_items", "exclude_users", "fees", "not_fees", "accept")
-OF_ONE_EXPORT = ("name", "table", "query", "users", "items", "since", "until", "accept")
+ONCE = ("accept", "include_items", "include_users")
+LISTS = ("ignore", "keep_rows", "exclude_items", "exclude_users", "fees", "not_fees", *ONCE)
+OF_ONE_EXPORT = ("name", "table", "query", "users", "items", "since", "until", *ONCE)
+COLUMNS = {  # the roles that a user can give to a column
+    "user": "Customer", "item": "Product", "rating": "Rating", "quantity": "Quantity", "price": "Price per unit",
+    "spend": "Line total", "order_total": "Order total", "discount": "Discount", "order": "Order number",
+    "date": "Date", "item_name": "Product name",
+}  # fmt: skip
 
 ENCODINGS = {
     "Central European": "cp1250", "Cyrillic": "cp1251", "Western": "cp1252", "Greek": "cp1253", "Turkish": "cp1254",
@@ -57,6 +63,7 @@ class Choices:
     quantity: str | None = _column("--quantity-column", "quantities or play counts")
     price: str | None = _column("--price-column", "prices per unit")
     spend: str | None = _column("--spend-column", "each line's total")
+    order_total: str | None = _column("--order-total-column", "each order's total, to share among its lines")
     discount: str | None = _column("--discount-column", "discounts that are still to be taken off")
     order: str | None = _column("--order-column", "order numbers")
     date: str | None = _column("--date-column", "dates")
@@ -64,6 +71,13 @@ class Choices:
     consent: str | None = _column("--consent-column", "consent to marketing")
     stock: str | None = _column("--stock-column", "what is in stock")
 
+    level: str | None = _choice("--map-by", "a category or brand to map in place of products", metavar="COLUMN")
+    keep_rows: Sequence[str] | None = _choice(
+        "--keep-rows",
+        f"which count: 'status=paid|sent', 'status={ALL}' or '{ALL}'",
+        action="append",
+        metavar="ROWS",
+    )
     kind: str | None = _choice("--kind", "what rows are; every event is a like", choices=("ratings", "events"))
     like: float | None = _choice("--like", "the lowest rating that counts as a like", type=float, metavar="T")
     scale: Sequence[float] | None = _choice(
@@ -89,6 +103,12 @@ class Choices:
     )
     exclude_users: Sequence[str] | None = _choice(
         "--exclude-user", "a user to leave out, by id or name", action="append", metavar="USER"
+    )
+    include_items: Sequence[str] | None = _choice(
+        "--include-item", "in an update, an item to let back in", action="append", metavar="ITEM"
+    )
+    include_users: Sequence[str] | None = _choice(
+        "--include-user", "in an update, a user to let back in", action="append", metavar="USER"
     )
     accept: Sequence[str] | None = _choice(
         "--accept", "let an update go on in spite of what it asks about", action="append", metavar="WHAT"

@@ -22,7 +22,7 @@ class Answer:
     outcome: str = ""  # such as "spend 4,735,780"
 
     def applied_to(self, choices: Choices) -> Choices:
-        value = (*(getattr(choices, self.choice) or ()), self.value) if self.choice in LISTS else self.value
+        value: Any = (*(getattr(choices, self.choice) or ()), self.value) if self.choice in LISTS else self.value
         return replace(choices, **{self.choice: value})
 
     @property
@@ -50,7 +50,8 @@ class Question(DataError):
     def __str__(self) -> str:
         listed = [*self.answers[:-1][: MOST_LISTED - 1], *self.answers[-1:]]  # the last is often "none"
         width = max(len(each.flag) for each in listed)
-        return "\n".join([self.text, *(f"  {each.flag:{width}}  {each}" for each in listed)])
+        ways = (f"  {at.flag:{width}}  {at.outcome if at.label == at.value else at}".rstrip() for at in listed)
+        return "\n".join([self.text, *ways])
 
 
 class Questions(Question):

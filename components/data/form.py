@@ -7,11 +7,11 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from components.data.values import Values, shown
+from components.data.values import Values, answer_text
 from components.widgets import theme
-from data.choices import ALL, DISCOUNTS, ENCODINGS, NONE
+from data.choices import ALL, COLUMNS, DISCOUNTS, ENCODINGS, NONE
 from data.history.dataset import Dataset
-from data.questions import Question
+from data.questions import Question, Questions
 from data.reading.reader import Reading
 from data.sources.table import Table
 
@@ -19,18 +19,6 @@ FORM, ANSWER = "data-choice", "data-answer"
 SUGGESTIONS = 2000
 MOST_ANSWERS = 40
 
-COLUMNS = {
-    "user": "Customer (user)",
-    "item": "Product (item)",
-    "rating": "Rating",
-    "quantity": "Quantity",
-    "price": "Price per unit",
-    "spend": "Line total",
-    "discount": "Discount",
-    "order": "Order number",
-    "date": "Date",
-    "item_name": "Product name",
-}
 OPTIONS = {
     "wide": ("Layout", {"no": "A row per rating or purchase", "yes": "A column per item"}),
     "header": ("Headings", {"yes": "In the first row", "no": "There are none"}),
@@ -43,13 +31,22 @@ OPTIONS = {
     "discount_as": ("A discount is", {value: label for label, value in DISCOUNTS.items()}),
 }
 PERIOD = {"since": "From", "until": "To"}
-FOLDED = {*OPTIONS, "table", "users", "items", "not_rated", "lowest", "highest", "guest"}
+FOLDED = {*OPTIONS, "table", "users", "items", "not_rated", "lowest", "highest", "guest", "consent", "stock"}
 
 
-def question(asked: Question) -> Component:
-    answers = [dmc.Radio(label=str(each), value=shown(each.value)) for each in asked.answers[:MOST_ANSWERS]]
-    group = dmc.RadioGroup(dmc.Group(answers, mt="xs"), id={"group": ANSWER, "choice": asked.choice}, label=asked.text)
-    return dmc.Alert(group, title="One question first", mb="md")
+def questions(asked: Question) -> Component:
+    """Each way to answer says what it leads to."""
+    listed = asked.questions if isinstance(asked, Questions) else [asked]
+    groups = []
+    for number, question in enumerate(listed):
+        radios = [
+            dmc.Radio(label=each.label, description=each.outcome or None, value=answer_text(each))
+            for each in question.answers[:MOST_ANSWERS]
+        ]
+        id = {"group": ANSWER, "choice": str(number)}
+        groups.append(dmc.RadioGroup(dmc.Stack(radios, gap=6, mt="xs"), id=id, label=question.text))
+    title = "One question first" if len(listed) == 1 else f"{len(listed)} questions first"
+    return dmc.Alert(dmc.Stack(groups), title=title, mb="md")
 
 
 class Form:
@@ -59,6 +56,7 @@ class Form:
         self.values, self.headings, self.dataset = values, table.headings if table else [], dataset
         self.tables = [source.name for source in reading.files.own] if reading else []
         self.all_headings = list(dict.fromkeys([*(reading.headings if reading else ()), *(values.get("ignore") or ())]))
+        self.linked = reading.linked_headings() if reading and table else []
         self.showing: Values = {}
 
     def encoding(self) -> Component:
@@ -76,11 +74,15 @@ class Form:
         if self.values.get("baskets") == "yes":
             return []
         roles = ["user"] if self.values.get("wide") == "yes" else list(COLUMNS)
-        columns = dict(zip(self.headings, self.headings, strict=True))
-        needed = () if roles == ["user"] else ("user", "item")
-        return [
-            self._select(role, COLUMNS[role], ({} if role in needed else {NONE: "None"}) | columns) for role in roles
-        ]
+        needed, selects = () if roles == ["user"] else ("user", "item"), []
+        for role in roles:
+            headings = [*self.headings, *(self.linked if role in ("item", "item_name", "price") else ())]
+            options = ({} if role in needed else {NONE: "None"}) | {each: each for each in headings}
+            selects.append(self._select(role, COLUMNS[role], options))
+        categories = self.dataset.items.select_dtypes("category") if self.dataset else ()
+        if levels := {each: each for each in (*categories, self.values.get("level")) if each}:
+            selects.append(self._select("level", "Map in place of products", levels, "Single products"))
+        return selects
 
     def _limits(self) -> list[Component]:
         controls: list[Component] = []
@@ -101,6 +103,8 @@ class Form:
         )
         return [
             *controls,
+            *self._answered("keep_rows", "Rows that count"),
+            *self._answered("accept", "Accepted in this update"),
             self._names("exclude_items", "item", "Products to leave out", "Samples, carrier bags…"),
             self._names("exclude_users", "user", "Customers to leave out", "A wholesaler, test accounts…"),
             html.Div(ignore, className="across"),
@@ -113,15 +117,26 @@ class Form:
             "users": ("Customers are listed in", {NONE: "No table"} | tables),
             "items": ("Products are listed in", {NONE: "No table"} | tables),
         }
-        selects = (lists if len(tables) > 1 else {}) | OPTIONS
+        headings = {each: each for each in self.all_headings}
+        of_any_table = {
+            "consent": ("Consent to marketing is in", {NONE: "No column"} | headings),
+            "stock": ("Stock is in", {NONE: "No column"} | headings),
+        }
+        selects = (lists if len(tables) > 1 else {}) | OPTIONS | of_any_table
         return [
-            *(self._select(name, label, options, clearable=True) for name, (label, options) in selects.items()),
+            *(self._select(name, label, options, "Automatic") for name, (label, options) in selects.items()),
             self._control(dmc.TextInput, "not_rated", "Value that means not rated", debounce=True),
             self._control(dmc.NumberInput, "lowest", "Lowest rating", debounce=True),
             self._control(dmc.NumberInput, "highest", "Highest rating", debounce=True),
             self._control(dmc.TextInput, "guest", "Customer id of guests", debounce=True),
             *([] if "encoding" in self.showing else [self.encoding()]),
         ]
+
+    def _answered(self, choice: str, label: str) -> list[Component]:
+        """The answers given so far, each of which can be taken back."""
+        if not self.values.get(choice):
+            return []
+        return [html.Div(self._control(dmc.TagsInput, choice, label, splitChars=[]), className="across")]
 
     def _names(self, choice: str, side: str, label: str, examples: str) -> Component:
         """The busiest are suggested, and any other may be typed."""
@@ -138,10 +153,11 @@ class Form:
         }
         return html.Div(self._control(dmc.TagsInput, choice, label, **look), className="across")
 
-    def _select(self, name: str, label: str, options: dict[str, str], clearable: bool = False) -> Component:
+    def _select(self, name: str, label: str, options: dict[str, str], cleared: str | None = None) -> Component:
+        """It can be cleared only if there are words for what that means."""
         data = [{"value": value, "label": text} for value, text in options.items()]
-        look: Values = {"allowDeselect": False, "clearable": clearable, "searchable": len(data) > 12, "limit": 200}
-        return self._control(dmc.Select, name, label, data=data, placeholder="Automatic", **look)
+        look: Values = {"allowDeselect": False, "clearable": bool(cleared), "searchable": len(data) > 12, "limit": 200}
+        return self._control(dmc.Select, name, label, data=data, placeholder=cleared or "Automatic", **look)
 
     def _control(self, kind: Any, name: str, label: str, **look: Any) -> Component:
         self.showing[name] = self.values.get(name)

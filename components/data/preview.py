@@ -13,7 +13,7 @@ from components.data import form, library, summary, values, versions
 from components.data.adding import UPLOAD, open_map, picker
 from components.data.values import Values
 from components.widgets import theme
-from data.choices import NONE
+from data.choices import COLUMNS, NONE
 from data.errors import DataError, NotFound, StoreError
 from data.history.dataset import Dataset
 from data.questions import Question
@@ -116,7 +116,7 @@ def accept(services: Services, upload: Values, chosen: Values, name: str | None)
 
 def _chosen(state: Values, controls: list[Values], answers: list[Values]) -> Values:
     now = {each["id"]["choice"]: each.get("value") for each in controls}
-    now |= {each["id"]["choice"]: each["value"] for each in answers if each.get("value")}
+    now = values.answered(now, state["chosen"], [str(each["value"]) for each in answers if each.get("value")])
     return values.changed(state["chosen"], state["showing"], now)
 
 
@@ -149,12 +149,13 @@ def _examine(services: Services, upload: Values, chosen: Values) -> tuple[Compon
     reading, table, dataset = None, None, None
     try:
         reading = _reading(services, upload, chosen)
-        table = reading.table
-        set_props(NAME, {"placeholder": _default_name(reading)})
-        if not reading.is_wide:
-            guessed = (
-                dict.fromkeys(form.COLUMNS, NONE) | reading.roles.taken | {"discount_as": reading.roles.discount_as}
-            )
+        with suppress(DataError):  # it is raised again below, with any other questions
+            table = reading.table
+            set_props(NAME, {"placeholder": _default_name(reading)})
+            if not reading.is_wide:
+                guessed = (
+                    dict.fromkeys(COLUMNS, NONE) | reading.roles.taken | {"discount_as": reading.roles.discount_as}
+                )
         plan = workflows.plan_import(services.store, reading.dataset, **_destination(upload))
         dataset, facts = reading.dataset, as_json(reading.dataset)
         if not upload.get("adds"):  # an update carries the map on, and compiles nothing
@@ -162,7 +163,7 @@ def _examine(services: Services, upload: Values, chosen: Values) -> tuple[Compon
         outcome = [*versions.outlook(plan), *summary.describe(facts)]
         guessed |= _guessed_limits(dataset) | {name: facts[name] for name in ("currency", "encoding")}
     except Question as question:
-        outcome = [form.question(question)]
+        outcome = [form.questions(question)]
     except (DataError, NotFound) as error:
         outcome = [dmc.Alert(str(error), title="These files cannot be used as they are", color="red", mb="md")]
     given = {name: value for name, value in chosen.items() if value not in (None, "")}

@@ -3,15 +3,15 @@
 from dataclasses import fields
 from typing import Any
 
-from data.choices import LISTS, NONE, OF_ONE_EXPORT, Choices
-from data.reading.roles import CHOSEN
+from data.choices import COLUMNS, LISTS, NONE, OF_ONE_EXPORT, Choices
+from data.questions import Answer
 
 Values = dict[str, Any]
 """By the name of a choice, but for `lowest` and `highest`, which make up the scale."""
 
 SHAPE = ("table", "header", "wide", "baskets")
 SWITCHES = ("wide", "baskets", "keep_names", "keep_emails")
-OF_COLUMNS = (*CHOSEN, "ignore", "discount_as", "guest")
+OF_COLUMNS = (*COLUMNS, "ignore", "discount_as", "guest", "keep_rows", "level")
 OF_RATINGS = ("like", "lowest", "highest", "not_rated")
 
 
@@ -28,6 +28,18 @@ def to_choices(values: Values) -> Choices:
 def shown(value: Any) -> Any:
     """A choice's value as its control holds it."""
     return ("yes" if value else "no") if isinstance(value, bool) else value
+
+
+def answer_text(answer: Answer) -> str:
+    """As its radio button holds it."""
+    return f"{answer.choice}:{shown(answer.value)}"
+
+
+def answered(now: Values, chosen: Values, texts: list[str]) -> Values:
+    """The controls' values, with these answers in place of them, or added to them where they are lists."""
+    for choice, _, value in (text.partition(":") for text in texts):
+        now = now | {choice: [*(chosen.get(choice) or ()), value] if choice in LISTS else value}
+    return now
 
 
 def carried_over(choices: Values) -> Values:
@@ -53,8 +65,8 @@ def changed(chosen: Values, showing: Values, now: Values) -> Values:
             each for each in (*chosen.get("not_fees", ()), *(showing.get("fees") or ())) if each not in kept
         ]
     stale += ["since", "until"] if edits.keys() & {"date", *SHAPE} else []
-    taken = [edits[role] for role in CHOSEN if edits.get(role) not in (None, NONE)]
-    stale += [role for role in CHOSEN if chosen.get(role) in taken]
+    taken = [edits[role] for role in COLUMNS if edits.get(role) not in (None, NONE)]
+    stale += [role for role in COLUMNS if chosen.get(role) in taken]
     if edits.keys() & {"lowest", "highest"}:
         edits |= {name: now.get(name) for name in ("lowest", "highest")}
     return {name: value for name, value in chosen.items() if name not in stale} | edits

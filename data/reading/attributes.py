@@ -1,7 +1,6 @@
 """Attributes are what can group people or products: a shared category, a measure, a date or a list."""
 
 import re
-import unicodedata
 from typing import TypeAlias
 
 import numpy as np
@@ -9,14 +8,16 @@ import pandas as pd
 
 from data.choices import Choices
 from data.history.dataset import LABELS
-from data.reading.contents import Contents
 from data.reading.dates import read_dates
-from data.reading.numbers import MOSTLY, as_numbers
+from data.reading.evidence import Profile
+from data.reading.numbers import MOSTLY, as_numbers, is_missing
+from data.reading.rows import NOUNS, Rows
 from data.reading.sides import Directory
 from data.sources import vocabulary
-from data.sources.column import Column
+from data.sources.column import Column, one_spelling
 from data.sources.header import unique_headings
 from data.sources.vocabulary import BIRTH, MONEY, PERSONAL, TRAIT, means
+from data.words import clipped
 
 # Narrower than for numbers: NA is a region, and "none" is a kind of parking.
 NO_CATEGORY = re.compile(r"(?i)|\?|-|null|nan|#?n/a|\\N|\[\]|\(no \w+ listed\)")
@@ -28,7 +29,8 @@ NOT_A_NAME = "|".join([EMAIL, ONE_PERSONS, r"(?:\D*\d){5}.*", r".+ .*[^\d ] \d+[
 WRITTEN_AS_CODE = r"[0+]\d[\d ]+|\d{12,}"
 GROUP = f"(?!.*(?:location|income))(?:{vocabulary.USER}|billing|ship(?:ping)?)?{TRAIT}"
 LISTED = "genres?|tags?|categories|keywords|interests"
-BAND = re.compile(r"(?i)(under |<)?(?:over |>)? ?(\d{1,3})(?: ?(?:[-–]|to) ?\d{1,3}|\+)?")
+BAND = re.compile(r"(?i)(under |<)?(?:over |>)? ?(\d{1,3})(?: ?(?:[-–]|to) ?\d{1,3}| ?\+| or more)?")
+OPEN_BAND = r"(?i)\d+ ?(?:\+|or more|(?:[-–]|to) ?\d+)|(?:under|over|[<>]=?) ?\d+"
 AGES = {0: "Under 18", 18: "18-24", 25: "25-34", 35: "35-44", 45: "45-54", 55: "55-64", 65: "65+"}
 YEAR_IN_NAME = r"\((\d{4})\)$"
 FEW = 50  # categories
@@ -37,44 +39,72 @@ GROWN_UP, GENERATIONS = 20, 5  # the median and the spread of the years since da
 Now: TypeAlias = pd.Timestamp | None
 
 
-def describe(side: Directory, kept: np.ndarray, choices: Choices, now: Now) -> tuple[pd.DataFrame, list[str]]:
-    """A data set's table of items, or of people as they are `now`, and the headings that were not admitted."""
+def describe(side: Directory, kept: np.ndarray, rows: Rows, now: Now) -> pd.DataFrame:
+    """A data set's table of items, or of people as they are `now`. The side's `uses` then say what was admitted."""
+    choices, noun = rows.roles.choices, NOUNS[side.name]
     ids, names = (each[kept].reset_index(drop=True) for each in (side.ids, side.names))
+    side.uses = dict.fromkeys(side.naming, f"{noun}'s name") | side.uses
     if now and side.naming:
         names = names.mask(names.str.fullmatch(NOT_A_NAME), ids) if choices.keep_names else ids
-    typed = {heading: _admitted(heading, column[kept], choices, now) for heading, column in side.columns.items()}
-    columns = {str(each.name or heading): each for heading, each in typed.items() if each is not None}
+    columns = {}
+    for heading, column in side.columns.items():
+        if (typed := _admitted(heading, column[kept], choices, now)) is None:
+            side.uses[heading] = "not kept, being personal or different for nearly all"
+            continue
+        columns[str(typed.name or heading)], side.uses[heading] = typed, f"{noun} attribute"
+        lost = column[kept].cells()[typed.isna()]
+        if len(lost := lost[~(is_missing(lost) | lost.str.fullmatch(NO_CATEGORY.pattern))]):
+            example = "" if now else f", such as “{clipped(lost.iloc[0], 40)}”"
+            rows.notes.append(
+                f"Values of “{heading}” that could not be read, and are left blank: {len(lost):,}{example}."
+            )
     if not any(means(heading, "year") for heading in columns) and names.str.count(YEAR_IN_NAME).mean() > MOSTLY:
         columns["Year"] = names.str.extract(YEAR_IN_NAME)[0].astype(float)
+    if not (now or side.naming) and (finest := _finest_category(columns)):
+        names = (columns[finest].astype("str") + " · " + ids).fillna(ids).where(ids.str.contains(r"\d"), ids)
+        rows.notes.append(f"Products have no names, so they are labelled by “{finest}”.")
     headings = unique_headings([*LABELS, *columns], len(LABELS) + len(columns))
-    table = pd.DataFrame(dict(zip(headings, [ids, names, *columns.values()], strict=True)))
-    return table, [heading for heading, each in typed.items() if each is None]
+    return pd.DataFrame(dict(zip(headings, [ids, names, *columns.values()], strict=True)))
+
+
+def _finest_category(columns: dict[str, pd.Series]) -> str | None:
+    """Of the levels of a hierarchy that are written in words, the one that has the most values."""
+    levels = {
+        heading: len(column.cat.categories)
+        for heading, column in columns.items()
+        if column.dtype == "category" and means(heading, vocabulary.GROUPING)
+        if column.cat.categories.str.contains(r"\pL{3}|[^\x00-\x7f]{2}").mean() > 0.5
+    }
+    return max(levels, key=levels.__getitem__, default=None)
 
 
 def _admitted(heading: str, column: Column, choices: Choices, now: Now) -> pd.Series | None:
     if not column.variety or means(heading, PERSONAL if now else vocabulary.CONTACT) or column.share(EMAIL):
         return None
-    contents = Contents(column)
+    profile = Profile(column)
     if now and means(heading, BIRTH):
-        if contents.may_be_date:
+        if profile.may_be_date:
             return _age_bands(_years(now, read_dates(heading, column, choices.date_order or "day")[0]))
         return _age_bands(now.year - pd.Series(as_numbers(column)))
-    if _holds_dates(heading, contents):
+    if _holds_dates(heading, profile):
         return _dates(read_dates(heading, column, choices.date_order)[0], now)
-    if contents.is_numeric and not (vocabulary.is_code(heading) or column.share(WRITTEN_AS_CODE)):
-        if now and _identifies(heading, contents.numbers):
+    is_code = vocabulary.is_code(heading) or (profile.is_whole and means(heading, vocabulary.GROUPING))
+    has_bands = column.variety <= FEW and column.share(OPEN_BAND) > 0
+    if profile.is_numeric and not (is_code or has_bands or column.share(WRITTEN_AS_CODE)):
+        if now and _identifies(heading, profile.numbers):
             return None
-        return pd.Series(as_numbers(column, choices.decimal))
-    if now and column.share(ONE_PERSONS) > 0.2:
+        return pd.Series(as_numbers(column.recoded(column.values.str.removesuffix("+")), choices.decimal))
+    is_shared = column.variety <= min(CROWD, column.filled.sum() / 3)
+    if now and column.share(ONE_PERSONS) > 0.2 and not is_shared:
         return None
-    return _labels(heading, column, must_be_shared=bool(now) and not means(heading, GROUP))
+    return _labels(heading, one_spelling(column), must_be_shared=bool(now) and not means(heading, GROUP))
 
 
-def _holds_dates(heading: str, contents: Contents) -> bool:
+def _holds_dates(heading: str, profile: Profile) -> bool:
     """Numbers need a heading to be taken for dates, since a phone number looks like a timestamp."""
-    if contents.is_numeric:
-        return vocabulary.rank(heading, "date") is not None and contents.may_be_date
-    return contents.is_date
+    if profile.is_numeric:
+        return vocabulary.rank(heading, "date") is not None and profile.may_be_date
+    return profile.is_date
 
 
 def _dates(dates: np.ndarray, now: Now) -> pd.Series | None:
@@ -110,14 +140,14 @@ def _identifies(heading: str, numbers: np.ndarray) -> bool:
 def _labels(heading: str, column: Column, must_be_shared: bool) -> pd.Series | None:
     """Lists or categories. Bands such as "Under 18", "18-24" and "56+" are ordered by their numbers."""
     values = zip(column.values.tolist(), column.used, strict=True)
-    labels = [unicodedata.normalize("NFC", at) if used and not NO_CATEGORY.fullmatch(at) else "" for at, used in values]
+    labels = [at if used and not NO_CATEGORY.fullmatch(at) else "" for at, used in values]
     distinct, rows = sorted(set(labels) - {""}), int(np.array(labels, object).astype(bool)[column.codes].sum())
     if lists := _lists(heading, distinct, min(rows, 4 * FEW) if must_be_shared else 20 * FEW):
         return pd.Series([lists.get(labels[code], []) for code in column.codes], dtype=object)
     bands = [band for label in distinct[:FEW] if (band := BAND.fullmatch(label))]
     ordered = len(bands) == len(distinct) and not all(map(str.isdigit, distinct))
     most = min(rows / 2, 2 * rows**0.5, FEW) if must_be_shared and not ordered else max(FEW, rows / 2)
-    if not 0 < len(distinct) <= most:
+    if not 0 < len(distinct) <= (rows if means(heading, vocabulary.GROUPING) and not must_be_shared else most):
         return None
     if ordered:
         distinct = [band[0] for band in sorted(bands, key=lambda band: (int(band[2]), not band[1]))]

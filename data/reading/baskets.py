@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from data.questions import Question
+from data.reading.numbers import is_missing
 from data.reading.wide import melted, numbered
 from data.sources.column import Column
 from data.sources.table import Table
@@ -20,7 +21,7 @@ def ask_if_across(table: Table) -> None:
     """Such rows end where they like, have no gaps, and hold the same values in different columns."""
     if not 2 < len(table.columns) < 500 or all(ranked(table.headings, side) for side in ("user", "item")):
         return
-    columns = [column[:2000] for column in table.columns.values()]
+    columns = [_unpadded(column[:2000]) for column in table.columns.values()]
     filled = np.column_stack([column.filled for column in columns])
     is_ragged = np.bincount(filled.sum(1)).max() <= 0.8 * len(filled) and not (filled[:, 1:] > filled[:, :-1]).any()
     if is_ragged and columns[2].cells()[filled[:, 2]].isin(columns[1].cells()).mean() > 0.3:
@@ -30,12 +31,18 @@ def ask_if_across(table: Table) -> None:
 
 def from_across(table: Table) -> Table:
     """A first column that has nothing in common with the others names the customer."""
+    table = replace(table, columns={heading: _unpadded(column) for heading, column in table.columns.items()})
     first, *rest = table.headings
     others = Column.joined([table.columns[each] for each in rest or [first]])
     has_ids = not table.columns[first].values[table.columns[first].used].isin(others.values).any()
     long = melted(table, first if has_ids else None, rest if has_ids else table.headings, [])
     columns = {"Customer": long.columns["Row"], "Product": long.columns["Cell"]}
     return replace(long, columns=columns, named=True, notes=table.notes if has_ids else (*table.notes, NO_CUSTOMERS))
+
+
+def _unpadded(column: Column) -> Column:
+    """Programs fill up short rows with a word for no value."""
+    return column.recoded(column.values.mask(is_missing(column.values), ""))
 
 
 def from_lists(table: Table, heading: str) -> Table:

@@ -19,7 +19,7 @@ WRITTEN = rf"(?i)^\d{{4}}[./-]\d{{1,2}}[./-]\d|^\d{{4}}-\d\d$|{YEAR_LAST}|\b{MON
 COUNTED = "[0-9]+(?:[^0-9:/-][0-9]{3})*(?:[.,][0-9]+)?(?:[eE][+]?[0-9]+)?"
 ZONE = r"(:\d\d(?:\.\d+)?) ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)$"
 SECONDS = (1e8, 4.2e9)  # 1973 to 2103
-SPREADSHEET_DAYS, SPREADSHEET_1970 = (10_000, 75_000), 25_569
+DAY_COUNTS = {25_569: (10_000, 75_000), 2_440_587.5: (2_425_000, 2_490_000)}  # by the count at the start of 1970
 PIECE = 1_000_000
 
 
@@ -72,6 +72,11 @@ def are_timestamps(numbers: np.ndarray) -> bool:
     return len(numbers) > 0 and bool((~np.isnat(_from_numbers(numbers)) & (numbers > 1e7)).mean() >= MOSTLY)
 
 
+def are_day_counts(numbers: np.ndarray) -> bool:
+    """As a spreadsheet counts them, or as Julian days."""
+    return any(first <= np.median(numbers) < last for first, last in DAY_COUNTS.values())
+
+
 def day(text: str) -> np.datetime64:
     """A limit of a date range."""
     try:
@@ -105,8 +110,9 @@ def _from_numbers(numbers: np.ndarray) -> np.ndarray:
     for per_second in (1, 1e3, 1e6, 1e9):
         fits = (numbers >= SECONDS[0] * per_second) & (numbers < SECONDS[1] * per_second)
         micros[fits] = numbers[fits] * (1e6 / per_second)
-    fits = (numbers >= SPREADSHEET_DAYS[0]) & (numbers < SPREADSHEET_DAYS[1])
-    micros[fits] = np.rint((numbers[fits] - SPREADSHEET_1970) * 86_400) * 1e6
+    for start, (first, last) in DAY_COUNTS.items():
+        fits = (numbers >= first) & (numbers < last)
+        micros[fits] = np.rint((numbers[fits] - start) * 86_400) * 1e6
     dates = micros.astype(UNIT)
     fits = (numbers > 1900_00_00) & (numbers < 2100_00_00)
     dates[fits] = pd.to_datetime(numbers[fits].astype(int).astype(str), format="%Y%m%d", errors="coerce")

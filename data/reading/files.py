@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from data.choices import ALL, Choices
+from data.choices import ALL, NONE, Choices
 from data.errors import DataError
 from data.questions import Question
 from data.reading import exports, joins, movielens
 from data.sources import databases, vocabulary
 from data.sources.finding import CLUTTER, Source, find_sources, stem, typed_sources
-from data.sources.own_output import is_output
+from data.sources.own_output import Heading, is_output
 from data.sources.table import Table
 
 MOST_SIBLINGS, LARGEST_SIBLING = 12, 200_000_000
@@ -32,13 +32,15 @@ class Files:
         self._heads: dict[str | None, dict[Source, Table]] = {}
 
     @classmethod
-    def at(cls, source: Path | str, *, local: bool = False, query: str | None = None) -> "Files":
+    def at(
+        cls, source: Path | str, *, local: bool = False, query: str | None = None, own_headings: Sequence[Heading] = ()
+    ) -> "Files":
         """Only a `local` source may be a database's address, or be queried."""
         if local and (databases.is_address(source) or (query and databases.is_sqlite(Path(source)))):
             return cls(databases.name_of(source), typed_sources(databases.tables(source, query)), (), Path())
         path = Path(source)
-        name, own = path.resolve().name if path.is_dir() else stem(path.name), find_sources(path)
-        return cls(name, own, _siblings(path), path.parent) if local else cls(name, own)
+        name, own = path.resolve().name if path.is_dir() else stem(path.name), find_sources(path, own_headings)
+        return cls(name, own, _siblings(path, own_headings), path.parent) if local else cls(name, own)
 
     def read(self, source: Source, choices: Choices, main: bool = False) -> Table:
         header, baskets = (choices.header, choices.baskets or None) if main else (None, None)
@@ -75,6 +77,40 @@ class Files:
             self.unreadable[source.name] = error
             return None
 
+    def chained(self, table: Table, choices: Choices, used: Sequence[Source]) -> Table:
+        """With the columns of the tables that it refers to, and of those that they refer to, short of any people."""
+        heads = {at: head for at, head in self.heads(choices).items() if at not in used and at.name != table.name}
+        heads = {at: head for at, head in heads.items() if not _lists_people(head) and not joins.merit(head, []).sales}
+        while links := [(at, link) for at, head in heads.items() if (link := joins.foreign_key(table, head))]:
+            (source, (ours, theirs)), *_ = links
+            other, _ = self.read(source, choices), heads.pop(source)
+            rows = joins.matching_rows(table.columns[ours], other.columns[theirs])
+            if (rows >= 0).sum() < table.columns[ours].filled.sum() / 2:
+                continue
+            added, title = {}, stem(source.name.rpartition(": ")[2])
+            for heading in (each for each in other.headings if each != theirs):
+                is_vague = table.heading(heading) or vocabulary.means(heading, f"name|{vocabulary.ID}")
+                added[f"{title} {heading}" if is_vague else heading] = other.columns[heading].take(rows)
+            table = joins.with_columns(table, added, dict.fromkeys(added, other.name))
+        return table
+
+    def completed(self, lines: Table, choices: Choices, chosen: set[str], used: Sequence[Source]) -> Table:
+        """With what the lines lack and a chain of tables gives: the `chosen` columns, the product, or its price."""
+
+        def named(role: str, table: Table) -> list[str]:
+            return [each for each in vocabulary.ranked(table.headings, role) if each not in lines.of_order]
+
+        lacking = [each for each in chosen if not lines.heading(each)]
+        roles = [] if choices.item or named("item", lines) else ["item"]
+        is_sold = named("quantity", lines) or vocabulary.ranked(lines.headings, "order")
+        is_priced = choices.price or choices.spend or any(named(at, lines) for at in ("price", "spend", "rating"))
+        roles += ["price"] if is_sold and not is_priced and choices.items != NONE else []
+        if not (lacking or roles):
+            return lines
+        chain = self.chained(lines, choices, used)
+        wanted = [*filter(None, map(chain.heading, lacking)), *(at for role in roles for at in named(role, chain))]
+        return joins.with_columns(lines, {heading: chain.columns[heading] for heading in wanted}, chain.origins)
+
     def main_sources(self, choices: Choices) -> list[Source]:
         """Several where they have the same headings, and are dated orders or are named as a series."""
         if choices.table and choices.table != ALL:
@@ -99,6 +135,10 @@ class Files:
         return alike if choices.table == ALL else series
 
 
+def _lists_people(table: Table) -> bool:
+    return any(vocabulary.means(each, f"{vocabulary.FIRST_NAME}|{vocabulary.MAIL}") for each in table.headings)
+
+
 def _series(name: str, dated_orders: bool) -> list[str]:
     """What is left of a name without its dates and numbers. Among dated orders, only a word for returns is."""
     words = [re.sub(r"\d+", "", word) for word in vocabulary.words(name) if not PERIOD.fullmatch(word)]
@@ -106,14 +146,18 @@ def _series(name: str, dated_orders: bool) -> list[str]:
     return [word for word in words if not dated_orders or re.match(apart, word)]
 
 
-def _siblings(path: Path) -> list[Source]:
+def _siblings(path: Path, own_headings: Sequence[Heading]) -> list[Source]:
     """Tables next to a single file whose names speak of users or items. Among many, none is likely to belong."""
     found: list[Source] = []
     with suppress(OSError):
         others = sorted(path.parent.iterdir()) if path.is_file() and path.suffix != ".zip" else []
         named = [at for at in others if any(vocabulary.file_is_about(at.name, side) for side in ("user", "item"))]
         plain = [at for at in named if at.name != path.name and at.suffix != ".zip" and not CLUTTER.search(at.name)]
-        beside = [at for at in plain if at.is_file() and at.stat().st_size < LARGEST_SIBLING and not is_output(at)]
+        beside = [
+            at
+            for at in plain
+            if at.is_file() and at.stat().st_size < LARGEST_SIBLING and not is_output(at, own_headings)
+        ]
         if len(beside) > MOST_SIBLINGS:
             return []
         for each in beside:

@@ -38,14 +38,14 @@ def are_rounded(ids: Column) -> np.ndarray:
 
 def completed(ids: Column, other: Column) -> Column:
     """A missing id is the one that goes with the row's `other` elsewhere, or else that `other` itself."""
-    return spread(ids, other).filled_from(other)
+    return spread(ids, other.codes).filled_from(other)
 
 
-def spread(column: Column, groups: Column) -> Column:
-    """With its gaps filled from the rows of the same group."""
-    known, given = np.zeros(len(groups.values), np.int32), column.filled & groups.filled
-    known[groups.codes[given]] = column.codes[given]
-    return Column(column.values, np.where(column.filled, column.codes, known[groups.codes]), column.typed)
+def spread(column: Column, groups: np.ndarray) -> Column:
+    """With its gaps filled from the rows of the same group. Group 0 is none."""
+    known, given = np.zeros(groups.max(initial=0) + 1, np.int32), column.filled & (groups > 0)
+    known[groups[given]] = column.codes[given]
+    return Column(column.values, np.where(column.filled, column.codes, known[groups]), column.typed)
 
 
 def locate(ids: pd.Series, keys: pd.Series) -> np.ndarray:

@@ -1,6 +1,8 @@
 """How tables link to one another, and how they become one."""
 
+import re
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 import numpy as np
@@ -83,19 +85,46 @@ def person_link(lines: Table, people: Table) -> tuple[str, str] | None:
     return (ours[0], key) if is_new or (theirs[0] != key and rank(theirs[0], "user") == 0) else None
 
 
-def joined(lines: Table, other: Table, ours: str, theirs: str) -> Table:
-    """Lines with the columns of their order or customer, which a database keeps apart. The last of repeats counts."""
-    wanted, known = ids.read_ids(lines.columns[ours], "order"), ids.read_ids(other.columns[theirs], "order")
-    places = ids.locate(wanted.values, known.values)
-    rows = np.where(places <= 0, -1, known.last_rows()[places])[wanted.codes]
-    notes, lost = other.losses(), int((rows < 0).sum())
-    if lost:
+def with_orders(lines: Table, other: Table, ours: str, theirs: str) -> Table:
+    """Lines with the columns of their order or customer, which a database keeps apart."""
+    rows, notes = matching_rows(lines.columns[ours], other.columns[theirs]), other.losses()
+    if lost := int((rows < 0).sum()):
         notes.append(f"Rows of {lines.name} whose “{ours}” is not in {other.name}: {lost:,}.")
     if lost > MOST_LOST * len(rows) and any(each.reason == OVERLONG for each in other.skipped):
         raise DataError(" ".join([*notes, f"Export {other.name} again, with quotes around its text."]))
     added = {at: column.take(rows) for at, column in other.columns.items() if at != theirs and at not in lines.columns}
-    of_order = *lines.of_order, *added
-    return replace(lines, columns=lines.columns | added, notes=(*lines.notes, *notes), of_order=of_order)
+    joined = with_columns(lines, added, dict.fromkeys(added, other.name))
+    return replace(joined, notes=(*lines.notes, *notes), of_order=(*lines.of_order, *added))
+
+
+def with_columns(table: Table, columns: dict[str, Column], origins: dict[str, str]) -> Table:
+    return replace(table, columns=table.columns | columns, origins=table.origins | {at: origins[at] for at in columns})
+
+
+def matching_rows(ours: Column, theirs: Column) -> np.ndarray:
+    """For each of our rows, the last of theirs that has the same key, or -1. A blank key matches nothing."""
+    wanted, known = ids.read_ids(ours, "order"), ids.read_ids(theirs, "order")
+    places = ids.locate(wanted.values, known.values)
+    return np.where(places <= 0, -1, known.last_rows()[places])[wanted.codes]
+
+
+def subject(heading: str, table: str = "") -> str:
+    """What a key numbers: "film" for film_id, and for a bare id in films.csv."""
+    if means(heading, ID) or heading == "Column 1":
+        heading = PurePosixPath(table.rpartition(": ")[2].removesuffix(".gz")).stem
+    plain = re.sub(f"^{ID}(?=.{{4}})|(?<=...){ID}$", "", squash(heading)) if is_code(heading) else squash(heading)
+    return re.sub("(?:ies|y|s)$", "", plain)
+
+
+def foreign_key(table: Table, other: Table) -> tuple[str, str] | None:
+    """The heading in each by which the first refers to a row of the second. Their names must say so."""
+    for key in (each for each in other.headings[:10] if other.named and _is_key(other, each)):
+        is_first = key == other.headings[0] or subject(key) in subject("id", other.name)
+        for ours in table.headings[:100]:
+            is_id = (is_code(ours) or rank(ours, "item") is not None) and not means(ours, ID)
+            if is_id and is_first and subject(ours) == subject(key, other.name):
+                return ours, key
+    return None
 
 
 def _is_key(table: Table, heading: str) -> bool:

@@ -1,18 +1,20 @@
 """Tables of users or items: a customer list, a catalogue."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from data.reading import ids
-from data.reading.contents import Contents
+from data.reading import ids, joins
+from data.reading.evidence import Profile
 from data.sources import vocabulary
 from data.sources.column import Column
 from data.sources.table import Table
 from data.sources.vocabulary import means
 
+GENERAL = "item|prod|arti[ck]|sku|stock|good|catalog|sortiment|^iid"
 OTHER = {"user": "item", "item": "user"}
 
 
@@ -62,10 +64,11 @@ class Lookup:
         parts = [at for part in (vocabulary.FIRST_NAME, vocabulary.LAST_NAME) for at in columns if means(at, part)]
         named = [at for at in columns if means(at, vocabulary.NAME)]
         named += vocabulary.ranked(list(columns), f"{self.side}_name")
+        named = [at for at in named if at not in self.table.origins] or (named if self.side == "item" else [])
         named = [at for at in named if self.side == "item" or not means(at, vocabulary.SALUTATION)]
         if not self.table.named and self.side == "item":
             named += [at for at in columns if columns[at].variety > 0.8 * len(self.table)]
-        wordy = [at for at in named if columns[at].variety and not Contents(columns[at]).is_numeric]
+        wordy = [at for at in named if columns[at].variety and not Profile(columns[at]).is_numeric]
         return parts if len(parts) == 2 else wordy[:1]
 
 
@@ -92,9 +95,20 @@ def are_serial(known: Column) -> bool:
 
 
 def _is_vouched_for(table: Table, key: str, side: str, heading: str) -> bool:
-    if not (means(key, vocabulary.ID) or key == "Column 1"):
-        return vocabulary.squash(key) == vocabulary.squash(heading) or vocabulary.rank(key, side) is not None
-    return vocabulary.file_is_about(table.name, side) and not vocabulary.file_is_about(table.name, OTHER[side])
+    """Both must number the same thing. A general word such as "item" may stand for any: a film, but not its copy."""
+    ours, theirs = joins.subject(heading), joins.subject(key, table.name)
+    if ours == theirs:
+        return True
+    namesake = next((each for each in table.headings if vocabulary.squash(each) == vocabulary.squash(heading)), key)
+    if table.columns[namesake].variety < 0.8 * len(table) and namesake != key:  # its rows refer to our ids
+        return False
+    if means(key, vocabulary.ID) or key == "Column 1":
+        fits = vocabulary.file_is_about(table.name, side) and not vocabulary.file_is_about(table.name, OTHER[side])
+    else:
+        fits = vocabulary.rank(key, side) is not None
+    is_named = vocabulary.rank(heading, side) is not None
+    is_general = heading.startswith("Column ") or (is_named and any(re.search(GENERAL, at) for at in (ours, theirs)))
+    return fits and (side == "user" or is_general or ours in theirs)
 
 
 def _lists_each_once(found: Lookup, chosen: bool) -> bool:
@@ -104,4 +118,4 @@ def _lists_each_once(found: Lookup, chosen: bool) -> bool:
         return True
     other = next(heading for heading in table.headings if heading != found.key)
     is_link = any(vocabulary.rank(other, side) is not None for side in OTHER) or vocabulary.is_code(other)
-    return len(table.columns) == 2 and table.named and not is_link and not Contents(table.columns[other]).is_numeric
+    return len(table.columns) == 2 and table.named and not is_link and not Profile(table.columns[other]).is_numeric

@@ -60,7 +60,7 @@ def _verdicts(side: Directory, rows: Rows, role: str, judge: Callable[[str, str]
         judged = {heading: each for heading, each in judged.items() if each.count()}
         for heading in judged:
             side.columns.pop(heading, None)
-            side.roles[heading] = role
+            side.uses[heading] = role
         if judged:
             verdicts = verdicts.fillna(pd.DataFrame(judged).min(axis=1).astype("boolean"))
     return verdicts

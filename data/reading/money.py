@@ -1,6 +1,7 @@
 """What each line paid, in which currency, and which items are charges and not products."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,18 +11,14 @@ from data.sources.column import Column, normalised
 from data.sources.vocabulary import CURRENCY, DISCOUNT, POSTAGE, SIGN, TAX, words
 
 CODES = {
-    "€": "EUR",
-    "£": "GBP",
-    "US$": "USD",
-    "R$": "BRL",
-    "₹": "INR",
-    "₽": "RUB",
-    "РУБ": "RUB",
-    "ZŁ": "PLN",
-    "KČ": "CZK",
-}
+    "€": "EUR", "£": "GBP", "US$": "USD", "R$": "BRL", "₹": "INR", "₽": "RUB", "РУБ": "RUB", "ZŁ": "PLN", "KČ": "CZK",
+}  # fmt: skip
 Amounts = dict[str, np.ndarray]
-DEDUCTIONS = ("discount", "order_discount", "refund", "order_refund")
+OFF = (  # the roles that say what comes off the money
+    "discount", "discount_tax", "order_discount", "subtotal", "refund", "order_refund", "cancelled_units",
+    "ordered_units",
+)  # fmt: skip
+AMOUNTS = ("quantity", "price", "spend", "order_total", "returned", *OFF)
 IN_FULL = 0.9999
 NO_PRODUCT = "(no product)"
 # One other word may stand before a sure word, as in "Amazon fee", and none beside a weak one, as in "Baby carriage".
@@ -38,52 +35,78 @@ BESIDE = (
 )
 
 
+class Payment(NamedTuple):
+    """For each row, with NaN where there is no price: `gross`, less the `deductions` by their names, gives `net`."""
+
+    gross: np.ndarray
+    deductions: Amounts
+    net: np.ndarray
+    refunded: np.ndarray  # in full, which is not taken off here
+
+
 @np.errstate(all="ignore")
-def paid(roles: Roles, numbers: dict[str, np.ndarray], keep: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's spend, NaN if unknown, net of discounts and partial refunds; and whether it was refunded in full."""
-    units = np.nan_to_num(numbers.get("quantity", np.ones(1)), nan=1)
-    spend = numbers.get("price", np.nan) * np.abs(units)
+def paid(roles: Roles, numbers: Amounts) -> Payment:
+    signed_units = np.nan_to_num(numbers.get("quantity", np.ones(len(roles.table))), nan=1)
+    units, off = np.abs(signed_units), {role: np.nan_to_num(np.abs(numbers[role])) for role in OFF if role in numbers}
+    gross = numbers.get("price", np.nan) * units
     if "spend" in numbers:
-        spend = np.where(np.isnan(numbers["spend"]), spend, numbers["spend"])
-    spend = np.where(units < 0, -np.abs(spend), spend)  # a return's minus may be on the quantity, the money or both
-    off = {role: np.nan_to_num(np.abs(numbers[role])) for role in DEDUCTIONS if role in numbers}
-    spend = _discounted(roles, spend, np.abs(units), off, keep)
-    refunded = np.zeros(1)
+        gross = np.where(np.isnan(numbers["spend"]), gross, numbers["spend"])
+    elif "order_total" in numbers:  # each unit of the order gets an equal part
+        gross = _of_order(roles, numbers["order_total"]) * units / _summed(roles, units)
+    gross = np.where(signed_units < 0, -np.abs(gross), gross)  # a return's minus may be on either, or on both
+    discounted = _discounted(roles, gross, units, off)
+    sold = discounted * (1 - np.nan_to_num(off.get("cancelled_units", 0) / units))
+    refunded = np.zeros(len(gross))
     if "order_refund" in off:
-        refunded = _order_share(roles, spend, off["order_refund"], np.zeros(1), keep)
+        taken = np.zeros(len(gross))
+        if roles.export and roles.export.net_quantity and roles["quantity"] == roles.export.net_quantity:
+            taken = (off.get("ordered_units", np.fmax(units, 1)) - units) * np.nan_to_num(numbers["price"])
+        refunded = _share_of_order(roles, sold, _of_order(roles, off["order_refund"]) - _summed(roles, taken))
     elif "refund" in off and "returned" not in numbers:
-        refunded = np.nan_to_num(off["refund"] / spend).clip(0, 1)
-    in_full = refunded > IN_FULL
-    return np.where(in_full, spend, spend * (1 - refunded)), in_full
+        refunded = np.nan_to_num(off["refund"] / sold).clip(0, 1)
+    net = np.where(refunded > IN_FULL, sold, sold * (1 - refunded))
+    deductions = {"discounts": gross - discounted, "cancelled units": discounted - sold, "refunds": sold - net}
+    return Payment(gross, deductions, net, refunded > IN_FULL)
 
 
-def _discounted(roles: Roles, spend: np.ndarray, units: np.ndarray, off: Amounts, keep: np.ndarray) -> np.ndarray:
-    """An order's discount includes those of its lines."""
-    cut, of_order = np.zeros(1), off.get("order_discount")
+def _discounted(roles: Roles, gross: np.ndarray, units: np.ndarray, off: Amounts) -> np.ndarray:
+    """An order's discount includes those of its lines. A subtotal shows how much of it was on the goods."""
+    cut, of_order = np.zeros(len(gross)), off.get("order_discount")
     if roles.discount_as == "order":
         of_order = off.get("discount")
     elif "discount" in off:
-        factors = {"percent": np.abs(spend) / 100, "fraction": np.abs(spend), "unit": units}
-        cut = np.fmin(off["discount"] * factors.get(str(roles.discount_as), 1), np.abs(spend))
-        spend = spend - np.sign(spend) * cut
-    return spend if of_order is None else spend * (1 - _order_share(roles, spend, of_order, np.nan_to_num(cut), keep))
+        factors = {"percent": np.abs(gross) / 100, "fraction": np.abs(gross), "unit": units}
+        cut = off["discount"] * factors.get(str(roles.discount_as), 1) - off.get("discount_tax", 0)
+        cut = np.nan_to_num(np.minimum(cut, np.abs(gross)))
+    spend = gross - np.sign(gross) * cut
+    if of_order is None:
+        return spend
+    amount = _of_order(roles, of_order)
+    if "subtotal" in off:
+        subtotal = _of_order(roles, np.where(roles.column("subtotal").filled, off["subtotal"], np.nan))
+        amount = np.fmin(amount, _summed(roles, gross) - subtotal)
+    return spend * (1 - _share_of_order(roles, spend, amount - _summed(roles, cut)))
 
 
-def _order_share(
-    roles: Roles, spend: np.ndarray, amount: np.ndarray, taken: np.ndarray, keep: np.ndarray
-) -> np.ndarray:
-    """The share of each row's spend that its order's `amount` comes to, less what is already `taken` off the rows."""
-    orders = roles.orders(slice(None))
-    amounts = np.zeros(orders.max() + 1)
-    np.maximum.at(amounts, orders[keep], amount[keep])
-    amounts -= np.bincount(orders, taken * keep)
-    totals = np.bincount(orders, np.nan_to_num(spend).clip(0) * keep)
-    return np.nan_to_num(amounts / totals).clip(0, 1)[orders] * (spend > 0)
+def _of_order(roles: Roles, amounts: np.ndarray) -> np.ndarray:
+    """On every row, the amount that stands on one or all of its order's rows."""
+    largest = np.full(roles.orders.max() + 1, np.nan)
+    np.fmax.at(largest, roles.orders, amounts)
+    return largest[roles.orders]
+
+
+def _summed(roles: Roles, amounts: np.ndarray) -> np.ndarray:
+    """On every row, the sum of its order's positive amounts."""
+    return np.bincount(roles.orders, np.nan_to_num(amounts).clip(0))[roles.orders]
+
+
+def _share_of_order(roles: Roles, spend: np.ndarray, amount: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(amount / _summed(roles, spend)).clip(0, 1) * (spend > 0)
 
 
 def currencies(roles: Roles, column: Column | None) -> Column:
     """For each row, from a column of them, from the sign on its money, or from that column's heading."""
-    heading = roles["spend"] or roles.taken["price"]
+    heading = roles["spend"] or roles["order_total"] or roles.taken["price"]
     money, pattern = roles.table.columns[heading], rf"(?i)({SIGN}|(?<![^\W\d_]){CURRENCY}(?![^\W\d_]))"
     if column is None:
         worded = money.values[money.values.str.contains(r"[^0-9.,-]")]

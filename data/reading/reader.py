@@ -1,6 +1,7 @@
 """The steps from tables to a data set."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import permutations
@@ -9,20 +10,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from data.choices import LISTS, NONE, Choices, following
+from data.choices import COLUMNS, LISTS, NONE, Choices, following
 from data.errors import DataError
 from data.history import interactions
-from data.history.dataset import Dataset, assemble
-from data.reading import account, amounts, attributes, baskets, joins, marketing, money, scale, wide
+from data.history.dataset import SIDES, Dataset, assemble
+from data.questions import Question
+from data.reading import account, asking, attributes, baskets, joins, marketing, money, rules, scale, wide
 from data.reading.files import Files
-from data.reading.roles import CHOSEN, Roles
-from data.reading.rows import Rows, read_rows
-from data.reading.sides import Directory, gather
+from data.reading.roles import Roles
+from data.reading.rows import NOUNS, Rows, read_rows
+from data.reading.sides import Directory, gather, grouped
 from data.sources.finding import Source
-from data.sources.table import Table
+from data.sources.table import OVERLONG, Table
 from data.sources.vocabulary import file_is_about, ranked
-
-NOUNS = {"user": "customer", "item": "product"}
 
 
 class Reading:
@@ -37,13 +37,29 @@ class Reading:
     ) -> None:
         before = (earlier or {}).get("choices", {})
         self.files, self.adding, self.optional = files, adding, {each for at in LISTS for each in before.get(at, ())}
+        self.given, self.earlier = choices, earlier
         self.choices = following(earlier or {}, choices, [each.name for each in files.own]) if adding else choices
         self.used: list[Source] = []
         self.headings: list[str] = []  # of every table that has been used so far
 
     @cached_property
+    def dataset(self) -> Dataset:
+        """The `content`, if a map can be drawn from it. Where there are questions, all are raised together."""
+
+        def read(choices: Choices) -> Dataset:
+            return Reading(self.files, choices, self.earlier, adding=self.adding)._mappable()
+
+        try:
+            return self._mappable()
+        except Question as question:
+            rows = 0
+            with suppress(DataError):
+                rows = len(self.table) * (len(self.table.columns) if question.choice == "wide" or self.is_wide else 1)
+            raise asking.gathered(read, self.given, question, rows) from None
+
+    @cached_property
     def table(self) -> Table:
-        """The ratings or orders as the file has them, with what other tables say of each order."""
+        """The ratings or orders as the file has them, with what other tables say of each order and product."""
         files, choices = self.files, self.choices
         self.used = list(files.main_sources(choices))
         table = joins.stacked([files.read(each, choices, main=True) for each in self.used])
@@ -53,13 +69,21 @@ class Reading:
         for find in (joins.order_link, joins.person_link):
             if links := [(at, head, link) for at, head in heads if at not in self.used and (link := find(table, head))]:
                 series = [source for source, head, _ in links if joins.are_alike(head, links[0][1])]
-                table = joins.joined(table, joins.stacked([files.read(each, choices) for each in series]), *links[0][2])
+                table = joins.with_orders(
+                    table, joins.stacked([files.read(at, choices) for at in series]), *links[0][2]
+                )
                 self.used += series
+        chosen = {getattr(choices, role) for role in COLUMNS} - {None, NONE}
+        table = files.completed(table, choices, chosen, self.used)
         self.headings = table.headings
-        wanted = {getattr(choices, role) for role in CHOSEN if self.adding} - {None, NONE}
-        if lacking := sorted(each for each in wanted if not table.heading(each)):
+        if self.adding and (lacking := sorted(each for each in chosen if not table.heading(each))):
             raise DataError(f"{table.name} lacks columns that the earlier files had: {', '.join(lacking)}.")
         return table
+
+    def linked_headings(self) -> list[str]:
+        """Those of other tables that the lines lead to, from which the product, its name or its price may be taken."""
+        chain = self.files.chained(self.table.take(np.arange(min(len(self.table), 2000)), ""), self.choices, self.used)
+        return [each for each in chain.headings if each not in self.table.columns]
 
     @cached_property
     def is_wide(self) -> bool:
@@ -70,7 +94,7 @@ class Reading:
     @cached_property
     def roles(self) -> Roles:
         """For a table with a row for each rating or purchase."""
-        given = {role: each for role in CHOSEN if (each := getattr(self.choices, role)) not in (None, NONE)}
+        given = {role: each for role in COLUMNS if (each := getattr(self.choices, role)) not in (None, NONE)}
         chosen: dict[str, Any] = {role: self.table.find(each) for role, each in given.items()}
         ignored = set(map(self.table.heading, self.choices.ignore or ())) - set(chosen.values())
         columns = {heading: column for heading, column in self.table.columns.items() if heading not in ignored}
@@ -78,23 +102,16 @@ class Reading:
         if self.is_wide:
             return wide.lengthen(table, choices)
         if choices.baskets and columns:
-            table, choices = baskets.from_across(table), replace(choices, **dict.fromkeys(CHOSEN))
+            table, choices = baskets.from_across(table), replace(choices, **dict.fromkeys(COLUMNS))
         products = choices.item or next(iter([*ranked(table.headings, "item"), *table.lists]), "")
         if products in table.columns and (long := baskets.from_lists(table, products)) is not table:
             table, choices = long, replace(choices, item=products)
         if len(table.columns) < 2:
             raise DataError(f"{table.name} has only one column. It needs one of customers and one of products.")
-        roles = Roles(table, choices)
-        roles.ids_by_heading()
-        amounts.find_amounts(roles)
-        roles.rating_by_heading()
-        roles.ids_by_content()
-        roles.date_and_value_by_content()
-        return roles
+        return rules.assign(Roles(table, choices))
 
-    @cached_property
-    def dataset(self) -> Dataset:
-        """The `content`, if a map can be drawn from it."""
+    def _mappable(self) -> Dataset:
+        """Where no purchases are shared, products' names or categories can still say what is alike."""
         dataset, name = self.content, self.table.name
         if self.adding:
             return dataset
@@ -104,9 +121,8 @@ class Reading:
             if counts[side] < 2:
                 raise DataError(f"{name} has only one {NOUNS[side]} in “{self.roles[side]}”, {advice}")
         products = dataset.items[dataset.sold]
-        has_catalogue = (products["name"] != products["id"]).any() or len(
-            products.select_dtypes(["category", "object"], ["str"]).columns
-        ) > 0
+        categories = products.select_dtypes(["category", "object"], exclude="str")
+        has_catalogue = (products["name"] != products["id"]).any() or not categories.empty
         for side, other in permutations(NOUNS):
             if counts[side] == len(dataset.pairs) and not has_catalogue:
                 raise DataError(f"No two {NOUNS[other]}s in {name} share a {NOUNS[side]}, {advice}")
@@ -117,42 +133,66 @@ class Reading:
         choices, rows = self.choices, read_rows(self.roles, self.is_wide, self.adding)
         sides = self._sides(rows)
         contacts, stock = marketing.contacts(sides["user"], rows), marketing.stock(sides["item"], rows)
-        tables, refused = _tables(rows, sides, _interactions(rows))
+        fees = self._fees(sides["item"], rows)
+        if choices.level:
+            sides["item"] = grouped(sides["item"], rows, choices.level, fees)
+        tables = _tables(rows, sides)
         tables["contacts"] = contacts[contacts["id"].isin(tables["users"]["id"])]
         tables["stock"] = stock[stock["id"].isin(tables["items"]["id"])]
-        name, kind = (choices.name or "").strip() or self.files.name, "ratings" if "rating" in rows.values else "events"
-        dataset = assemble(fees=self._fees(sides["item"], rows), name=name, kind=kind, like=1.0, **tables)
+        lists = {} if self.adding else self._resolved_lists(sides, rows)
+        left_out = {side: lists.get(f"exclude_{side}", ()) for side in SIDES}
+        name = (choices.name or "").strip() or self.files.name
+        kind = "ratings" if "rating" in rows.values else "events"
+        dataset = assemble(fees=fees, left_out=left_out, name=name, kind=kind, like=1.0, **tables)
         if not (len(dataset.users) or self.adding):
-            raise DataError(f"Every purchase in {self.table.name} was returned, is a fee, or has a quantity of zero.")
+            raise DataError(f"Every purchase in {self.table.name} was returned, is a fee, or has no customer.")
         if kind == "ratings":
             ratings, like = dataset.pairs["value"].to_numpy(), choices.like if self.adding else None
             rows.settled["like"] = like or scale.find_like(ratings, rows.settled["scale"], choices.like)
-        rows.notes += account.remarks(rows, sides["user"].naming, refused)
-        summary = {"choices": {name: value for name, value in asdict(choices).items() if value is not None}}
+        rows.notes += account.remarks(rows, sides["user"])
+        summary: dict[str, Any] = {
+            "choices": {at: value for at, value in asdict(choices).items() if value is not None} | lists
+        }
         summary |= account.of_choices(rows, self.table, kind, self.is_wide) | account.of_rows(rows, dataset)
         summary |= account.of_tables(self.files, [source.name for source in self.used], rows, sides, dataset)
+        summary["column_uses"] = account.of_columns(rows, self.table, sides)
         return replace(dataset, like=rows.settled.get("like", 1.0), summary=summary)
 
     def _sides(self, rows: Rows) -> dict[str, Directory]:
-        """Less those that are excluded."""
         sides = gather(self.files, [each for each in self.files.own + self.files.beside if each not in self.used], rows)
         tables = [self.table, *(found.table for side in sides.values() for found in side.tables)]
         self.headings = list({heading: None for table in tables for heading in table.headings})
         for each in set(self.choices.ignore or ()) - self.optional:
             if not any(table.heading(each) for table in tables):
                 raise DataError(f"No table has a column “{each}”. Choose from: {', '.join(self.headings[:40])}.")
-        for name, side in sides.items():
-            if (unwanted := side.marked(getattr(self.choices, f"exclude_{name}s"), self.optional)).any():
-                rows.drop(f"excluded {NOUNS[name]}", unwanted[rows.ids[name].codes])
-                side.listed &= ~unwanted
         return sides
 
+    def _resolved_lists(self, sides: dict[str, Directory], rows: Rows) -> dict[str, list[str]]:
+        """The choices that name customers or products, as ids. The rows of those left out are accounted for."""
+        lists = {}
+        for choice, side in (
+            ("exclude_users", "user"),
+            ("exclude_items", "item"),
+            ("fees", "item"),
+            ("not_fees", "item"),
+        ):
+            if wanted := getattr(self.choices, choice):
+                marked = sides[side].marked(wanted, self.optional)
+                lists[choice] = list(
+                    dict.fromkeys([*sides[side].ids[marked], *(at for at in wanted if at in self.optional)])
+                )
+                if choice.startswith("exclude"):
+                    rows.drop(f"excluded {NOUNS[side]}", marked[rows.ids[side].codes])
+        return lists
+
     def _fees(self, items: Directory, rows: Rows) -> tuple[str, ...]:
-        """Only what is sold can be a fee: a film may be called "Delivery"."""
-        found = items.marked(self.choices.fees, self.optional)
-        if "rating" not in rows.values and self.roles.taken.keys() & {"price", "spend", "order", "item_name"}:
+        """Only what is sold can be a fee: a film may be called "Delivery". An update may name a stored product."""
+        fees, not_fees = self.choices.fees or (), self.choices.not_fees or ()
+        optional = {*fees, *not_fees} if self.adding else self.optional
+        found = items.marked(fees, optional)
+        if "rating" not in rows.values and (self.roles.has_money or self.roles["order"] or self.roles["item_name"]):
             found |= money.are_fees(items.names)
-        found &= ~items.marked(self.choices.not_fees, self.optional)
+        found &= ~items.marked(not_fees, optional)
         is_charged = rows.of_customers | (rows.keep & (rows.values.get("spend", 1) != 0))  # not a mere note on stock
         return tuple(items.ids[found & _present(rows.ids["item"].codes[is_charged], items.listed)])
 
@@ -170,22 +210,33 @@ def _interactions(rows: Rows) -> pd.DataFrame:
     return interactions.arranged(columns, keep)
 
 
-def _tables(rows: Rows, sides: dict[str, Directory], lines: pd.DataFrame) -> tuple[dict[str, Any], list[str]]:
-    """The users, items and orders, to whose rows `lines` then refer, and the headings that were not admitted."""
+def _tables(rows: Rows, sides: dict[str, Directory]) -> dict[str, Any]:
+    """As `assemble` takes them: the users, items and orders, the lines that refer to them, and the rows set aside."""
+    lines = _interactions(rows)
     last = lines["time"].max() if "time" in lines else None
-    now, tables, refused = pd.Timestamp.now() if pd.isna(last) else last, {}, []
-    of_guest = lines["user"].to_numpy() == 0
+    now, of_guest = pd.Timestamp.now() if pd.isna(last) else last, lines["user"].to_numpy() == 0
+    tables = {"cancelled": _set_aside(rows, rows.cancelled), "unread": _set_aside(rows, rows.unread)}
+    if any(entry.reason == OVERLONG for entry in rows.skipped):  # nothing is known of such a row
+        unknown = pd.DataFrame(dict.fromkeys(("order", *NOUNS), ("",)))
+        tables["unread"] = pd.concat([tables["unread"], unknown], ignore_index=True)
     for name, side in sides.items():
-        kept = _renumber(lines, name, side.listed, has_blank=name == "user")
-        tables[f"{name}s"], out = attributes.describe(side, kept, rows.roles.choices, now if name == "user" else None)
-        refused += out
-    if "order" in lines:  # the first id is "", for no order
+        kept = _renumber(lines, name, side.listed)
+        tables[f"{name}s"] = attributes.describe(side, kept, rows, now if name == "user" else None)
+    if "order" in lines:
         orders = rows.ids["order"].values
-        kept = _renumber(lines, "order", _present(rows.cancelled, np.zeros(len(orders), bool)), has_blank=True)
-        tables["orders"] = pd.DataFrame({"id": orders[kept].reset_index(drop=True)})
+        tables["orders"] = (
+            orders[_renumber(lines, "order", np.zeros(len(orders), bool))].reset_index(drop=True).to_frame("id")
+        )
     tables["guest_lines"] = lines[of_guest].drop(columns="user")
     tables["lines"] = lines[~of_guest].reset_index(drop=True) if of_guest.any() else lines
-    return tables, refused
+    return tables
+
+
+def _set_aside(rows: Rows, marked: np.ndarray) -> pd.DataFrame:
+    """What an update must know of rows that are no lines: their ids as text, and their time."""
+    table = pd.DataFrame({name: column[marked].cells() for name, column in rows.ids.items()})
+    times = rows.values["time"][marked] if "time" in rows.values else np.datetime64("NaT", "us")
+    return table.reindex(columns=["order", *NOUNS], fill_value="").astype("str").assign(time=times)
 
 
 def _present(codes: np.ndarray, listed: np.ndarray) -> np.ndarray:
@@ -194,9 +245,9 @@ def _present(codes: np.ndarray, listed: np.ndarray) -> np.ndarray:
     return present
 
 
-def _renumber(lines: pd.DataFrame, name: str, listed: np.ndarray, has_blank: bool) -> np.ndarray:
+def _renumber(lines: pd.DataFrame, name: str, listed: np.ndarray) -> np.ndarray:
     """Numbers the users, items or orders that have a line or are listed without gaps, and returns which they are."""
     present = _present(lines[name].to_numpy(), listed)
-    present[0] &= not has_blank  # no id at all, which becomes -1
+    present[0] = False  # no id at all, which becomes -1
     lines[name] = (np.cumsum(present, dtype=np.int32) - 1)[lines[name].to_numpy()]
     return present

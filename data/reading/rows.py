@@ -1,44 +1,51 @@
 """From a table's rows to lines that can be merged, with a reason for every row left out."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from data.choices import NONE
 from data.errors import DataError
+from data.history import newer
 from data.questions import Question
 from data.reading import dates, ids, money, scale
-from data.reading.contents import as_scores
+from data.reading.evidence import as_scores
 from data.reading.numbers import read_numbers
-from data.reading.overlaps import superseded
-from data.reading.roles import AMOUNTS, Roles
+from data.reading.roles import Roles
+from data.reading.statuses import Statuses, read_statuses
 from data.sources.column import Column
 from data.sources.table import Skipped
-from data.sources.vocabulary import A_RETURN, CANCELLED, REFUNDED, ROW_TYPE, means, ranked
 
 PLACEHOLDER = r"0+|-1|9{4,}"
-FAR_BUSIER, MOST_STATUSES = 3, 100
+FAR_BUSIER = 3
+NOUNS = {"user": "customer", "item": "product"}
 
 
 @dataclass(eq=False)
 class Rows:
     """
-    Arrays with an entry for each row of the table. `values` are as `data.interactions` names them, `keep` marks the
-    rows still in, and `back` is the share of each that was sent back. `settled` are the choices that were worked out.
+    Arrays with an entry for each row of the table. `values` are as `data.history.interactions` names them, and `keep`
+    marks the rows still in. `settled` are the choices that were worked out.
     """
 
     roles: Roles
-    keep: np.ndarray
-    skipped: list[Skipped]
-    adding: bool = False
-    may_be_empty: bool = False
-    cancelled: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # the codes of such orders
+    adding: bool
     ids: dict[str, Column] = field(default_factory=dict)  # for "user", "item" and perhaps "order"
     values: dict[str, np.ndarray] = field(default_factory=dict)
-    back: np.ndarray = field(default_factory=lambda: np.zeros(1))
     settled: dict[str, Any] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    paid: money.Payment | None = None
+
+    def __post_init__(self) -> None:
+        table = self.roles.table
+        self.keep, self.back = np.ones(len(table), bool), np.zeros(1)  # `back` is the share that was sent back
+        self.cancelled, self.unread = np.zeros(len(table), bool), np.zeros(len(table), bool)
+        self.skipped: list[Skipped] = list(table.skipped)
+        self.dropped: dict[str, np.ndarray] = {}  # the row numbers for each reason
+        self.notes = [*table.notes, *self.roles.notes]
+        self.status_headings: list[str] = []
 
     @property
     def of_customers(self) -> np.ndarray:
@@ -46,10 +53,11 @@ class Rows:
         return self.keep & self.ids["user"].filled
 
     def drop(self, reason: str, unwanted: np.ndarray) -> None:
-        rows = np.flatnonzero(unwanted & self.keep)
+        if not len(rows := np.flatnonzero(unwanted & self.keep)):
+            return
         self.skipped += self.roles.table.account(reason, rows)
-        self.keep[rows] = False
-        if not (self.keep.any() or self.may_be_empty):
+        self.keep[rows], self.dropped[reason] = False, rows
+        if not (self.keep.any() or (self.adding and (self.cancelled | self.unread).any())):
             reasons = "; ".join(f"{each.reason} ({each.rows:,}, from line {each.lines[0]})" for each in self.skipped)
             raise DataError(f"No row of {self.roles.table.name} is left: {reasons}. Check the columns and choices.")
 
@@ -58,52 +66,47 @@ class Rows:
             self.notes.append(f"Rows {what}: {entry.rows:,}, from line {entry.lines[0]} of {entry.table}.")
 
     def of_order(self, heading: str) -> Column:
-        """What stands on one line of an order holds for all. A line with no order, customer or date goes on one."""
-        column, heads = self.roles.table.columns[heading], [at for at in ("user", "order", "date") if self.roles[at]]
-        if column.filled.all():
+        """What stands on one line of an order holds for all its lines."""
+        column = self.roles.table.columns[heading]
+        if column.filled.all() or heading in self.roles.table.origins:
             return column
-        if len(heads) > 1 and not self.roles["rating"]:
-            begins = np.logical_or.reduce([self.roles.column(role).filled for role in heads])
-            above = np.maximum.accumulate(np.where(begins, np.arange(len(column)), 0))
-            column = column[np.where(column.filled | ~self.roles.column("item").filled, np.arange(len(column)), above)]
-        if "order" not in self.ids:
-            return column
-        files = np.split(np.arange(len(column)), list(self.roles.table.starts.values())[1:])
-        codes = np.concatenate([ids.spread(column[rows], self.ids["order"][rows]).codes for rows in files])
-        return Column(column.values, codes, column.typed)
+        column = column[np.where(column.filled, np.arange(len(column)), self.roles.first_lines)]
+        return ids.spread(column, self.roles.orders) if self.roles["order"] else column
 
 
 def read_rows(roles: Roles, wide: bool, adding: bool) -> Rows:
-    table = roles.table
-    rows = Rows(roles, np.ones(len(table), bool), list(table.skipped), adding, notes=[*table.notes, *roles.notes])
-    _set_ids(rows, adding)
+    rows = Rows(roles, adding)
+    _set_ids(rows)
     if heading := roles["date"]:
         order = roles.choices.date_order or (roles.export.date_order if roles.export else None)
         rows.values["time"], rows.settled["date_order"] = dates.read_dates(heading, rows.of_order(heading), order)
-    cancelled, refunded = _statuses(rows)
-    if len(table.starts) > 1:
-        rows.drop("also in a newer file", superseded(table, rows.ids, rows.values.get("time"), cancelled | refunded))
-    if roles["rating"]:
-        rows.drop("no customer", ~rows.ids["user"].filled)
-    elif roles["user"] in table.of_order and not table.lists:
-        is_found = np.logical_or.reduce([table.columns[at].filled for at in table.of_order if at in table.columns])
-        rows.drop("its order is not listed", ~is_found)
-    rows.may_be_empty = adding and bool(cancelled.any())
-    if "order" in rows.ids:
-        rows.cancelled = rows.ids["order"].codes[cancelled & rows.keep]
-    rows.drop("cancelled or failed", cancelled)
-    if roles["part_of"]:
-        rows.drop("a part of another line", roles.column("part_of").matches(r"[1-9][\d.]*"))
-    _set_values(rows, refunded, wide)
-    for side, what in (("user", "customer"), ("item", "product")):
-        rows.drop(f"a spreadsheet rounded the {what} id: export ids as text", ids.are_rounded(rows.ids[side]))
+    statuses = read_statuses(roles, rows.of_order, adding)
+    rows.status_headings = statuses.headings
+    numbers = _numbers(rows, statuses)
+    unreadable = _unreadable(rows, numbers)
+    rows.unread = np.logical_or.reduce(list(unreadable.values()))
+    rows.cancelled = (statuses.rows["cancelled"] | statuses.rows["unpaid"]) & ~rows.unread
+    if len(roles.table.starts) > 1:
+        rows.drop("also in a newer file", ~_are_newest(rows, numbers, statuses.rows["refunded"]))
+    rows.cancelled &= rows.keep
+    rows.unread &= rows.keep
+    unwanted = {"cancelled or failed": statuses.rows["cancelled"], "unpaid": statuses.rows["unpaid"]}
+    for reason, marked in (unwanted | statuses.unwanted | _no_purchases(roles) | unreadable).items():
+        rows.drop(reason, marked)
+    if "rating" in numbers:
+        _set_ratings(rows, numbers["rating"], wide)
+    if "rating" not in rows.values:
+        _set_returns(rows, statuses.rows["refunded"], numbers.get("returned"))
     _keep_period(rows)
-    if "spend" in rows.values:
+    if rows.paid:
+        unpriced = np.isnan(rows.paid.net) & rows.keep
+        rows.note("kept with no price, and so no spend", unpriced)
+        rows.unread |= unpriced
         _keep_currency(rows)
     return rows
 
 
-def _set_ids(rows: Rows, adding: bool) -> None:
+def _set_ids(rows: Rows) -> None:
     """A product with no code goes by its name, and a guest by their email or name."""
     roles = rows.roles
     if roles["order"]:
@@ -113,12 +116,12 @@ def _set_ids(rows: Rows, adding: bool) -> None:
         item = ids.read_ids(ids.completed(item, roles.column("item_name")), "item")
     user = ids.read_ids(rows.of_order(roles.taken["user"]), "user")
     others = {heading: ids.read_ids(rows.of_order(heading), "user") for heading in roles.guests()}
-    guest = roles.choices.guest or (roles.export and roles.export.guest) or _guest_id(user, others, ask=not adding)
+    guest = roles.choices.guest or (roles.export and roles.export.guest) or _guest_id(user, others, not rows.adding)
     if guest and guest != NONE:
         user, rows.settled["guest"] = Column(user.values, user.codes * ~user.holds(guest)), guest
     for heading, other in others.items():
         if (gaps := ~user.filled & other.filled).any():
-            rows.note(f"of guests, who go by “{heading}”", gaps)
+            rows.note(f"with no customer id, which go by “{heading}”", gaps)
             user = ids.read_ids(ids.completed(user, other), "user")
     rows.ids |= {"user": user, "item": item}
 
@@ -135,86 +138,110 @@ def _guest_id(user: Column, others: dict[str, Column], ask: bool) -> str | None:
     return None
 
 
-def _statuses(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that any column calls cancelled, and refunded."""
-    roles, cancelled, refunded = rows.roles, np.zeros(1, bool), np.zeros(1, bool)
-    for heading in roles.free(ranked(roles.table.headings, "status")):
-        if not roles["rating"] and (column := rows.of_order(heading)).variety < MOST_STATUSES:
-            cancelled, refunded = cancelled | _says(column, CANCELLED), refunded | _says(column, REFUNDED)
-    if roles["cancelled"]:
-        cancelled = cancelled | rows.of_order(roles.taken["cancelled"]).filled
-    return cancelled, refunded
-
-
-def _set_values(rows: Rows, refunded: np.ndarray, wide: bool) -> None:
+def _numbers(rows: Rows, statuses: Statuses) -> dict[str, np.ndarray]:
+    """Each role's numbers. It also sets the quantity and the spend. A credit with no product gets one, to count."""
     roles = rows.roles
-    columns = {role: roles.column(role) for role in (*AMOUNTS, "rating") if roles[role]}
-    given = {roles.taken[role]: as_scores(each) if role == "rating" else each for role, each in columns.items()}
+    headings = {role: roles.taken[role] for role in (*money.AMOUNTS, "rating") if roles[role]}
+    given = {
+        at: as_scores(roles.column(role)) if role == "rating" else roles.column(role) for role, at in headings.items()
+    }
     read, rows.settled["decimal"] = read_numbers(given, roles.choices.decimal, roles.table.decimal)
-    numbers = {role: read.pop(roles.taken[role]) for role in columns}
-    if "rating" not in numbers and (flagged := _typed_as_returns(roles)).any():
-        units = numbers.get("quantity", np.ones(len(flagged)))
-        numbers["quantity"] = np.where(flagged, -np.abs(units), units)
-    if roles["price"] or roles["spend"]:
-        refunded = refunded | _set_spend(rows, numbers)
-    rows.drop("no product", ~rows.ids["item"].filled)
-    if "rating" in numbers:
-        _set_ratings(rows, numbers["rating"], wide)
+    numbers = {role: read[heading] for role, heading in headings.items()}
+    if (returns := statuses.rows["return"]).any():  # some tills write no minus
+        units = numbers.get("quantity", np.ones(len(returns)))
+        numbers["quantity"] = np.where(returns, -np.abs(units), units)
+    if roles.has_money:
+        rows.paid, item = money.paid(roles, numbers), rows.ids["item"]
+        rows.values["spend"] = np.nan_to_num(rows.paid.net).round(6) + 0.0  # never -0.0
+        statuses.rows["refunded"] |= rows.paid.refunded
+        if (bare := (rows.paid.net < 0) & ~item.filled).any():
+            stand_in = Column.from_cells([money.NO_PRODUCT]).take(np.where(bare, 0, -1))
+            rows.ids["item"] = ids.read_ids(item.filled_from(stand_in), "item")
+    if "cancelled_units" in numbers:
+        numbers["quantity"] = numbers["quantity"] - np.nan_to_num(numbers["cancelled_units"])
+        statuses.rows["cancelled"] |= (numbers["cancelled_units"] > 0) & (numbers["quantity"] <= 0)
     if "quantity" in numbers:
         rows.values["quantity"] = np.nan_to_num(numbers["quantity"])
-    if "rating" in rows.values:
-        return
-    credit = rows.values.get("spend", np.zeros(1)) < 0
-    if "quantity" in columns:
-        rows.drop("no quantity", ~columns["quantity"].filled & ~credit)
-        rows.drop("the quantity is not a number", np.isnan(numbers["quantity"]) & ~credit)
-    if refunded.any() or "returned" in numbers:
-        rows.values.setdefault("quantity", np.where(credit, -1.0, np.ones(len(rows.keep))))
-        _set_returns(rows, refunded, numbers.get("returned", np.zeros(1)))
+    return numbers
 
 
-def _typed_as_returns(roles: Roles) -> np.ndarray:
-    """Some tills write a return with no minus, and say what it is in a column of its own."""
-    flagged = np.zeros(1, bool)
-    for heading, column in roles.table.columns.items():
-        if means(heading, ROW_TYPE) and column.variety < MOST_STATUSES:
-            flagged = flagged | _says(column, A_RETURN)
-    return flagged
+def _unreadable(rows: Rows, numbers: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The rows that cannot be read, by reason. An id that a spreadsheet has rounded is then none."""
+    roles, found = rows.roles, {}
+    if roles["user"] in roles.table.origins:
+        listed = [column.filled for heading, column in roles.table.columns.items() if heading in roles.table.of_order]
+        found["its order is not listed"] = ~np.logical_or.reduce([*listed, rows.ids["user"].filled])
+    for side, noun in NOUNS.items():
+        rounded = found[f"a spreadsheet rounded the {noun} id: export ids as text"] = ids.are_rounded(rows.ids[side])
+        if rounded.any():
+            rows.ids[side] = Column(rows.ids[side].values, rows.ids[side].codes * ~rounded)
+    found["no product"] = ~rows.ids["item"].filled
+    if "rating" in numbers:
+        found["no customer"] = ~rows.ids["user"].filled
+        found["no rating, or not a number"] = np.isnan(numbers["rating"])
+    elif roles["quantity"]:
+        is_credit = rows.values.get("spend", np.zeros(1)) < 0
+        found["no quantity"] = ~roles.column("quantity").filled & ~is_credit
+        found["the quantity is not a number"] = np.isnan(numbers["quantity"]) & ~is_credit
+    return found
 
 
-def _says(column: Column, pattern: str) -> np.ndarray:
-    return np.array([means(text, pattern) for text in column.values])[column.codes]
+def _no_purchases(roles: Roles) -> dict[str, np.ndarray]:
+    """The rows of a known export that would count something twice."""
+    found = {}
+    if roles["part_of"]:
+        found["a part of another line"] = roles.column("part_of").matches(r"[1-9][\d.]*")
+    if roles.export and roles.export.gift_card:
+        is_card = roles.column("item_name" if roles["item_name"] else "item").matches(roles.export.gift_card)
+        is_taxed = roles.column("taxable").matches("(?i)true") if roles["taxable"] else np.False_
+        found["a gift card, which counts when it is spent"] = is_card & ~is_taxed
+    return found
 
 
-def _set_spend(rows: Rows, numbers: dict[str, np.ndarray]) -> np.ndarray:
-    """Gives the rows that were refunded in full. A credit with no product gets one, so that it counts."""
-    spend, in_full = money.paid(rows.roles, numbers, rows.keep)
-    rows.values["spend"], item = np.nan_to_num(spend).round(6) + 0.0, rows.ids["item"]  # never -0.0
-    rows.note("kept with no price, and so no spend", np.isnan(spend) & item.filled)
-    if (bare := (spend < 0) & ~item.filled).any():
-        stand_in = Column.from_cells([money.NO_PRODUCT]).take(np.where(bare, 0, -1))
-        rows.ids["item"] = ids.read_ids(item.filled_from(stand_in), "item")
-    return in_full
+def _are_newest(rows: Rows, numbers: dict[str, np.ndarray], refunded: np.ndarray) -> np.ndarray:
+    """Where files overlap. The newer file reaches later, or else knows of more refunds, or has the higher number."""
+    table, time = rows.roles.table, rows.values.get("time")
+
+    def age(place: int) -> tuple[int, int, list[int]]:
+        own, name = table.files == place, list(table.starts)[place]
+        last = 0 if time is None else time[own].view(np.int64).max(initial=0)
+        return last, (own & (rows.cancelled | refunded)).sum(), [int(number) for number in re.findall(r"\d+", name)]
+
+    lines = pd.DataFrame({name: column.codes - 1 for name, column in rows.ids.items()} | rows.values)
+    lines = lines.assign(cancelled=rows.cancelled, unread=rows.unread)
+    if "rating" in numbers:
+        lines["rating"] = numbers["rating"]
+    if rows.paid:
+        lines["spend"] = rows.paid.net
+    if others := {at: table.columns[at].codes for at in rows.roles.free() if at not in rows.status_headings}:
+        lines["fingerprint"] = pd.util.hash_pandas_object(pd.DataFrame(others), index=False).to_numpy().view(np.int64)
+    ranks = np.argsort(sorted(range(len(table.starts)), key=age))
+    return newer.counted(lines, ranks[table.files])
 
 
-def _set_returns(rows: Rows, refunded: np.ndarray, returned: np.ndarray) -> None:
+def _set_returns(rows: Rows, refunded: np.ndarray, returned: np.ndarray | None) -> None:
     """Where a pair's return has a row of its own, that row does the subtracting."""
-    units = rows.values["quantity"]
-    pair = rows.ids["user"].codes.astype(np.int64) << 32 | rows.ids["item"].codes
+    if returned is None and not refunded.any():
+        return
+    is_credit = rows.values.get("spend", np.zeros(len(refunded))) < 0
+    units = rows.values.setdefault("quantity", np.where(is_credit, -1.0, 1.0))
+    buyers = np.where(rows.ids["user"].filled, rows.ids["user"].codes, -1 - rows.roles.orders)  # guests go by order
+    pair = buyers.astype(np.int64) << 32 | rows.ids["item"].codes
     refunded = refunded & ~np.isin(pair, pair[(units < 0) & rows.keep])
-    share = np.nan_to_num(np.abs(returned)) / np.where(units > 0, units, 1)
+    share = np.nan_to_num(np.abs(0 if returned is None else returned)) / np.where(units > 0, units, 1)
     rows.back = np.where(refunded, 1, share.clip(0, 1)) * (units > 0)
     rows.note("refunded, and so counted as bought and sent back", rows.back > 0)
 
 
 def _set_ratings(rows: Rows, rating: np.ndarray, wide: bool) -> None:
-    rows.drop("no rating, or not a number", np.isnan(rating))
+    if not rows.keep.any():
+        raise DataError(f"No row of {rows.roles.table.name} has a customer, a product and a rating.")
     if (blank := scale.not_rated(rating[rows.keep], rows.roles.choices, wide)) is not None:
         rows.drop(f"{blank:g} means not rated", rating == blank)
     low, high = scale.find_scale(rating[rows.keep], rows.roles.choices)
     rows.drop(f"the rating is outside {low:g} to {high:g}", (rating < low) | (rating > high))
     kept = rating[rows.keep]
-    if kept.min() < kept.max() or (rows.roles.choices.scale and rows.roles.choices.kind == "ratings"):
+    if not len(kept) or kept.min() < kept.max() or (rows.roles.choices.scale and rows.roles.choices.kind == "ratings"):
         rows.values["rating"], rows.settled["scale"] = rating.astype(np.float32), [low, high]
     else:
         rows.notes.append(f"Every rating is {kept[0]:g}, so the rows count as events and every pair is a like.")
@@ -222,7 +249,7 @@ def _set_ratings(rows: Rows, rating: np.ndarray, wide: bool) -> None:
 
 def _keep_period(rows: Rows) -> None:
     since, until, time = rows.roles.choices.since, rows.roles.choices.until, rows.values.get("time")
-    if time is None or np.isnat(time).all():
+    if time is None or (np.isnat(time).all() and not rows.adding):
         if since or until:
             raise DataError("There are no dates to choose a period by. Choose a date column, or no period.")
         rows.values.pop("time", None)

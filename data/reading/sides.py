@@ -1,7 +1,7 @@
 """Gathers what the tables say about users and about items."""
 
 from collections.abc import Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,13 +10,13 @@ from data.choices import NONE
 from data.errors import DataError
 from data.questions import FLAGS, Question
 from data.reading import joins, lookups
-from data.reading.contents import JUDGED_ROWS
+from data.reading.evidence import JUDGED_ROWS, steadiness, tally
 from data.reading.files import Files
-from data.reading.ids import clean_ids
+from data.reading.ids import clean_ids, read_ids
 from data.reading.lookups import Lookup
 from data.reading.rows import Rows
 from data.sources import vocabulary
-from data.sources.column import Column, normalised
+from data.sources.column import Column, normalised, one_spelling
 from data.sources.finding import Source
 from data.sources.table import Table
 
@@ -35,7 +35,7 @@ class Directory:
     columns: dict[str, Column]
     tables: list[Lookup]
     listed: np.ndarray
-    roles: dict[str, str] = field(default_factory=dict)  # by heading, for columns that are no attributes
+    uses: dict[str, str] = field(default_factory=dict)  # what each column was taken for
 
     def marked(self, wanted: Sequence[str] | None, optional: Set[str]) -> np.ndarray:
         """Those that are given, by id or else by name."""
@@ -81,24 +81,41 @@ def _side(rows: Rows, side: str, tables: list[Lookup], own: list[str]) -> Direct
     )
 
 
+def grouped(items: Directory, rows: Rows, level: str, fees: Sequence[str]) -> Directory:
+    """A level of the catalogue in place of its products. It keeps the attributes that are the same within each."""
+    heading = next((each for each in items.columns if each.casefold() == level.casefold()), None)
+    if not heading:
+        advice = "Add the catalogue too." if rows.adding else f"Choose from: {', '.join(items.columns) or 'none'}."
+        raise DataError(f"Nothing gives the products' “{level}”, so it cannot be mapped. {advice}")
+    labels = one_spelling(items.columns[heading]).cells().replace("", f"(no {heading})")
+    is_own = items.ids.isin(["", *fees])
+    groups = read_ids(Column.from_cells(labels.mask(is_own, items.ids)), "item")
+    rows.ids["item"], members = groups[rows.ids["item"].codes], groups.last_rows()
+    columns = {
+        at: each.take(members) for at, each in items.columns.items() if at != heading and steadiness(each, groups) == 1
+    }
+    names = labels.mask(is_own, items.names).take(members).reset_index(drop=True)
+    uses = dict.fromkeys(items.columns, "not used") | {heading: "mapped in place of the products"}
+    tables = [replace(each, places=each.places[:0]) for each in items.tables]
+    return Directory("item", groups.values, names, [heading], columns, tables, np.zeros(len(names), bool), uses)
+
+
 def _owner(rows: Rows, heading: str) -> str | None:
     """The side, "user" or "item", for which the column keeps one value. None if it varies by row, or never."""
-    judged = np.flatnonzero((rows.of_customers & rows.roles.table.columns[heading].filled)[:JUDGED_ROWS])
+    judged = np.flatnonzero(rows.of_customers[:JUDGED_ROWS])
     column = rows.roles.table.columns[heading][judged]
-    if column.variety < 2 or vocabulary.means(heading, f"{OF_ORDER}|.*{vocabulary.SPEND}"):
+    is_money = vocabulary.means(heading, f"{OF_ORDER}|.*{vocabulary.SPEND}")
+    if column.variety < 2 or is_money or heading in rows.status_headings:
         return None
-    chance, steadiness = np.bincount(column.codes).max() / len(column), {}
-    for side in ("user", "item"):
-        ids, _, counts = _tally(rows.ids[side].codes[judged], column)
-        most = np.maximum.reduceat(counts, np.flatnonzero(np.diff(ids, prepend=-1)))
-        if repeats := len(column) - len(most):
-            steadiness[side] = ((most.sum() - len(most)) / repeats - chance) / (1 - chance)
-        else:  # written once for each, it is theirs, though a stray note beside a product is not
-            steadiness[side] = STEADY * (side == "user" or 2 * len(most) > rows.ids[side].variety)
-    if vocabulary.means(heading, f"{vocabulary.ITEM}.+") and steadiness["item"] >= STEADY:
+    steady = {side: steadiness(column, rows.ids[side][judged]) for side in ("user", "item")}
+    if np.isnan(steady["user"]):  # written once for each, it is theirs
+        steady["user"] = STEADY
+    if np.isnan(steady["item"]):  # though a stray note beside a product is not
+        steady["item"] = STEADY if 2 * column.filled.sum() > rows.ids["item"].variety else 0
+    if vocabulary.means(heading, f"{vocabulary.ITEM}.+|{vocabulary.GROUPING}") and steady["item"] >= STEADY:
         return "item"
-    side = max(steadiness, key=steadiness.__getitem__)
-    return side if steadiness[side] >= STEADY else None
+    side = max(steady, key=steady.__getitem__)
+    return side if steady[side] >= STEADY else None
 
 
 def _usual(rows: Rows, side: str, heading: str, size: int) -> Column:
@@ -107,16 +124,11 @@ def _usual(rows: Rows, side: str, heading: str, size: int) -> Column:
     filled, owners = rows.of_customers & column.filled, rows.ids[side].codes
     if side == "item":  # guests' lines are often the shop's own notes, so they only fill gaps
         filled |= rows.keep & column.filled & (np.bincount(owners[filled], minlength=size) == 0)[owners]
-    ids, codes, counts = _tally(owners[filled], column[filled])
+    ids, codes, counts = tally(owners[filled], column.codes[filled])
     best = np.lexsort((column.values.array.argsort().argsort()[codes], -counts, ids))
     usual, best = np.zeros(size, np.int32), best[np.diff(ids, prepend=-1) > 0]
     usual[ids[best]] = codes[best]
     return Column(column.values, usual, column.typed)
-
-
-def _tally(ids: np.ndarray, column: Column) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    keys, counts = np.unique(ids.astype(np.int64) << 32 | column.codes, return_counts=True)
-    return keys >> 32, keys & 0xFFFFFFFF, counts
 
 
 def _tables(files: Files, others: list[Source], rows: Rows, side: str) -> list[Lookup]:
@@ -148,7 +160,9 @@ def _tables(files: Files, others: list[Source], rows: Rows, side: str) -> list[L
                 f"{source.name}, in the same folder, lists {found.covers:.0%} of the ids in “{heading}” but was not "
                 f"used. To use it, add {FLAGS[side + 's']} {source.name}."
             )
-    return sorted(accepted, key=lambda found: (-found.covers, -len(found.table.columns)))
+    accepted.sort(key=lambda found: (-found.covers, -len(found.table.columns)))
+    used = [source for source in files.own if source not in others or source in matched]
+    return [replace(found, table=files.chained(found.table, choices, used)) for found in accepted]
 
 
 def _may_describe(source: Source, head: Table, side: str) -> bool:

@@ -1,14 +1,18 @@
 """What was read, for people and for programs."""
 
+from collections.abc import Mapping
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from data.history.dataset import LABELS, Dataset
-from data.words import words_for
+from data.history.dataset import LABELS, SIDES, Dataset
+from data.history.interactions import is_purchase
+from data.words import clipped, day, words_for
 
-EXAMPLES = 4
+EXAMPLES, LINES_TOLD = 4, 3
 
 
 def as_json(dataset: Dataset) -> dict[str, Any]:
@@ -39,16 +43,68 @@ def as_json(dataset: Dataset) -> dict[str, Any]:
         tables = (table.select_dtypes(["str", "category"]) for table in (dataset.items, dataset.users))
         text = pd.concat([column.dropna().astype("str") for table in tables for _, column in table.items()])
         facts["encoded"] = text[~text.str.isascii()].unique()[:EXAMPLES].tolist()
-    return facts | dataset.summary
+    return facts | {"examples": _examples(dataset)} | dataset.summary
+
+
+def _examples(dataset: Dataset) -> list[str]:
+    """Three orders, or three users' ratings, in plain words: from the start, the middle and the end."""
+    lines, said = dataset.interactions, words_for(dataset.kind)
+    users, items = (dataset.everyone(side)["name"] for side in SIDES)
+    sample = lines[:: len(lines) // 10_000 + 1]
+    sample = sample.sort_values("time", kind="stable") if "time" in lines else sample
+    told = []
+    for place in sorted({0, len(sample) // 2, len(sample) - 1}) if len(sample) else ():
+        first, own = sample.iloc[place : place + 1], lines[lines["user"] == sample["user"].iat[place]]
+        for name in {"order", "time"} & set(lines) if dataset.kind == "events" else ():
+            own = own[own[name].isin(first[name])]
+        parts = [_line(line, items.iat[line["item"]]) for line in own[:LINES_TOLD].to_dict("records")]
+        parts += [f"and {len(own) - LINES_TOLD:,} more"] if len(own) > LINES_TOLD else []
+        line = first.to_dict("records")[0]
+        when = f" on {day(line['time'])}" if pd.notna(line.get("time")) and dataset.kind == "events" else ""
+        order = f", in order {dataset.orders['id'].iat[line['order']]}" if line.get("order", -1) >= 0 else ""
+        verb = "rated" if dataset.kind == "ratings" else "bought" if is_purchase(own).any() else "sent back"
+        total = f" In all: {own['spend'].sum():,.2f}." if "spend" in own and len(own) > 1 else ""
+        who = f"{said.user.capitalize()} {clipped(users.iat[line['user']], 40)}"
+        told.append(f"{who} {verb}{when}{order}: {'; '.join(parts)}.{total}")
+    return list(dict.fromkeys(told))
+
+
+def _line(line: Mapping[Any, Any], name: str) -> str:
+    product = f"“{clipped(name, 40)}”"
+    if "rating" in line:
+        return f"{product} {line['rating']:g}"
+    units = f"{line['quantity']:,g} × " if "quantity" in line else ""
+    return f"{units}{product} for {line['spend']:,.2f}" if "spend" in line else f"{units}{product}"
+
+
+def reconciliation(facts: dict[str, Any]) -> list[list[str]]:
+    """Rows of a label and an amount, from the total of the files to what customers and guests spent."""
+    if not (money := facts.get("reconciliation")):
+        return []
+    amounts = {"All rows of the newest files" if "update" in facts else "All rows": money["total"]}
+    amounts |= {f"Less {what}": -amount for what, amount in money["less"].items()}
+    amounts |= {"Customers' spend": money["customers"], "Guests' spend": money["guests"]}
+    return [[label, f"{amount + 0.0:,.2f}"] for label, amount in amounts.items()]
+
+
+def column_uses(facts: dict[str, Any]) -> list[list[str]]:
+    """Rows of a table's name, its columns, and what they were taken for. Those that share a use share a row."""
+    headings: dict[tuple[str, str], list[str]] = {}
+    for entry in facts.get("column_uses", ()):
+        headings.setdefault((entry["table"], entry["use"]), []).append(entry["column"])
+    return [[table, clipped(", ".join(names), 600), use] for (table, use), names in headings.items()]
 
 
 def as_text(dataset: Dataset) -> str:
     facts = as_json(dataset)
     said = words_for(dataset.kind)
     counts = f"{facts['users']:,} {said.users}, {facts['items']:,} {said.items}, {facts['interactions']:,} pairs"
-    lines = [f"{dataset.name}: {counts}"]
-    if columns := facts.get("columns"):
-        lines.append("Columns: " + ", ".join(f"{role.replace('_', ' ')} = {name}" for role, name in columns.items()))
+    lines = [f"{dataset.name}: {counts}", "", *facts["examples"], ""]
+    if money := reconciliation(facts):
+        width = max(len(label) for label, _ in money)
+        lines += [*(f"{label:{width}}  {amount:>16}" for label, amount in money), ""]
+    for table, uses in groupby(column_uses(facts), key=itemgetter(0)):
+        lines += [f"Columns of {table}", *(f"  {names}: {use}" for _, names, use in uses), ""]
     lines += [*findings(facts), *accounts(facts)]
     lines += [f"{decoding(facts)} If that is wrong, add --encoding."] if facts.get("encoding") else []
     lines += [f"  {entry['rows']:,} skipped: {entry['reason']} ({where(entry)})" for entry in facts.get("skipped", ())]
@@ -106,9 +162,10 @@ def accounts(facts: dict[str, Any]) -> list[str]:
     """The sentence on what became of the rows. Generated data has none."""
     if "rows_read" not in facts:
         return []
+    guests = f" or are guests' ({facts['guest_rows']:,})" if facts.get("guest_rows") else ""
     return [
         f"{facts['rows_read']:,} {'cells' if facts['wide'] else 'rows'} read from {', '.join(facts['tables'])}: "
-        f"{facts['rows_merged']:,} repeat or return a pair, {facts['rows_skipped']:,} skipped."
+        f"{facts['rows_merged']:,} repeat or return a pair{guests}, {facts['rows_skipped']:,} skipped."
     ]
 
 

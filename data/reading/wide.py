@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from data.choices import NONE, Choices
+from data.choices import COLUMNS, NONE, Choices
 from data.errors import DataError
 from data.questions import Question
-from data.reading.contents import Contents
+from data.reading import exports
+from data.reading.evidence import Profile
 from data.reading.numbers import as_numbers
-from data.reading.roles import CHOSEN, Roles
+from data.reading.roles import PLACE, Claim, Roles
 from data.sources import vocabulary
 from data.sources.column import Column
 from data.sources.table import Table
@@ -27,9 +28,12 @@ def is_wide(table: Table, choices: Choices) -> bool:
     first, *rest = table.headings
     one_row_each = table.columns[first].variety == len(table) > 1
     user, item, order = (vocabulary.ranked(table.headings, role) for role in ("user", "item", "order"))
-    if not one_row_each and item and (user or order):
+    names_items = any(vocabulary.is_code(each) or not Profile(table.columns[each]).is_numeric for each in item)
+    users_recur = any(table.columns[each].variety < 0.9 * len(table) for each in user if vocabulary.is_code(each))
+    if (names_items and (user or order)) or users_recur or exports.recognise(table):
         return False
-    unnamed = [each for each in rest[:JUDGED_COLUMNS] if not vocabulary.is_known(each)]
+    unnamed = [at for at in rest[:JUDGED_COLUMNS] if not (vocabulary.is_known(at) or vocabulary.is_code(at))]
+    unnamed = [each for each in unnamed if not vocabulary.means(each, vocabulary.MONEY)]
     values = sum(len(_values(table, each)) > 0 for each in unnamed)
     fewest = FEWEST_ITEMS + (not table.named) if one_row_each else FEWEST_WITHOUT_IDS
     if values < max(fewest, 0.6 * sum(table.columns[each].variety > 0 for each in unnamed)):
@@ -56,10 +60,17 @@ def lengthen(table: Table, choices: Choices) -> Roles:
     items = [each for each in items if each not in strangers]
     attributes = [each for each in pd.Index(headings).drop(items) if table.columns[each].variety]
     long = melted(table, user, items, attributes)
-    is_counts = choices.kind == "events" or (choices.kind is None and Contents(long.columns["Cell"]).are_counts)
-    roles = Roles(replace(long, notes=(*long.notes, *notes)), replace(choices, **dict.fromkeys(CHOSEN)))
-    roles.found = {"user": "Row", "item": "Column", "quantity" if is_counts else "rating": "Cell"}
-    roles.settle("user_name", vocabulary.ranked(attributes, "user_name"))
+    are_baskets = vocabulary.rank(user or "", "order") is not None
+    is_counts = choices.kind == "events" or (
+        not choices.kind and (are_baskets or Profile(long.columns["Cell"]).are_counts)
+    )
+    if is_counts:
+        long = long.without("a count of zero", as_numbers(long.columns["Cell"]) == 0)
+    roles = Roles(replace(long, notes=(*long.notes, *notes)), replace(choices, **dict.fromkeys(COLUMNS)))
+    places = [("user", "Row"), ("item", "Column"), ("quantity" if is_counts else "rating", "Cell")]
+    places += [("user_name", heading) for heading in vocabulary.ranked(attributes, "user_name")]
+    roles.found.clear()
+    roles.decide("user", [Claim(role, heading, PLACE) for role, heading in places])
     return roles
 
 
@@ -82,18 +93,18 @@ def numbered(count: int) -> Column:
 
 
 def _values(table: Table, heading: str) -> np.ndarray:
-    contents = Contents(table.columns[heading])
-    fits = contents.is_numeric and not contents.is_date and not vocabulary.means(heading, vocabulary.TRAIT)
-    return contents.numbers if fits else np.empty(0)
+    profile = Profile(table.columns[heading])
+    fits = profile.is_numeric and not profile.is_date and not vocabulary.means(heading, vocabulary.TRAIT)
+    return profile.numbers if fits else np.empty(0)
 
 
 def _user_column(table: Table, headings: list[str], choices: Choices) -> str | None:
     if choices.user:
         return None if choices.user == NONE else choices.user
-    if named := vocabulary.ranked(headings, "user"):
+    if named := vocabulary.ranked(headings, "user") or vocabulary.ranked(headings[:1], "order"):
         return named[0]
-    first = Contents(table.columns[headings[0]])
-    is_label = not first.is_numeric or (first.may_be_id and first.column.variety > 0.9 * len(table))
+    first = Profile(table.columns[headings[0]])
+    is_label = not first.is_numeric or (first.is_whole and first.column.variety > 0.9 * len(table))
     return headings[0] if is_label else None
 
 

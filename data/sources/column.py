@@ -147,3 +147,12 @@ def _held(typed: np.ndarray | None, size: int, missing: Any) -> np.ndarray:
 def normalised(text: pd.Series, form: Literal["NFC", "NFKC"] = "NFC") -> pd.Series:
     """Accents spelled one way. Plain ASCII is spared the slow pass."""
     return text if text.str.isascii().all() else text.str.normalize(form)
+
+
+def one_spelling(column: Column) -> Column:
+    """Values that differ only in case or in how accents are spelled take the commonest form, as Italy does ITALY."""
+    text = normalised(column.values)
+    forms = pd.DataFrame({"text": text, "key": text.str.casefold(), "is_upper": text.str.isupper()})
+    forms["rarity"] = -np.bincount(column.codes, minlength=len(text))
+    usual = forms.sort_values(["rarity", "is_upper", "text"]).drop_duplicates("key").set_index("key")["text"]
+    return column.recoded(forms["key"].map(usual).astype("str"))

@@ -21,11 +21,13 @@ from data.questions import Question
 from data.sources import header, limits
 from data.sources.column import PADDING, Column
 from data.sources.table import OVERLONG, Table, skip
+from data.sources.vocabulary import is_known
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 HEAD, BLOCK, LONGEST_LINE = 1 << 17, 1 << 23, 1 << 22  # characters
 LONGEST_CELL = 200  # lines
-UNICODE = ["utf_8", "utf_16"]
+UNICODE, WESTERN = ["utf_8", "utf_16"], "cp1252"
+GARBLED = re.compile(r"[\xa1-\xff]{3}|[a-z][³¹¿¯¾]|[ƒ‚][^ ]|œæ")  # what other scripts look like when read as Western
 
 
 def find_encoding(name: str, opener: Opener, choice: str | None) -> str:
@@ -35,7 +37,7 @@ def find_encoding(name: str, opener: Opener, choice: str | None) -> str:
         stream.seek(0)
         # Scoring a table as prose prefers garbled accents, so the first encoding that decodes wins.
         found = charset_normalizer.from_bytes(
-            stream.read(), steps=1, chunk_size=1, cp_isolation=[*UNICODE, "cp1252"], preemptive_behaviour=False
+            stream.read(), steps=1, chunk_size=1, cp_isolation=[*UNICODE, WESTERN], preemptive_behaviour=False
         ).best()
     if choice and (codecs.lookup(choice).name.startswith("utf") or not found or found.encoding not in UNICODE):
         return choice
@@ -52,6 +54,8 @@ def read_delimited(name: str, opener: Opener, encoding: str, choices: Choices, h
         separator = header.find_separator(name, top, lambda separator: split(separator)[0])
         rows, starts = _rows(head, separator) if choices.baskets else split(separator)
         start, headings, named = header.find_header(name, rows, choices)
+        if encoding == WESTERN and not (choices.encoding or head_only):
+            _ask_if_garbled(name, headings)
         line, width = int(starts[start]), len(headings)
         rest = () if head_only else iter(lambda: _block(name, text, BLOCK), "")
         blocks, lines, overlong = [], [np.empty(0, np.int32)], []
@@ -65,6 +69,16 @@ def read_delimited(name: str, opener: Opener, encoding: str, choices: Choices, h
     columns = {heading: Column.from_chunks([block.pop(0) for block in blocks]) for heading in headings}
     skipped = (*skip("above the table", name, starts[: start - named] + 1), *skip(OVERLONG, name, overlong))
     return Table(name, columns, np.concatenate(lines), named, "point" if separator == "," else None, encoding, skipped)
+
+
+def _ask_if_garbled(name: str, headings: list[str]) -> None:
+    """Each answer shows what it makes of the headings, and the one that gives the most known headings comes first."""
+    if not (garbled := ", ".join([each for each in headings if GARBLED.search(each)][:3])):
+        return
+    texts = {label: garbled.encode(WESTERN).decode(encoding, "replace") for label, encoding in ENCODINGS.items()}
+    labels = sorted(texts, key=lambda label: -sum(map(is_known, texts[label].split(", "))))
+    options = {f"{label}: {texts[label]}": ENCODINGS[label] for label in labels if "\ufffd" not in texts[label]}
+    raise Question(f"The headings of {name} look garbled. In which encoding was it saved?", "encoding", options)
 
 
 def _block(name: str, text: IO[str], size: int) -> str:
@@ -132,13 +146,17 @@ def _fitted(row: pyarrow.csv.InvalidRow, mark: str) -> str | None:
 
 
 def _mended(text: str, mark: str) -> tuple[str, str]:
-    """As strict CSV: a separator of one character, no spaces around quotes, and stray quotes as text."""
+    """As strict CSV: a one-character separator, no quotes around a row, no spaces around quotes, strays as text."""
     if mark == "::":
         text, mark = text.replace("::", "\x1f"), "\x1f"
     if mark == " " and (text.startswith(" ") or "  " in text or "\n " in text):
         text = re.sub(r'(?m)("[^"\n]*")|^ +|( ) +', r"\1\2", text)
+    cell = rf'(?:[^"{mark}\n]|"")*'
+    wrapped = rf'(?m)^"({cell}(?:[{mark}]{cell}){{2,}})"$'
+    if '"' in text and mark != " " and pc.match_substring_regex(pa.scalar(text, pa.large_string()), wrapped).as_py():
+        text = re.sub(wrapped, lambda line: line[1].replace('""', '"'), text)
     strict = rf'^(?:(?:"(?:[^"]|"")*"| *(?:[^" {mark}\n][^{mark}\n]*)?)[{mark}\n])*$'
     if '"' in text and not pc.match_substring_regex(pa.scalar(text, pa.large_string()), strict).as_py():
         quoted = rf'(?<![^{mark}\n]) *(?:("(?:[^"]++|"")*+") *(?=[{mark}\n])|("[^{mark}\n]*))'
-        text = re.sub(quoted, lambda cell: cell[1] or '"{}"'.format(cell[2].replace('"', '""')), text)
+        text = re.sub(quoted, lambda found: found[1] or '"{}"'.format(found[2].replace('"', '""')), text)
     return text, mark

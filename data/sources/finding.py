@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -19,11 +19,11 @@ from data.choices import Choices
 from data.errors import DataError
 from data.sources import databases, limits, typed, workbooks
 from data.sources.delimited import Opener, find_encoding, read_delimited
-from data.sources.own_output import is_output
+from data.sources.own_output import Heading, is_output
 from data.sources.table import Table, tidy
 
 NOT_TABLES = re.compile(
-    rb"(?P<a_PDF>%PDF)|(?P<a_picture>\x89PNG|\xff\xd8\xff|GIF8)|(?P<JSON>\s*(?:\[\s*\{\s*|\{\s*\n\s*)\")"
+    rb"(?P<a_PDF>%PDF)|(?P<a_picture>\x89PNG|\xff\xd8\xff|GIF8)|(?P<one_JSON_object>\s*\{\s*\n\s*\")"
     rb"|(?P<a_web_page_or_XML>\s*<(?:\?xml|!doctype|html))|(?P<an_archive_other_than_zip>7z\xbc\xaf|Rar!|.{257}ustar)",
     re.IGNORECASE | re.DOTALL,
 )
@@ -57,11 +57,12 @@ def typed_sources(tables: Mapping[str, databases.Fetch]) -> list[Source]:
     return [Source(name, 0, partial(load, name)) for name in tables]
 
 
-def find_sources(path: Path) -> list[Source]:
+def find_sources(path: Path, own_headings: Sequence[Heading] = ()) -> list[Source]:
+    """In a folder, tables that Tastemap wrote are passed over. They are known by a receipt, or by `own_headings`."""
     if not path.exists():
         raise DataError(f"There is no file or folder at {path}. Check its spelling.")
     with _explained(path.name):
-        found = _in_folder(path) if path.is_dir() else _on_disk(path, path.name)
+        found = _in_folder(path, own_headings) if path.is_dir() else _on_disk(path, path.name)
     if not found:
         raise DataError(f"{path.name} holds no table. Give ratings or orders as CSV, xlsx or Parquet.")
     return found
@@ -85,11 +86,11 @@ def _explained(name: str) -> Iterator[None]:
         raise DataError(f"{name} is damaged or cannot be read ({error}). Export or copy it again.") from error
 
 
-def _in_folder(folder: Path) -> list[Source]:
+def _in_folder(folder: Path, own_headings: Sequence[Heading]) -> list[Source]:
     names = []
     for path in (path for depth in ("*", "*/*", "*/*/*") for path in folder.glob(depth)):
         name = path.relative_to(folder).as_posix()
-        if path.is_file() and not (CLUTTER.search(name) or is_output(path)):
+        if path.is_file() and not (CLUTTER.search(name) or is_output(path, own_headings)):
             names.append(name)
             limits.FILES.check(len(names), folder.name)
     return _gather(names, lambda name: _on_disk(folder / name, name))
@@ -113,9 +114,13 @@ def _fail(error: DataError, choices: Choices, head_only: bool) -> Table:
 
 def _on_disk(path: Path, name: str) -> list[Source]:
     if databases.is_sqlite(path):
-        return typed_sources({f"{name}: {table}": fetch for table, fetch in databases.tables(path).items()})
+        return _in_database(name, path)
     limits.SIZE.check(path.stat().st_size, name)
     return _in_file(name, lambda: path.open("rb"), path.stat().st_size, depth=0)
+
+
+def _in_database(name: str, source: Path | bytes) -> list[Source]:
+    return typed_sources({f"{name}: {table}": fetch for table, fetch in databases.tables(source).items()})
 
 
 def _in_file(name: str, opener: Opener, size: int, depth: int) -> list[Source]:
@@ -129,11 +134,14 @@ def _in_file(name: str, opener: Opener, size: int, depth: int) -> list[Source]:
         raise DataError(f"{name} is {kind}, not a table. Export the data as CSV, xlsx, Parquet or JSON Lines.")
     if start.startswith(b"\x1f\x8b"):
         return _in_file(name, partial(_gunzip, opener), size, depth + 1)
-    if start.startswith(b"PAR1") or re.match(rb'(?:\xef\xbb\xbf)?\s*\{ *"', start):
-        read = typed.read_parquet if start.startswith(b"PAR1") else typed.read_json_lines
+    if start.startswith(b"PAR1") or re.match(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"', start):
+        read = typed.read_parquet if start.startswith(b"PAR1") else typed.read_json
         return [Source(name, size, partial(_streamed, read, name, opener))]
     if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _in_zip(name, opener, size, depth)
+    if start.startswith(databases.SQLITE_MARK):
+        with opener() as stream:
+            return _in_database(name, stream.read(limits.UNPACKED.most))
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         return _in_workbook(name, opener, size)
     encoding = cache(partial(find_encoding, name, opener))
@@ -151,6 +159,8 @@ def _in_zip(name: str, opener: Opener, size: int, depth: int) -> list[Source]:
     limits.FILES.check(len(members), name)
     if any(member.flag_bits & 1 for member in members):
         raise DataError(f"{name} is protected by a password. Unpack it first.")
+    if any(member.filename.endswith("-wal") and member.file_size for member in members):
+        raise DataError(f"{name} holds a database whose newest rows are in a file of their own. Unpack it first.")
     files = {each.filename: each for each in members if not CLUTTER.search(each.filename)}
     return _gather(files, lambda at: _in_file(at, partial(_unzip, opener, files[at]), files[at].file_size, depth + 1))
 

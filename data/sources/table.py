@@ -35,6 +35,7 @@ class Table:
     notes: tuple[str, ...] = ()
     lists: tuple[str, ...] = ()  # the headings of typed lists, which show as a|b
     of_order: tuple[str, ...] = ()  # the headings that came from a row for the whole order
+    origins: dict[str, str] = field(default_factory=dict)  # the table that each joined column came from
     starts: dict[str, int] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -43,6 +44,11 @@ class Table:
     @property
     def headings(self) -> list[str]:
         return list(self.columns)
+
+    @property
+    def files(self) -> np.ndarray:
+        """(rows,): the place of each row's file among `starts`."""
+        return np.searchsorted(list(self.starts.values())[1:], np.arange(len(self)), side="right")
 
     def heading(self, reference: str) -> str | None:
         """That of a column given by its heading or its number from 1."""

@@ -1,8 +1,12 @@
 """Sources whose cells have types: Arrow tables, Parquet and JSON Lines."""
 
-from collections.abc import Iterable
+import json
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import islice
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +15,7 @@ import pyarrow.json
 import pyarrow.parquet
 from pyarrow import types
 
+from data.errors import DataError
 from data.sources import limits
 from data.sources.column import Column
 from data.sources.header import unique_headings
@@ -40,11 +45,43 @@ def from_arrow(name: str, parts: Iterable[pa.Table]) -> Table:
     return Table(name, columns, np.concatenate(lines), lists=listed, skipped=(*skip("no lines", name, empty),))
 
 
-def read_json_lines(name: str, stream: IO[bytes], head_only: bool) -> Table:
+def read_json(name: str, stream: IO[bytes], head_only: bool) -> Table:
+    """JSON Lines, or one list of records. Times are left as text, since Arrow would move them to UTC."""
     limits.check_text(stream, name)
     stream.seek(0)
-    content = pa.BufferReader(b"".join(stream.readlines(BATCH))) if head_only else stream
-    return from_arrow(name, [pyarrow.json.read_json(content, pyarrow.json.ReadOptions(False, 16 * BATCH))])
+    head, options = b"".join(stream.readlines(BATCH)), pyarrow.json.ReadOptions(False, 16 * BATCH)
+    stream.seek(0)
+    with suppress(pa.ArrowInvalid):  # much quicker, where each field keeps its type
+        fields = _without_times(pa.struct(pyarrow.json.read_json(pa.BufferReader(head), options).schema))
+        parsing = pyarrow.json.ParseOptions(explicit_schema=pa.schema(fields))
+        table = pyarrow.json.read_json(pa.BufferReader(head) if head_only else stream, options, parsing)
+        return from_arrow(name, [table])
+    stream.seek(0)
+    text, parse = stream.read().decode("utf-8-sig").strip(), partial(json.loads, parse_int=str, parse_float=str)
+    try:
+        records = parse(text) if text.startswith("[") else [parse(line) for line in text.split("\n") if line.strip()]
+        names = dict.fromkeys(key for record in records for key in record)
+        return from_arrow(name, [pa.table({key: as_array([record.get(key) for record in records]) for key in names})])
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise DataError(f"{name} is JSON, but not a list of records ({error}). Export it as JSON Lines.") from error
+
+
+def as_array(cells: Sequence[Any]) -> pa.Array:
+    """A column may mix numbers with text. Its fractions then get a fourth decimal, so that none looks like 1.125."""
+    try:
+        return pa.array(cells)
+    except (pa.ArrowInvalid, pa.ArrowTypeError):
+        texts = (re.sub(r"\.\d{3}$", r"\g<0>0", str(each)) if isinstance(each, float) else each for each in cells)
+        return pa.array([None if each is None else str(each) for each in texts], pa.string())
+
+
+def _without_times(kind: pa.DataType) -> pa.DataType:
+    """A field that has been empty so far may come to hold times too."""
+    if types.is_struct(kind):
+        return pa.struct([field.with_type(_without_times(field.type)) for field in kind])
+    if _is_list(kind):
+        return pa.list_(_without_times(kind.value_type))
+    return pa.string() if types.is_timestamp(kind) or types.is_null(kind) else kind
 
 
 def read_parquet(name: str, stream: IO[bytes], head_only: bool) -> Table:

@@ -95,12 +95,14 @@ ROLES = {
         f"(?:unit|einzel|stuck|stuks?|{ITEM}|sales?|selling|verkaufs|net)?{PRICE}"
         f"(?:unit.*|each|per.+|jednostkowa|{ITEM}|{CURRENCY}|ht|ttc|net+o|brutto)?|valorunitario",
         f"{ITEM}cost|(?!.*(?:cost|purchase|compare|total|{POSTAGE}|einkauf|achat|coste?|{DISCOUNT}$)).*{PRICE}",
+        f"(?!.*(?:{COST}|purchase|compare|total|{POSTAGE}|{TAX}$|{ID}$|range|band|tier|change|diff)).*{PRICE}.+",
     ),
     "spend": (
         f"(?:line|row|{ITEM}|positions?)(?:sub|net)?{SPEND}|{SPEND}(?:line|ligne|linea|riga|{ITEM})|extended.+",
         f"net+o?{SPEND}|{SPEND}net+o?",
-        f"(?:total|gesamt|sales?|purchase|{ORDER})?{SPEND}(?:{SPEND}|{CURRENCY}|ttc|ht)?|(?:total|gesamt){PRICE}|{PRICE}totale?",
-        f"{GROSS}{SPEND}?|{SPEND}{GROSS}",
+        f"(?:total|gesamt|sales?|purchase|{ORDER})?{SPEND}(?:{SPEND}|{CURRENCY}|ttc|ht)?"
+        f"|(?:total|gesamt){PRICE}{CURRENCY}?|{PRICE}totale?",
+        f"{GROSS}(?:{SPEND}|{PRICE})?|{SPEND}{GROSS}",
     ),
     "discount": (f"(?!.*(?:code|{POSTAGE}|{PRICE}|{TAX}$|{ID}$|after|ed)).*{DISCOUNT}.*",),
     "returned": (f"{QUANTITY}{REFUND}.*|{REFUND}.*{QUANTITY}",),
@@ -150,15 +152,53 @@ WITHDRAWN = _any(
     "retired obsolete endlife ausverkauft nichtlieferbar agotado descatalogado esgotado epuise esaurito uitverkocht"
 )
 CANCELLED = _any(
-    "(?:wc)?(?:cancell?ed|failed) void(?:ed)? declined rejected storniert abgebrochen fehlgeschlagen annulee? echouee? "
-    "cancelad[oa] anulad[oa] rechazad[oa] recusad[oa] annullat[oa] geannuleerd anulowan[eoy] makulerad iptal отмен[её]н"
+    "cancell?ed fail(?:ed|ure) void(?:ed)? declined denied rejected trash(?:ed)? storniert abgebrochen fehlgeschlagen "
+    "annulee? echouee? cancelad[oa] anulad[oa] rechazad[oa] recusad[oa] annullat[oa] geannuleerd anulowan[eoy] "
+    "makulerad iptal(?:edildi)? отмен[её]н"
 )
 REFUNDED = _any(
-    "(?:wc|fully)?refunded returned (?:ruck|zuruck)?erstattet retourniert remboursee? retournee? reembolsad[oa] "
+    "(?:fully)?refunded returned (?:ruck|zuruck)?erstattet retourniert remboursee? retournee? reembolsad[oa] "
     "devuelt[oa] devolvid[oa] estornad[oa] rimborsat[oa] terugbetaald zwrocon[eoy] aterbetald возврат"
 )
-ROW_TYPE = f"(?:{ORDER}|line|row|event|record|document|sales?)?(?:type?|tipo|art)"
-A_RETURN = f"{REFUND}(?:s|ung|ement|o)?|retoure?|credit(?:note|memo)|gutschrift|devolucion|devolucao|avoir|reso"
+PAID = _any("paid bezahlt payee? pagad[oa] pag[oa] pagat[oa] betaald oplacon[eoy] оплачен")
+STATES = {  # what the values of a status mean. Whether an order that is waiting counts depends on what it waits for
+    state: f"(?:wc|order)?{_any(values)}"
+    for state, values in {
+        "cancelled": CANCELLED,
+        "refunded": REFUNDED,
+        "return": f"{REFUND}(?:s|ung|ement|o)? retoure? credit(?:note|memo) gutschrift devolucion devolucao avoir reso",
+        "unpaid": "unpaid notpaid (?:pending|awaiting)payment paymentpending checkoutdraft unbezahlt impayee?",
+        "waiting": "pending onhold holded paymentreview ausstehend enattente pendiente pendente inattesa",
+        "browsing": "(?:page|product)?view(?:ed)? click(?:ed)? impression .*(?:cart|basket|wishlist)",
+        "sale": f"{PAID} partially.+ purchased? buy bought sale sold order(?:ed)? transaction payment charge captured "
+        "complet(?:e|ed|ado|ada|ato) succe(?:ss|ssful|eded) approved authori[sz]ed confirmed settled invoiced done ok "
+        "(?:un|not)?(?:fulfilled|shipped) delivered dispatched intransit processing processed inpro(?:cess|gress) "
+        "closed resolved finished archiv.+ abiert[oa] abgeschlossen versendet geliefert livree? expediee? terminee? "
+        "entregad[oa] entregue enviad[oa] aprovad[oa] concluid[oa] spedito verzonden",
+    }.items()
+}
+FLAGS = {  # the headings under which yes and no give a state
+    state: f"(?:is|was|order|line)?{pattern}(?:flag|status)?"
+    for state, pattern in {"cancelled": CANCELLED, "refunded": f"(?:{REFUNDED}|{REFUND})", "unpaid": PAID}.items()
+}
+ROW_TYPE = f"(?:{ORDER}|line|row|record|document|sales?)?(?:type?|tipo|art)|(?:event|action|behavio|interaction).*"
+OF_PAYMENT = ".*(?:payment|financial|zahl|paiement|pago|pagamento|betaal|platnos|оплат).*"
+OF_DELIVERY = ".*(?:fulfil|ship|deliver|versand|liefer|livraison|envio|entrega).*"
+LIST_PRICE = ".*(?:list|retail|original|regular|catalog|suggested|standard|base|unverbindlich).*"
+DESCRIPTIVE = _any(  # words for what a sale was like, as opposed to whether there was one or what it paid
+    "method mode channel source medium device platform browser os campaign promo(?:tion)? coupon priority weather "
+    "store shop branch outlet till register warehouse territory area zone market filiale tienda loja magasin sucursal "
+    "staff employee cashier seller salesperson rep agent manager vendor supplier vendedor verkaufer marital "
+    "size colou?r variant flavou?r style unit uom weight height width length groe?sse farbe taille couleur talla cor "
+    "years? months? weeks? weekday days? dow hours? season time period quarter age duration position rank index "
+    "longitude lat lon lng payment tender carrier courier ship(?:ping|ment)? delivery zahlungsart versandart paiement "
+    "pago pagamento metodo forma canal kanal cash card credit debit paypal online web mobile male female small large "
+    "latitude member(?:ship)? (?:mon|tues|wednes|thurs|fri|satur|sun)day morning evening north south red blue black"
+)
+GROUPING = (
+    ".*(?:categor|kategor|subclass|commodity|department|warengruppe|famil[lyi]).*"
+    f"|(?:{ITEM}|sub)?(?:class|type?|group|line|aisle|genre|style|collection|tipo|grupo|rayon)(?:{NAME}|{TEXT}|{ID})?"
+)
 TRAIT = _any(
     "age(?:group|band|range)? alter edad idade eta wiek gender sex geschlecht sexe sexo genero sesso plec country land "
     "pays pais paese kraj city stadt ort ville ciudad cidade citta miasto state province region segment "
@@ -219,6 +259,11 @@ def is_known(heading: str) -> bool:
     """Whether it is a heading that says anything here."""
     has_role = any(rank(heading, role) is not None for role in ROLES if role not in ("status", "consent", "stock"))
     return has_role or means(heading, f"{ID}|{NAME}|{TRAIT}|status")
+
+
+def describes(heading: str) -> bool:
+    """Whether it speaks of a trait, a time, a place or a manner."""
+    return means(heading, GROUPING) or any(re.fullmatch(f"{DESCRIPTIVE}|{TRAIT}", word) for word in words(heading))
 
 
 def is_code(heading: str) -> bool:

@@ -167,7 +167,7 @@ def test_one_currency_is_kept_and_unused_money_is_named(read):
     text = csv(PRICED | {"Währung": once(np.where(L["order"] > 1028, "CHF", "EUR")), "Postage": 3})
     dataset = read(text, currency="€")
     assert (dataset.summary["currency"], facts(dataset)[2]) == ("EUR", L["total"][L["order"] <= 1028].sum())
-    assert any("look like money" in note and "Postage" in note for note in dataset.summary["notes"])
+    assert "Postage: money that is not counted in the spend" in summary.as_text(dataset)
     assert read(csv(PLAIN | {"Price (£)": L["price"]})).summary["currency"] == "GBP"
     with pytest.raises(DataError, match="not in EUR"):
         read(csv(PRICED | {"Currency": "JPY"}), currency="EUR")
@@ -178,7 +178,7 @@ def test_a_refunded_order_was_had_and_a_cancelled_one_never_happened(read):
     dataset = read(csv(PRICED | {"Statut de livraison": "Livré", "Statut du paiement": once(status)}))
     assert facts(dataset)[2] == L["total"][status == "Payée"].sum()
     assert dataset.returned.sum() == 2
-    assert len(dataset.orders) == 30
+    assert (len(dataset.orders), set(dataset.cancelled["order"])) == (29, {"1003"})
 
 
 def test_fees_and_credits_count_as_revenue_and_stay_off_the_map(read):
@@ -295,7 +295,7 @@ def test_json_lines_may_nest_an_orders_lines(read):
 
 def test_a_reviews_pictures_are_no_lines_and_its_title_names_no_product(read):
     reviews = pd.DataFrame(
-        {"user": L["mail"], "asin": L["sku"], "value": L["qty"] + 1, "title": L["line"].map("T{}".format)}
+        {"user": L["mail"], "asin": L["sku"], "stars": L["qty"] + 1, "title": L["line"].map("T{}".format)}
     )
     reviews["images"] = [[{"url": "x"}] * (row % 9 == 0) for row in L.index]
     dataset = read(reviews.to_json(orient="records", lines=True))

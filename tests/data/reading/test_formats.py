@@ -120,7 +120,7 @@ def test_ids_that_a_spreadsheet_rounded_are_not_merged(read):
         (b" \n\n", "is empty"),
         (b",,\n,,\n", "is empty"),
         (b"%PDF-1.7\n1 0 obj", "is a PDF"),
-        (b'[{"user": 1, "item": 2}]', "is JSON"),
+        (b'[{"user": 1, "item": 2}, 3]', "is JSON, but not a list of records"),
         (bytes(range(127)) * 9, "not a table"),
         (b"user,item,rating\n", "no rows"),
         (b"customer,name,age\n1,a,30\n2,b,40\n", "looks like a list of customers"),

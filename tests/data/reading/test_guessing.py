@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from data.errors import DataError
-from data.questions import Question
+from data.questions import Question, Questions
+from data.reading import read_dataset
 from tests.tables import by_id, delimited, pairs
 
 ORDERS = [
@@ -59,9 +60,11 @@ def test_without_headings_the_content_decides(read, order):
     assert "last" in dataset.pairs
 
 
-def test_unknown_headings_are_headings_still(read):
-    dataset = read(delimited([["kto", "co", "jak"], *rated([1, 2, 3, 4, 5])]))
-    assert dataset.summary["columns"] == {"user": "kto", "item": "co", "rating": "jak"}
+def test_unknown_headings_raise_their_questions_together(write):
+    with pytest.raises(Questions) as asked:
+        read_dataset(write(delimited([["kto", "co", "jak"], *rated([1, 2, 3, 4, 5])])))
+    likeliest = [(each.answers[0].choice, each.answers[0].value) for each in asked.value.questions]
+    assert likeliest == [("user", "kto"), ("item", "co"), ("rating", "jak")]
 
 
 @pytest.mark.parametrize(
@@ -110,7 +113,7 @@ def test_two_plausible_rating_columns_raise_a_question(read):
     text = delimited(
         [["user", "item", "food_rating", "service_rating"], *([*row, 6 - row[2]] for row in rated([1, 4, 5]))]
     )
-    with pytest.raises(Question, match=r"(?s)food_rating.*service_rating.*--rating-column service_rating"):
+    with pytest.raises(Question, match=r"(?s)--rating-column food_rating.*--rating-column service_rating"):
         read(text)
     assert set(read(text, rating="service_rating").pairs["value"]) == {1, 2, 5}
     assert set(read(text.replace("food_rating", "rating")).pairs["value"]) == {1, 4, 5}

@@ -3,6 +3,7 @@
 import pytest
 
 from data.errors import DataError
+from data.questions import Question
 from data.reading import summary
 from tests.tables import pairs, skipped
 
@@ -77,7 +78,9 @@ def test_a_choice_that_cannot_apply_is_refused(read, choices, advice):
 
 def test_an_orders_total_is_not_taken_for_that_of_each_line(read):
     rows = "1,a,x,30\n1,a,y,30\n2,b,x,12\n2,b,y,12\n"
-    assert "spend" not in read("order,customer,product,total\n" + rows).pairs
+    with pytest.raises(Question, match="--order-total-column total"):
+        read("order,customer,product,total\n" + rows)
+    assert read("order,customer,product,total\n" + rows, order_total="total").pairs["spend"].tolist() == [15, 15, 6, 6]
     assert read("order,customer,product,line total\n" + rows).pairs["spend"].sum() == 84
 
 

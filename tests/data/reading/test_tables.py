@@ -164,6 +164,7 @@ def test_order_lines_take_their_customer_from_a_table_of_orders(read):
             "customers.csv": delimited(CUSTOMERS),
         },
         keep_names=True,
+        spend="none",
     )
     assert pairs(dataset) == {("1", "1"): 2, ("1", "2"): 1, ("2", "2"): 3}
     assert skipped(dataset) == {"its order is not listed": [6]}
