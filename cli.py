@@ -68,11 +68,12 @@ def inspect(args: Arguments) -> None:
     from data.reading import read_dataset, summary
     from data.store import Store
     from models import workflows
+    from models.tables import registry
 
     if workflows.names_stored_data(args.path):
         dataset = Store().dataset(workflows.stored_version(Store(), args.path, _choices(args)))
     else:
-        dataset = read_dataset(args.path, _choices(args))
+        dataset = read_dataset(args.path, _choices(args), own_headings=registry.headings())
     print(json.dumps(summary.as_json(dataset), indent=2) if args.json else summary.as_text(dataset))
 
 
@@ -375,11 +376,10 @@ def _choices(args: Arguments) -> Choices:
 
 def _inputs(args: Arguments) -> list[Path]:
     """The files that the command was given to read."""
-    return [
-        Path(each)
-        for each in (args.path, args.users, args.items, *map(vars(args).get, ("predict", "campaigns")))
-        if each and "://" not in str(each)
-    ]
+    from data.sources.databases import is_address
+
+    given = (args.path, args.users, args.items, *map(vars(args).get, ("predict", "campaigns")))
+    return [Path(each) for each in given if each and not is_address(str(each))]
 
 
 def _trained(args: Arguments, *wanted: Callable[["Run"], Sequence[str]]) -> "Run":
