@@ -78,7 +78,7 @@ METHODS = {
     "best-sellers": Method("Best-sellers", "neighbours.knn:KNNConfig", preset={"measure": "best_sellers"}),
 }
 
-FORECASTS = {"default": Registered("Forecast", "forecast.config:ForecastConfig")}
+FORECASTS = {"default": Registered("Forecast", "forecast.config:ForecastConfig", version=2)}
 
 REGISTERS: dict[str, Mapping[str, Registered]] = {"models": MODELS, "methods": METHODS, "forecasts": FORECASTS}
 NETWORKS = tuple(name for name, method in METHODS.items() if method.network)
