@@ -21,7 +21,7 @@ from data.history.dataset import Dataset
 from data.reading import read_dataset
 from data.store.runs import Run
 from models.analysis.evidence import freshness
-from models.training import backtest_builder, lineage, pipeline
+from models.training import forecast_builder, lineage, pipeline
 from models.training.artifacts import FIRST
 from models.training.settings import Settings
 from models.training.stored import stored_map, stored_segments
@@ -66,7 +66,7 @@ def main() -> None:
     whole = read_dataset(args.path)
     judge = Judge(whole, seed=0)
     newer = without_held(whole, judge)
-    older = backtest_builder.before(newer, newer.interactions["time"].max() - pd.Timedelta(days=args.days))
+    older = forecast_builder.before(newer, newer.interactions["time"].max() - pd.Timedelta(days=args.days))
     with tempfile.TemporaryDirectory() as name:
         home, rows = Path(name), {}
         base, _ = trained(home, older)

@@ -32,6 +32,11 @@ def lock(path: Path) -> BaseFileLock:
     return FileLock(path, mode=0o600, thread_local=False)
 
 
+def reentrant_lock(path: Path) -> BaseFileLock:
+    """One thread of one process holds it at a time, and may take it again."""
+    return FileLock(path, mode=0o600, is_singleton=True)
+
+
 def is_held(path: Path) -> bool:
     try:
         with lock(path).acquire(blocking=False):
@@ -80,6 +85,14 @@ def aside(scratch: Path) -> Iterator[Path]:
 def read(path: Path) -> bytes:
     """For a file that may be replaced at this moment."""
     return _when_free(path.read_bytes)
+
+
+def stamp(path: Path) -> tuple[int, int, int] | None:
+    """Differs once the file has been changed or replaced."""
+    with suppress(OSError):
+        state = path.stat()
+        return state.st_ino, state.st_mtime_ns, state.st_size
+    return None
 
 
 def replace(new: Path, path: Path) -> None:

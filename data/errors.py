@@ -23,6 +23,10 @@ class Damaged(StoreError):
     """Its files are not what was written."""
 
 
+class Rewritten(StoreError):
+    """A customer was erased from it after it was opened, so its rows have moved."""
+
+
 class NewerFormat(StoreError):
     """A later release wrote it."""
 

@@ -1,12 +1,12 @@
 """The names that editors give to segments and groups. They hold for every version of the data set."""
 
 import secrets
+from typing import Any
 
 from data.errors import DataError, NotFound
-from data.store import Store
+from data.store import Store, names
 from data.store.runs import Run
-from models.analysis.groups import groups, saved_groups
-from models.analysis.groups.facets import SEGMENT
+from models.analysis.groups import saved_groups
 from models.analysis.groups.groups import Group
 from models.training.stored import stored_segments
 
@@ -16,17 +16,32 @@ LONGEST = 60
 def rename_segment(store: Store, run: Run, segment: int, name: str) -> None:
     """An empty name restores the given one."""
     found = stored_segments(run)
-    id, is_given = found.ids[segment], name.strip() in ("", found.given_names[segment])
-    store.label(run.version, "segments", id, None if is_given else _checked(run, name, id))
+    id = found.ids[segment]
+    changes: dict[str, Any] = {run.name_records.get(id, id): None}
+    if name.strip() not in ("", found.given_names[segment]):
+        changes[id] = names.record(_checked(run, name, id), run.dataset.users["id"], found.users == segment)
+    with store.writing(dataset := store.dataset_of(run.version).id):
+        store.records.amend(dataset, "segments", changes)
+
+
+def lost_names(run: Run) -> dict[str, str]:
+    """The typed names that have found no segment on this map, by their keys."""
+    placed = run.name_records.values()
+    return {key: named["name"] for key, named in run.typed_names.items() if key not in placed}
+
+
+def forget_lost_names(store: Store, run: Run) -> None:
+    for key in lost_names(run):
+        store.label(run.version, "segments", key, None)
 
 
 def save_group(store: Store, run: Run, group: Group, name: str) -> str:
     """Gives the saved group's id."""
-    members, id = run.dataset.users["id"][groups.mask(run, group)].tolist(), secrets.token_hex(4)
+    members, id = run.dataset.users["id"][group.mask(run)].tolist(), secrets.token_hex(4)
     if not members:
         raise DataError("Nobody is in this group, so there is nothing to save.")
-    filters = {SEGMENT: [stored_segments(run).ids[group["segment"]]]} if "segment" in group else groups.filters(group)
-    store.label(run.version, "groups", id, {"name": _checked(run, name, id), "filters": filters, "members": members})
+    saved = {"name": _checked(run, name, id), "members": members}
+    store.label(run.version, "groups", id, saved | saved_groups.definition(run, group.as_filters(run)))
     return id
 
 

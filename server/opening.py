@@ -4,13 +4,14 @@ import json
 import logging
 import sys
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 import data
 from data import disk
 from data.choices import Choices
 from data.errors import StoreError, explain
+from data.sources.databases import is_address
 from data.store import key_of
 from models import workflows
 from models.training.settings import Settings
@@ -33,12 +34,10 @@ def _prepare(services: Services, source: str | Path | None, choices: Choices) ->
     store, jobs = services.store, services.jobs
     if source and workflows.names_stored_data(source):
         version = workflows.stored_version(store, str(source), choices)
-        settings = workflows.last_settings(store, store.dataset_of(version).id)
-        services.asked_for = jobs.train(
-            version, settings if choices.like is None else replace(settings, like=choices.like)
-        )
+        settings = workflows.dataset_settings(store, store.dataset_of(version).id, like=choices.like)
+        services.asked_for = jobs.train(version, settings)
     elif source:
-        read = _import if "://" in str(source) else _import_if_changed  # a database does not tell when it has changed
+        read = _import if is_address(source) else _import_if_changed  # a database does not tell when it has changed
         services.asked_for = jobs.train(read(services, source, choices), Settings())
     elif not store.datasets():
         jobs.warm_up()

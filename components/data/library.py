@@ -18,7 +18,7 @@ from components.widgets import theme
 from data.errors import DataError, StoreError
 from data.history.dataset import NO_HISTORY, Dataset
 from data.reading.summary import as_json
-from data.store.entries import DatasetEntry
+from data.store import DatasetEntry
 from models import workflows
 from server.services import Services
 

@@ -12,7 +12,7 @@ from components.state import ids
 from components.training import rows, runs
 from components.widgets import theme
 from data.history import versions
-from data.store.entries import DatasetEntry, Entry
+from data.store import DatasetEntry, Entry
 from data.words import count, day, words_for
 from models import workflows
 from server.services import Services
@@ -65,14 +65,13 @@ def _row(services: Services, entry: DatasetEntry, version: Entry) -> Component:
     if not is_current and (run := workflows.newest_run(services.store, version.key)):
         buttons.append(theme.setter("Open map", "button", run=run, view="explore"))
     if services.can_edit():
-        earlier = [each for each in entry.versions if each.number < version.number]
         if not is_current:
             maps = count(len(services.store.runs(version.key)), "map")
             warning = f"Version {version.number} of “{entry.name}” goes for good, with its {maps}. The others stay."
             buttons.append(rows.action_button(BUTTONS, "use", version.key, "Use this version"))
             buttons.append(runs.delete_button(BUTTONS, version.key, "version", warning))
-        elif earlier:
-            buttons.append(rows.action_button(BUTTONS, "undo", earlier[0].key, "Undo"))
+        elif parent := entry.parent(version):
+            buttons.append(rows.action_button(BUTTONS, "undo", parent.key, "Undo"))
     return html.Div([words, dmc.Group(buttons, gap="sm", wrap="nowrap")], className="training-run")
 
 

@@ -12,7 +12,7 @@ from components.training import rows
 from components.training.poll import CHANGED, OUTLINE, watch
 from components.widgets import theme
 from data.errors import StoreError
-from data.store.entries import Entry
+from data.store import Entry
 from models.training.artifacts import FIRST
 from models.training.settings import Settings
 from server.services import Services
@@ -118,7 +118,7 @@ def _row(services: Services, entry: Entry) -> Component:
 def _title(services: Services, entry: Entry) -> str:
     try:
         facts = services.store.run_facts(entry.key)
-        origin = ", carried on" if facts.get("carried") else ", drawn anew" if facts.get("base") else ""
+        origin = ", carried on" if facts.get("incremental") else ", drawn anew" if facts.get("parent") else ""
         return describe(facts["settings"], services.store.version_facts(facts["version"])) + origin
     except StoreError:
         return "A map that cannot be opened"

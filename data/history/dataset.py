@@ -190,6 +190,11 @@ class Dataset:
         left_out = getattr(self, f"left_out_{side}")
         return stacked(self.everyone(side), left_out) if len(left_out) else self.everyone(side)
 
+    def all_lines(self) -> pd.DataFrame:
+        """The customers', the guests' (as user -1) and those that are left out, with row numbers of `known`."""
+        lines = interactions.with_guests(self.interactions, self.guest_lines)
+        return pd.concat([lines, self.left_out_lines], ignore_index=True) if len(self.left_out_lines) else lines
+
     def ratings(self, like: float | None = None, pairs: pd.DataFrame | None = None) -> Ratings:
         """All pairs, or these, as models see them. `like` replaces the data set's threshold; every event is a like."""
         events, pairs = self.kind == "events", self.pairs if pairs is None else pairs
@@ -251,6 +256,17 @@ def assemble(
         fees=tuple(sorted(fees)),
         **facts,
     )
+
+
+def reassemble(dataset: Dataset, tables: Mapping[Side, pd.DataFrame], lines: pd.DataFrame, **changes: Any) -> Dataset:
+    """The data set with these tables, and with lines as `all_lines` gives them. `changes` are as for `assemble`."""
+    kept = ("name", "kind", "like", "generated", "summary", "orders", "fees", "has_guests", "contacts", "stock")
+    facts = {name: getattr(dataset, name) for name in (*kept, "cancelled")}
+    facts["left_out"] = {side: getattr(dataset, f"left_out_{side}")["id"] for side in SIDES}
+    is_guest = lines["user"].to_numpy() < 0
+    arranged = interactions.arranged({str(name): column.to_numpy() for name, column in lines.items()}, ~is_guest)
+    guest_lines = lines[is_guest].drop(columns="user")
+    return assemble(tables["users"], tables["items"], arranged, guest_lines=guest_lines, **facts | changes)
 
 
 def _set_apart(

@@ -47,6 +47,11 @@ def renumbered(rows: pd.Series | np.ndarray, places: np.ndarray) -> np.ndarray:
     return np.append(places, -1).astype(np.int32)[np.asarray(rows)]
 
 
+def hashed(rows: pd.DataFrame) -> pd.Series:
+    """A number for each row, the same for rows that agree in every column."""
+    return pd.util.hash_pandas_object(rows, index=False)
+
+
 def between(lines: pd.DataFrame, since: TimeLike | None, until: TimeLike | None) -> pd.DataFrame:
     """From `since` on and before `until`. A line with no time is in no period."""
     time = lines["time"]

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from data.history.interactions import is_purchase
+from data.history.interactions import hashed, is_purchase
 
 MOST = 0.5  # the share of lines or orders that decides how two exports relate
 NEARLY_ALL = 0.9
@@ -270,4 +270,4 @@ def _is_in(lines: pd.DataFrame, others: pd.DataFrame, keys: Sequence[str]) -> np
 
 def _hashed(lines: pd.DataFrame, keys: Sequence[str]) -> np.ndarray:
     columns = {name: lines[name].to_numpy(float if name in AMOUNTS else np.int64) for name in keys}
-    return pd.util.hash_pandas_object(pd.DataFrame(columns, copy=False), index=False).to_numpy()
+    return hashed(pd.DataFrame(columns, copy=False)).to_numpy()

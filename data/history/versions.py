@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from data.choices import NONE
-from data.history.dataset import LABELS, SIDES, Dataset, Side, assemble, stacked
+from data.history import attributes, exclusions, interactions
+from data.history.dataset import LABELS, SIDES, Dataset, Side, reassemble
 from data.words import day, words_for
 
 SAME_PAIRS = 0.95  # enough for the same files, since a later reader may set some rows aside
@@ -19,19 +19,27 @@ def with_tables_of(earlier: Dataset, dataset: Dataset) -> Dataset:
     """With the earlier customer and product tables, where no new one came and none was refused."""
     choices = dataset.summary.get("choices", {})
     kept = [side for side in listed(earlier) if side not in listed(dataset) and choices.get(side) != NONE]
+    dataset = _with_refusals_of(earlier, dataset, keeps_list="users" in kept)
     if not kept:
         return dataset
-    tables, lines = {side: dataset.everyone(side) for side in SIDES}, dataset.interactions
+    tables, lines = {side: dataset.known(side) for side in SIDES}, dataset.all_lines()
+    ignored = [name for name in choices.get("ignore", ()) if name not in LABELS]
+    changes: dict[str, Any] = {"summary": dataset.summary | {"kept_tables": kept}}
     for side in kept:
-        old, column = earlier.everyone(side), side.removesuffix("s")
-        ignored = [name for name in choices.get("ignore", ()) if name not in LABELS]
-        new, tables[side] = tables[side], joined(old.drop(columns=ignored, errors="ignore"), tables[side])
-        rows = pd.Index(tables[side]["id"]).get_indexer(new["id"]).astype(np.int32)
-        lines = lines.assign(**{column: rows[lines[column].to_numpy()]})
-    facts = {name: getattr(dataset, name) for name in ("name", "kind", "like", "generated", "orders", "fees")}
-    return replace(
-        assemble(tables["users"], tables["items"], lines, **facts), summary=dataset.summary | {"kept_tables": kept}
-    )
+        column, given = side.removesuffix("s"), tables[side]
+        tables[side] = attributes.joined(earlier.known(side).drop(columns=ignored, errors="ignore"), given)
+        lines[column] = interactions.renumbered(lines[column], pd.Index(tables[side]["id"]).get_indexer(given["id"]))
+    if "items" in kept:
+        changes["stock"] = attributes.joined(earlier.stock, dataset.stock)
+    return reassemble(dataset, tables, lines, left_out=exclusions.left_out(choices), **changes)
+
+
+def _with_refusals_of(earlier: Dataset, dataset: Dataset, keeps_list: bool) -> Dataset:
+    """Whoever declined to be contacted has still declined, unless the new files say otherwise."""
+    carried = earlier.contacts if keeps_list else earlier.contacts[["id", "consent"]].dropna()
+    if carried.empty:
+        return dataset
+    return replace(dataset, contacts=attributes.joined(carried, dataset.contacts).sort_values("id", ignore_index=True))
 
 
 def share_kept(earlier: Dataset, dataset: Dataset) -> float:
@@ -47,7 +55,7 @@ def differences(earlier: Dataset, dataset: Dataset) -> pd.DataFrame:
     """The text columns `what`, `before`, `after` and `change`, for the counts, the dates and the ids."""
     both = earlier, dataset
     rows = [
-        [noun.capitalize(), *(f"{len(getattr(each, side)):,}" for each in both), _turnover(earlier, dataset, side)]
+        [noun.capitalize(), *(f"{len(_mapped_ids(each, side)):,}" for each in both), _turnover(earlier, dataset, side)]
         for side, noun in _nouns(dataset).items()
     ]
     rows.append(_amounts("Ratings" if dataset.kind == "ratings" else "Pairs", [len(each.pairs) for each in both]))
@@ -81,23 +89,15 @@ def listed(dataset: Dataset) -> list[Side]:
     return [side for side in SIDES if side in (*described, *dataset.summary.get("kept_tables", ()))]
 
 
-def joined(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
-    """Everyone in either table, as the newer says where it says anything."""
-    clashing = [name for name in old if name in new and old[name].dtype.name != new[name].dtype.name]
-    both = stacked(old.drop(columns=clashing), new)
-    both["name"] = both["name"].mask(both["name"] == both["id"])
-    table = both.groupby("id", sort=False).last().reset_index()
-    table["name"] = table["name"].fillna(table["id"])
-    for name in table.columns[table.dtypes == "object"]:
-        table[name] = [[] if value is None else list(value) for value in table[name]]
-    return table
+def _mapped_ids(dataset: Dataset, side: Side) -> pd.Series:
+    return dataset.items["id"][dataset.sold] if side == "items" else dataset.users["id"]
 
 
 def _turnover(earlier: Dataset, dataset: Dataset, side: Side) -> str:
-    old, new = getattr(earlier, side)["id"], getattr(dataset, side)["id"]
+    old, new = _mapped_ids(earlier, side), _mapped_ids(dataset, side)
     changes = {"new": new[~new.isin(old)], "gone": old[~old.isin(new)]}
     told = [
-        f"{len(ids):,} {word} ({', '.join(ids[:EXAMPLES])}{', …' * (len(ids) > EXAMPLES)})"
+        f"{len(ids):,} {word} ({', '.join(ids[:EXAMPLES])}{', …' if len(ids) > EXAMPLES else ''})"
         for word, ids in changes.items()
         if len(ids)
     ]
@@ -111,7 +111,8 @@ def _amounts(what: str, amounts: list[Any]) -> list[str]:
 
 
 def _spend(dataset: Dataset) -> float | None:
-    return float(dataset.interactions["spend"].sum()) if "spend" in dataset.interactions else None
+    both = dataset.interactions, dataset.guest_lines
+    return float(sum(lines["spend"].sum() for lines in both)) if "spend" in dataset.interactions else None
 
 
 def _dates(dataset: Dataset) -> str:

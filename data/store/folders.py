@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +15,8 @@ from data import disk
 from data.disk import checksum
 from data.errors import Damaged, NewerFormat, NotFound
 
-FORMAT = 2
+FORMAT = 3
+VERSIONS, RUNS, RECORDS, ERASING = "datasets", "runs", "records", "erasing"
 MANIFEST = "manifest.json"
 GONE = "This data set or map is no longer stored. Choose another on the Data view."
 DAMAGED = "Stored files are damaged. On the Data view, train the map again or import the data set again."
@@ -28,8 +29,8 @@ class Artifact:
     facts: dict[str, Any] = field(default_factory=dict)
 
 
-def write(folder: Path, artifact: Artifact, *, scratch: Path) -> None:
-    """A sound folder that is already there is kept, and a damaged one is replaced."""
+def write(folder: Path, artifact: Artifact, *, scratch: Path, check: Callable[[], None] = lambda: None) -> None:
+    """A sound folder that is already there is kept, and a damaged one is replaced. `check` may refuse at the end."""
     if folder.exists():
         if not is_damaged(folder):
             return
@@ -37,6 +38,7 @@ def write(folder: Path, artifact: Artifact, *, scratch: Path) -> None:
     with disk.aside(scratch) as aside:
         new = aside / folder.name
         _fill(new, artifact)
+        check()
         try:
             disk.rename(new, folder)
         except FileNotFoundError as error:
@@ -102,7 +104,7 @@ def _fill(folder: Path, artifact: Artifact) -> None:
         with (folder / f"{name}.npy").open("wb") as file:
             np.save(_Writer(file.write), array, allow_pickle=False)
     for name, table in artifact.tables.items():
-        table.to_parquet(folder / f"{name}.parquet", index=False)
+        table.to_parquet(folder / f"{name}.parquet", index=False, compression="zstd")
     files = {path.name: checksum(path) for path in sorted(folder.iterdir())}
     names = {"arrays": list(artifact.arrays), "tables": list(artifact.tables)}
     manifest = {"format": FORMAT, **names, "files": files, "facts": artifact.facts}

@@ -4,28 +4,31 @@ import hashlib
 import json
 import os
 import secrets
+import shutil
 import threading
 import time
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import platformdirs
+from filelock import BaseFileLock
 
 from data import disk
 from data.errors import NotFound, StoreError, explain
-from data.history.dataset import TABLES, Dataset
-from data.store import folders, formats
-from data.store.entries import DatasetEntry, Entry
-from data.store.folders import Artifact
+from data.history.dataset import Dataset
+from data.store import erasing, folders, formats, names
+from data.store.folders import ERASING, MANIFEST, RECORDS, RUNS, VERSIONS, Artifact
 from data.store.records import Records, Topic
-from data.store.runs import Run, artifact_folder, artifact_names
+from data.store.runs import PRUNED, SEGMENTS, Run, artifact_folder, artifact_names
+from data.store.versions import PLACE, DatasetEntry, Entry, Shelf
 
-VERSIONS, RUNS, RECORDS = "datasets", "runs", "records"
 SHELVES = (VERSIONS, RUNS, "jobs", "server", "scratch")
-DESCRIPTION = ("kind", "like", "generated", "summary", "has_history", "has_guests")
+ANCESTORS = 20  # that a version names, so that its line of descent outlasts the deletion of some
 
 
 def key_of(*content: Any) -> str:
@@ -47,9 +50,13 @@ class Store:
         with suppress(OSError):
             disk.clear_leftovers(self.home / "scratch")
         self.records = Records(self.home / RECORDS, lambda: self.scratch)
+        self.shelf = Shelf(self.home / VERSIONS)
         self._dataset = lru_cache(4)(self._read_dataset)
         self._run = lru_cache(4)(self._read_run)
         self._opening = threading.RLock()  # a page's callbacks arrive together, and must share one copy
+        for id in erasing.unfinished(self.home):
+            with suppress(StoreError, OSError), self.writing(id):  # on a full disk, deleting must still work
+                pass
 
     @cached_property
     def scratch(self) -> Path:
@@ -64,37 +71,66 @@ class Store:
         keys = [sorted(path.name for path in (self.home / shelf).iterdir()) for shelf in (VERSIONS, RUNS)]
         return key_of(keys, self.records.stamp())
 
+    @contextmanager
+    def writing(self, id: str) -> Iterator[None]:
+        """Waits until no other thread or process is changing this data set, and finishes what a kill left undone."""
+        with (lock := self._lock(id)):
+            if lock.lock_counter == 1:
+                self._store_members_of_names(id)
+                erasing.finish(self, id)
+            yield
+
     # Data sets and their versions
 
-    def save_dataset(self, dataset: Dataset, *, into: str | None = None) -> str:
+    def save_dataset(self, dataset: Dataset, *, into: str | None = None, source: str | None = None) -> str:
         """
-        Stores a new data set, or the next version of the one with the id `into`, and gives the version's key.
+        Stores a new data set, or a child of the current version of the one with the id `into`, and gives the version's
+        key. `source` is the content key of the files that it was made from, where that is not its own.
 
-        Content that is already stored stays where it is, under its name, and is mended if it is damaged.
+        A version that is already stored stays where it is, and is mended if it is damaged.
         """
-        facts = {name: getattr(dataset, name) for name in (*DESCRIPTION, "fees")}
-        facts |= {name: len(getattr(dataset, name)) for name in ("users", "pairs")}
-        facts |= {"items": int(dataset.sold.sum()), "period": dataset.dates}
-        tables = {name: getattr(dataset, name) for name in TABLES}
-        artifact = Artifact(tables=tables, facts=facts | self._place_for(dataset, into))
-        folders.write(self.home / VERSIONS / dataset.key, artifact, scratch=self.scratch)
-        return dataset.key
+        with self.writing(into or dataset.key):
+            entry = self.dataset_entry(into) if into else None
+            key = self.version_key(dataset, entry)
+            if not (self.has_version(key) and self.shelf.is_sound(key)):
+                place = self._place_for(key, dataset, entry, source or dataset.key)
+                base = self.shelf.base_after(entry.current.key if entry and not self.has_version(key) else None)
+                artifact = self.shelf.artifact(dataset, place, *base)
+                if self.has_version(key):
+                    self._remove(self.home / VERSIONS / key)
+                folders.write(self.home / VERSIONS / key, artifact, scratch=self.scratch)
+            if entry and self.dataset_entry(entry.id).current.key != key:
+                self.use_version(key)
+            return key
+
+    def version_key(self, dataset: Dataset, into: DatasetEntry | None) -> str:
+        """Where this content is stored or would be: as any version, or as the current one of `into` or its child."""
+        if into:
+            is_current = into.current.facts.get("content", into.current.key) == dataset.key
+            key = into.current.key if is_current else key_of(into.id, into.current.key, dataset.key)
+        else:
+            key = self.version_with(content=dataset.key) or dataset.key
+        while self.shelf.is_only_a_base(key):
+            key = key_of(key)
+        return key
+
+    def version_with(self, **facts: Any) -> str | None:
+        """The key of a version that has these facts: one that is in use if there is any, and else the newest."""
+        current = [entry.current for entry in self.datasets()]
+        alike = (each for each in (*current, *self._entries(VERSIONS)) if facts.items() <= each.facts.items())
+        return next((version.key for version in alike), None)
 
     def dataset(self, version: str) -> Dataset:
+        folder = self._folder(VERSIONS, version)
         with self._opening:
-            return self._dataset(self._folder(VERSIONS, version))
+            return self._dataset(version, disk.stamp(folder / MANIFEST), self.records.stamp("dataset"))
 
     def datasets(self) -> list[DatasetEntry]:
         """The one that was last added to comes first. A version that cannot be read stands under its own key."""
         grouped: dict[str, list[Entry]] = defaultdict(list)
         for version in self._entries(VERSIONS):
             grouped[version.facts.get("dataset", version.key)].append(version)
-        return [
-            DatasetEntry(
-                id, tuple(sorted(versions, key=lambda version: -version.number)), self.records.read(id, "dataset")
-            )
-            for id, versions in grouped.items()
-        ]
+        return [DatasetEntry(id, _linked(found), self.records.read(id, "dataset")) for id, found in grouped.items()]
 
     def dataset_entry(self, id: str) -> DatasetEntry:
         return _found([entry for entry in self.datasets() if entry.id == id])
@@ -122,35 +158,43 @@ class Store:
         return sum(path.stat().st_size for place in places for path in place.rglob("*") if path.is_file())
 
     def version_facts(self, key: str) -> dict[str, Any]:
-        return _facts(self._folder(VERSIONS, key))
+        return self.shelf.facts(self._folder(VERSIONS, key).name)
 
     def rename_dataset(self, id: str, name: str) -> None:
         self.records.amend(self.dataset_entry(id).id, "dataset", {"name": name})
-        self._forget()
 
     def use_version(self, key: str) -> None:
         """Makes it the current one of its data set. Nothing is removed, so this can be undone in turn."""
-        entry = self.dataset_of(key)
-        self.records.amend(entry.id, "dataset", {"current": key, "highest": entry.highest})
+        with self.writing(id := self.dataset_of(key).id):
+            self.records.amend(id, "dataset", {"current": key, "highest": self.dataset_entry(id).highest})
 
     def label(self, version: str, topic: Topic, id: str, value: Any) -> None:
-        """Keeps a segment's name or a saved group for all versions of this one's data set. None removes it."""
-        self.records.amend(self.dataset_of(version).id, topic, {id: value})
-        self._run.cache_clear()  # and with each run goes all that was worked out under the old names
+        """Keeps what someone has typed, for all versions of this one's data set. None removes it."""
+        with self.writing(dataset := self.dataset_of(version).id):
+            self.records.amend(dataset, topic, {id: value})
 
     def delete_version(self, key: str) -> None:
-        """Its runs go first, so that none is ever left without its data."""
-        folder = self._folder(VERSIONS, key)
+        with self._lock(id := self.dataset_of(key).id):
+            with suppress(StoreError):
+                self._store_members_of_names(id)
+            self._drop_staged_erasure(id)
+            self.discard_version(key)
+
+    def discard_version(self, key: str) -> None:
+        """For the one who holds the lock. Its runs go first, so that none is ever left without its data."""
         for run in self.runs(key):
-            self.delete_run(run.key)
-        self._remove(folder)
-        self._forget()
+            self._remove(self.home / RUNS / run.key)
+        if self.has_version(key):
+            self.shelf.remove(key, self.home / "scratch")
+        self._dataset.cache_clear()
+        self._run.cache_clear()
 
     def delete_dataset(self, id: str) -> None:
-        entry = self.dataset_entry(id)
-        self.records.delete(entry.id)
-        for version in reversed(entry.versions):
-            self.delete_version(version.key)
+        with self._lock(self.dataset_entry(id).id):
+            self._drop_staged_erasure(id)
+            self.records.delete(id)
+            for version in reversed(self.dataset_entry(id).versions):
+                self.discard_version(version.key)
 
     # Runs and their artifacts
 
@@ -160,26 +204,29 @@ class Store:
         settings: dict[str, Any],
         identity: Any = None,
         *,
-        base: str | None = None,
+        parent: str | None = None,
         incremental: bool = False,
     ) -> Run:
         """
         The version's run that has this `identity`, or else these settings. A new one begins with no artifacts, and
-        follows on from the run `base` as `Run` describes.
+        follows on from the run `parent` as `Run` describes.
         """
         key = self.run_key(version, settings if identity is None else identity)
         if not self.has_run(key) or folders.is_damaged(self.home / RUNS / key):
             facts = {"version": self._folder(VERSIONS, version).name, "settings": settings, "created": time.time()}
-            facts |= {"base": base, "carried": incremental} if base else {}
-            folders.write(self.home / RUNS / key, Artifact(facts=facts), scratch=self.scratch)
+            facts |= {"parent": parent, "incremental": incremental} if parent else {}
+            with self.writing(self.dataset_of(version).id):
+                folders.write(self.home / RUNS / key, Artifact(facts=facts), scratch=self.scratch)
         return self.run(key)
 
     def run_key(self, version: str, identity: Any) -> str:
         return key_of(version, identity)
 
     def run(self, key: str) -> Run:
+        """The same object, until this or another process changes a record or erases a customer."""
+        folder = self._folder(RUNS, key)
         with self._opening:
-            return self._run(self._folder(RUNS, key))
+            return self._run(folder, disk.stamp(folder / MANIFEST), self.records.stamp())
 
     def runs(self, version: str | None = None) -> list[Entry]:
         """Newest first."""
@@ -195,7 +242,7 @@ class Store:
         return disk.is_key(key) and run.is_dir() and all(artifact_folder(run, name).is_dir() for name in artifacts)
 
     def run_facts(self, key: str) -> dict[str, Any]:
-        return _facts(self._folder(RUNS, key))
+        return formats.run_facts(folders.read_manifest(self._folder(RUNS, key)))
 
     def artifacts(self, key: str) -> list[str]:
         return artifact_names(self._folder(RUNS, key))
@@ -212,27 +259,49 @@ class Store:
             self._remove(artifact_folder(self._folder(RUNS, key), name))
 
     def delete_run(self, key: str) -> None:
+        with suppress(StoreError):  # it may be the only one that knows the members of a named segment
+            self._store_members_of_names(self.dataset_of(self.run_facts(key)["version"]).id)
         self._remove(self._folder(RUNS, key))
         self._run.cache_clear()
 
-    def _place_for(self, dataset: Dataset, into: str | None) -> dict[str, Any]:
-        """The facts that tie a version to its data set. They are written with it, so adding one is a single step."""
+    def prune_run(self, key: str, keep: Collection[str] = ()) -> None:
+        """Removes its other artifacts to save space. Its manifest stays, so that its links can rebuild them."""
+        run = self._folder(RUNS, key)
+        if unwanted := [name for name in artifact_names(run) if name not in keep]:
+            (run / PRUNED).touch()
+            for name in unwanted:
+                self._remove(artifact_folder(run, name))
+
+    def is_pruned(self, key: str) -> bool:
+        return (self._folder(RUNS, key) / PRUNED).exists()
+
+    def _lock(self, id: str) -> BaseFileLock:
+        if not disk.is_key(id):
+            raise NotFound(folders.GONE)
+        return disk.reentrant_lock(self.home / "scratch" / f"writing-{id}.lock")
+
+    def _drop_staged_erasure(self, id: str) -> None:
+        """What was rewritten must not bring a deleted version back. If it is not ready, it will be done again."""
+        if (self.home / ERASING / id / erasing.READY).exists():
+            erasing.finish(self, id)
+        for shelf in (VERSIONS, RUNS):
+            shutil.rmtree(self.home / ERASING / id / shelf, ignore_errors=True)
+
+    def _place_for(self, key: str, dataset: Dataset, into: DatasetEntry | None, source: str) -> dict[str, Any]:
         with suppress(StoreError):
-            stored = self.version_facts(dataset.key)
-            return {name: stored[name] for name in ("dataset", "number", "name", "created")}
+            stored = self.version_facts(key)
+            return {name: stored[name] for name in PLACE if name in stored}
+        place = {"created": time.time(), "source": source}
         if into:
-            entry = self.dataset_entry(into)
-            return {"dataset": entry.id, "number": entry.highest + 1, "name": entry.name, "created": time.time()}
-        taken = any(version.facts.get("dataset") == dataset.key for version in self._entries(VERSIONS))
-        id = secrets.token_hex(8) if taken else dataset.key
-        return {"dataset": id, "number": 1, "name": dataset.name, "created": time.time()}
+            ancestors = [each.key for each in (into.current, *into.ancestors(into.current)) if each.key != key]
+            place |= {"ancestors": ancestors[:ANCESTORS], "name": into.name}
+            return place | {"dataset": into.id, "number": into.highest + 1}
+        taken = any(version.facts.get("dataset") == key for version in self._entries(VERSIONS))
+        id = secrets.token_hex(8) if taken else key
+        return place | {"dataset": id, "number": 1, "name": dataset.name, "ancestors": []}
 
     def _remove(self, folder: Path) -> None:
         disk.remove(folder, scratch=self.home / "scratch")
-
-    def _forget(self) -> None:
-        self._dataset.cache_clear()
-        self._run.cache_clear()
 
     def _folder(self, shelf: str, key: str) -> Path:
         if not (disk.is_key(key) and (self.home / shelf / key).is_dir()):
@@ -240,54 +309,82 @@ class Store:
         return self.home / shelf / key
 
     def _entries(self, shelf: str) -> list[Entry]:
-        found = [_entry(path) for path in (self.home / shelf).iterdir() if disk.is_key(path.name)]
+        found = []
+        for key in filter(disk.is_key, (path.name for path in (self.home / shelf).iterdir())):
+            try:
+                found.append(Entry(key, self.version_facts(key) if shelf == VERSIONS else self.run_facts(key)))
+            except StoreError as error:
+                found.append(Entry(key, {}, str(error)))
         return sorted(found, key=lambda entry: -entry.facts.get("created", 0))
 
-    def _read_dataset(self, folder: Path) -> Dataset:
-        tables, facts = folders.read(folder).tables, _facts(folder)
-        given: dict[str, Any] = formats.tables(tables, facts["kind"]) if "pairs" in tables else tables
-        given |= {name: facts[name] for name in DESCRIPTION}
-        return Dataset(name=self.dataset_of(folder.name).name, fees=tuple(facts["fees"]), **given)
+    def _read_dataset(self, version: str, *_stamps: object) -> Dataset:
+        return self.shelf.read(version, self.dataset_of(version).name)
 
-    def _read_run(self, folder: Path) -> Run:
-        facts = _facts(folder)
-        version, id = facts["version"], self.dataset_of(facts["version"]).id
-        return Run(
-            folder.name,
-            folder,
-            lambda: self.scratch,
-            self.dataset(version),
-            facts["settings"],
-            version,
-            parent=partial(self._base, facts.get("base", "")),
-            incremental=facts.get("carried", False),
-            segment_names=self.records.read(id, "segments"),
+    def _read_run(self, folder: Path, stamp: object, _records: object) -> Run:
+        run = self._bare_run(folder.name)
+        id = self.version_facts(run.version)["dataset"]
+        return replace(
+            run,
+            typed_names=self._typed_names(id),
             saved_groups=self.records.read(id, "groups"),
             campaigns=self.records.read(id, "campaigns"),
             do_not_contact=self.records.read(id, "do-not-contact"),
             current_dataset=lambda: self.dataset(self.dataset_entry(id).current.key),
+            opened_as=stamp,
         )
 
-    def _base(self, key: str) -> Run | None:
+    def _bare_run(self, key: str) -> Run:
+        """Without what people have typed."""
+        facts = self.run_facts(key)
+        return Run(
+            key,
+            self.home / RUNS / key,
+            lambda: self.scratch,
+            self.dataset(facts["version"]),
+            facts["settings"],
+            facts["version"],
+            parent=partial(self._nearest_whole, facts.get("parent", "")),
+            incremental=facts.get("incremental", False),
+            erased_rows=facts.get("erased_rows", ()),
+        )
+
+    def _nearest_whole(self, key: str) -> Run | None:
+        """This run, or if it has been pruned the nearest of its ancestors that has not."""
         try:
+            while self.is_pruned(key) and not self.has_run(key, SEGMENTS):
+                key = self.run_facts(key).get("parent", "")
             return self.run(key)
         except StoreError:
             return None
 
+    def _typed_names(self, id: str) -> dict[str, dict[str, Any]]:
+        """A name that was stored without its members gets them from the newest run that has its segment."""
+        typed = self.records.read(id, "segments")
+        bare = {key: name for key, name in typed.items() if formats.is_bare_name(name)}
+        typed |= {key: {"name": name, "members": [], "share": 0.0} for key, name in bare.items()}
+        for entry in self.runs_of(self.dataset_entry(id)) if bare else ():
+            with suppress(StoreError):
+                if bare and self.has_run(entry.key, SEGMENTS):
+                    run = self._bare_run(entry.key)
+                    found = run.read(SEGMENTS)
+                    for number, key in enumerate(found.facts["ids"]):
+                        if key in bare:
+                            is_member = found.arrays["user_segment"] == number
+                            typed[key] = names.record(bare.pop(key), run.dataset.users["id"], is_member)
+        return typed
 
-def _facts(folder: Path) -> dict[str, Any]:
-    manifest = folders.read_manifest(folder)
-    facts = disk.showable(manifest["facts"])
-    if manifest["format"] > 1:
-        return {"has_guests": False} | facts if folder.parent.name == VERSIONS else facts
-    return formats.version_facts(folder.name, facts) if folder.parent.name == VERSIONS else formats.run_facts(facts)
+    def _store_members_of_names(self, id: str) -> None:
+        """Before any change, since the runs that know those members may go. It is a single step."""
+        if any(map(formats.is_bare_name, self.records.read(id, "segments").values())):
+            self.records.amend(id, "segments", self._typed_names(id))
 
 
-def _entry(folder: Path) -> Entry:
-    try:
-        return Entry(folder.name, _facts(folder))
-    except StoreError as error:
-        return Entry(folder.name, {}, str(error))
+def _linked(versions: list[Entry]) -> tuple[Entry, ...]:
+    """The versions of one data set, newest first, each with its `ancestors`."""
+    readable = {version.key: version.facts for version in versions if version.facts}
+    for facts in readable.values():
+        facts["ancestors"] = formats.ancestors(facts, readable)
+    return tuple(sorted(versions, key=lambda version: -version.number))
 
 
 def _found(entries: list[DatasetEntry]) -> DatasetEntry:
@@ -299,7 +396,7 @@ def _found(entries: list[DatasetEntry]) -> DatasetEntry:
 def _make_private(home: Path) -> None:
     """The shelves are always closed to others. So is `home`, unless it is a folder with other uses."""
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if all(path.name in (*SHELVES, RECORDS) for path in home.iterdir()):
+    if all(path.name in (*SHELVES, RECORDS, ERASING) for path in home.iterdir()):
         home.chmod(0o700)
     for name in SHELVES:
         (home / name).mkdir(mode=0o700, exist_ok=True)

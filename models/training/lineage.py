@@ -18,10 +18,10 @@ TRIED = 0.5  # any value that tells a low rating from a like
 
 @dataclass(frozen=True, eq=False)
 class Lineage:
-    """`users` and `items` give each one's row in `base`, or -1 for a new one."""
+    """`users` and `items` give each one's row in `parent`, or -1 for a new one."""
 
     run: Run
-    base: Run
+    parent: Run
     users: np.ndarray
     items: np.ndarray
 
@@ -35,19 +35,19 @@ class Lineage:
     @cached_property
     def changed(self) -> np.ndarray:
         """(users,): who is new, or has other likes or low ratings than before."""
-        now, before = self.run.ratings.profiles(TRIED), self.base.ratings.profiles(TRIED)[self.users]
-        return (self.users < 0) | (abs(self.in_base(now) - before).sum(axis=1) + now @ (self.items < 0) > 0)
+        now, before = self.run.ratings.profiles(TRIED), self.parent.ratings.profiles(TRIED)[self.users]
+        return (self.users < 0) | (abs(self.in_parent(now) - before).sum(axis=1) + now @ (self.items < 0) > 0)
 
-    def in_base(self, profiles: sp.csr_array) -> sp.csr_array:
-        """(rows, this run's items) as (rows, the base's items). New items drop out."""
+    def in_parent(self, profiles: sp.csr_array) -> sp.csr_array:
+        """(rows, this run's items) as (rows, the parent's items). New items drop out."""
         old = np.flatnonzero(self.items >= 0)
-        shape = len(self.items), len(self.base.dataset.items)
+        shape = len(self.items), len(self.parent.dataset.items)
         return profiles @ sp.csr_array((np.ones(len(old), np.float32), (old, self.items[old])), shape)
 
     def embedding(self, dims: int) -> Embedding | None:
-        """The base's taste map, if it has a sound one of this size."""
+        """The parent's taste map, if it has a sound one of this size."""
         try:
-            return stored_map(self.base, dims=dims)
+            return stored_map(self.parent, dims=dims)
         except StoreError:
             return None
 
@@ -58,15 +58,15 @@ class Lineage:
 
 
 def trace(run: Run) -> Lineage | None:
-    """None if the run has no base whose segments can still be read."""
+    """None if the run has no parent whose segments can still be read."""
     try:
-        if (base := run.parent()) is None:
+        if (parent := run.parent()) is None:
             return None
-        base.read(SEGMENTS)
+        parent.read(SEGMENTS)
     except StoreError:
         return None
     users, items = (
-        pd.Index(getattr(base.dataset, side)["id"]).get_indexer(pd.Index(getattr(run.dataset, side)["id"]))
+        pd.Index(getattr(parent.dataset, side)["id"]).get_indexer(pd.Index(getattr(run.dataset, side)["id"]))
         for side in ("users", "items")
     )
-    return Lineage(run, base, users, items)
+    return Lineage(run, parent, users, items)

@@ -28,7 +28,7 @@ def build(context: "FitContext", tick: Tick) -> Artifact:
 
 def incremental(lineage: Lineage, likeness: Likeness | None = None) -> Mixture:
     """The parent's segments. Whoever is new or has changed joins the one that fits them best."""
-    earlier = stored_segments(lineage.base)
+    earlier = stored_segments(lineage.parent)
     segment = np.where(lineage.changed, _by_earlier_tastes(lineage), earlier.users[lineage.users])
     tastes = mixture.tastes_of(lineage.run.ratings.likes, segment, len(earlier.ids), likeness)
     return Mixture(segment, tastes, np.array(earlier.loose), likeness is not None)
@@ -36,12 +36,14 @@ def incremental(lineage: Lineage, likeness: Likeness | None = None) -> Mixture:
 
 def inherited(lineage: Lineage) -> np.ndarray:
     """(users,): the parent's segment that each was in, or would have been."""
-    return np.where(lineage.users >= 0, stored_segments(lineage.base).users[lineage.users], _by_earlier_tastes(lineage))
+    return np.where(
+        lineage.users >= 0, stored_segments(lineage.parent).users[lineage.users], _by_earlier_tastes(lineage)
+    )
 
 
 def _by_earlier_tastes(lineage: Lineage) -> np.ndarray:
     profiles = lineage.run.ratings.profiles(mixture.MixtureConfig().tried)
-    return mixture.assign(segment_tastes(lineage.base), lineage.in_base(profiles))
+    return mixture.assign(segment_tastes(lineage.parent), lineage.in_parent(profiles))
 
 
 def _described(run: Run, found: Mixture, lineage: Lineage | None) -> Artifact:
@@ -50,7 +52,7 @@ def _described(run: Run, found: Mixture, lineage: Lineage | None) -> Artifact:
     items = np.where(is_known, found.tastes.argmax(axis=0), -1).astype(np.int32)
     ids, colours, kept = new_segment_ids(run, count), list(range(count)), {}
     if lineage:
-        earlier = stored_segments(lineage.base)
+        earlier = stored_segments(lineage.parent)
         heirs = dict(enumerate(range(count))) if lineage.incremental else _matches(found, lineage)
         ids = [earlier.ids[heirs[number]] if number in heirs else id for number, id in enumerate(ids)]
         colours = _colours(count, heirs, earlier.colours)
@@ -79,7 +81,7 @@ def _matches(found: Mixture, lineage: Lineage) -> dict[int, int]:
     """For each segment that has much the same members as an earlier one, that one's number."""
     from scipy.optimize import linear_sum_assignment  # slow to import, and browsing never needs it
 
-    earlier = stored_segments(lineage.base)
+    earlier = stored_segments(lineage.parent)
     if (len(found.tastes) == 1) != (len(earlier.ids) == 1):
         return {}
     overlap = mixture.overlaps(found.segment, inherited(lineage), len(found.tastes), len(earlier.ids))

@@ -7,7 +7,6 @@ import scipy.sparse as sp
 
 from data.store.folders import Artifact
 from data.store.runs import Run
-from models.core.cache import per_run
 from models.embeddings.embedding import Embedding
 from models.neighbours.lists import Neighbours
 from models.segments import mixture
@@ -31,7 +30,7 @@ class Segments:
     ids: list[str]
     colours: list[int]  # places in the palette
     given_names: list[str]
-    sentences: list[str]  # on what sets each apart; empty in format 1
+    sentences: list[str]  # on what sets each apart, if anything is known
     terms: list[list[str]]  # the words or categories in each given name, if it has any
     covers: list[tuple[float, float] | None]  # their share of the segment's likes, and of everyone else's
     loose: list[bool]  # whether a segment failed to come back when the search was repeated
@@ -45,27 +44,20 @@ class Segments:
 def stored_segments(run: Run) -> Segments:
     artifact = run.read(SEGMENTS)
     facts, given = artifact.facts, artifact.facts["names"]
-    ids = facts.get("ids") or new_segment_ids(run, len(given))
+    typed = run.segment_names
     return Segments(
-        names=[run.segment_names.get(id, name) for id, name in zip(ids, given, strict=False)],
+        names=[typed.get(id, name) for id, name in zip(facts["ids"], given, strict=True)],
         users=artifact.arrays["user_segment"],
         items=artifact.arrays["item_segment"],
-        ids=ids,
-        colours=facts.get("colours", list(range(len(given)))),
         given_names=given,
-        sentences=facts.get("sentences", [""] * len(given)),
-        terms=facts.get("terms", [[]] * len(given)),
-        covers=[cover and tuple(cover) for cover in facts.get("covers", [None] * len(given))],
-        loose=facts.get("loose", [False] * len(given)),
-        tasteless=facts.get("tasteless", len(given) == 1 and "gain" in facts),
+        covers=[cover and tuple(cover) for cover in facts["covers"]],
+        **{name: facts[name] for name in ("ids", "colours", "sentences", "terms", "loose", "tasteless")},
     )
 
 
-@per_run
 def segment_tastes(run: Run) -> np.ndarray:
-    """(segments, items): each item's share of a segment's likes. Format 1 stored none, so its members give them."""
-    stored, found = run.read(SEGMENTS).arrays, stored_segments(run)
-    return stored["tastes"] if "tastes" in stored else mixture.tastes_of(run.ratings.likes, found.users, len(found.ids))
+    """(segments, items): each item's share of a segment's likes."""
+    return run.read(SEGMENTS).arrays["tastes"]
 
 
 def assign_segments(run: Run, likes: sp.csr_array) -> np.ndarray:

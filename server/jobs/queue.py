@@ -85,9 +85,9 @@ class JobQueue:
                 self._write(job)
 
     def follow_on(self, run: str) -> None:
-        """Queues the follow-up of a run that a command made, in place of its base's, for a dashboard to take."""
-        if self.store.has_run(base := self.store.run_facts(run).get("base", "")):
-            self.remove(Job(base, list(self.follow_up(base)), 0).id)
+        """Queues the follow-up of a run that a command made, in place of its parent's, for a dashboard to take."""
+        if self.store.has_run(parent := self.store.run_facts(run).get("parent", "")):
+            self.remove(Job(parent, list(self.follow_up(parent)), 0).id)
         self.add(run, self.follow_up(run))
 
     def remove(self, id: str) -> None:

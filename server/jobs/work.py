@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from data.errors import explain
+from data.errors import Rewritten, explain
 from data.store import Store
 from models.core.progress import Step
 from server.jobs.queue import Job, JobQueue
@@ -75,7 +75,7 @@ def _run(queue: JobQueue, job: Job) -> None:
             queue.add(job.run, queue.follow_up(job.run))
         queue.finish(job)
         time.sleep(PAGE_FIRST if job.is_first_map else 0)
-    except Interrupted:
+    except (Interrupted, Rewritten):
         queue.update(job, state="queued")
     except Exception as error:
         log.exception("Training failed for run %s", job.run)

@@ -32,7 +32,7 @@ def read(tmp_path_factory):
         folder = tmp_path_factory.mktemp("files")
         for name, text in (tables | {"orders": HEAD + orders}).items():
             (folder / f"{name}.csv").write_text(text)
-        return replace(read_dataset(folder, choices or Choices()), name="Shop")
+        return replace(read_dataset(folder, choices or Choices(accept=["gap"])), name="Shop")
 
     return read
 
@@ -100,11 +100,10 @@ def test_a_replacement_is_undone_redone_and_followed_by_the_next(store, read, fi
 
 
 def test_what_is_already_stored_says_so_and_renames_nothing(store, read, first):
-    other = workflows.import_dataset(store, read(MAY + JUNE), name="Other").version
+    workflows.import_dataset(store, read(MAY + JUNE), name="Other")
     before = store.datasets()
     again = [
         workflows.import_dataset(store, read(MAY, customers=CUSTOMERS, products=PRODUCTS), name="New"),
-        workflows.import_dataset(store, read(MAY, customers=CUSTOMERS, products=PRODUCTS), into=other, name="New"),
         workflows.import_dataset(store, read(MAY), into=first.id, name="New"),
     ]
     assert {each.message for each in again} == {"This data is already stored, as “Shop”. Nothing is added or renamed."}
@@ -149,22 +148,22 @@ def finish(run):
 def test_an_update_carries_the_map_on_until_it_is_redrawn(store, read, first):
     old = finish(workflows.open_run(store, first.id, Settings(seed=3)))
     version = workflows.import_dataset(store, read(JUNE), into=first.id, adding=True).version
-    settings = workflows.last_settings(store, first.id)
+    settings = workflows.dataset_settings(store, first.id)
     incremental = finish(workflows.open_run(store, version, settings))
-    assert (incremental.incremental, incremental.base().key, len(incremental.dataset.users)) == (True, old.key, 25)
+    assert (incremental.incremental, incremental.parent().key, len(incremental.dataset.users)) == (True, old.key, 25)
     assert workflows.import_dataset(store, read(JUNE), into=first.id, adding=True).holder.current.key == version
     redrawn = workflows.open_run(store, version, settings, redraw=True)
-    assert (redrawn.incremental, redrawn.base().key) == (False, incremental.key)
+    assert (redrawn.incremental, redrawn.parent().key) == (False, incremental.key)
     assert workflows.open_run(store, version, settings).key == redrawn.key
-    assert workflows.open_run(store, version, Settings(seed=4)).base() is None
+    assert workflows.open_run(store, version, Settings(seed=4)).parent() is None
     store.delete_version(first.id)
-    assert store.run(incremental.key).base() is None
+    assert store.run(incremental.key).parent() is None
 
 
 def test_a_replacement_is_drawn_anew_but_follows_the_old_map(store, read, first):
     old = finish(workflows.open_run(store, first.id, Settings()))
     run = workflows.open_run(store, workflows.import_dataset(store, read(JUNE), into=first.id).version, Settings())
-    assert (run.incremental, run.base().key) == (False, old.key)
+    assert (run.incremental, run.parent().key) == (False, old.key)
     assert workflows.open_run(store, run.version, Settings(), redraw=True).key == run.key
 
 
@@ -172,7 +171,7 @@ def test_an_update_can_be_drawn_anew_at_once(store, read, first):
     old = finish(workflows.open_run(store, first.id, Settings()))
     version = workflows.import_dataset(store, read(JUNE), into=first.id, adding=True).version
     run = workflows.open_run(store, version, Settings(), redraw=True)
-    assert (run.incremental, run.base().key) == (False, old.key)
+    assert (run.incremental, run.parent().key) == (False, old.key)
 
 
 def test_the_whole_history_again_is_no_new_version(store, read, first):

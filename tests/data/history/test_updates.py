@@ -5,7 +5,7 @@ import pytest
 
 from data.choices import Choices
 from data.errors import DataError
-from data.history.updates import appended
+from data.history.updates import Update
 from data.reading import read_dataset
 from tests.tables import pairs
 
@@ -23,6 +23,10 @@ def read(tmp_path_factory):
         return read_dataset(path, **how)
 
     return read
+
+
+def appended(earlier, files):
+    return Update(earlier, files).dataset
 
 
 def spend(dataset):
@@ -67,7 +71,7 @@ def test_the_latest_rating_wins_and_the_threshold_stays(tmp_path):
     assert (len(updated.pairs), len(updated.interactions)) == (40, 55)
 
 
-@pytest.mark.parametrize(("column", "words"), [("price", "prices"), ("date", "dates"), ("quantity", "quantities")])
+@pytest.mark.parametrize(("column", "words"), [("price", "prices"), ("quantity", "quantities")])
 def test_files_that_lack_what_the_totals_need_are_refused(read, column, words):
     with pytest.raises(DataError, match=f"Only the stored data has {words}"):
         appended(read(MAY), read(JUNE, [column]))

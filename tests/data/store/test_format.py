@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from components.explore import panel
 from components.figures.map import map_figure
 from components.reports import report
 from components.reports.evidence import STUDIES
 from data.store import Store
 from models.embeddings.embedding import Embedding
 from models.neighbours.lists import Neighbours
+from tests.panels import panel
 
 DATASET, RUN = "9b1008056c336fd3", "afe0e0554cab1399"
 
@@ -42,7 +42,7 @@ def test_each_map_is_drawn_and_predicts(run, name):
 
 
 def test_the_panels_the_studies_and_the_report_read_it(run):
-    assert "Garden & Plants" in str(panel.body(run, None))
-    assert run.dataset.users["name"][0] in str(panel.body(run, {"kind": "user", "row": 0}))
+    assert "Garden & Plants" in str(panel(run, None))
+    assert run.dataset.users["name"][0] in str(panel(run, {"kind": "user", "row": 0}))
     assert sum(study.find(run, 2) is not None for study in STUDIES) >= 4
     assert "Garden &amp; Plants" in report.page(run)

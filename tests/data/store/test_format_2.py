@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from components.explore import panel
 from components.figures.map import map_figure
 from components.reports import report
 from data.store import Store
@@ -18,6 +17,7 @@ from models.training.artifacts import FIRST as FIRST_MAP
 from models.training.artifacts import USER_NEIGHBOURS
 from models.training.settings import Settings
 from models.training.stored import stored_map, stored_segments
+from tests.panels import panel
 
 FIRST, UPDATED = "aa1593b32991e0ca", "c33923fe0fa3900b"
 
@@ -33,7 +33,7 @@ def test_each_version_opens_with_its_history_and_is_browsed(store, key, lines, s
     assert len(run.dataset.interactions) == lines
     assert run.dataset.interactions["spend"].sum() == pytest.approx(spend)
     assert map_figure(run, stored_map(run))["data"]
-    assert "Garden" in str(panel.body(run, None))
+    assert "Garden" in str(panel(run, None))
     assert "Garden" in report.page(run)
 
 
@@ -58,5 +58,5 @@ def test_a_stored_run_goes_on_training_and_todays_methods_keep_its_map_and_names
     assert run.key != stored.key and stored_segments(run).names == stored_segments(stored).names
     assert (stored_map(run).users == stored_map(stored).users).all()
     first, *_, last = periods.covered(run, "week")  # its base is of the same version, so only the history can tell
-    sizes = changes.of_segments(run, periods.Comparison(first, last, update=True))
+    sizes = changes.by_segment(run, periods.Comparison(first, last, update=True))
     assert sizes["before"].sum() < sizes["after"].sum() == len(run.dataset.users)

@@ -1,0 +1,117 @@
+"""Which run a version gets: its settings, its key, its parent, and which older runs then give up their space."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from data.errors import DataError, NotFound
+from data.store import DatasetEntry, Entry, Store
+from data.store.runs import Run
+from models.training import artifacts
+from models.training.artifacts import FIRST
+from models.training.settings import CHOICES, Settings
+
+
+def dataset_settings(store: Store, id: str, **given: Any) -> Settings:
+    """
+    Those that were chosen for the data set, or else those of its first map, which each update passes on. A later map
+    with other settings is only a trial. What is `given`, and not None, goes before them.
+    """
+    entry = store.dataset_entry(id)
+    settings = Settings.from_manifest(entry.record["settings"]) if "settings" in entry.record else _first(store, entry)
+    return replace(settings, **{name: value for name, value in given.items() if value is not None})
+
+
+def keep_settings(store: Store, run: str) -> None:
+    """Makes this run's settings those of its data set."""
+    settings = _settings_of(store, store.run_facts(run))
+    store.label(store.run_facts(run)["version"], "dataset", "settings", settings.manifest())
+
+
+def has_dataset_settings(store: Store, run: Entry) -> bool:
+    wanted = dataset_settings(store, store.dataset_of(run.facts["version"]).id)
+    return _settings_of(store, run.facts).changed() == wanted.changed()
+
+
+def open_run(store: Store, version: str, settings: Settings, *, redraw: bool = False) -> Run:
+    """
+    The version's run under these settings and today's methods, begun if there is none.
+
+    A new one follows on from the data set's earlier map: after an update that map is carried on, until a `redraw`.
+    """
+    dataset = store.dataset(version)
+    ratings = dataset.ratings(settings.like)
+    if not ratings.liked.any():
+        raise DataError(f"No rating reaches {ratings.like:g}, so nothing is liked. Choose a lower threshold.")
+    chosen = replace(settings, like=None if ratings.like == dataset.like else float(ratings.like))
+    identity = [chosen.changed(), artifacts.method_version()]
+    manifest = replace(settings, like=float(ratings.like)).manifest()
+    first = store.run_key(version, identity)
+    is_incremental = any(run.key == first and run.facts.get("incremental") for run in store.runs(version))
+    if (redraw and is_incremental) or store.has_run(store.run_key(version, [*identity, "redrawn"])):
+        return store.open_run(version, manifest, [*identity, "redrawn"], parent=first)
+    if store.has_run(first) or not (parent := _parent(store, version, manifest)):
+        return store.open_run(version, manifest, identity)
+
+    is_upgrade = parent.facts["version"] == version  # only the methods are newer
+    incremental = parent.facts.get("incremental", False) if is_upgrade else "update" in dataset.summary
+    run = store.open_run(version, manifest, identity, parent=parent.key, incremental=incremental and not redraw)
+    if not is_upgrade:
+        _prune(store, store.dataset_of(version), parent.key)
+    elif not redraw:
+        artifacts.reuse(run, store.run(parent.key))
+    return run
+
+
+def newest_run(store: Store, version: str | None = None) -> str | None:
+    """The run to show of this version, or of any: one of a current version first, then one that has its map."""
+    current = {entry.current.key for entry in store.datasets()}
+
+    def merit(run: Entry) -> tuple[bool, bool]:
+        return run.facts["version"] in current, store.has_run(run.key, *FIRST)
+
+    best = max((run for run in store.runs(version) if not run.problem), key=merit, default=None)
+    return best.key if best else None
+
+
+def _first(store: Store, entry: DatasetEntry) -> Settings:
+    """A first map that was cancelled sets nothing, unless it is all there is."""
+    oldest_first = store.runs_of(entry)[::-1]
+    made = [run for run in oldest_first if "parent" in run.facts or store.has_run(run.key, *FIRST)]
+    for runs in (made, oldest_first):
+        for version in (entry.current, *entry.ancestors(entry.current)):
+            if run := next((run for run in runs if run.facts["version"] == version.key), None):
+                return _settings_of(store, run.facts)
+    return Settings()
+
+
+def _settings_of(store: Store, run_facts: dict[str, Any]) -> Settings:
+    """A threshold that was only the data's own is left open, since other files may have another scale."""
+    settings, version = Settings.from_manifest(run_facts["settings"]), store.version_facts(run_facts["version"])
+    is_own = version["kind"] == "events" or settings.like == version["like"]
+    return replace(settings, like=None) if is_own else settings
+
+
+def _parent(store: Store, version: str, manifest: dict[str, Any]) -> Entry | None:
+    """The newest map with these choices, by an earlier method or of the nearest ancestor that has any."""
+    entry = store.dataset_of(version)
+    runs, own = store.runs_of(entry), entry.version(version)
+    for key in (version, *(each.key for each in (entry.ancestors(own) if own else ()))):
+        for run in (run for run in runs if run.facts["version"] == key):
+            alike = all(run.facts["settings"][name] == manifest[name] for name in CHOICES)
+            if alike and store.has_run(run.key, *FIRST):
+                return run
+    return None
+
+
+def _prune(store: Store, entry: DatasetEntry, parent_run: str) -> None:
+    """
+    A map that was only carried on is quickly placed again on the one that was drawn, so those of older versions keep
+    nothing but their manifests. The last one keeps its map, for Undo and to tell what has changed.
+    """
+    older = [each.key for each in entry.ancestors(entry.current)]
+    for run in store.runs_of(entry):
+        version = run.facts["version"]
+        if run.facts.get("incremental") and version in older and store.has_run(run.key, *FIRST):
+            with suppress(NotFound):
+                store.prune_run(run.key, keep=FIRST if version == older[0] or run.key == parent_run else ())
