@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from components.figures import small_maps
 from components.state import ids
 from components.state.link import Link
-from components.widgets import theme
+from components.widgets import tables, theme
 from components.widgets.controls import bind
 from components.widgets.plots import plot
 from data.store.runs import Run
@@ -94,8 +94,9 @@ def _tables(run: Run, title: str) -> list[Component]:
         fill("Share of each group's {users} in each segment"): crosstabs.by_segment(run, title),
         fill("Share of each group's {pairs} in each category"): crosstabs.by_kind(run, title),
     }
-    tables = [theme.section(heading, _grid(each)) for heading, each in found.items() if each and each.real.any()]
-    return [*tables, theme.note(READING)] if tables else []
+    sections = [theme.section(heading, _grid(each)) for heading, each in found.items() if each and each.real.any()]
+    footer = html.Div([theme.note(READING), tables.buttons("who-buys-what", "Export")], className="compare-footer")
+    return [*sections, footer] if sections else []
 
 
 def _grid(table: Crosstab) -> Component:

@@ -14,7 +14,9 @@ from models.analysis import sales
 from models.analysis.groups import contrasts, differences, saved_groups
 from models.analysis.groups.contrasts import Contrast
 from models.analysis.groups.groups import GroupSelection, Overdue, Saved
+from models.analysis.items.basis import columns_used
 from models.analysis.marketing import campaign_spec
+from models.analysis.marketing.idea import IdeaSelection
 from models.analysis.trends import growth, segment_table
 from models.training.stored import stored_segments
 
@@ -23,7 +25,7 @@ LOOSE = "This segment did not come back when the search was repeated on part of 
 ARROWS = {1: "▲ ", -1: "▼ ", 0: ""}
 
 
-def panel(run: Run) -> list[Component]:
+def panel(run: Run, *, edit: bool = False) -> list[Component]:
     found, words = stored_segments(run), words_for(run.dataset.kind)
     shares = found.sizes / len(found.users)
     entries = [
@@ -39,7 +41,7 @@ def panel(run: Run) -> list[Component]:
         html.P(found.sentences[0], className="verdict warning") if found.tasteless else theme.note(sizes),
         pieces.rows(entries),
         html.Div(opens, className="actions"),
-        html.Div(_next_steps(run), className="actions"),
+        html.Div(_next_steps(run, edit), className="actions"),
         theme.section(
             "Look at a group",
             pieces.rows([_saved(run, id, name) for id, name in saved_groups.names(run).items()]),
@@ -68,11 +70,13 @@ def _saved(run: Run, id: str, name: str) -> Component:
     )
 
 
-def _next_steps(run: Run) -> list[Component]:
+def _next_steps(run: Run, edit: bool) -> list[Component]:
     steps = [theme.setter("Plan a campaign", "button", selection=campaign_spec.start(run, []))]
-    if run.ratings.events and run.dataset.period and run.dataset.has_history:
+    if Overdue().exists(run):
         steps.append(theme.setter(Overdue().name(run), "button", selection=GroupSelection(group=Overdue())))
-    return steps
+    if edit:
+        steps.append(theme.setter("Try an idea", "button", selection=IdeaSelection()))
+    return [*steps, tables.buttons("mailing-offers", "Export offers")]
 
 
 def sheet(run: Run) -> list[Component]:
@@ -143,6 +147,11 @@ def _notes(run: Run, everyone: dict[Any, Any]) -> str:
         measure = "revenue for each trading day" if sales.has_money(run) else "the number of active {users}"
         measure = words_for(run.dataset.kind).fill(measure)
         notes.append(f"The trend is the change in {measure}, {stretches[1].days} against {stretches[0].days}.")
+    if given := columns_used(run):
+        notes.append(
+            f"The segments were found with the help of the catalogue ({', '.join(given)}). "
+            "A preference for a category therefore describes a segment, and is no evidence that the segment is real."
+        )
     if any(stored_segments(run).loose):
         notes.append("A loose segment did not come back when the search was repeated on part of the data.")
     return " ".join(notes)

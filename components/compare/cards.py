@@ -3,7 +3,6 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-import pandas as pd
 from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
@@ -12,7 +11,6 @@ from components.compare.stores import Progress
 from components.reports.evidence.study import Field, Outcome, Scoreboard, Study
 from components.widgets import tables, theme, wording
 from components.widgets.plots import titled
-from data.errors import NotFound
 from data.words import Words, words_for
 from server.services import Services
 
@@ -48,14 +46,6 @@ def register(app: Dash, services: Services, study: Study) -> None:
         found, words = study.find(run, dims), words_for(run.dataset.kind)
         offer = stores.offer(state, artifacts, words.fill(study.purpose), begun=found is not None)
         return [found and _outcome(name, found, words), offer], standing
-
-    def export(state: Progress) -> tuple[str, pd.DataFrame]:
-        run = services.run(state["run"])
-        if (found := study.find(run, state["dims"])) is None or found.table is None:
-            raise NotFound("This test has not been run yet. Run it first.")
-        return f"{run.dataset.name} {study.name}", found.table.export()
-
-    tables.register(app, name, export, State(stores.STATE, "data"))
 
 
 def grid(table: Scoreboard) -> Component:

@@ -1,14 +1,15 @@
-"""The metrics that stand under each of the two maps."""
+"""The metrics that stand under each map. Every map has the same ones, in the same places."""
 
 import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from components.reports.evidence.maps import APART, ERROR, NDCG, NEAR, UNPACKING
+from components.reports.evidence import maps as evidence
 from components.reports.evidence.study import spelled
 from components.widgets import theme
+from data.history.dataset import SIDES, Side
 from data.store.runs import Run
-from data.words import words_for
+from data.words import Words, words_for
 from models.analysis.evidence import metrics
 
 
@@ -16,18 +17,37 @@ def headlines(run: Run, model: str, dims: int) -> list[Component]:
     tested, words = metrics.of_models(run, dims), words_for(run.dataset.kind)
     if model not in tested.index:
         return [theme.note("The metrics of this map appear once it has been tested, below.")]
-    row = tested.loc[model]
-
-    def headline(key: str, spec: str, label: str, help: str, gain: float | None = None) -> Component:
-        remark = html.Small("" if pd.isna(gain) else f"{gain:+.0%} vs DeepMF")
-        value = html.Div([html.B(spelled(row[key], spec)), remark])
-        return html.Div([value, theme.explained(words.fill(label), words.fill(help))])
-
-    accuracy = ("ranking", ".3f", "Ranking", NDCG) if run.ratings.events else ("mae", ".3f", "Error (MAE)", ERROR)
-    unpacking = [
-        headline(f"unpacking_{side}", ".2f", f"Unpacking, {getattr(words, side)}", UNPACKING, row[f"gain_{side}"])
-        for side in ("users", "items")
-        if pd.notna(row[f"unpacking_{side}"])
+    row = tested.loc[model].to_dict()
+    if run.ratings.events:
+        accuracy = _headline(spelled(row["ranking"], ".3f"), "Ranking", words.fill(evidence.NDCG))
+    else:
+        accuracy = _headline(spelled(row["mae"], ".3f"), "Error (MAE)", evidence.ERROR)
+    nearness = _headline(spelled(row["near_is_liked"], ".0%"), f"Near is {words.liked}", words.fill(evidence.NEAR))
+    unpacking = [_unpacking(row, side, words) for side in SIDES]
+    apart = [
+        _headline(spelled(row[f"legible_{side}"], ".0%"), f"Kept apart, {getattr(words, side)}", evidence.APART)
+        for side in SIDES
     ]
-    nearness = headline("near_is_liked", ".0%", "Near is {liked}", NEAR)
-    return [nearness, headline(*accuracy), *unpacking, headline("legible", ".0%", "Kept apart", APART)]
+    return [*unpacking, nearness, *apart, accuracy, _scaling(row, words)]
+
+
+def _unpacking(row: dict, side: Side, words: Words) -> Component:
+    gain = row[f"gain_{side}"]
+    remark = "" if pd.isna(gain) else f"{gain:+.0%} vs DeepMF"
+    label = f"Unpacking, {getattr(words, side)}"
+    return _headline(spelled(row[f"framed_{side}"], ".2f"), label, evidence.UNPACKING, remark)
+
+
+def _scaling(row: dict, words: Words) -> Component:
+    """Says that the maps were scaled alike, and gives the paper's raw figures where the model has them."""
+    raw = []
+    for side in SIDES:
+        value, gain = row[f"unpacking_{side}"], row[f"raw_gain_{side}"]
+        if pd.notna(value):
+            raw.append(f"{getattr(words, side)} {value:.2f}" + ("" if pd.isna(gain) else f" ({gain:+.0%} vs DeepMF)"))
+    unscaled = f" Unscaled, as in the paper: {', '.join(raw)}." if raw else ""
+    return theme.note(f"Unpacking is after scaling each map to the same frame.{unscaled}")
+
+
+def _headline(value: str, label: str, help: str, remark: str = "") -> Component:
+    return html.Div([html.Div([html.B(value), html.Small(remark)]), theme.explained(label, help)])

@@ -11,7 +11,7 @@ from components.compare import cards, stores
 from components.compare.stores import Progress
 from components.state import ids
 from components.state.link import DEFAULTS, read_selection
-from components.widgets import tables, theme
+from components.widgets import theme
 from components.widgets.controls import bind
 from data.store.runs import Run
 from data.words import words_for
@@ -73,21 +73,14 @@ def register(app: Dash, services: Services) -> None:
             return theme.empty("No method chosen", "Add one or more methods above.")
         return _columns(run, chosen_item(run, picked[ids.SELECTION]), methods)
 
-    def export(state: Progress, picked: Any, methods: list[str]) -> tuple[str, pd.DataFrame]:
-        run = services.run(state["run"])
-        item = chosen_item(run, picked[ids.SELECTION])
-        return f"Similar to {run.dataset.items['name'].iat[item]} by method", similar.by_method(run, item, methods)
-
-    tables.register(app, NAME, export, *[State(*source) for source in given])
-
 
 def _columns(run: Run, item: int, methods: list[str]) -> Any:
     name, words = run.dataset.items["name"].iat[item], words_for(run.dataset.kind)
-    if run.ratings.item_likes[item] < FEWEST_LIKES:
-        return theme.empty(
-            f"{name} has fewer than {FEWEST_LIKES} {words.fans}", "Any list would be noise. Find another."
-        )
-    columns = [_column(METHODS[method], similar.by_method(run, item, [method]).head(SHOWN)) for method in methods]
+    listed = {METHODS[method]: similar.by_method(run, item, [method]).head(SHOWN) for method in methods}
+    if run.ratings.item_likes[item] < FEWEST_LIKES and all(each.empty for each in listed.values()):
+        title = f"{name} has fewer than {FEWEST_LIKES} {words.fans}"
+        return theme.empty(title, "Any list would be noise. Find another.")
+    columns = [_column(title, each) for title, each in listed.items()]
     heading = html.P(["Similar to ", html.B(name)], className="compare-summary")
     return [heading, html.Div(columns, className="compare-lists"), cards.footer(NAME, words.fill(NOTE))]
 

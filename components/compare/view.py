@@ -10,9 +10,8 @@ from components.compare.stores import Progress
 from components.reports.evidence import STUDIES
 from components.state import ids
 from components.widgets import theme
-from data.words import words_for
-from models.analysis.evidence import metrics
-from models.analysis.evidence.verdict import Verdict, verdict
+from models.analysis.evidence import conclusions
+from models.evaluation.verdict import Verdict
 from server.services import Services
 
 UNTESTED = Verdict(
@@ -44,7 +43,7 @@ def register(app: Dash, services: Services) -> None:
         if not state:
             return no_update
         run = services.run(state["run"])
-        return _banner(verdict(metrics.of_models(run, state["dims"]), words_for(run.dataset.kind)) or UNTESTED)
+        return _banner(conclusions.on_the_map(run, state["dims"]) or UNTESTED)
 
 
 def _banner(found: Verdict) -> Component:

@@ -12,10 +12,9 @@ from components.reports.shared_map import shared_map
 from data.export import spreadsheets
 from data.store.runs import Run
 from data.words import words_for
-from models.analysis.evidence import metrics
-from models.analysis.evidence.verdict import verdict
+from models.analysis.evidence import conclusions
 from models.training import study_names
-from models.training.artifacts import BACKTEST, map_name
+from models.training.artifacts import BACKTEST, FIRST, map_name
 from models.training.stored import stored_map
 
 
@@ -30,7 +29,8 @@ class _Section:
 
 def artifacts(run: Run) -> list[str]:
     """What the run must have for `files`."""
-    return [*(map_name(model, 2) for model in _drawn(run)), BACKTEST, *study_names.everything(run.ratings.events)]
+    maps = [map_name(model, 2) for model in _drawn(run)]
+    return [*FIRST, *maps, BACKTEST, *study_names.everything(run.ratings.events)]
 
 
 def files(run: Run) -> dict[str, bytes]:
@@ -49,7 +49,9 @@ def files(run: Run) -> dict[str, bytes]:
         made[f"{name}.html"] = _page(
             chart["layout"]["meta"]["title"], [_Section(charts={name: chart})], plotly_beside=True
         )
-    title = f"Evaluation of {run.dataset.name}{' (generated data)' * run.dataset.generated}"
+    title = f"Evaluation of {run.dataset.name}"
+    if run.dataset.generated:
+        title += " (generated data)"
     return made | {"plotly.js": get_plotlyjs().encode(), "index.html": _page(title, sections, plotly_beside=False)}
 
 
@@ -59,7 +61,7 @@ def _drawn(run: Run) -> list[str]:
 
 def _opening(run: Run) -> _Section:
     maps = {f"map-{model}": shared_map(run, stored_map(run, model), study_names.MODELS[model]) for model in _drawn(run)}
-    found = verdict(metrics.of_models(run, 2), words_for(run.dataset.kind))
+    found = conclusions.on_the_map(run, 2)
     return _Section(found.sentence, found.details, maps) if found else _Section(charts=maps)
 
 

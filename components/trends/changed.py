@@ -4,7 +4,7 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import pandas as pd
-from dash import Dash, State, html
+from dash import Dash, html
 from dash.development.base_component import Component
 
 from components.answers.pieces import swatch
@@ -12,7 +12,6 @@ from components.figures.colours import region_colours
 from components.state import ids
 from components.widgets import tables, theme
 from components.widgets.controls import bind
-from data.errors import NotFound
 from data.store.runs import Run
 from data.words import count, words_for
 from models.analysis import periods
@@ -22,7 +21,6 @@ from models.analysis.periods import UPDATE, Comparison, Grain
 from models.analysis.selection import ItemSelection, Selection
 from models.analysis.trends import changes
 from models.training.stored import stored_segments
-from server.services import Services
 
 FIRST, SECOND, TABLE = "trends-first", "trends-second", "trends-changes"
 LISTED = 8
@@ -51,20 +49,10 @@ def card(run: Run, grain: Grain, between: list[str] | None) -> list[Component]:
     return [heading, html.Div(columns, className="trends-changes"), footer]
 
 
-def register(app: Dash, services: Services) -> None:
+def register(app: Dash) -> None:
     first, second = (f"tastemap.component('{id}').props.value" for id in (FIRST, SECOND))
     bind(app, FIRST, ids.BETWEEN, shown=None, stored=f"[value, {second}]")
     bind(app, SECOND, ids.BETWEEN, shown=None, stored=f"[{first}, value]")
-
-    def export(key: str, grain: Any, between: list[str] | None) -> tuple[str, pd.DataFrame]:
-        run = services.run(key)
-        if (
-            compared := periods.comparison(run, periods.chosen_keys(run, grain or periods.usual_grain(run), between))
-        ) is None:
-            raise NotFound("Choose two different periods first.")
-        return f"changes {compared.first.name} to {compared.second.name}", changes.table(run, compared)
-
-    tables.register(app, TABLE, export, *(State(id, "data") for id in (ids.READY, ids.GRAIN, ids.BETWEEN)))
 
 
 def _controls(run: Run, grain: Grain, keys: list[str]) -> list[Component]:

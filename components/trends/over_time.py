@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import pandas as pd
-from dash import Dash, Input, State, html, set_props
+from dash import Dash, Input, html, set_props
 from dash.development.base_component import Component
 
 from components.figures import trends as figures
@@ -11,11 +10,9 @@ from components.state import ids
 from components.widgets import tables, theme
 from components.widgets.plots import titled
 from data.store.runs import Run
-from models.analysis import periods
 from models.analysis.groups.groups import GroupSelection, Saved, Segment
 from models.analysis.periods import Grain
 from models.analysis.trends import trends
-from server.services import Services
 
 OVERALL, BY_GROUP, TABLE = "trends-overall", "trends-by-group", "trends-table"
 
@@ -37,15 +34,7 @@ def card(run: Run, grain: Grain, measure: str | None) -> list[Component]:
     ]
 
 
-def register(app: Dash, services: Services) -> None:
-    def export(key: str, grain: Any) -> tuple[str, pd.DataFrame]:
-        run = services.run(key)
-        grain = grain or periods.usual_grain(run)
-        table = trends.table(run, grain).drop(columns="id").rename(columns={"partial": "part period"})
-        return f"trends by {grain} {run.dataset.name}", table
-
-    tables.register(app, TABLE, export, State(ids.READY, "data"), State(ids.GRAIN, "data"))
-
+def register(app: Dash) -> None:
     for chart in (OVERALL, BY_GROUP):
         app.callback(Input(chart, "clickData"))(_light_up)
 

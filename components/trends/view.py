@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from components.state import ids
 from components.training.poll import CHANGED
-from components.trends import changed, over_time
+from components.trends import campaigns, changed, over_time
 from components.widgets import theme
 from data.history.dataset import NO_HISTORY
 from data.store.runs import Run
@@ -44,8 +44,8 @@ def register(app: Dash, services: Services) -> None:
         key, grain, measure, between, _ = values
         return body(services.run(key) if key else None, grain, measure, between)
 
-    over_time.register(app, services)
-    changed.register(app, services)
+    over_time.register(app)
+    changed.register(app)
 
 
 def body(run: Run | None, grain: Any = None, measure: str | None = None, between: list[str] | None = None) -> Any:
@@ -53,6 +53,7 @@ def body(run: Run | None, grain: Any = None, measure: str | None = None, between
         return theme.empty(*_lack(run), theme.setter("Open Data", "button", view="data"))
     grain = grain or periods.usual_grain(run)
     cards = [over_time.card(run, grain, measure), changed.card(run, grain, between)]
+    cards.insert(0 if run.campaigns else len(cards), campaigns.card(run))
     papers = [dmc.Paper(card, withBorder=True, p="md", className="compare-card") for card in cards]
     return [*_opening(run), *papers]
 

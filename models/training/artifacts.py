@@ -25,6 +25,7 @@ SEGMENTS = "segments"
 FORECAST = "forecast"
 BACKTEST = "backtest"
 RECOMMENDATIONS = "recommendations"
+CATALOGUE_GAIN = "catalogue-gain"
 BASELINES = "baselines"
 HIDDEN_UNITS = "hidden-units"
 METHOD_LISTS = "method-lists"
@@ -61,7 +62,7 @@ def _of_model(model: str, dims: int) -> dict[str, Recipe]:
     what, itself = f"{entry.spoken} in {dims}D", (("models", model),)
     needs, refitted = ((NEIGHBOURS,), _methods("default")) if entry.on_neighbours else ((), ())
     drawing = Recipe(f"Drawing {what}", "training.builders:embedding", needs, itself, options=options)
-    testing = Recipe(f"Testing {what}", "training.studies:metrics", fits=itself + refitted, options=options)
+    testing = Recipe(f"Testing {what}", "training.studies:metrics", fits=itself + refitted, version=2, options=options)
     return {map_name(model, dims): drawing, metrics_name(model, dims): testing}
 
 
@@ -84,6 +85,11 @@ RECIPES = {
     SEGMENTS: Recipe("Naming the segments", "training.segment_builder:build", needs=(map_name("taste", 2),), version=4),
     RECOMMENDATIONS: Recipe(
         "Testing the recommendations", "training.studies:recommendations", fits=_methods("default")
+    ),
+    CATALOGUE_GAIN: Recipe(
+        "Testing what the catalogue adds",
+        "training.studies:catalogue_gain",
+        fits=(("models", "taste"), ("methods", "default")),
     ),
     BASELINES: Recipe(
         "Testing the neighbours against the baselines", "training.studies:baselines", fits=_methods(*METHODS)
@@ -110,7 +116,21 @@ def follow_up(events: bool) -> tuple[str, ...]:
 
     flat = map_name("deepmf", 2), metrics_name("taste", 2), metrics_name("deepmf", 2), *both(extra, 2)
     deep = map_name("deepmf", 3), metrics_name("taste", 3), metrics_name("deepmf", 3), *both(extra, 3)
-    return FORECAST, map_name("taste", 3), BACKTEST, *flat, RECOMMENDATIONS, *deep
+    return FORECAST, map_name("taste", 3), BACKTEST, *flat, RECOMMENDATIONS, CATALOGUE_GAIN, *deep
+
+
+def models_for(events: bool) -> list[str]:
+    """The models that can learn from this kind of data."""
+    return [name for name, model in MODELS.items() if model.events or not events]
+
+
+def metrics_of(events: bool, *sizes: int) -> list[str]:
+    return [metrics_name(model, dims) for dims in sizes for model in models_for(events)]
+
+
+def all_studies(events: bool) -> list[str]:
+    """Every artifact behind the Compare view's tables and charts, the quick ones first."""
+    return [RECOMMENDATIONS, CATALOGUE_GAIN, *metrics_of(events, *SIZES), BASELINES, HIDDEN_UNITS]
 
 
 def with_needs(names: Iterable[str]) -> list[str]:

@@ -5,10 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from data.history.ratings import Ratings
 from data.store.folders import Artifact
 from models.core.progress import Tick, span
-from models.embeddings.embedding import Embedding
 from models.evaluation import map_metrics
 from models.evaluation.catalogue_gain import measure_gain
 from models.evaluation.quality import NU, Quality
@@ -113,28 +111,6 @@ def _classics(fitter: Fitter, tick: Tick) -> Methods:
 
 
 def metrics(context: FitContext, tick: Tick, *, model: str, dims: int) -> Artifact:
-    """Facts only. A metric that the held-out ratings cannot give is None."""
+    """Of the model, fitted without the held-out ratings."""
     embedding = context.train.embedding(model, dims, span(tick, 0, 0.8))
-    ranking = Ranking(context.train.ratings, context.held)
-    ranks = {
-        "ranking": ranking.of_predictions(embedding),
-        "nearest_ten": ranking.of_distance(embedding),
-        "near_is_liked": ranking.near_is_liked(embedding),
-    }
-    return Artifact(facts=_errors(embedding, context.held) | _spreads(embedding) | ranks | ranking.counts)
-
-
-def _errors(embedding: Embedding, held: Ratings) -> dict[str, float | None]:
-    if held.events or not len(held):
-        return {"mae": None, "rmse": None}
-    predicted = embedding.predict(held.user, held.item)
-    return {"mae": map_metrics.mae(predicted, held.value), "rmse": map_metrics.rmse(predicted, held.value)}
-
-
-def _spreads(embedding: Embedding) -> dict[str, float]:
-    whole_map = np.vstack([embedding.users, embedding.items])
-    found = {}
-    for side, points in (("users", embedding.users), ("items", embedding.items)):
-        found[f"unpacking_{side}"] = map_metrics.unpacking(points)
-        found[f"legible_{side}"] = map_metrics.legibility(points, whole_map)
-    return found
+    return map_metrics.evaluate(embedding, context.train.ratings, context.held)

@@ -1,7 +1,7 @@
 """The artifacts that hold the evidence on the Compare view, and the models and methods that they cover."""
 
 from models.training import registry
-from models.training.artifacts import BASELINES, HIDDEN_UNITS, RECOMMENDATIONS, metrics_name
+from models.training.artifacts import BASELINES, CATALOGUE_GAIN, HIDDEN_UNITS, RECOMMENDATIONS, metrics_name
 from models.training.artifacts import METHOD_LISTS as METHOD_LISTS
 from models.training.registry import SIZES
 
@@ -21,4 +21,4 @@ def metrics_of(events: bool, *sizes: int) -> list[str]:
 
 def everything(events: bool) -> list[str]:
     """Every artifact behind the tables and charts, the quick ones first."""
-    return [RECOMMENDATIONS, *metrics_of(events, *SIZES), BASELINES, HIDDEN_UNITS]
+    return [RECOMMENDATIONS, CATALOGUE_GAIN, *metrics_of(events, *SIZES), BASELINES, HIDDEN_UNITS]

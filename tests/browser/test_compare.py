@@ -38,7 +38,7 @@ def test_two_maps_share_their_colouring_and_selection_and_export(page, shared_se
     open_compare(page, shared_server.url)
     expect(page.locator("#compare-verdict h2")).to_contain_text("Trust the taste map")
     expect(page.locator("#compare-left-metrics")).to_contain_text("Kept apart")
-    expect(page.locator("#compare-left-metrics")).not_to_contain_text("Unpacking")
+    expect(page.locator("#compare-left-metrics")).to_contain_text("Unpacking, users")
 
     click_outermost_point(page, "#compare-right")
     left, right = (page.locator(f"{pane}-map .label.focus") for pane in PANES)

@@ -10,8 +10,8 @@ def test_trends_agree_with_the_lines_export_and_lead_to_the_map(page, shared_ser
     lines = shop.dataset.interactions
     december = lines[lines["time"] >= "2025-12"]
     page.goto(f"{shared_server.url}?view=trends")
-    expect(page.locator(".trends h2").first).to_contain_text(f"{december['user'].nunique():,} users")
-    expect(page.locator(".trends h2").first).to_contain_text(f"spent {december['spend'].sum():,.0f}")
+    expect(page.locator(".trends p").first).to_contain_text(f"{december['user'].nunique():,} users")
+    expect(page.locator(".trends h2").first).to_contain_text(f"was {december['spend'].sum():,.0f}")
 
     page.get_by_role("button", name="Active users").click()
     expect(page.locator(".trends h3").first).to_have_text("Active users by month")

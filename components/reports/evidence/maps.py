@@ -2,16 +2,14 @@
 
 from dataclasses import replace
 
-import pandas as pd
-
 from components.figures import charts
 from components.reports.evidence.study import Field, Outcome, Scoreboard, Study, judged
 from data.store.runs import Run
-from data.words import Words, words_for
-from models.analysis.evidence import metrics
+from data.words import words_for
+from models.analysis.evidence import conclusions, metrics
 from models.training import study_names
 from models.training.artifacts import RECOMMENDATIONS
-from models.training.study_names import MODELS, SIZES, SPOKEN
+from models.training.study_names import MODELS, SIZES
 
 HELD_OUT = "Each model was fitted again with a fifth of the data hidden, and these metrics are of that fit."
 NDCG = "NDCG@10: how high the hidden {pairs} come among ten {items} that the {user} has not had. 1 is perfect."
@@ -22,9 +20,14 @@ NEAR = (
 )
 ERROR = "How far predictions are from hidden ratings: on average (MAE), and with large misses counting more (RMSE)."
 UNPACKING = (
-    "The paper's measure of spread: the mean distance of the points from their centre. The paper sets the published "
-    "model against DeepMF. It grows with a map's scale, which for the taste map is arbitrary, so that has none."
+    "How spread out the points are: their mean distance from their centre, after each map is scaled to the same frame, "
+    "a circle of radius 1 that holds 99% of its points. Points that fill it evenly score about 0.67."
 )
+RAW_UNPACKING = (
+    "The paper's own figure, in each map's units, by which it sets the published model against DeepMF. "
+    "It doubles when a map is drawn twice as large."
+)
+SAME_FRAME = "Unpacking is measured after scaling each map to the same frame."
 APART = "The share of points that get a cell of their own on a fine grid. Enlarging a map does not change it."
 
 MODEL = Field("model", "Model")
@@ -34,11 +37,14 @@ NEARNESS = [
 ]
 ERRORS = [Field("mae", "MAE", ".4f", "min", "Error", ERROR), Field("rmse", "RMSE", ".4f", "min", "Error")]
 RANKING = Field("ranking", "Held-out ranking", ".3f", "max", help=NDCG)
+FRAMED, RAW = "Unpacking, same frame", "Unpacking"
 SPREADS = [
-    Field("unpacking_users", "{Users}", ".2f", None, "Unpacking", UNPACKING),
-    Field("gain_users", "{Users}, vs DeepMF", "+.0%", None, "Unpacking"),
-    Field("unpacking_items", "{Items}", ".2f", None, "Unpacking"),
-    Field("gain_items", "{Items}, vs DeepMF", "+.0%", None, "Unpacking"),
+    Field("framed_users", "{Users}", ".2f", "max", FRAMED, UNPACKING),
+    Field("framed_items", "{Items}", ".2f", "max", FRAMED),
+    Field("unpacking_users", "{Users}", ".2f", None, RAW, RAW_UNPACKING),
+    Field("raw_gain_users", "{Users}, vs DeepMF", "+.0%", None, RAW),
+    Field("unpacking_items", "{Items}", ".2f", None, RAW),
+    Field("raw_gain_items", "{Items}, vs DeepMF", "+.0%", None, RAW),
     Field("legible_users", "{Users}", ".0%", "max", "Kept apart (scale-free)", APART),
     Field("legible_items", "{Items}", ".0%", "max", "Kept apart (scale-free)"),
 ]
@@ -50,7 +56,7 @@ def _models(run: Run, dims: int) -> Outcome | None:
         return None
     accuracy = [RANKING] if run.ratings.events else ERRORS
     farther = " On the published model's map, farther means rated higher." if "published" in frame.index else ""
-    note = f"In {dims} dimensions. {HELD_OUT} {judged(frame.iloc[0], words)}{farther}"
+    note = f"In {dims} dimensions. {HELD_OUT} {SAME_FRAME} {judged(frame.iloc[0], words)}{farther}"
     return Outcome("", Scoreboard(frame, [MODEL, *NEARNESS, *accuracy, *SPREADS]), note)
 
 
@@ -65,16 +71,7 @@ def _recommendations(run: Run, dims: int) -> Outcome | None:
     table = Scoreboard(
         ranking.rename_axis("model").reset_index(), [replace(MODEL, title="Way of recommending"), RANKING]
     )
-    return Outcome(_standing(ranking.dropna(), words), table, note, {"ranking": chart})
-
-
-def _standing(ranking: pd.Series, words: Words) -> str:
-    ours = metrics.RECOMMENDED
-    if ours not in ranking:
-        return ""
-    others = ranking.drop(ours)
-    outcome = f"find hidden {words.pairs} best" if ranking[ours] > others.max() else "are not the best on this data"
-    return f"{ours} {outcome}: {ranking[ours]:.3f}, against {others.max():.3f} for “{others.idxmax()}”."
+    return Outcome(conclusions.on_recommending(ranking, words), table, note, {"ranking": chart})
 
 
 def _sizes(run: Run, _dims: int) -> Outcome | None:
@@ -87,15 +84,14 @@ def _sizes(run: Run, _dims: int) -> Outcome | None:
         *[replace(metric, key=str(size), title=f"Size {size}", family=label, help=help) for size in SIZES],
         Field("kept", "Accuracy kept at size 2", ".1%", help="100%, less how much worse size 2 is than size 10."),
     ]
-    shares = [f"{share:.1%} for {SPOKEN[str(model)]}" for model, share in table["kept"].dropna().items()]
-    summary = f"Accuracy at size 2 as a share of that at size 10: {', '.join(shares)}." if shares else ""
     note = f"Over 100% means that size 2 is the more accurate. {HELD_OUT}"
     if events:
         note += f" {judged(metrics.of_models(run, 2).iloc[0], words_for(run.dataset.kind))}"
     series = table.drop(columns="kept").rename(index=MODELS, columns=int).T
     title = "Ranking by embedding size (higher is better)" if events else "Error by embedding size (lower is better)"
     chart = charts.lines(series, title=title, caption=HELD_OUT, x="Embedding size", y=label)
-    return Outcome(summary, Scoreboard(table.assign(model=table.index.map(MODELS)), fields), note, {"accuracy": chart})
+    scoreboard = Scoreboard(table.assign(model=table.index.map(MODELS)), fields)
+    return Outcome(conclusions.on_sizes(table), scoreboard, note, {"accuracy": chart})
 
 
 ALL_MODELS = Study(

@@ -4,10 +4,10 @@ import pandas as pd
 
 from components.figures import charts
 from components.reports.evidence.maps import NDCG, RANKING
-from components.reports.evidence.study import Field, Outcome, Scoreboard, Study, judged, spelled
+from components.reports.evidence.study import Field, Outcome, Scoreboard, Study, judged
 from data.store.runs import Run
 from data.words import Words, words_for
-from models.analysis.evidence import metrics
+from models.analysis.evidence import conclusions, metrics
 from models.evaluation.quality import NU
 from models.training.study_names import BASELINES, HIDDEN_UNITS, METHODS
 
@@ -19,8 +19,6 @@ MEASURES = {
     "q_item": ("Q_item", "The share of {items} whose similarities agree with the histories of most {users}."),
 }
 THRESHOLD = "ν keeps the similarities that lie at least ν standard deviations from each {item}'s mean; 0 keeps all."
-OURS, PAPERS, BEST_SELLERS = METHODS["default"], METHODS["published"], METHODS["best-sellers"]
-CLOSED_FORM = METHODS["closed-form"]
 METHOD = Field("method", "Method")
 
 
@@ -31,7 +29,7 @@ def _baselines(run: Run, _dims: int) -> Outcome | None:
     results, note = metrics.of_methods(run, BASELINES), _note(run, BASELINES, words)
     drawn = {
         key.replace("_", "-"): charts.lines(
-            _spread_out(results, "nu", "method", key),
+            _pivoted(results, "nu", "method", key),
             title=f"{name} against ν",
             caption=words.fill(f"{meaning} {THRESHOLD} {note}"),
             x="Threshold ν",
@@ -43,35 +41,7 @@ def _baselines(run: Run, _dims: int) -> Outcome | None:
     scores = table.frame.set_index("method")
     title = "Held-out ranking of each method"
     drawn["ranking"] = charts.bars(scores["ranking"], title=title, caption=f"{words.fill(NDCG)} {note}", x="NDCG@10")
-    return Outcome(_leaders(scores, words), table, note, drawn)
-
-
-def _leaders(scores: pd.DataFrame, words: Words) -> str:
-    q_user = scores.filter(like="q_user")
-    knn = q_user.drop([OURS, PAPERS, CLOSED_FORM, BEST_SELLERS], errors="ignore").max()
-    papers, ours = (q_user.loc[[PAPERS, OURS]] > knn).sum(axis=1)
-    sentences = [
-        f"By the paper's Q_user, DGN as published beats all five KNN methods at {papers} of {len(NU)} values of ν, "
-        f"and the default DGN at {ours}."
-    ]
-    if q_user.mean(axis=1).idxmax() == BEST_SELLERS:
-        sentences.append(
-            f"But one list of best-sellers for every {words.item} beats them all, so Q rewards popularity."
-        )
-    ranking = scores["ranking"].dropna()
-    if len(ranking):
-        others = ranking.drop(OURS)
-        outcome = "leads" if ranking[OURS] > others.max() else "does not lead"
-        against = f"{ranking[OURS]:.3f} against {others.max():.3f} for “{others.idxmax()}”"
-        sentences.append(f"At finding hidden {words.pairs}, the default DGN {outcome}, with {against}.")
-    if CLOSED_FORM in ranking:
-        start = (
-            f"The default starts from the closed form, a ridge regression that alone scores {ranking[CLOSED_FORM]:.3f}"
-        )
-        sentences.append(
-            f"{start}. The network's training changes that by {ranking[OURS] - ranking[CLOSED_FORM]:+.3f}."
-        )
-    return " ".join(sentences)
+    return Outcome(conclusions.on_neighbours(scores, words), table, note, drawn)
 
 
 def _hidden_units(run: Run, _dims: int) -> Outcome | None:
@@ -83,7 +53,7 @@ def _hidden_units(run: Run, _dims: int) -> Outcome | None:
     name, meaning = MEASURES["q_user"]
     drawn = {
         key: charts.lines(
-            _spread_out(results[results["method"] == METHODS[key]], "hidden", "nu", "q_user").add_prefix("ν = "),
+            _pivoted(results[results["method"] == METHODS[key]], "hidden", "nu", "q_user").add_prefix("ν = "),
             title=f"{name} by hidden units: {METHODS[key]}",
             caption=words.fill(f"{meaning} {THRESHOLD} {note}"),
             x="Hidden units",
@@ -92,23 +62,17 @@ def _hidden_units(run: Run, _dims: int) -> Outcome | None:
         for key in ("published", "default")
     }
     unfiltered = results[results["nu"] == NU[0]]
-    ranking = _spread_out(unfiltered, "hidden", "method", "ranking")
+    ranking = _pivoted(unfiltered, "hidden", "method", "ranking")
     title = "Held-out ranking by hidden units"
     drawn["ranking"] = charts.lines(
         ranking, title=title, caption=f"{words.fill(NDCG)} {note}", x="Hidden units", y="NDCG@10"
     )
-    q_user = _spread_out(unfiltered, "hidden", "method", "q_user")
-    changes = [_change(f"{name} at ν = 0", PAPERS, q_user), _change("held-out ranking", OURS, ranking)]
-    summary = f"From {ranking.index[0]} to {ranking.index[-1]} hidden units, {' and '.join(changes)}."
+    q_user = _pivoted(unfiltered, "hidden", "method", "q_user")
+    summary = conclusions.on_hidden_units(q_user, ranking)
     return Outcome(summary, _table(results, [METHOD, Field("hidden", "Hidden units", "d")]), note, drawn)
 
 
-def _change(measure: str, method: str, values: pd.DataFrame) -> str:
-    first, last = (spelled(value, ".3f") for value in values[method].iloc[[0, -1]])
-    return f"{measure} goes from {first} to {last} for “{method}”"
-
-
-def _spread_out(results: pd.DataFrame, rows: str, columns: str, values: str) -> pd.DataFrame:
+def _pivoted(results: pd.DataFrame, rows: str, columns: str, values: str) -> pd.DataFrame:
     """A pivot that keeps the columns in the order of the results."""
     return results.pivot(index=rows, columns=columns, values=values)[results[columns].unique()]
 

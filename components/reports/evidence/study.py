@@ -8,8 +8,10 @@ from typing import Any, Literal
 import pandas as pd
 
 from components.figures.style import Figure
+from data.errors import NotFound
 from data.store.runs import Run
-from data.words import RATINGS, Words
+from data.words import RATINGS, Words, words_for
+from models.tables.registry import Export
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,9 @@ class Scoreboard:
     frame: pd.DataFrame
     fields: list[Field]
 
-    def export(self) -> pd.DataFrame:
-        """Unrounded, under headings that stand alone and are the same for all data."""
-        return pd.DataFrame({RATINGS.fill(each.heading): self.frame[each.key] for each in self.fields})
+    def export(self, words: Words = RATINGS) -> pd.DataFrame:
+        """Unrounded, under headings that stand alone. Files for programs have the same words for all data."""
+        return pd.DataFrame({words.fill(each.heading): self.frame[each.key] for each in self.fields})
 
     def shown(self, words: Words) -> "Scoreboard":
         """In the data's words, and without the fields that no row has."""
@@ -81,6 +83,12 @@ class Study:
     purpose: str
     artifacts: Callable[[Run, int], list[str]]
     find: Callable[[Run, int], Outcome | None]
+
+    def export(self, run: Run, dims: int) -> Export:
+        found = self.find(run, dims)
+        if found is None or found.table is None:
+            raise NotFound("This test has not been run yet. Run it first.")
+        return Export(found.table.export(words_for(run.dataset.kind)), f"{run.dataset.name} {self.name}")
 
 
 def spelled(value: Any, spec: str) -> str:

@@ -22,7 +22,6 @@ from models.training.artifacts import NEIGHBOURS
 from models.training.stored import stored_segments
 
 MOST_TRAITS = 3
-CELLS, BLUR = 56, 0.03  # of the grid of users, and as a share of its side
 
 
 @dataclass(frozen=True)
@@ -60,16 +59,6 @@ def neighbours(run: Run, item: int) -> np.ndarray:
     """The item's neighbours that share enough of its fans, strongest first."""
     rows, fans = Neighbours.from_artifact(run.read(NEIGHBOURS)).listed(item)[0], run.ratings.fans
     return rows[fans[rows] @ fans[[item]].toarray()[0] >= FEWEST_PEOPLE]
-
-
-def crowds(users: np.ndarray, corner: np.ndarray, side: float) -> np.ndarray:
-    """
-    (CELLS, CELLS), bottom row first: the users near each cell of a square, in whole tens. Nobody counts for more
-    than one, and the square must not be fitted to the users, or its edge would be one person's position.
-    """
-    centres = corner + (np.arange(CELLS)[:, None] + 0.5) / CELLS * side
-    across, up = (np.exp(-0.5 * ((centres[:, [axis]] - users[:, axis]) / (BLUR * side)) ** 2) for axis in (0, 1))
-    return (up @ across.T // FEWEST_PEOPLE).astype(int)
 
 
 def summaries(run: Run) -> list[Summary]:

@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -27,19 +28,24 @@ def rewritten(run, tmp_path, artifacts):
     return other
 
 
-def test_only_the_published_model_is_set_against_deepmf_on_unpacking(run, tmp_path):
+def test_every_map_has_its_unpacking_in_one_frame_and_the_papers_two_keep_theirs(run, tmp_path):
     taste, deepmf = (run.read(metrics_name(model, 2)).facts for model in ("taste", "deepmf"))
     facts = {
         "taste": taste,
         "deepmf": deepmf,
-        "published": deepmf | {"unpacking_users": 1.5 * deepmf["unpacking_users"]},
+        "published": deepmf | {name: 1.5 * deepmf[name] for name in ("unpacking_users", "unpacking_items", "frame")},
     }
     tested = rewritten(run, tmp_path, {metrics_name(model, 2): Artifact(facts=each) for model, each in facts.items()})
     table = ALL_MODELS.find(tested, 2).table.export().set_index("Model")
     assert table["Unpacking: Users, vs DeepMF"].dropna().to_dict() == {"Published model": pytest.approx(0.5)}
-    assert table.loc["Taste map"].filter(like="Unpacking").isna().all()
+    framed = table["Unpacking, same frame: Users"]
+    assert framed["Published model"] == pytest.approx(framed["DeepMF"]) and 0.2 < framed["Taste map"] < 1
+    assert table.loc["Taste map"].filter(like="Unpacking:").isna().all()
     assert "+50% vs DeepMF" in str(headlines(tested, "published", 2))
-    assert "Unpacking" not in str(headlines(tested, "taste", 2))
+    labels = [
+        re.findall(r"children='([A-Z][^']*)', className='explained'", str(headlines(tested, each, 2))) for each in facts
+    ]
+    assert labels[0][0] == "Unpacking, users" and labels[0] == labels[1] == labels[2]
     assert table.at["DeepMF", "Error: MAE"] == deepmf["mae"]
     assert table.at["Taste map", "Near means liked: How often"] > 0.7
 
