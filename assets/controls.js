@@ -39,12 +39,19 @@
     binding.agreed = value;
     const stored = binding.stored(value ?? null, before);
     if (stored !== undefined && !same(stored, before)) tastemap.set({ [binding.field]: stored }, binding);
-    else if (stored !== undefined && binding.shown) show(binding);
+    if (stored !== undefined && binding.shown && !(tastemap.component(binding.id).type in ON_SCREEN)) show(binding);
+  }
+
+  // A select empties itself when it is given choices that lack its value. That is nobody's choice.
+  function hasDropped({ type, props }, value) {
+    if (type !== "Select" || props.value != null || value == null) return false;
+    return !props.data.flatMap((entry) => entry.items ?? entry).some((option) => (option.value ?? option) === value);
   }
 
   function changed(binding) {
     const component = tastemap.component(binding.id);
     if (!component || (!binding.held && "agreed" in binding && same(valueOf(binding), binding.agreed))) return;
+    if (binding.shown && hasDropped(component, binding.agreed)) return show(binding);
     binding.held = true;
     clearTimeout(binding.timer);
     if (/Input$/.test(component.type)) binding.timer = setTimeout(() => commit(binding), TYPING_PAUSE);
@@ -60,16 +67,24 @@
     window.dash_clientside.set_props(binding.id, { [binding.prop]: wanted });
   }
 
-  // The two callbacks of a control. They look the values up, since those that Dash hands over may be old by then.
+  // Gives the control's callback. It looks the value up, since the one that Dash hands over may be old by then.
   tastemap.bind = (binding) => {
     bindings.set(binding.id, binding);
     return () => changed(binding);
   };
-  tastemap.follow = (id) => () => {
-    const binding = bindings.get(id);
-    if (binding.held) commit(binding);
-    show(binding);
-  };
+
+  // Brings up to date the controls whose fields have changed.
+  function follow() {
+    for (const binding of bindings.values()) {
+      if (!binding.shown) continue;
+      if (binding.held) commit(binding);
+      const wanted = binding.shown(tastemap.get(binding.field));
+      if (!same(wanted, binding.followed) || !("followed" in binding)) show(binding);
+      binding.followed = wanted;
+    }
+  }
+
+  (window.dash_clientside ??= {}).controls = { follow };
 
   function bindingAt(element) {
     while (element && !bindings.has(element.id)) element = element.parentElement;

@@ -14,7 +14,7 @@ from components.explore import view as explore
 from components.state import address, ids
 from components.state.link import VIEWS
 from components.trends import view as trends
-from components.widgets import theme
+from components.widgets import controls, theme
 from components.widgets.controls import bind
 from data.errors import StoreError
 from data.words import count, words_for
@@ -36,7 +36,7 @@ def layout() -> Component:
 
 
 def register(app: Dash, services: Services) -> None:
-    for module in (address, training, explore, answers, trends, compare, data):
+    for module in (address, controls, theme, training, explore, answers, trends, compare, data):
         module.register(app, services)
     bind(app, "views", ids.VIEW)
     app.clientside_callback(

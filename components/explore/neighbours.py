@@ -11,8 +11,8 @@ from components.answers import item
 from components.figures.graph import graph
 from components.state import ids
 from components.state.link import read_selection
-from components.widgets import tables, theme, wording
-from components.widgets.controls import bind
+from components.widgets import tables, theme
+from components.widgets.controls import FOLLOW, bind
 from components.widgets.plots import export_buttons
 from data.store.runs import Run
 from data.words import words_for
@@ -27,7 +27,7 @@ STRENGTH = (
 
 
 def layout() -> Component:
-    heading = [theme.explained("How closely related", wording.text(STRENGTH)), html.Span(id="nu-count", role="status")]
+    heading = [theme.explained("How closely related", theme.worded(STRENGTH)), html.Span(id="nu-count", role="status")]
     slider = dmc.Slider(id="nu-slider", size="sm", thumbLabel="How closely related", label=None)
     ends = [html.Span(id="nu-loose"), html.Span(id="nu-close")]
     grow = dmc.Switch(id="grow-graph", label="Their neighbours too", size="xs", checked=False)
@@ -115,4 +115,5 @@ def _register_slider(app: Dash) -> None:
         [Output(name, "children") for name in ("nu-loose", "nu-close")],
         Input("nu-range", "data"),
     )
-    bind(app, "nu-slider", ids.NU, shown="value ?? tastemap.get('nu-range')?.[2]", also=["nu-range"])
+    bind(app, "nu-slider", ids.NU, shown="value ?? tastemap.get('nu-range')?.[2]")
+    app.clientside_callback(FOLLOW, Input("nu-range", "data"))

@@ -11,7 +11,7 @@ from components.answers.answer import Viewing
 from components.explore import neighbours
 from components.state import ids
 from components.state.link import read_selection
-from components.widgets import theme, wording
+from components.widgets import theme
 from components.widgets.controls import bind
 from models.analysis.items import baskets
 from models.analysis.selection import ItemSelection
@@ -22,7 +22,7 @@ TABS = {"similar": "Similar {items}", "basket": "Bought together", "fans": "{Fan
 
 def layout() -> Component:
     tabs = [
-        dmc.TabsList([dmc.TabsTab(wording.text(label), value=name) for name, label in TABS.items()], grow=True),
+        dmc.TabsList([dmc.TabsTab(theme.worded(label), value=name) for name, label in TABS.items()], grow=True),
         dmc.TabsPanel(neighbours.layout(), value="similar"),
         dmc.TabsPanel(html.Div(id="item-basket"), value="basket"),
         dmc.TabsPanel(html.Div(id="item-fans"), value="fans"),

@@ -10,7 +10,7 @@ from components.answers import view as answers
 from components.explore import search
 from components.figures import colours
 from components.state import ids
-from components.widgets import wording
+from components.widgets import theme
 from components.widgets.controls import bind, select
 from components.widgets.plots import export_buttons
 from data.history.dataset import SIDES
@@ -21,7 +21,7 @@ OTHER_SIDES = "['users', 'items'].filter(side => !value.includes(side))"
 
 def layout() -> Component:
     chips = [
-        dmc.Chip(wording.text(f"{{{side.capitalize()}}}"), value=side, variant="light", radius="md") for side in SIDES
+        dmc.Chip(theme.worded(f"{{{side.capitalize()}}}"), value=side, variant="light", radius="md") for side in SIDES
     ]
     unsold = dmc.Chip("Unsold", id="draw-unsold", checked=False, variant="light", radius="md")
     menu = [dmc.MenuTarget(dmc.Button("More", id="more", variant="default")), dmc.MenuDropdown(answers.actions())]

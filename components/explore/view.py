@@ -5,7 +5,6 @@ from dash.development.base_component import Component
 
 from components.explore import map, notices, panel, readiness, toolbar
 from components.state import ids
-from components.widgets import wording
 from server.services import Services
 
 
@@ -16,5 +15,5 @@ def layout() -> Component:
 
 
 def register(app: Dash, services: Services) -> None:
-    for part in (readiness, toolbar, map, panel, notices, wording):
+    for part in (readiness, toolbar, map, panel, notices):
         part.register(app, services)

@@ -1,11 +1,15 @@
 """Controls that several panels have, and tying a control to a field of the view."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input
+from dash import ClientsideFunction, Dash, Input
 from dash.development.base_component import Component
+
+from components.state import address
+from server.services import Services
+
+FOLLOW = ClientsideFunction("controls", "follow")  # brings the controls up to date with their fields
 
 
 def select(id: str, purpose: str, **settings: Any) -> Component:
@@ -33,7 +37,6 @@ def bind(
     prop: str = "value",
     shown: str | None = "value",
     stored: str = "value",
-    also: Sequence[str] = (),
 ) -> None:
     """
     Ties a control to a field of the view, or to a part of the selection such as "selection.size", in the browser.
@@ -41,9 +44,9 @@ def bind(
     The control owns its value while a person is using it: see `assets/controls.js`. It needs no `debounce`.
 
     `stored` is a JavaScript expression that turns the control's `value` into the field's. It may use the field's value
-    `before`, and gives `undefined` to leave the field alone. `shown` turns the field's `value` into the control's, and
-    is worked out again when one of the stores in `also` changes. It is None for a control in a panel that the server
-    redraws with each change to the field. A control in the fixed layout must begin at the field's default.
+    `before`, and gives `undefined` to leave the field alone. `shown` turns the field's `value` into the control's. It
+    is None for a control in a panel that the server redraws with each change to the field. A control in the fixed
+    layout must begin at the field's default.
     """
     to_control = "null" if shown is None else f"(value) => {shown}"
     app.clientside_callback(
@@ -52,6 +55,8 @@ def bind(
         }})""",
         Input(control, prop),
     )
-    if shown is not None:
-        stores = (field.partition(".")[0], *also)
-        app.clientside_callback(f'tastemap.follow("{control}")', [Input(store, "data") for store in stores])
+
+
+def register(app: Dash, services: Services) -> None:
+    """One callback serves all, since Dash takes those with the same inputs and no output for one."""
+    app.clientside_callback(FOLLOW, [Input(name, "data") for name in address.STORES])

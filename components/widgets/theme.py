@@ -4,11 +4,14 @@ import json
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import html
+from dash import ALL, Dash, Input, Output, ctx, html, no_update
 from dash.development.base_component import Component
 
 from components.figures.style import FONT, INK
+from components.state import ids
+from data.words import RATINGS, words_for
 from models.analysis.selection import Value
+from server.services import Services
 
 MANTINE: Any = {
     "fontFamily": FONT,
@@ -64,3 +67,20 @@ def setter(label: Any, className: str = "link", **stores: Any) -> Component:
 def part_setter(label: Any, className: str = "link", **parts: Any) -> Component:
     """A button that changes these parts of the selection, and keeps the rest as it is when the button is pressed."""
     return setter(label, className, **{f"selection.{name}": value for name, value in parts.items()})
+
+
+def worded(template: str) -> Component:
+    """
+    Text in the fixed layout that follows the open data: customers and products, or users and items.
+    The template is one for `Words.fill`. It is also the id, so it can stand in the page only once.
+    """
+    return html.Span(RATINGS.fill(template), id={"says": template})
+
+
+def register(app: Dash, services: Services) -> None:
+    @app.callback(Output({"says": ALL}, "children"), Input(ids.READY, "data"))
+    def reword(key: str | None) -> object:
+        if key is None:
+            return [no_update] * len(ctx.outputs_list)
+        words = words_for(services.run(key).dataset.kind)
+        return [words.fill(each["id"]["says"]) for each in ctx.outputs_list]

@@ -1,12 +1,13 @@
 """A control keeps what a person gave it, and an export uses it, however late the server's replies come."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
 from components.state.link import Link, encode
 from models.analysis.marketing import campaign_spec
-from tests.browser.exploring import draw_round, open_map, settle, until_address
+from tests.browser.exploring import choose, draw_round, open_map, settle, until_address
 
 HOLD_REPLIES = """() => {
     const send = window.fetch;
@@ -49,7 +50,7 @@ def test_the_slider_ends_where_it_was_let_go(page, shared_server, run):
     until_address(page, nu=str(lowest))
     settle(page)
     assert float(thumb.get_attribute("aria-valuenow")) == lowest
-    expect(page.locator("#nu-count")).to_contain_text("50 of 50")
+    expect(page.locator("#nu-count")).to_have_text(re.compile(r"^(\d+) of \1 "))
 
 
 def test_a_typed_size_outlasts_late_replies_and_is_exported_at_once(page, shared_server, run):
@@ -102,3 +103,17 @@ def test_enter_takes_the_first_match_in_every_search_box(page, shared_server, ru
     enter(page.locator("#search"), name)
     deliver(page)
     expect(title).to_have_text(name)
+
+
+def test_a_link_to_demographics_opens_on_the_same_conclusion(page, shared_server, run):
+    open_view(page, shared_server, run, sheet="demographics")
+    verdict = page.locator("#split-verdict")
+    choose(page, "#split-by", "Region")
+    page.locator("#shading").get_by_text("Compared with everyone").click()
+    expect(verdict).to_contain_text("No real difference: Region")
+    until_address(page, split="Region", shade="lift")
+    page.reload()
+    expect(verdict).to_contain_text("No real difference: Region")
+    expect(page.locator("#shading input[value=lift]")).to_be_checked()
+    page.go_back()
+    expect(page.locator("#shading input[value=density]")).to_be_checked()

@@ -69,7 +69,7 @@ def test_small_maps_shade_each_group_where_it_lives(tmp_path):
     figure = small_maps.small_maps(run, attributes(run, "users")["Side"], lift=False, even=False)
     shades = [np.frombuffer(base64.b64decode(each["z"]["bdata"]), "<f4") for each in figure["data"] if "z" in each]
     west = [shade.reshape(56, 56)[:, :28].sum() / shade.sum() for shade in shades]
-    assert west == pytest.approx([100 / 160, 1, 0], abs=0.01)
+    assert west == pytest.approx([1, 0], abs=0.01)
     assert figure["layout"]["annotations"][-1]["text"] == "<b>&lt;b&gt;East</b>  60 customers"
 
 

@@ -2,27 +2,30 @@ import numpy as np
 import pytest
 
 from models.analysis.groups import facets, groups
+from models.analysis.groups.groups import Filters, Segment
 from models.training.stored import stored_segments
 
-YOUNG_WOMEN = {"filters": {"Gender": ["Female"], "Age": ["18–24", "25–34"]}}
+YOUNG_WOMEN = Filters(filters={"Gender": ["Female"], "Age": ["18–24", "25–34"]})
 
 
 def test_filters_are_any_label_of_every_attribute(run):
     users = run.dataset.users
     expected = np.flatnonzero((users["Gender"] == "Female") & (users["Age"] < 35))
-    assert groups.members(run, YOUNG_WOMEN).tolist() == expected.tolist()
-    assert groups.name(run, YOUNG_WOMEN) == "Gender: Female, Age: 18–24 or 25–34"
+    assert YOUNG_WOMEN.members(run).tolist() == expected.tolist()
+    assert YOUNG_WOMEN.name(run) == "Gender: Female, Age: 18–24 or 25–34"
 
 
 def test_a_segment_can_be_a_filter(run):
     men = {"Gender": ["Male"], facets.SEGMENT: [stored_segments(run).ids[2]]}
-    expected = np.intersect1d(groups.members(run, {"segment": 2}), np.flatnonzero(run.dataset.users.Gender == "Male"))
-    assert groups.members(run, {"filters": men}).tolist() == expected.tolist()
+    expected = np.intersect1d(Segment(segment=2).members(run), np.flatnonzero(run.dataset.users.Gender == "Male"))
+    assert Filters(filters=men).members(run).tolist() == expected.tolist()
 
 
-@pytest.mark.parametrize("group", [{"segment": 99}, {"filters": {"Shoe": ["9"]}}, {"filters": {"Gender": ["?"]}}])
+@pytest.mark.parametrize(
+    "group", [Segment(segment=99), Filters(filters={"Shoe": ["9"]}), Filters(filters={"Gender": ["?"]})]
+)
 def test_nobody_has_what_the_run_lacks(run, group):
-    assert not len(groups.members(run, group))
+    assert not len(group.members(run))
 
 
 def test_an_outline_may_be_concave():
