@@ -27,16 +27,17 @@ def save_campaigns(store: Store, run: Run, planned: Mapping[str, Campaign], sinc
     Saves all of them under their names, or none, and gives their ids. They start on the day after the data ends, or
     later if `since` says so. A saved campaign is never overwritten, since its control group could not be drawn again.
     """
-    since, saved = _start(run, since), saved_campaigns.records(run)
-    id_of = {record.name.casefold(): id for id, record in saved.items()}
-    entries = {}
-    for name, campaign in planned.items():
-        record = _record(run, name, campaign, since)
-        id = id_of.setdefault(record.name.casefold(), secrets.token_hex(4))
-        if saved.setdefault(id, record) != record:
-            raise DataError(f"Another campaign is called “{record.name}”. Choose another name.")
-        entries[id] = record.model_dump(mode="json")
-    store.records.amend(store.dataset_of(run.version).id, "campaigns", entries)
+    since, entries = _start(run, since), {}
+    with store.writing(dataset := store.dataset_of(run.version).id):
+        saved = saved_campaigns.records(store.run(run.key))
+        id_of = {record.name.casefold(): id for id, record in saved.items()}
+        for name, campaign in planned.items():
+            record = _record(run, name, campaign, since)
+            id = id_of.setdefault(record.name.casefold(), secrets.token_hex(4))
+            if saved.setdefault(id, record) != record:
+                raise DataError(f"Another campaign is called “{record.name}”. Choose another name.")
+            entries[id] = record.model_dump(mode="json")
+        store.records.amend(dataset, "campaigns", entries)
     return list(entries)
 
 
@@ -56,17 +57,19 @@ def add_to_do_not_contact(store: Store, run: Run, path: Path) -> str:
             f"{path.name} lists emails, but this data set keeps none, so nobody would be left out. "
             "Give a list of ids, or import the customers again and choose to keep their emails."
         )
-    earlier = run.do_not_contact
-    lists = {"members": {*earlier.get("members", ()), *found}, "digests": {*earlier.get("digests", ()), *digests}}
-    dataset = store.dataset_of(run.version).id
-    store.records.amend(dataset, "do-not-contact", {name: sorted(entries) for name, entries in lists.items()})
+    with store.writing(dataset := store.dataset_of(run.version).id):
+        earlier = store.records.read(dataset, "do-not-contact")
+        added = {"members": found, "digests": digests}
+        lists = {name: sorted({*earlier.get(name, ()), *entries}) for name, entries in added.items()}
+        store.records.amend(dataset, "do-not-contact", lists)
     people, customers = max(len(ids), len(emails)), count(len(found), words_for(run.dataset.kind).user)
     said = f"{path.name} lists {people:,}. That is {customers} in this data, who will be left out of every mailing."
     return f"{said} The others will be if they appear." if len(found) < people else said
 
 
 def clear_do_not_contact(store: Store, run: Run) -> None:
-    store.records.amend(store.dataset_of(run.version).id, "do-not-contact", {"members": None, "digests": None})
+    with store.writing(dataset := store.dataset_of(run.version).id):
+        store.records.amend(dataset, "do-not-contact", {"members": None, "digests": None})
 
 
 def _start(run: Run, since: date | None) -> date | None:

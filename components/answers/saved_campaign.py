@@ -31,7 +31,7 @@ from models.forecast.intervals import Range
 from server.services import Services
 
 NAME, SINCE, SAVE, DELETE = (f"campaign-{name}" for name in ("name", "since", "save", "delete"))
-MOST_LISTED = 30
+MOST_LISTED, MOST_NAMED = 10, 30  # of its products, in the panel and on the map
 
 
 def panel(run: Run, selection: SavedCampaign, view: Viewing) -> list[Component]:
@@ -69,7 +69,7 @@ def lights(run: Run, selection: SavedCampaign, view: Viewing) -> Lighting:
     key = f"The campaign's {words_for(run.dataset.kind).items}"
     return Lighting(
         [
-            Light("items", items, style.CONTRAST, key, named=len(items) <= MOST_LISTED),
+            Light("items", items, style.CONTRAST, key, named=len(items) <= MOST_NAMED),
             Light("users", np.setdiff1d(audience, control), style.ACCENT, "Mailed"),
             Light("users", control, style.PALETTE[2], "Held back"),
         ]

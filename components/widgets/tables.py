@@ -58,10 +58,3 @@ def _button(name: str, kind: str, label: str) -> Component:
     text, _ = FORMATS[kind]
     spoken: dict[str, Any] = {"aria-label": f"{label or 'Save'} as {text}"}
     return html.Button(text, **saving(name, kind), **spoken)
-
-
-CHANGED = ""  # SHIM
-
-
-def register(*_: Any) -> None:  # SHIM
-    pass

@@ -133,6 +133,3 @@ def _staged(folder: Path, name: str, files: Mapping[str, bytes], private: bool) 
         raise DataError(f"Cannot write in {folder}. If the earlier output is open in a program, close it.") from error
     finally:
         shutil.rmtree(staged, ignore_errors=True)
-
-
-EXPORT = "export"  # SHIM

@@ -55,6 +55,3 @@ def head(path: Path) -> bytes:
         return b""
     with path.open("rb") as file:
         return file.read(HEAD)
-
-
-EXPORT_MARKS = ("users.csv", "items.csv", "neighbours.csv", "rule.csv", "predictions.csv")  # SHIM

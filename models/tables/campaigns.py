@@ -53,7 +53,7 @@ def audience(run: Run, selection: CampaignSpec) -> Export:
     columns: dict[str, Any] = {"rank": np.arange(len(found)) + 1}
     if selection.control:
         columns["mailing"] = _mailing(found["control"])
-    columns |= known_columns(found[["chance", "revenue"]].rename(columns={"revenue": "expected revenue"}))
+    columns |= known_columns(found[["chance"]].assign(**{"expected revenue": found["revenue"].astype(float).round(2)}))
     columns["has had it"] = yes_or_no(found["had"])
     whom = f"new {words_for(run.dataset.kind).fans}" if selection.new_only else ""
     within = f"in {selection.within.name(run)}" if selection.within else ""

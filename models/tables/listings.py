@@ -61,9 +61,10 @@ def contact_columns(run: Run, users: np.ndarray) -> dict[str, Any]:
 
 def habit_columns(run: Run, users: np.ndarray) -> dict[str, Any]:
     table = habits.table(run).iloc[users].drop(columns=["segment", "spend"])
+    table = table.astype({"orders": "Int64", "days_since": "Int64", "expected_spend": float})
     if not run.ratings.events:
         table = table.drop(columns=["orders", "rhythm"])
-    return known_columns(table.rename(columns=HABITS))
+    return known_columns(table.round({"rhythm": 1, "expected_spend": 2}).rename(columns=HABITS))
 
 
 def known_columns(table: pd.DataFrame) -> dict[str, Any]:

@@ -16,6 +16,8 @@ from data.store.runs import Run
 from data.words import count, words_for
 from models.core.cache import per_run
 
+DAMAGED = "The do-not-contact list is damaged, so everyone is left out until an editor uploads it again or empties it."
+
 
 @per_run
 def allowed(run: Run) -> np.ndarray:
@@ -33,7 +35,9 @@ def declined(run: Run) -> np.ndarray:
 
 @per_run
 def listed(run: Run) -> np.ndarray:
-    """(users,): who is on the do-not-contact list."""
+    """(users,): who is on the do-not-contact list. While that is damaged, anyone could be."""
+    if run.do_not_contact is None:
+        return np.ones(len(run.dataset.users), bool)
     by_id = run.dataset.users["id"].isin(run.do_not_contact.get("members", ())).to_numpy()
     return by_id | matching(run, run.do_not_contact.get("digests", ()))
 
@@ -68,4 +72,6 @@ def left_out(run: Run, number: int) -> str:
     """What a list says of the `number` of people that it would otherwise have held. Empty for none."""
     if not number:
         return ""
+    if run.do_not_contact is None:
+        return DAMAGED
     return f"Left out: {count(number, words_for(run.dataset.kind).user)} who may not be contacted."

@@ -149,3 +149,12 @@ def test_a_list_that_would_protect_nobody_is_refused(store, reopen, tmp_path):
     without_emails = replace(run, dataset=replace(run.dataset, contacts=run.dataset.contacts[:0]))
     with pytest.raises(DataError, match="keeps none"):
         upload(store, without_emails, tmp_path, "ada@example.com\n")
+
+
+def test_nobody_is_mailed_while_the_list_is_damaged(store, reopen, tmp_path):
+    upload(store, reopen(), tmp_path, listed := reopen().dataset.users["id"][1])
+    next(store.records.folder.glob("*-do-not-contact.json")).write_text("{")
+    assert exported(reopen(), "mailing-offers").empty
+    assert "list is damaged" in text(panel(reopen(), campaign_spec.start(reopen(), [5])))
+    upload(store, reopen(), tmp_path, listed)
+    assert contacts.listed(reopen()).sum() == 1
