@@ -20,7 +20,7 @@ from benchmarks.stability import agreement
 from data.history.dataset import Dataset
 from data.reading import read_dataset
 from data.store.runs import Run
-from models.analysis.evidence import freshness
+from models.analysis.evidence import conclusions
 from models.training import forecast_builder, lineage, pipeline
 from models.training.artifacts import FIRST
 from models.training.settings import Settings
@@ -78,7 +78,7 @@ def main() -> None:
             run, seconds = trained(home, newer, earlier, incremental=incremental)
             found = judge.map(stored_map(run), stored_segments(run).users)
             rows[title] = found | continuity(run, base) | {"Seconds": seconds}
-            if fresh := freshness.assess(run):
+            if fresh := conclusions.freshness(run):
                 print(fresh.sentence, end="\n\n")
     print_table("", pd.DataFrame(rows, dtype=float).dropna().map("{:.3f}".format))
 

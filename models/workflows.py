@@ -14,7 +14,8 @@ from data.errors import DataError, NotFound, StoreError
 from data.history import erasure, exclusions, update_checks, updates, versions
 from data.history.dataset import Dataset
 from data.sources.databases import is_address
-from data.store import DatasetEntry, Entry, Store, erasing
+from data.store import RECORDS, DatasetEntry, Entry, Store, erasing
+from data.store.records import TOPICS
 from data.store.runs import Run
 from data.words import count, words_for
 from models.core.progress import Report, silent
@@ -179,13 +180,13 @@ def customers_to_erase(store: Store, id: str, wanted: Sequence[str]) -> list[str
     return sorted(found)
 
 
-def erasure_warning(store: Store, id: str, customers: int) -> str:
+def erasure_warning(dataset: Dataset, customers: int) -> str:
     """What erasing does, for the user to confirm."""
-    entry = store.dataset_entry(id)
-    words = words_for(entry.current.facts.get("kind", "events"))
+    who = count(customers, words_for(dataset.kind).user)
+    money = " What they spent stays in the totals as a guest's." if "spend" in dataset.interactions else ""
     return (
-        f"This erases {count(customers, words.user)} from every version, map, group and campaign of “{entry.name}”, "
-        "and keeps them out of later imports. What they spent stays in the totals as a guest's. It cannot be undone."
+        f"This erases {who} from every version, map, group and campaign of “{dataset.name}”, and keeps them out of "
+        f"later imports.{money} It cannot be undone."
     )
 
 
@@ -245,6 +246,15 @@ def inventory(store: Store) -> pd.DataFrame:
         for entry in store.datasets()
     ]
     return pd.DataFrame(rows)
+
+
+def damage_warnings(store: Store, id: str) -> list[str]:
+    """A sentence for each of the data set's records that cannot be read."""
+    return [
+        f"A file with this data set's {TOPICS[topic]} is damaged, and what it held is not in use. "
+        f"It is kept in the store as {RECORDS}/{path.name}, to be mended or deleted."
+        for topic, path in store.records.damaged(id)
+    ]
 
 
 # Training

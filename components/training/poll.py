@@ -46,7 +46,12 @@ def watch() -> None:
 
 def start(services: Services, dataset: str, settings: Settings) -> None:
     """For a callback: trains the data set unless that is done, and turns to its map."""
-    set_props(ids.RUN, {"data": services.jobs.train(dataset, settings)})
+    turn_to(services.jobs.train(dataset, settings))
+
+
+def turn_to(run: str) -> None:
+    """For a callback: shows the map of a run whose training has just been queued."""
+    set_props(ids.RUN, {"data": run})
     set_props(ids.VIEW, {"data": "explore"})
     set_props(COMING, {"data": None})  # not known until the next poll
     watch()
@@ -74,8 +79,10 @@ def register(app: Dash, services: Services) -> None:
     )
     def poll(_tick: int, run: str | None, *values: Any) -> None:
         view, artifacts, coming, seen = values[-4:]
-        jobs = services.jobs.queue.jobs()
         names, damaged = _artifacts(services, run, seen)
+        if run and not damaged and seen.get("sound") != [run, names]:
+            services.jobs.supply(run)
+        jobs = services.jobs.queue.jobs()
         stamp, waiting = services.store.stamp(), run if view == "explore" else None
         outline = key_of(run, names, damaged, stamp, [(job.id, job.state) for job in jobs])
         now = {"outline": outline, "stamp": stamp, "pace": _pace(jobs, run), "sound": [] if damaged else [run, names]}

@@ -9,12 +9,15 @@ from dash.development.base_component import Component
 
 from components.state import ids
 from components.training import rows
-from components.training.poll import CHANGED, OUTLINE, watch
+from components.training.poll import CHANGED, OUTLINE, turn_to, watch
 from components.widgets import theme
 from data.errors import StoreError
 from data.store import Entry
+from models import workflows
 from models.training.artifacts import FIRST
+from models.training.runs import has_dataset_settings
 from models.training.settings import Settings
+from server.faults import notify
 from server.services import Services
 
 VERSION = "version"
@@ -51,6 +54,10 @@ def register(app: Dash, services: Services) -> None:
         if act == "complete":
             services.jobs.complete(key)
             watch()
+        elif act == "redraw":
+            redraw(services, key)
+        elif act == "keep":
+            workflows.keep_settings(services.store, key)
         else:
             services.store.delete_run(key)
         changed(services, shown)
@@ -61,6 +68,17 @@ def changed(services: Services, shown: str | None = None) -> None:
     if shown and not services.store.has_run(shown):
         set_props(ids.RUN, {"data": None})
     set_props(CHANGED, {"data": time.time()})
+
+
+def redraw(services: Services, key: str) -> None:
+    """For a callback: draws this map anew from its version's data, and turns to it."""
+    services.require_editor()
+    run = services.run(key)
+    redrawn = workflows.open_run(services.store, run.version, Settings.from_manifest(run.settings), redraw=True)
+    if redrawn.key == key:
+        notify("This map was drawn from this very data, so it would come out the same. For another, change the seed.")
+    services.jobs.complete(redrawn.key)
+    turn_to(redrawn.key)
 
 
 def delete_button(group: str, key: str, what: str, warning: str) -> Component:
@@ -110,9 +128,13 @@ def _row(services: Services, entry: Entry) -> Component:
     if services.can_edit():
         if state in MENDS:
             buttons.append(rows.action_button(RUN_BUTTONS, "complete", entry.key, MENDS[state]))
+        if state != "Unreadable" and not has_dataset_settings(services.store, entry.key):
+            buttons.append(rows.action_button(RUN_BUTTONS, "keep", entry.key, "Use these settings from now on"))
+        if services.store.has_run(entry.key, *FIRST):
+            buttons.append(rows.action_button(RUN_BUTTONS, "redraw", entry.key, "Redraw"))
         warning = f"The map “{title}” goes for good, and links to it stop working. The data set stays."
         buttons.append(delete_button(RUN_BUTTONS, entry.key, "map", warning))
-    return html.Div([words, dmc.Group(buttons, gap="sm", wrap="nowrap")], className="training-run")
+    return html.Div([words, dmc.Group(buttons, gap="sm")], className="training-run")
 
 
 def _title(services: Services, entry: Entry) -> str:

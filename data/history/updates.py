@@ -209,7 +209,10 @@ class Update:
 
 def revise(earlier: Dataset, choices: Mapping[str, Any]) -> Dataset:
     """With more or fewer customers and products left out or counted as fees, and no new line."""
-    summary = earlier.summary | {"choices": earlier.summary.get("choices", {}) | dict(choices), "matches": []}
+    summary: dict[str, Any] = earlier.summary | {
+        "choices": earlier.summary.get("choices", {}) | dict(choices),
+        "matches": [],
+    }
     nothing = earlier.users[:0], earlier.items[:0], earlier.interactions[:0]
     no_files = Dataset(earlier.name, earlier.kind, earlier.like, *nothing, summary=summary)
     no_files.summary["fingerprints"] = fingerprints(earlier)  # as if the last lines came again

@@ -73,6 +73,7 @@ class Run:
     campaigns: dict[str, dict[str, Any]] = field(default_factory=dict)
     do_not_contact: dict[str, dict[str, Any]] = field(default_factory=dict)
     current_dataset: Callable[[], Dataset | None] = lambda: None  # the version that is in use now
+    damaged_records: Sequence[str] = ()  # the topics of which something typed has been lost
     erased_rows: Sequence[int] = ()  # of users, as the run first numbered them
     opened_as: object = None  # the stamp of its manifest
     _loaded: dict[str, Artifact] = field(default_factory=dict, repr=False)

@@ -330,6 +330,7 @@ class Store:
             campaigns=self.records.read(id, "campaigns"),
             do_not_contact=self.records.read(id, "do-not-contact"),
             current_dataset=lambda: self.dataset(self.dataset_entry(id).current.key),
+            damaged_records=[topic for topic, _ in self.records.damaged(id)],
             opened_as=stamp,
         )
 

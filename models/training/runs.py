@@ -28,9 +28,10 @@ def keep_settings(store: Store, run: str) -> None:
     store.label(store.run_facts(run)["version"], "dataset", "settings", settings.manifest())
 
 
-def has_dataset_settings(store: Store, run: Entry) -> bool:
-    wanted = dataset_settings(store, store.dataset_of(run.facts["version"]).id)
-    return _settings_of(store, run.facts).changed() == wanted.changed()
+def has_dataset_settings(store: Store, run: str) -> bool:
+    facts = store.run_facts(run)
+    wanted = dataset_settings(store, store.dataset_of(facts["version"]).id)
+    return _settings_of(store, facts).changed() == wanted.changed()
 
 
 def open_run(store: Store, version: str, settings: Settings, *, redraw: bool = False) -> Run:

@@ -16,8 +16,8 @@ from data.errors import StoreError
 from data.store import Store
 from data.store.runs import checked
 from models.training.artifacts import FIRST
+from models.training.runs import open_run
 from models.training.settings import Settings
-from models.workflows import open_run
 from server.jobs import callback, cluster, work
 from server.jobs.queue import LOST, Job, JobQueue
 from server.jobs.warm import WarmManager
@@ -40,6 +40,7 @@ class Jobs:
         redis = os.environ.get(cluster.SETTING)
         self.manager = cluster.ClusterManager(redis) if redis else WarmManager(store.home)
         self._expected: deque[tuple[int, int]] = deque(maxlen=1)
+        self._cancelled: set[str] = set()  # runs, since the server started
         self._at_last_call: object = None
         self._at_last_death: list[Job] | None = None
         self._abandoned_since: dict[tuple[str, float], float] = {}
@@ -66,6 +67,7 @@ class Jobs:
     def complete(self, run: str) -> None:
         """Queues what the run lacks, and what is damaged."""
         self._guard()
+        self._cancelled.discard(run)
         follow_up = self.queue.follow_up(run)
         others = [name for name in self.store.damaged_artifacts(run) if name not in FIRST + follow_up]
         self.store.discard_damaged_artifacts(run)
@@ -73,9 +75,27 @@ class Jobs:
         if others:
             self.submit(run, others)
 
+    def supply(self, run: str) -> None:
+        """
+        Queues what a run that someone is looking at should have: its map if that was pruned, and else what follows the
+        map, which commands and erasures leave unmade. No editor need ask, but one who has cancelled it is obeyed.
+        """
+        if run in self._cancelled or any(job.run == run for job in self.queue.jobs()):
+            return
+        with suppress(StoreError, OSError):
+            if self.store.has_run(run, *FIRST):
+                self.queue.add(run, self.queue.follow_up(run))
+            elif self.store.is_pruned(run):
+                self.queue.add(run, FIRST)
+
+    def was_cancelled(self, run: str) -> bool:
+        return run in self._cancelled
+
     def cancel(self, id: str) -> None:
         """Stops a job, or dismisses a failed one. The artifacts that it finished are kept."""
         self._guard()
+        if job := self.queue.get(id):
+            self._cancelled.add(job.run)
         self.queue.remove(id)
 
     def retry(self, id: str) -> None:

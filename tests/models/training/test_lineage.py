@@ -11,8 +11,9 @@ from scipy.spatial.distance import cdist
 from benchmarks.stability import agreement
 from benchmarks.update import trained
 from data.history.dataset import Dataset
+from data.store import formats
 from data.store.folders import Artifact
-from models.analysis.evidence import freshness
+from models.analysis.evidence import conclusions
 from models.embeddings.embedding import Embedding
 from models.training import pipeline
 from models.training.artifacts import FIRST, NEIGHBOURS, SEGMENTS, map_name
@@ -79,11 +80,11 @@ def test_segments_carry_on(base, incremental):
 
 
 def test_a_map_fits_until_tastes_change(newer, base, incremental, folder):
-    assert freshness.assess(base) is None
-    assert freshness.assess(incremental).fits
+    assert conclusions.freshness(base) is None
+    assert conclusions.freshness(incremental).fits
     lines = newer.interactions.assign(item=(newer.interactions["item"] + 5 * (newer.interactions.index % 2)) % 240)
     other = replace(newer, interactions=lines.drop_duplicates(["user", "item"], ignore_index=True))
-    found = freshness.assess(trained(folder, other, base, incremental=True)[0])
+    found = conclusions.freshness(trained(folder, other, base, incremental=True)[0])
     assert not found.fits and "no longer fits" in found.sentence
 
 
@@ -101,12 +102,13 @@ def test_a_redraw_faces_the_same_way_and_keeps_its_segments(newer, base, folder)
 def test_a_base_of_the_earlier_method_is_redrawn_and_named_anew(newer, base, folder):
     flat, found = stored_map(base), base.read(SEGMENTS)
     arrays = {name: found.arrays[name] for name in ("user_segment", "item_segment")}
+    bare = Artifact(arrays=arrays, facts={"names": ["Heart"] * len(found.facts["names"])})
     loaded = {
         map_name("taste", 2): replace(flat, weights={}).to_artifact(),
-        SEGMENTS: Artifact(arrays=arrays, facts={"names": ["Heart"] * len(found.facts["names"])}),
+        SEGMENTS: formats.artifact(SEGMENTS, bare, base.key, lambda: base.ratings),
     }
     run, _ = trained(folder, newer, replace(base, _loaded=loaded), incremental=True)
-    assert freshness.assess(run) is None
+    assert conclusions.freshness(run) is None
     assert set(stored_segments(run).ids) & set(stored_segments(base).ids) and "Heart" not in stored_segments(run).names
 
 
