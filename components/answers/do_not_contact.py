@@ -26,13 +26,13 @@ UPLOADING = "A CSV or Excel file of ids or emails. It is added to the list, whic
 
 
 def section(run: Run, *, edit: bool) -> Component:
-    words, has_list = words_for(run.dataset.kind), run.do_not_contact != {}
+    words, has_list = words_for(run.dataset.kind), bool(run.do_not_contact)
     if contacts.declined(run).any() or run.dataset.contacts["consent"].notna().any():
         consent = f"{count(contacts.declined(run).sum(), words.user)} declined marketing."
     else:
         consent = "Your files do not say who has declined marketing."
     listed = f"The do-not-contact list has {count(contacts.listed(run).sum(), words.user)}." if has_list else ""
-    parts = [theme.note(contacts.DAMAGED if run.do_not_contact is None else f"{consent} {listed}")]
+    parts = [theme.note(contacts.DAMAGED if contacts.is_damaged(run) else f"{consent} {listed}")]
     if not contacts.allowed(run).all():
         parts.append(theme.note("They are in no audience, offers or overdue list, but stay on the map and in totals."))
         parts.append(tables.buttons("do-not-contact", "Export them"))

@@ -16,7 +16,7 @@ from data.store.runs import Run
 from data.words import count, words_for
 from models.core.cache import per_run
 
-DAMAGED = "The do-not-contact list is damaged, so everyone is left out until an editor uploads it again or empties it."
+DAMAGED = "The do-not-contact list is damaged, so everyone is left out until it is mended. The Data view says how."
 
 
 @per_run
@@ -36,10 +36,14 @@ def declined(run: Run) -> np.ndarray:
 @per_run
 def listed(run: Run) -> np.ndarray:
     """(users,): who is on the do-not-contact list. While that is damaged, anyone could be."""
-    if run.do_not_contact is None:
+    if is_damaged(run):
         return np.ones(len(run.dataset.users), bool)
     by_id = run.dataset.users["id"].isin(run.do_not_contact.get("members", ())).to_numpy()
     return by_id | matching(run, run.do_not_contact.get("digests", ()))
+
+
+def is_damaged(run: Run) -> bool:
+    return "do-not-contact" in run.damaged_records
 
 
 def matching(run: Run, digests: Collection[str]) -> np.ndarray:
@@ -72,6 +76,6 @@ def left_out(run: Run, number: int) -> str:
     """What a list says of the `number` of people that it would otherwise have held. Empty for none."""
     if not number:
         return ""
-    if run.do_not_contact is None:
+    if is_damaged(run):
         return DAMAGED
     return f"Left out: {count(number, words_for(run.dataset.kind).user)} who may not be contacted."

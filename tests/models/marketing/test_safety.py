@@ -152,9 +152,7 @@ def test_a_list_that_would_protect_nobody_is_refused(store, reopen, tmp_path):
 
 
 def test_nobody_is_mailed_while_the_list_is_damaged(store, reopen, tmp_path):
-    upload(store, reopen(), tmp_path, listed := reopen().dataset.users["id"][1])
+    upload(store, reopen(), tmp_path, reopen().dataset.users["id"][1])
     next(store.records.folder.glob("*-do-not-contact.json")).write_text("{")
     assert exported(reopen(), "mailing-offers").empty
     assert "list is damaged" in text(panel(reopen(), campaign_spec.start(reopen(), [5])))
-    upload(store, reopen(), tmp_path, listed)
-    assert contacts.listed(reopen()).sum() == 1
