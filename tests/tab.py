@@ -5,6 +5,7 @@ import json
 import requests
 
 from components.data.adding import OPENED
+from components.data.library import DATASET
 from tests.serving import COOKIE
 
 ALL = ["ALL"]
@@ -37,7 +38,7 @@ class Tab:
     def show_data(self):
         """Turns to the Data view, and returns the key of the data set that it shows."""
         self.set(view="data", **{OPENED: {"run": self.props["run"]["data"]}})
-        return self.props["dataset"]["data"]
+        return self.props[DATASET]["data"]
 
     def train(self, seed):
         """Presses Train on the Data view, and returns the run's key."""

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from components import training
-from components.answers import pieces
+from components.answers import erasing, pieces
 from components.answers.answer import Answer, Light, Lighting, Viewing
 from components.figures import style
 from components.state import ids
@@ -53,6 +53,7 @@ def panel(run: Run, selection: UserSelection, view: Viewing) -> list[Component]:
         theme.section(theme.explained("What to offer them", words.fill(HOW)), *_offers(run, user)),
         theme.section(f"What they {words.liked}", *_likes(run, user)),
         theme.section(f"Similar {words.users}", *similar),
+        *([erasing.form(run, user)] if view.edit else []),
     ]
 
 

@@ -12,6 +12,7 @@ from components.answers import (
     campaign,
     demographics,
     editing,
+    erasing,
     filters,
     group,
     idea,
@@ -62,7 +63,7 @@ def layout() -> Component:
 
 
 def register(app: Dash, services: Services) -> None:
-    for module in (cache_warming, campaign, demographics, editing, filters, idea, user):
+    for module in (cache_warming, campaign, demographics, editing, erasing, filters, idea, user):
         module.register(app, services)
     tables.serve(app, services)
 

@@ -22,8 +22,11 @@ from data.store import DatasetEntry
 from models import workflows
 from server.services import Services
 
-DATASET = "dataset"
-"""The Store of the chosen data set's id. It is "" once that is deleted, so that no other takes its place."""
+DATASET = "data-shown"
+"""
+The Store of the id of the data set that is shown: the one that the viewer has chosen, or else that of the open map.
+It is "" once that is deleted, so that no other takes its place.
+"""
 
 LIST, DETAILS, TRAINING = "data-list", "data-details", "data-training"
 NEW_NAME, BUTTONS = "data-new-name", "data-set"
@@ -43,12 +46,16 @@ def details() -> Component:
 def register(app: Dash, services: Services) -> None:
     store = services.store
 
-    @app.callback(Output(DATASET, "data"), Input(OPENED, "data"), State(DATASET, "data"))
-    def follow(opened: dict[str, Any], chosen: str | None) -> str | None:
+    @app.callback(Output(DATASET, "data"), Input(OPENED, "data"), Input(ids.DATASET, "data"), State(DATASET, "data"))
+    def follow(opened: dict[str, Any] | None, chosen: str | None, shown: str | None) -> Any:
+        if opened is None:
+            return no_update
+        if chosen:
+            return chosen
         try:
             return store.dataset_of(store.run_facts(opened.get("run") or "")["version"]).id
         except StoreError:
-            return next((entry.id for entry in store.datasets()), None) if chosen is None else chosen
+            return next((entry.id for entry in store.datasets()), None) if shown is None else shown
 
     @app.callback(
         Output(LIST, "children"),
@@ -108,7 +115,7 @@ def _row(entry: DatasetEntry, chosen: bool) -> Component:
     if facts:
         about = [*versions.sizes(facts), time.strftime("%d %b %Y", time.localtime(facts["created"]))]
     label = [html.Strong(entry.name), html.Small(" · ".join(about))]
-    return theme.setter(label, "data-row chosen" if chosen else "data-row", **{DATASET: entry.id})
+    return theme.setter(label, "data-row chosen" if chosen else "data-row", dataset=entry.id)
 
 
 def _heading(services: Services, entry: DatasetEntry) -> Component:

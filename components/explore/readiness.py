@@ -75,7 +75,7 @@ def register(app: Dash, services: Services) -> None:
 
 def _revision(run: Run) -> str:
     typed = run.dataset.name, run.segment_names, saved_groups.names(run), list(run.campaigns), run.do_not_contact
-    return key_of(*typed, run.has(FORECAST), run.has(BACKTEST))
+    return key_of(*typed, list(run.erased_rows), run.has(FORECAST), run.has(BACKTEST))
 
 
 def _missing(

@@ -54,7 +54,8 @@ def matches(run: Run, query: str) -> list[dict[str, Any]]:
     }
     filled = [(heading, found) for heading, found in sections.items() if found]
     filled.sort(key=lambda section: not is_exact(section[1][0][1], query))
-    listed, options = set(), []
+    listed: set[str] = set()
+    options = []
     for heading, found in filled:
         labels = {theme.as_json(selection): f"{name} · {note}" for selection, name, note in found}
         entries = [{"value": value, "label": label} for value, label in labels.items() if value not in listed]

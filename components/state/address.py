@@ -38,14 +38,15 @@ def arrive(services: Services, query: str) -> tuple[Link, str | None]:
     link, whole = decode(query)
     key = link.run or services.opening
     if key is None:
-        return Link(view=link.view), None
+        return Link(view=link.view, dataset=link.dataset), None
     try:
         run = services.run(key)
     except StoreError as error:
         problem = f"{GONE} Choose a data set below." if isinstance(error, NotFound) else str(error)
         return Link(view="data"), problem
     wanted = upgraded(run, link).changed(run=key)
-    shown = fitted(run, wanted)
+    is_being_rebuilt = services.store.is_pruned(key) and not run.has(SEGMENTS)  # so it cannot tell yet what it has
+    shown = wanted if is_being_rebuilt else fitted(run, wanted)
     if not whole:
         return shown, PARTLY
     if shown != wanted:
@@ -77,11 +78,18 @@ def register(app: Dash, services: Services) -> None:
         link, problem = arrive(services, address["query"])
         notice = problem and dmc.Alert(problem, color="yellow", withCloseButton=True, closeButtonLabel="Dismiss")
         always = ("view", "run") if address["first"] else ()  # these two set the page going
-        return [*_changes(now, link, always), encode(link), notice]
+        return [*_changes(now, link, always), _spelled(services, link), notice]
 
     @app.callback(Output("link", "data"), [Input(name, "data") for name in STORES])
     def spell(*values: Any) -> str:
-        return encode(from_stores(*values))
+        return _spelled(services, from_stores(*values))
+
+
+def _spelled(services: Services, link: Link) -> str:
+    try:
+        return encode(link, services.run(link.run) if link.run and link.selection else None)
+    except StoreError:  # the views say what is wrong with the run
+        return encode(link)
 
 
 def _changes(old: Link, new: Link, always: tuple[str, ...] = ()) -> list[Any]:

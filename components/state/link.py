@@ -122,6 +122,9 @@ class Link(Value):
     # Compare
     methods: Annotated[list[str], Rules(fits=_has_methods)] = ["default", "closed-form", "published", "cosine"]  # noqa: RUF012
 
+    # Data
+    dataset: Annotated[str | None, Rules(text=True, reset_by=("view",))] = None
+
 
 RULES = {
     name: next((each for each in field.metadata if isinstance(each, Rules)), Rules())
@@ -140,8 +143,10 @@ def read_selection(data: Any) -> Selection | None:
     return Link(selection=data).selection
 
 
-def encode(link: Link) -> str:
-    """A query string that leaves out the defaults."""
+def encode(link: Link, run: Run | None = None) -> str:
+    """A query string that leaves out the defaults. Given the link's run, it outlasts the erasure of other users."""
+    if run and isinstance(link.selection, UserSelection):
+        link = link.changed(selection=link.selection.lasting(run))
     spelled = {}
     for name, value in link.to_json().items():
         if value != DEFAULTS[name]:
@@ -169,7 +174,7 @@ def decode(query: str) -> tuple[Link, bool]:
 
 
 def upgraded(run: Run, link: Link) -> Link:
-    """In today's words, if it is the link of an earlier release."""
+    """What an address means today. It may be from an earlier release, or from before a user was erased."""
     side, colon, title = link.colour.partition(":")
     selection = link.selection.upgraded(run) if link.selection else None
     return link.changed(colour=side + colon + current_title(run, title), selection=selection)

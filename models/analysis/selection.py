@@ -1,12 +1,14 @@
 """What a viewer has selected, as typed values. Their JSON is in links, whose spelling must go on being read."""
 
+from bisect import bisect
 from typing import Annotated, Any, ClassVar, Literal, Self
 
+import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
 from data.history.dataset import Side
-from data.store.runs import Run
+from data.store.runs import Run, original_rows
 from data.words import words_for
 
 Row = Annotated[int, Field(ge=0)]
@@ -25,18 +27,6 @@ class Value(BaseModel):
         """A copy with these fields, which are checked too."""
         return self.model_validate(dict(self) | fields)
 
-    # SHIM
-    def __getitem__(self, name: str) -> Any:
-        return self.to_json()[name]
-
-    def __contains__(self, name: str) -> bool:
-        return name in type(self).model_fields
-
-    def get(self, name: str, default: Any = None) -> Any:
-        return self.to_json().get(name, default)
-
-    # END SHIM
-
 
 class Selection(Value):
     """What the panel beside the map is about. Each kind has a handler in `components/answers/kinds.py`."""
@@ -54,7 +44,7 @@ class Selection(Value):
         return self
 
     def upgraded(self, run: Run) -> Self:
-        """In today's words, if it comes from the link of an earlier release."""
+        """What it means today, if it was read from an address, which may be old."""
         return self
 
 
@@ -90,6 +80,16 @@ class ItemSelection(PointSelection):
 class UserSelection(PointSelection):
     side = "users"
     kind: Literal["user"] = "user"
+
+    def lasting(self, run: Run) -> Self:
+        """For an address: by the row that the user had before anyone was erased, which closes up the rows."""
+        return self.changed(row=int(original_rows(run.erased_rows, np.array(self.row))))
+
+    def upgraded(self, run: Run) -> Self:
+        """Undoes `lasting`. One who has been erased gets a row that does not exist."""
+        if self.row in run.erased_rows:
+            return self.changed(row=len(run.dataset.users))
+        return self.changed(row=self.row - bisect(run.erased_rows, self.row))
 
 
 def point(side: Side, row: int) -> PointSelection:

@@ -103,7 +103,7 @@ def test_an_older_version_says_so_and_its_view_is_found_by_id_in_the_newest(tmp_
     store.save_dataset(newer, into=store.dataset_of(old.version).id)
     new = handmade.stored(tmp_path, newer)
     assert "This is version 1" in text(notices.notice(Services(store), old))
-    assert notices.notice(Services(store), new) is None
+    assert not notices.notice(Services(store), new)
     link = in_newer_run(
         Link(run=old.key, selection={"kind": "item", "row": 3}, zoom=[0, 1, 0, 1], tab="fans"), old, new
     )

@@ -3,11 +3,11 @@
 import re
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 
 from data.store.runs import Run
 from data.words import words_for
@@ -230,38 +230,6 @@ class GroupSelection(Selection):
 
     def upgraded(self, run: Run) -> Self:
         return self.changed(group=self.group.upgraded(run), versus=self.versus.upgraded(run) if self.versus else None)
-
-
-# SHIM
-OVERDUE: Any = {"overdue": True}
-_ANY: Any = TypeAdapter(AnyGroup)
-
-
-def mask(run: Run, group: Any) -> np.ndarray:
-    return _ANY.validate_python(group).mask(run)
-
-
-def members(run: Run, group: Any) -> np.ndarray:
-    return _ANY.validate_python(group).members(run)
-
-
-def name(run: Run, group: Any) -> str:
-    return _ANY.validate_python(group).name(run)
-
-
-def filters(group: Any) -> dict[str, list[str]]:
-    return {title: labels for title, labels in (group or {}).get("filters", {}).items() if labels}
-
-
-def names(run: Run, group: Any, versus: Any) -> tuple[str, str]:
-    return GroupSelection(group=group, versus=versus).names(run)
-
-
-def title(run: Run, group: Any, versus: Any) -> str:
-    return GroupSelection(group=group, versus=versus).title(run)
-
-
-# END SHIM
 
 
 def filterable(run: Run) -> dict[str, Attribute]:

@@ -4,6 +4,7 @@ import pytest
 from components.state.address import DELETED, LACKING, PARTLY, arrive
 from components.state.link import Link, encode
 from data.store import Store
+from models import workflows
 from server.services import Services
 from tests import handmade
 
@@ -62,3 +63,14 @@ def test_a_link_to_a_deleted_group_says_so(services, run, group):
 
 def test_only_a_link_that_was_cut_short_is_blamed_on_its_sender(services, run):
     assert arrive(services, f'run={run.key}&selection={{"kind":"gro') == (Link(run=run.key), PARTLY)
+
+
+def test_a_link_to_a_user_outlasts_the_erasure_of_others(tmp_path):
+    before, store = handmade.islands(tmp_path, [40, 30]), Store(tmp_path)
+    workflows.erase(store, store.dataset_of(before.version).id, ["u3", "u20"])
+    services = Services(store)
+    run = services.run(before.key)
+    link, problem = arrive(services, f"run={run.key}&user=9")
+    assert (link.selection.name(run), problem) == ("u9", None)
+    assert encode(link, run) == f"run={run.key}&user=9"
+    assert arrive(services, f"run={run.key}&user=20") == (Link(run=run.key), LACKING)
