@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from data.history.dataset import LABELS, Dataset
+from data.sources import vocabulary
 from models.core import blocks
 from models.core.top_k import best_of_rows
 
@@ -87,7 +88,7 @@ def product_table(dataset: Dataset) -> pd.DataFrame:
     first sold. Unlike a mean, that tells nothing of later lines.
     """
     items = dataset.items
-    listed = [column for column in items.select_dtypes("number") if re.search("price", str(column), re.IGNORECASE)]
+    listed = vocabulary.ranked(list(items.select_dtypes("number")), "price")
     if listed:
         return items.drop(columns=listed[0]).assign(**{PRICE: items[listed[0]]})
     if not {"spend", "quantity"} <= set(dataset.interactions):
@@ -104,7 +105,7 @@ def describe(items: pd.DataFrame) -> Catalogue:
     """From a table like `Dataset.items`. A field counts if some products share a term in it, and not all."""
     fields, parts = [], []
     for name, column, count in _readings(items):
-        values = items[column].where(items[column] != items["id"]) if column == "name" else items[column]
+        values = _own_names(items) if column == "name" else items[column]
         counts, terms = count(values)
         products = np.bincount(counts.indices, minlength=len(terms))
         telling = products < len(items)
@@ -188,6 +189,12 @@ def _readings(items: pd.DataFrame) -> Iterator[tuple[str, str, Callable[[pd.Seri
             yield name, name, _count_words if _is_prose(values) else _count_labels
 
 
+def _own_names(items: pd.DataFrame) -> pd.Series:
+    """An item with no name of its own is called by its id, which may follow its category."""
+    names, ids = items["name"].astype("str"), items["id"].astype("str")
+    return names.where((names != ids) & (names.str.replace("^.* · ", "", regex=True) != ids))
+
+
 def _is_prose(values: pd.Series) -> bool:
     texts = values.dropna().iloc[:1000].explode().astype("str")
     return bool(texts.nunique() > len(texts) / 2 and texts.str.count(" ").mean() + 1 >= PROSE)
@@ -237,9 +244,10 @@ def _words(values: pd.Series) -> Terms:
 
 def _folded(values: pd.Series) -> pa.Array:
     """Text in lower case and in one form, without the accents that people type or leave out at will."""
-    text = pa.array(values.astype("str").fillna("").str.slice(0, LONGEST_TEXT).tolist(), pa.string())
-    bare = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKD"), r"[\x{300}-\x{36f}'’]", "")
-    return pa.array([unicodedata.normalize("NFC", each).casefold().strip() for each in bare.to_pylist()], pa.string())
+    codes, distinct = pd.factorize(values.astype("str").fillna("").str.slice(0, LONGEST_TEXT))
+    decomposed = pc.utf8_normalize(pa.array(distinct.tolist(), pa.string()), "NFKD")
+    bare = pc.replace_substring_regex(decomposed, r"[\x{300}-\x{36f}'’]", "").to_pylist()
+    return pa.array([unicodedata.normalize("NFC", text).casefold().strip() for text in bare], pa.string()).take(codes)
 
 
 def _counted(terms: Terms, rows: int) -> tuple[sp.csr_array, pa.Array]:

@@ -85,7 +85,7 @@ def minimise(
 
     `rows` are arrays of one length. They are shuffled together, and `loss` gets `batch` of each at a time, with the
     whole of each array in `fixed`. The loop is compiled by XLA, so shapes must not depend on values.
-    With `compile_only` no step is taken, and a call that follows with the same `loss` and shapes starts at once.
+    With `compile_only` no step is taken, and a call that follows with the same `loss`, rate and shapes starts at once.
     """
     rows = rows or {"row": np.zeros(1)}
     count = len(next(iter(rows.values())))
@@ -97,14 +97,14 @@ def minimise(
     weights = _tensors({name: np.asarray(array, np.float32) for name, array in start.items()})
     state = (weights, *[tf.nest.map_structure(tf.zeros_like, weights)] * 2)
 
-    advance = _compiled(loss, count, batch, steps, rate)
-    salt = tf.constant(rng.integers(2**31), tf.int32)
+    advance = _compiled(loss, count, batch, rate)
+    salt, length = tf.constant(rng.integers(2**31), tf.int32), tf.constant(steps + 1, tf.float32)
     if compile_only:
-        advance(state, shuffled, whole, salt, tf.constant(0), tf.constant(0))
+        advance(state, shuffled, whole, salt, length, tf.constant(0), tf.constant(0))
         return start
     for chunk in np.array_split(np.arange(steps), min(TICKS, steps)):
         first, last = int(chunk[0]), int(chunk[-1]) + 1
-        state, total = advance(state, shuffled, whole, salt, tf.constant(first), tf.constant(last))
+        state, total = advance(state, shuffled, whole, salt, length, tf.constant(first), tf.constant(last))
         tick(last / steps, float(total) / len(chunk))
     return {name: weight.numpy() for name, weight in state[0].items()}
 
@@ -114,12 +114,12 @@ def rehearse() -> None:
     minimise(lambda own, *_: tf.reduce_sum(own["x"] ** 2), {"x": np.ones(2)}, steps=1, rate=1, seed=0)
 
 
-@lru_cache(2)
-def _compiled(loss: Loss, count: int, batch: int, steps: int, rate: float) -> Any:
-    """A function that takes the steps from `first` to `last`, and gives the new state and the sum of the losses."""
+@lru_cache(3)
+def _compiled(loss: Loss, count: int, batch: int, rate: float) -> Any:
+    """A function that takes the steps `first` to `last` of `length`, and gives the new state and the summed loss."""
 
     @tf.function(jit_compile=True, autograph=False)
-    def advance(state: Any, shuffled: Tensors, whole: Tensors, salt: Any, first: Any, last: Any) -> Any:
+    def advance(state: Any, shuffled: Tensors, whole: Tensors, salt: Any, length: Any, first: Any, last: Any) -> Any:
         def take_step(step: Any, state: Any, total: Any) -> Any:
             at = tf.cast(tf.cast(step, tf.int64) * batch % count, tf.int32)
             taken = {name: _window(column, at, batch) for name, column in shuffled.items()}
@@ -130,7 +130,7 @@ def _compiled(loss: Loss, count: int, batch: int, steps: int, rate: float) -> An
             taken_steps = tf.cast(step + 1, tf.float32)
             return (
                 step + 1,
-                _adam(state, gradients, taken_steps, rate * _ramp(taken_steps / (steps + 1))),
+                _adam(state, gradients, taken_steps, rate * _ramp(taken_steps / length)),
                 total + value,
             )
 

@@ -66,9 +66,10 @@ class Linker:
 
     def know(self, known: np.ndarray) -> None:
         self.known, self._known_items = known, known[self._first_item :].astype(np.float32)
-        self._offers = sp.csr_array(
-            self.nearest.offered.first(self.config.neighbours_used).matrix() @ sp.diags_array(self._known_items)
-        )
+        config = self.config
+        penalty = (1 + self.ratings.item_likes) ** -(config.popularity_penalty / config.candidate_sharpness)
+        offers = self.nearest.offered.first(config.neighbours_used).matrix()
+        self._offers = sp.csr_array(offers @ sp.diags_array(self._known_items * penalty), dtype=np.float32)
         self._anchors = _some(np.flatnonzero(known[: self._first_item]), self.config.most_searched)
 
     def users(self, rows: np.ndarray, profiles: sp.csr_array | None = None, *, alone: bool = True) -> Arrays:
@@ -139,8 +140,6 @@ class Linker:
         config, weighted_likes = self.config, self._weighted_likes(profiles)
         scores = weighted_likes @ self._offers
         scores = sp.csr_array(scores - scores.multiply(_graded(profiles, 1 - config.own, 1)))
-        popularity = (1 + self.ratings.item_likes[scores.indices]).astype(np.float32)
-        scores.data *= popularity ** -(config.popularity_penalty / config.candidate_sharpness)
         item, score = best_of_rows(scores, config.candidates)
         weights = (score / (score[:, :1] + 1e-20)) ** config.candidate_sharpness
         return item.clip(0) + self._first_item, _shares(weights)

@@ -1,16 +1,18 @@
 """The network that names likes removed from a profile."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
 from models.core.config import Config, Count, Positive, Weight
-from models.core.progress import Tick
-from models.core.tensors import Arrays, Tensors, minimise, tf
+from models.core.progress import Tick, silent
+from models.core.tensors import Arrays, Loss, Tensors, minimise, tf
 from models.neighbours.colikes import Colikes
+
+SPARSE_COST = 30  # of a multiplication in a sparse product, against one in a dense product
 
 
 class ClassifierConfig(Config):
@@ -24,6 +26,7 @@ class ClassifierConfig(Config):
     batch: Count = 256
     rate: Weight = 0.009  # at 0, the closed form is kept and TensorFlow is not needed
     fewest_steps: Count = 64
+    most_steps: Count = 320
     most_trained: Count = 4000  # items, since each step moves them all. The rarer ones keep their start
 
 
@@ -60,6 +63,19 @@ class Classifier:
         weights += (self.colikes.axes[items] * self.spectrum) @ axes.T
         return weights
 
+    def crossed(self, items: np.ndarray, direct: np.ndarray) -> np.ndarray:
+        """(items, hidden): `direct(items) @ encoder`. In a large, sparse catalogue the way through users is quicker."""
+        by_item, _, _ = self._operands
+        if np.iscomplexobj(by_item) or SPARSE_COST * by_item.nnz > len(self.inputs) ** 2:
+            return direct @ self.encoder
+        of_users, of_axes = self._encoded
+        return self.direct_gain * (by_item[items] @ of_users) + (self.colikes.axes[items] * self.spectrum) @ of_axes
+
+    @cached_property
+    def _encoded(self) -> tuple[np.ndarray, np.ndarray]:
+        _, by_user, axes = self._operands
+        return by_user @ self.encoder, axes.T @ self.encoder
+
     @cached_property
     def gram(self) -> np.ndarray:
         return self.encoder.T @ self.encoder
@@ -77,9 +93,10 @@ def train(colikes: Colikes, inputs: np.ndarray, config: ClassifierConfig, *, see
     if not config.rate:
         return Classifier(colikes, inputs, start[inputs, :0], start[:, :0], direct, trust - direct * colikes.strengths)
     unit, hidden = float(np.sqrt(np.mean(start**2))), start.shape[1]
-    common = np.sort(np.argsort(-colikes.evidence, kind="stable")[: config.most_trained])
-    weights = {"in": start[common] / unit, "out": start[common] / unit, "gain": np.zeros(hidden)}
-    weights = _trained(weights | {"bias": np.zeros(len(common))}, colikes, common, config, seed, tick)
+    trained = min(config.most_trained, np.count_nonzero(np.bincount(colikes.profiles.indices)))
+    common = np.sort(np.argsort(-colikes.evidence, kind="stable")[:trained])
+    samples, steps = _samples(colikes.profiles[:, common], colikes.damping[common], config, seed)
+    weights = _trained(start[common] / unit, samples, steps, config, tick)
     encoder, decoder = start / unit, start / unit
     encoder[common], decoder[common] = weights["in"], weights["out"]
     gain = np.exp(weights["gain"]) * config.gain / hidden
@@ -88,86 +105,83 @@ def train(colikes: Colikes, inputs: np.ndarray, config: ClassifierConfig, *, see
     return Classifier(colikes, inputs, encoder, decoder, direct, -direct * colikes.strengths)
 
 
+def compile_training(items: int, hidden: int, config: ClassifierConfig) -> None:
+    """Spares the next `train` on so many rated items the wait for the compiler."""
+    items = min(items, config.most_trained)
+    _trained(np.zeros((items, hidden)), _blank_samples(items, config), 1, config, compile_only=True)
+
+
 def _trained(
-    start: Arrays, colikes: Colikes, items: np.ndarray, config: ClassifierConfig, seed: int, tick: Tick
+    start: np.ndarray, samples: Arrays, steps: int, config: ClassifierConfig, tick: Tick = silent, **options: bool
 ) -> Arrays:
-    profiles, damping = colikes.profiles[:, items], colikes.damping[items]
-    rows, popularity = shuffled_rows(profiles, seed), profiles.sum(axis=0)
-    users = np.repeat(np.arange(len(rows["size"])), np.ceil(np.sqrt(rows["size"] / config.removed)).astype(int))
-    steps = int(np.clip(len(users) // config.batch, config.fewest_steps, 5 * config.fewest_steps))
-    rng = np.random.default_rng(seed)
-    users = np.resize(rng.permutation(users), steps * config.batch)
-    samples = {
-        "start": rows["start"][users],
-        "size": rows["size"][users],
-        "turn": rng.integers(2**30, size=(len(users), 1), dtype=np.int32),
-        "negatives": rng.choice(rows["column"], (len(users), -(-config.negatives // config.batch))),
-    }
+    weights = {"in": start, "out": start, "gain": np.zeros(start.shape[1]), "bias": np.zeros(len(start))}
     return minimise(
-        partial(_loss, config),
-        start,
-        samples,
-        fixed={
-            "column": rows["column"],
-            "value": rows["value"],
-            "damping": damping[:, None] / np.average(damping, weights=popularity),
-        },
-        batch=config.batch,
-        steps=steps,
-        rate=config.rate,
-        seed=seed,
-        tick=tick,
+        _bound_loss(config), weights, fixed=samples, steps=steps, rate=config.rate, seed=0, tick=tick, **options
     )
 
 
-def _loss(config: ClassifierConfig, weights: Tensors, batch: Tensors, _: Any) -> Any:
+def _blank_samples(items: int, config: ClassifierConfig) -> Arrays:
+    """A batch for each of the most steps that there can be, so that the shapes do not depend on the ratings."""
+    shape = config.most_steps, config.batch, config.shown + config.removed
+    return {
+        "items": np.zeros(shape, np.int32),
+        "values": np.zeros(shape, np.float32),
+        "sizes": np.zeros(shape[:2], np.int32),
+        "negatives": np.zeros((config.most_steps, config.negatives), np.int32),
+        "damping": np.ones((items, 1), np.float32),
+    }
+
+
+def _samples(profiles: sp.csr_array, damping: np.ndarray, config: ClassifierConfig, seed: int) -> tuple[Arrays, int]:
+    """The batches, and how many are filled. A user is drawn by the square root of their number of likes."""
+    rng, sizes, samples = np.random.default_rng(seed), np.diff(profiles.indptr), _blank_samples(len(damping), config)
+    users = np.repeat(np.arange(len(sizes)), np.ceil(np.sqrt(sizes / config.removed)).astype(int))
+    steps = int(np.clip(len(users) // config.batch, config.fewest_steps, config.most_steps))
+    users = np.resize(rng.permutation(users), (steps, config.batch))
+    items, values = row_windows(profiles, users, config.shown + config.removed, rng)
+    samples["items"][:steps], samples["values"][:steps], samples["sizes"][:steps] = items, values, sizes[users]
+    samples["negatives"][:steps] = rng.choice(profiles.indices, (steps, config.negatives))
+    samples["damping"][:, 0] = damping / np.average(damping, weights=profiles.sum(axis=0))
+    return samples, steps
+
+
+@lru_cache(1)
+def _bound_loss(config: ClassifierConfig) -> Loss:
+    """The same function for the same config, so that `minimise` finds what it has compiled."""
+    return partial(_loss, config)
+
+
+def _loss(config: ClassifierConfig, weights: Tensors, samples: Tensors, key: Any) -> Any:
     """Cross-entropy of each removed like against negatives drawn by popularity, so that being a hit earns nothing."""
-    items, values, real = row_window(batch, config.shown + config.removed, batch["turn"])
-    removed = tf.cast(
-        tf.range(config.shown + config.removed) < tf.minimum(config.removed, (batch["size"][:, None] + 3) // 4),
-        tf.float32,
+    items, values, sizes, negatives = (
+        tf.gather(samples[name], key[1]) for name in ("items", "values", "sizes", "negatives")
     )
-    shown, wanted = values * real * (1 - removed), (values * removed)[:, : config.removed]
+    removed_count = tf.minimum(config.removed, (sizes[:, None] + 3) // 4)
+    removed = tf.cast(tf.range(config.shown + config.removed) < removed_count, tf.float32)
+    shown, wanted = values * (1 - removed), (values * removed)[:, : config.removed]
     shown *= tf.math.rsqrt(tf.reduce_sum(shown, 1, keepdims=True) + 1e-6)
 
     def damped(name: str, rows: Any) -> Any:
-        return tf.gather(weights[name], rows) * tf.gather(batch["damping"], rows)
+        return tf.gather(weights[name], rows) * tf.gather(samples["damping"], rows)
 
     hidden = tf.tanh(config.steepness * tf.einsum("bi,bih->bh", shown, damped("in", items)))
     hidden *= tf.exp(weights["gain"]) * config.gain / config.steepness / hidden.shape[1]
     targets = items[:, : config.removed]
-    negatives = tf.reshape(batch["negatives"], [-1])
     right = tf.einsum("bh,bih->bi", hidden, damped("out", targets)) + tf.gather(weights["bias"], targets)
     wrong = tf.matmul(hidden, damped("out", negatives), transpose_b=True) + tf.gather(weights["bias"], negatives)
     negative_log_likelihood = tf.nn.softplus(tf.reduce_logsumexp(wrong, 1, keepdims=True) - right)
     return tf.reduce_sum(wanted * negative_log_likelihood) / tf.reduce_sum(wanted)
 
 
-def shuffled_rows(matrix: sp.csr_array, seed: int) -> Arrays:
-    """Each row's `column`s and `value`s in random order, end to end, with the `start` and `size` of each row."""
-    places = np.arange(matrix.nnz, dtype=np.int32)
-    order = np.random.default_rng(seed).permutation(places)
-    size = np.diff(matrix.indptr)
-    row = np.repeat(np.arange(len(size), dtype=np.int32), size)[order]
-    order = sp.csr_array((order, (row, places))).data  # a counting sort by row
-    return {
-        "column": matrix.indices[order].astype(np.int32),
-        "value": matrix.data[order].astype(np.float32),
-        "start": matrix.indptr[:-1].clip(max=matrix.nnz - 1).astype(np.int32),
-        "size": size.astype(np.int32),
-    }
-
-
-def row_window(rows: Tensors, width: int, turn: Any) -> tuple[Any, Any, Any]:
-    """
-    A stretch of each row of `shuffled_rows`, from place `turn` and wrapping round: its columns, its values, and 1
-    where the entry is no repeat from a row shorter than `width`. Each is (rows, width).
-    """
-    size, place = tf.maximum(rows["size"][:, None], 1), tf.range(width)[None]
-    at = tf.truncatemod(turn, size) + place
-    at = rows["start"][:, None] + tf.minimum(tf.where(at < size, at, at - size), size - 1)
-    return (
-        tf.gather(rows["column"], at),
-        tf.gather(rows["value"], at),
-        tf.cast(place < rows["size"][:, None], tf.float32),
-    )
+def row_windows(
+    matrix: sp.csr_array, rows: np.ndarray, width: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The columns and values, (*rows.shape, width), of distinct random entries of rows. A short row ends in zeros."""
+    places, sizes = np.arange(matrix.nnz, dtype=np.int32), np.diff(matrix.indptr)
+    order = rng.permutation(places)
+    row_of = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[order]
+    shuffled = sp.csr_array((order, (row_of, places))).data  # a counting sort by row
+    size, place = sizes[rows][..., None].astype(np.int32), np.arange(width, dtype=np.int32)
+    turn = rng.integers(size.clip(1), dtype=np.int32)
+    at = shuffled.take(matrix.indptr[rows][..., None] + (turn + place) % size.clip(1), mode="clip")
+    return matrix.indices[at], matrix.data[at] * (place < size)

@@ -116,7 +116,7 @@ def localise(network: Classifier, items: np.ndarray, config: LocaliseConfig) -> 
     direct = network.direct(items)
     if network.is_closed_form:  # its gradient is the same everywhere
         return direct
-    gram, crossed = network.gram, direct @ encoder
+    gram, crossed = network.gram, network.crossed(items, direct)
     direct_square = np.einsum("ji,ji->j", direct, direct)[:, None]
     hidden, along_encoder, along_direct = np.zeros_like(decoder), np.zeros_like(decoder), np.zeros_like(direct_square)
     step = config.length / config.steps / float(np.sqrt(gram.diagonal().mean()))

@@ -54,17 +54,13 @@ class Nearest:
         return self.similar.arrays("similar-") | self.offered.arrays("offered-")
 
     @classmethod
-    def from_artifact(cls, artifact: Artifact) -> "Nearest | None":
-        """None for an earlier method's artifact."""
-        if "offered-index" not in artifact.arrays:
-            return None
+    def from_artifact(cls, artifact: Artifact) -> "Nearest":
         return cls(Neighbours.from_artifact(artifact, "similar-"), Neighbours.from_artifact(artifact, "offered-"))
 
 
 def for_offers(artifact: Artifact) -> Neighbours:
     """From a run's neighbours: the lists whose strengths, summed over a user's likes, rank what to offer them."""
-    nearest = Nearest.from_artifact(artifact)
-    return nearest.offered if nearest else Neighbours.from_artifact(artifact)  # earlier lists had the weight in them
+    return Neighbours.from_artifact(artifact, "offered-")
 
 
 def strongest(scores: np.ndarray) -> Neighbours:

@@ -67,7 +67,7 @@ MODELS = {
 }
 
 METHODS = {
-    "default": Method("DGN, default", "neighbours.dgn:DGNConfig", network=True, version=6),
+    "default": Method("DGN, default", "neighbours.dgn:DGNConfig", network=True, version=7),
     "closed-form": Method("Closed form", "neighbours.dgn:DGNConfig", preset=UNTRAINED, version=5),
     "published": Method("DGN, as published", "neighbours.published:PublishedDGNConfig", network=True),
     "msd": Method("MSD", "neighbours.knn:KNNConfig", preset={"measure": "msd"}),
@@ -82,3 +82,7 @@ FORECASTS = {"default": Registered("Forecast", "forecast.config:ForecastConfig",
 
 REGISTERS: dict[str, Mapping[str, Registered]] = {"models": MODELS, "methods": METHODS, "forecasts": FORECASTS}
 NETWORKS = tuple(name for name, method in METHODS.items() if method.network)
+MODEL_TITLES = {name: model.title for name, model in MODELS.items()}
+METHOD_TITLES = {name: method.title for name, method in METHODS.items()}
+SPOKEN = {name: model.spoken for name, model in MODELS.items()}
+DRAWN = [name for name, model in MODELS.items() if model.drawn]

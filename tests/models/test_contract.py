@@ -16,11 +16,10 @@ from models.embeddings.embedding import Embedding
 from models.evaluation.map_metrics import mae
 from models.forecast.fitted import Forecast
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
-from models.training.artifacts import FORECAST
+from models.training.artifacts import FORECAST, models_for
 from models.training.context import Fitter
 from models.training.registry import FORECASTS, METHODS, MODELS
 from models.training.settings import Settings
-from models.training.study_names import models_for
 from tests.forecasting import forecast_run, with_lines
 from tests.planted import ITEM_TASTE, ITEMS, USER_TASTE, USERS, as_events, from_rows, with_tastes
 

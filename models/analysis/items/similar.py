@@ -8,9 +8,9 @@ from data.words import count, words_for
 from models.analysis.items import basis
 from models.core.cache import per_run
 from models.neighbours.lists import FEWEST_LIKES, LISTED, Neighbours
-from models.training.artifacts import NEIGHBOURS
+from models.training.artifacts import METHOD_LISTS, NEIGHBOURS
+from models.training.registry import METHOD_TITLES
 from models.training.stored import stored_lists
-from models.training.study_names import METHOD_LISTS, METHODS
 
 COLUMNS = ["row", "name", "strength", "both", "basis"]
 OPENING = 12  # neighbours, where no threshold is given
@@ -75,7 +75,7 @@ def by_method(run: Run, item: int, methods: list[str]) -> pd.DataFrame:
         rows, strengths = stored_lists(run.read(METHOD_LISTS), method).listed(item)
         named = run.dataset.items.iloc[rows][["id", "name"]].set_axis(rows)
         scores = {"rank": range(1, len(rows) + 1), "similarity": strengths, "likes": run.ratings.item_likes[rows]}
-        found.append(named.assign(method=METHODS[method], **scores))
+        found.append(named.assign(method=METHOD_TITLES[method], **scores))
     return pd.concat(found)[["method", "rank", "id", "name", "similarity", "likes"]]
 
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from models.core.tensors import tf
-from models.neighbours import dgn
+from models.neighbours import classifier, dgn
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
 from models.training.artifacts import NEIGHBOURS, USER_NEIGHBOURS
 from models.training.pipeline import build
-from tests.planted import with_tastes
+from tests.planted import ITEMS, as_events, with_tastes
 
 
 @pytest.fixture(scope="module")
@@ -64,3 +64,19 @@ def test_the_closed_form_is_where_training_starts():
 def test_items_too_rare_to_train_keep_their_tastes_neighbours():
     lists = dgn.fit(with_tastes(), dgn.DGNConfig(classifier={"most_trained": 12}), hidden=16).lists()
     assert (lists.index[:, :10] % 2 == np.arange(len(lists.index))[:, None] % 2).all()
+
+
+def test_the_linear_path_meets_the_encoder_alike_by_way_of_the_users(monkeypatch):
+    network, items = dgn.fit(as_events(with_tastes()), dgn.DGNConfig(), hidden=16).network, np.arange(8)
+    monkeypatch.setattr(classifier, "SPARSE_COST", 0)
+    expected = network.direct(items) @ network.encoder
+    np.testing.assert_allclose(network.crossed(items, None), expected, atol=1e-3 * np.abs(expected).max())
+
+
+def test_a_network_that_was_compiled_ahead_is_not_compiled_again(monkeypatch):
+    traced, loss, config = [], classifier._loss, dgn.DGNConfig(classifier={"batch": 32})
+    monkeypatch.setattr(classifier, "_loss", lambda *given: traced.append(1) or loss(*given))
+    classifier.compile_training(ITEMS, 16, config.classifier)
+    before = len(traced)
+    dgn.fit(with_tastes(), config, hidden=16)
+    assert len(traced) == before > 0
