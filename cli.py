@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 FILES_HELP = "a ratings or orders file, or a folder or zip of tables"
 PATH_HELP = f"{FILES_HELP}, or the name of a stored data set"
-REDRAW_HELP = "draw a map that updates have carried on anew"
+REDRAW_HELP = "draw the map anew, where updates have only added to it"
 Arguments = argparse.Namespace
 Parser = argparse.ArgumentParser
 
@@ -36,7 +36,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser, commands = _parser()
     if not words or words[0] not in (*commands, "-h", "--help"):
         words.insert(0, "serve")
-    args = parser.parse_args(words)
+    # Unless told to look further, argparse takes the optional PATH of an update for missing when a flag precedes it.
+    args = commands["update"].parse_intermixed_args(words[1:]) if words[0] == "update" else parser.parse_args(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every console can show every name
     if args.command not in (serve, worker):
@@ -80,6 +81,8 @@ def inspect(args: Arguments) -> None:
 def train(args: Arguments) -> None:
     """train one map and the neighbours"""
     from data.reading import read_pairs
+    from data.store import Store
+    from models import workflows
     from models.tables import files
     from models.training import artifacts
 
@@ -89,6 +92,8 @@ def train(args: Arguments) -> None:
     pairs = read_pairs(args.predict) if args.predict else None
     name = artifacts.map_name(args.model, args.dims)
     run = _trained(args, lambda _: [name, *(artifacts.FIRST if args.model == "taste" else [artifacts.NEIGHBOURS])])
+    if args.keep_settings:
+        workflows.keep_settings(Store(), run.key)
     print(f"Stored as run {run.key}." + (" Run `tastemap` to browse it." if name in artifacts.FIRST else ""))
     if folder:
         notes = files.write_map(folder, run, name, pairs)
@@ -99,21 +104,49 @@ def update(args: Arguments) -> None:
     """add newer data to a stored data set, and place it on the same map"""
     from data.store import Store
     from models import workflows
-    from models.analysis.evidence import freshness
+    from models.analysis.evidence import conclusions
     from models.training import artifacts
     from server.jobs.queue import JobQueue
 
     store = Store()
     id = store.dataset_named(args.dataset).id
-    settings = workflows.last_settings(store, id)
-    version = _announced(workflows.import_files(store, args.path, _choices(args), adding_to=id))
-    run = workflows.open_run(store, version, settings, redraw=args.redraw)
-    with _progress_bar() as report:
-        workflows.train(store, run, artifacts.FIRST, report)
+    _note(*workflows.damage_warnings(store, id))
+    with store.writing(id):
+        if args.path:
+            version = _announced(workflows.import_files(store, args.path, _choices(args), adding_to=id))
+        else:
+            version = _announced(workflows.revise(store, id, _choices(args)))
+        run = workflows.open_run(store, version, workflows.dataset_settings(store, id), redraw=args.redraw)
+        with _progress_bar() as report:
+            workflows.train(store, run, artifacts.FIRST, report)
     JobQueue(store).follow_on(run.key)
-    if fit := freshness.assess(run):
+    if fit := conclusions.freshness(run):
         print(fit.sentence if fit.fits else f"{fit.sentence} To draw it anew, add --redraw.")
     print(f"Stored as run {run.key}. Run `tastemap` to browse it.")
+
+
+def undo(args: Arguments) -> None:
+    """go back to the version that a data set's current one was made from"""
+    from data.store import Store
+    from models import workflows
+
+    store = Store()
+    print(workflows.undo(store, store.dataset_named(args.dataset).id))
+
+
+def erase(args: Arguments) -> None:
+    """erase customers from every version of a data set, for good"""
+    from data.store import Store
+    from models import workflows
+
+    store = Store()
+    id = store.dataset_named(args.dataset).id
+    if not (user_ids := workflows.customers_to_erase(store, id, args.customers)):
+        print("They have already been erased.")
+        return
+    dataset = store.dataset(store.dataset_entry(id).current.key)
+    _confirm(args, f"{workflows.erasure_warning(dataset, len(user_ids))} Go on?", refused="Nobody was erased.")
+    print(workflows.erase(store, id, user_ids))
 
 
 def evaluate(args: Arguments) -> None:
@@ -216,10 +249,9 @@ def delete(args: Arguments) -> None:
     from models import workflows
 
     store = Store()
-    entry = store.dataset_named(args.name)
+    entry = store.dataset_named(args.dataset)
     contents = workflows.contents(store, entry)
-    if sys.stdin.isatty() and not args.yes and input(f"Delete {contents}? [y/N] ").strip().lower() not in ("y", "yes"):
-        sys.exit("tastemap: Nothing was deleted.")
+    _confirm(args, f"Delete {contents}?", refused="Nothing was deleted.")
     store.delete_dataset(entry.id)
     print(f"Deleted {contents}.")
 
@@ -243,7 +275,7 @@ def worker(_: Arguments) -> None:
     run_worker()
 
 
-def _parser() -> tuple[Parser, list[str]]:
+def _parser() -> tuple[Parser, dict[str, Parser]]:
     parser = argparse.ArgumentParser(
         prog="tastemap",
         usage="tastemap [PATH] [--port N] [--no-browser]\n       tastemap COMMAND [--help] ...",
@@ -272,13 +304,14 @@ def _parser() -> tuple[Parser, list[str]]:
     option = add(train, _path, _training_options, _reading_options)
     option("--model", choices=MODELS, default="taste", help="default: taste")
     option("--dims", type=int, choices=SIZES, default=2, help="default: 2; 5 and 10 are for accuracy runs")
+    option("--keep-settings", action="store_true", help="use these settings for this data set from now on")
     option("--export", type=Path, metavar="DIR", help="write positions and neighbours here as CSV")
     option("--predict", type=Path, metavar="PAIRS.csv", help="also predict its pairs, in columns user,item")
 
     add(evaluate, _path, _training_options, _reading_options)("--out", type=Path, required=True, metavar="DIR")
     add(report, _path, _training_options, _reading_options)("--out", type=Path, required=True, metavar="FILE.html")
     option = add(update, _dataset, _reading_options)
-    option("path", metavar="PATH", help=f"{FILES_HELP}: one month, or the whole history again")
+    option("path", nargs="?", metavar="PATH", help=f"{FILES_HELP}: one month, or the whole history again")
     option("--redraw", action="store_true", help=REDRAW_HELP)
 
     option = add(offers, _path, _table_file, _new_only, _training_options, _reading_options)
@@ -289,12 +322,13 @@ def _parser() -> tuple[Parser, list[str]]:
     add(campaigns, _dataset, _table_file)
     add(do_not_contact, _dataset)("file", type=Path, metavar="FILE", help="a list of customers' ids or emails")
     add(list_)
-    option = add(delete)
-    option("name", metavar="NAME", help="its name or id, as `tastemap list` shows them")
-    option("--yes", action="store_true", help="do not ask, even on a terminal")
+    add(undo, _dataset)
+    option = add(erase, _dataset, _yes)
+    option("--user", dest="customers", nargs="+", action="extend", required=True, metavar="ID", help="or an email")
+    add(delete, _dataset, _yes)
     add(login, _login_actions)
     add(worker)
-    return parser, list(commands.choices)
+    return parser, commands.choices
 
 
 def _path(parser: Parser) -> None:
@@ -307,6 +341,10 @@ def _dataset(parser: Parser) -> None:
 
 def _table_file(parser: Parser, required: bool = True) -> None:
     parser.add_argument("--out", type=Path, required=required, metavar="FILE", help="ending in .csv, .xlsx or .parquet")
+
+
+def _yes(parser: Parser) -> None:
+    parser.add_argument("--yes", action="store_true", help="do not ask, even on a terminal")
 
 
 def _new_only(parser: Parser) -> None:
@@ -326,7 +364,6 @@ def _audience_options(parser: Parser) -> None:
     option(
         "--from", dest="first_day", type=date.fromisoformat, metavar="YYYY-MM-DD", help="a saved campaign's first day"
     )
-    parser.set_defaults(seed=0)
     _table_file(parser, required=False)
 
 
@@ -338,13 +375,13 @@ def _reading_options(parser: Parser) -> None:
 
 
 def _training_options(parser: Parser) -> None:
-    _model_options(parser)("--seed", type=_seed, default=0, metavar="N", help="default: 0")
+    _model_options(parser)("--seed", type=_seed, metavar="N", help="default: 0")
 
 
 def _model_options(parser: Parser) -> Callable[..., Any]:
-    option = parser.add_argument_group("training").add_argument
-    option("--hidden", type=_whole(10, 1000), default=200, metavar="N", help="the classifier's units; default: 200")
-    option("--dgn", choices=NETWORKS, default="default", help="which neighbour lists to make")
+    option = parser.add_argument_group("training (a data set that is given by name has its own defaults)").add_argument
+    option("--hidden", type=_whole(10, 1000), metavar="N", help="the classifier's units; default: 200")
+    option("--dgn", choices=NETWORKS, help="which neighbour lists to make")
     option("--redraw", action="store_true", help=REDRAW_HELP)
     return option
 
@@ -386,14 +423,17 @@ def _trained(args: Arguments, *wanted: Callable[["Run"], Sequence[str]]) -> "Run
     """The run of the given files and settings, once it has the `wanted` artifacts. Each lot frees its fits."""
     from data.store import Store
     from models import workflows
-    from models.training.settings import Settings
+    from models.training.settings import CHOICES, Settings
 
     store = Store()
+    given = {name: value for name in CHOICES if (value := vars(args).get(name)) is not None}
     if workflows.names_stored_data(args.path):
         version = workflows.stored_version(store, args.path, _choices(args))
+        settings = workflows.dataset_settings(store, store.dataset_of(version).id, **given)
     else:
         version = _announced(workflows.import_files(store, args.path, _choices(args)))
-    settings = Settings(like=args.like, seed=args.seed, hidden=args.hidden, dgn=args.dgn)
+        settings = Settings(**given)
+    _note(*workflows.damage_warnings(store, store.dataset_of(version).id))
     run = workflows.open_run(store, version, settings, redraw=args.redraw)
     for lot in wanted:
         with _progress_bar() as report:
@@ -420,7 +460,8 @@ def _current_run(store: "Store", name: str) -> "Run":
     from models import workflows
 
     entry = store.dataset_named(name)
-    return workflows.open_run(store, entry.current.key, workflows.last_settings(store, entry.id))
+    _note(*workflows.damage_warnings(store, entry.id))
+    return workflows.open_run(store, entry.current.key, workflows.dataset_settings(store, entry.id))
 
 
 def _write(file: "OutputTable", run: "Run", **options: Any) -> None:
@@ -428,6 +469,11 @@ def _write(file: "OutputTable", run: "Run", **options: Any) -> None:
 
     _note(*files.write_table(file, run, **options))
     print(f"Wrote {file.path}")
+
+
+def _confirm(args: Arguments, question: str, *, refused: str) -> None:
+    if sys.stdin.isatty() and not args.yes and input(f"{question} [y/N] ").strip().lower() not in ("y", "yes"):
+        sys.exit(f"tastemap: {refused}")
 
 
 def _note(*notes: str) -> None:

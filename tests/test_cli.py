@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from functools import wraps
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from data import disk
 from data.reading import read_dataset
 from data.store import Store
 from models import workflows
+from models.tables import files
 from server.jobs.queue import JobQueue
 from tests.serving import ROOT
 
@@ -90,8 +92,16 @@ def test_an_export_never_overwrites_a_file_of_the_users(exported, tmp_path):
 def test_an_export_may_be_repeated_and_is_not_read_back_as_data(exported, tmp_path):
     folder = shutil.copytree(exported / "out", tmp_path / "shop")
     ratings = shutil.copy(exported / "ratings.csv", folder)
-    workflows.export_folder(folder, predicting=True)
+    files.map_folder(folder, predicting=True)
     assert read_dataset(folder).key == read_dataset(ratings).key == read_dataset(exported / "ratings.csv").key
+
+
+def test_a_flag_may_stand_before_an_updates_files(monkeypatch):
+    paths = []
+    monkeypatch.setattr(cli, "update", wraps(cli.update)(lambda args: paths.append(args.path)))
+    for words in ("shop --redraw june.csv", "--redraw shop june.csv", "shop --exclude-item 7"):
+        cli.main(["update", *words.split()])
+    assert paths == ["june.csv", "june.csv", None]
 
 
 def test_help_loads_no_heavy_library():

@@ -7,6 +7,8 @@ import scipy.sparse as sp
 from sklearn.metrics import adjusted_rand_score
 
 from data.samples import demo
+from data.store import Store
+from models import labelling
 from models.analysis.groups import contrasts
 from models.core import catalogue, likeness
 from models.segments import mixture, terms
@@ -187,6 +189,7 @@ def test_any_likes_are_assigned_by_the_stored_tastes(tmp_path):
 
 def test_an_editors_name_is_shown_by_id(tmp_path):
     run = handmade.islands(tmp_path, [60, 60])
-    run.segment_names = {stored_segments(run).ids[1]: "Regulars"}
+    labelling.rename_segment(store := Store(tmp_path), run, 1, "Regulars")
+    run = store.run(run.key)
     assert stored_segments(run).names == ["Segment 1", "Regulars"]
     assert stored_segments(run).given_names == ["Segment 1", "Segment 2"]
