@@ -12,7 +12,7 @@ from data.store.folders import Artifact
 from models.evaluation.baselines import Baselines
 from models.forecast import intervals
 from models.forecast.fitted import Forecast, as_arrays, from_arrays
-from models.forecast.neighbour_ranker import Prospects
+from models.forecast.intervals import Prospects
 
 FORECAST, RANDOM = "Forecast", "At random"
 BEST_CUSTOMERS, PAST_BUYERS, AGAIN, SELLERS = "Best customers", "Past buyers", "Buy it again", "Best-sellers"

@@ -1,32 +1,39 @@
-"""How well a product suits a customer, by the neighbours, the map, and what was bought together until some day."""
+"""How well a product suits a customer, by what was bought together or next, and by the catalogue."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
 
 from models.core import blocks
+from models.core.likeness import Likeness
 from models.core.top_k import best
 from models.forecast.config import AffinityConfig
 from models.forecast.history import History
 from models.neighbours.lists import FEWEST_LIKES, Neighbours
 
 Signal: TypeAlias = tuple[str, str]
+"""The names of a matrix with a row for each user and of one with a row for each item, whose product it is."""
+
 SIGNALS: tuple[Signal, ...] = (
-    ("owned", "neighbours"),
     ("owned", "bought next"),
     ("latest", "bought next"),
     ("latest", "same order"),
     ("taste", "factors"),
     ("latest taste", "factors"),
     ("centred taste", "recent buyers"),
-    ("place", "position"),
 )
-"""Each signal is the product of a matrix with a row for each user, and one with a row for each item."""
-
-FOR_REORDERS = SIGNALS[4:]  # the links cost more than they tell of what a customer already buys
+RANKING_SIGNALS: tuple[Signal, ...] = (("owned", "led by"), ("owned", "neighbours"), ("taste", "factors"))
+CATALOGUE_SIGNALS: tuple[Signal, ...] = (
+    ("owned", "look-alikes"),
+    ("latest", "look-alikes"),
+    ("owned", "similar"),
+    ("bought", "very similar"),
+    ("catalogue taste", "catalogue factors"),
+    ("latest catalogue taste", "catalogue factors"),
+)
 TINY = np.float32(1e-12)
 Matrix: TypeAlias = np.ndarray | sp.csr_array
 
@@ -39,6 +46,10 @@ class Affinity:
     items: dict[str, Matrix]
     signals: tuple[Signal, ...]
     floor: float
+
+    @property
+    def dense_signals(self) -> list[Signal]:
+        return [signal for signal in self.signals if not sp.issparse(self.users[signal[0]])]
 
     def towards(self, items: np.ndarray) -> list[Matrix]:
         """These items' side of each signal, for `grid`."""
@@ -69,55 +80,49 @@ class Affinity:
         return found
 
 
-class Support:
-    """
-    The neighbours were fitted to the whole history, so a link may owe itself to the very purchase that is to be
-    forecast. On any day it therefore counts only as far as customers had already bought both of its ends.
-    """
-
-    def __init__(self, history: History, neighbours: Neighbours) -> None:
-        self.index, self.strength = neighbours.index, neighbours.strength.clip(0)
-        since = history.matrix(history.day[history.first] + 1)
-        width = self.index.shape[1]
-        links, days = [], []
-        for users in blocks.blocks(np.flatnonzero(history.breadth), history.shape[1]):
-            block = since[users].tocoo()
-            listed = self.index[block.col]
-            other = block.toarray()[block.row[:, None], listed]
-            pair, place = np.nonzero((other > 0) & (listed >= 0))
-            links.append((block.col[pair] * width + place).astype(np.int32))
-            days.append(np.maximum(other[pair, place], block.data[pair]))
-        self.link, self.day = np.concatenate(links), np.concatenate(days) - 1
-
-    def before(self, day: int) -> sp.csr_array:
-        """(items, items): each row's list."""
-        both = np.bincount(self.link[self.day < day], minlength=self.index.size).reshape(self.index.shape)
-        unit = self.strength.sum() / max(np.count_nonzero(self.strength), 1) or 1.0
-        strength = (self.strength / unit * (both - 1) / (both + 1)).astype(np.float32)
-        return Neighbours(np.where(both > 1, self.index, -1), strength).matrix()
-
-
-def measure(
-    past: History, support: Support, positions: np.ndarray, recency: np.ndarray, config: AffinityConfig
-) -> Affinity:
-    """`positions` is (items, dims), on the map. `recency` is (users,): days since the last visit."""
+def measure(past: History, likeness: Likeness | None, recency: np.ndarray, config: AffinityConfig) -> Affinity:
+    """`recency` is (users,): days since the last visit. `likeness` must know of no purchase after the `past`."""
     bought, in_orders = _damped(past.matrix(np.sqrt(_faded(past, 180)))), _damped(_orders(past))
-    axes, strengths = _factors(bought, config.rank)
-    items: dict[str, Matrix] = {
-        "axes": axes * ((past.buyers + 10) ** -0.5).astype(np.float32)[:, None],
-        "position": _waves(positions, config) * (past.buyers >= FEWEST_LIKES)[:, None],
-    }
+    items = _taste_factors(bought, past.buyers, config.rank) | _catalogue_sides(likeness)
     users, lately = profiles(past, recency, items), past.matrix(_faded(past, 21))
     sold = past.by_item(past.fading(90)) * (past.buyers >= FEWEST_LIKES)
     linked = np.argsort(-sold, kind="stable")[: min(config.linked_products, np.count_nonzero(sold))]
     items |= {
-        "neighbours": support.before(past.days),
         "bought next": _links(_damped(lately.sqrt()), bought, linked, config),
         "same order": _links(in_orders, in_orders, linked, config),
-        "factors": _unit(axes * strengths, 1e-3),
         "recent buyers": lately.T @ users["centred taste"] / (lately.sum(axis=0)[:, None] + 3),
     }
-    return Affinity(users, items, SIGNALS, config.floor)
+    return Affinity(users, items, SIGNALS + (CATALOGUE_SIGNALS if likeness else ()), config.floor)
+
+
+def measure_undated(
+    likes: sp.csr_array, neighbours: Neighbours, likeness: Likeness | None, config: AffinityConfig
+) -> Affinity:
+    """From (users, items) likes in no order, and the lists that were fitted to them."""
+    linked = of_neighbours(likes, neighbours, config)
+    items = linked.items | _taste_factors(_damped(likes), likes.sum(axis=0), config.rank) | _catalogue_sides(likeness)
+    owned = linked.users["owned"]
+    users = {"owned": owned, "taste": _unit(owned @ items["axes"])}
+    if likeness:
+        users |= {"bought": likes, "catalogue taste": _unit(owned @ items["catalogue factors"])}
+    signals = RANKING_SIGNALS + tuple(signal for signal in CATALOGUE_SIGNALS if likeness and signal[0] in users)
+    return Affinity(users, items, signals, config.floor)
+
+
+def of_neighbours(likes: sp.csr_array, neighbours: Neighbours, config: AffinityConfig) -> Affinity:
+    """Two signals: the likes on whose lists an item is, and those on its own list, as a niche item is on none."""
+    lists, breadth = _in_mean_units(neighbours.matrix()), np.diff(likes.indptr)
+    owned = sp.csr_array(
+        (np.repeat(breadth.clip(1) ** -0.5, breadth).astype(np.float32), likes.indices, likes.indptr), likes.shape
+    )
+    return Affinity(
+        {"owned": owned}, {"led by": lists.T.tocsr(), "neighbours": lists}, RANKING_SIGNALS[:2], config.floor
+    )
+
+
+def by_features_alone(likeness: Likeness) -> Likeness:
+    """Without what it learned from the buyers, for a part of the data that is too thin to have its own."""
+    return replace(likeness, factors=np.zeros_like(likeness.factors), similar=likeness.look_alikes)
 
 
 def profiles(past: History, recency: np.ndarray, items: dict[str, Matrix]) -> dict[str, Matrix]:
@@ -125,14 +130,44 @@ def profiles(past: History, recency: np.ndarray, items: dict[str, Matrix]) -> di
     behind = past.visits_since[past.visit] + (past.age - recency.astype(np.float32)[past.user]) / np.float32(30)
     owned, latest = _unit_rows(past, _faded(past, 180)), _unit_rows(past, past.by_pair(np.exp2(-behind)) + TINY)
     taste = _unit(owned @ items["axes"])
-    return {
+    found = {
         "owned": owned,
         "latest": latest,
         "taste": taste,
         "latest taste": _unit(latest @ items["axes"]),
         "centred taste": taste - np.average(taste, axis=0, weights=past.breadth).astype(np.float32),
-        "place": owned @ items["position"] / (owned.sum(axis=1)[:, None] + TINY),
     }
+    if "catalogue factors" in items:
+        found["bought"] = past.matrix(_faded(past, 180))
+        found["catalogue taste"] = _unit(owned @ items["catalogue factors"])
+        found["latest catalogue taste"] = _unit(latest @ items["catalogue factors"])
+    return found
+
+
+def _taste_factors(bought: sp.csr_array, buyers: np.ndarray, rank: int) -> dict[str, Matrix]:
+    """A customer's taste is the sum of their products' `axes`, and is compared with a product's `factors`."""
+    axes, strengths = _factors(bought, rank)
+    return {
+        "axes": axes * ((buyers + 10) ** -0.5).astype(np.float32)[:, None],
+        "factors": _unit(axes * strengths, 1e-3),
+    }
+
+
+def _catalogue_sides(likeness: Likeness | None) -> dict[str, Matrix]:
+    """The powers let one close match count for more than many loose ones."""
+    if likeness is None:
+        return {}
+    look_alikes, similar = (Neighbours(*lists).matrix() for lists in (likeness.look_alikes, likeness.similar))
+    return {
+        "look-alikes": _in_mean_units(look_alikes.power(2)),
+        "similar": _in_mean_units(similar.power(2)),
+        "very similar": _in_mean_units(similar.power(6)),
+        "catalogue factors": likeness.factors.astype(np.float32, copy=False),
+    }
+
+
+def _in_mean_units(links: sp.csr_array) -> sp.csr_array:
+    return sp.csr_array(links * np.float32(links.nnz / (links.sum() + 1e-20)), dtype=np.float32)
 
 
 def _faded(past: History, half_life: float) -> np.ndarray:
@@ -171,8 +206,7 @@ def _links(targets: sp.csr_array, sources: sp.csr_array, linked: np.ndarray, con
             top, values = best(cosines, config.links)
             index[linked[block], : top.shape[1]] = np.where(values > 0, linked[top], -1)
             strength[linked[block], : top.shape[1]] = values**2
-        strength *= np.count_nonzero(strength) / (strength.sum() + 1e-20)
-    return Neighbours(index, strength).matrix()
+    return _in_mean_units(Neighbours(index, strength).matrix())
 
 
 def _affordable(costs: np.ndarray, budget: int) -> np.ndarray:
@@ -190,13 +224,6 @@ def _factors(matrix: sp.csr_array, rank: int) -> tuple[np.ndarray, np.ndarray]:
     rows = matrix @ axes
     squares, turn = np.linalg.eigh(rows.T @ rows)
     return axes @ turn, np.sqrt(squares.clip(0))
-
-
-def _waves(positions: np.ndarray, config: AffinityConfig) -> np.ndarray:
-    """Random Fourier features: the product of two rows falls with the distance between them on the map."""
-    centred = (positions - positions.mean(0)) / (positions.std(0).mean() or 1.0)
-    phase = centred @ np.random.default_rng(0).normal(0, config.sharpness, (positions.shape[1], config.waves))
-    return (np.hstack([np.cos(phase), np.sin(phase)]) / np.sqrt(config.waves)).astype(np.float32)
 
 
 def _unit(rows: np.ndarray, floor: float = 1e-9) -> np.ndarray:

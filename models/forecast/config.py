@@ -37,24 +37,39 @@ class StoppedConfig(Config):
 
 class AffinityConfig(Config):
     rank: Count = 64  # of the taste factors
-    neighbours_used: Count = 30  # of each product's list
     linked_products: Count = 4000  # the best-sellers, which have links by what was bought next or with them
     links: Count = 50  # of each
     most_multiplications: Count = 10**8  # for one set of links; past that, a sample of the rows stands in
     floor: Positive = 0.05  # added to a sum of links before its logarithm is taken
-    waves: Count = 16  # the random Fourier features of a place on the map
-    sharpness: Positive = 3.0  # their frequency, in standard deviations of the map
 
 
 class SamplingConfig(Config):
     """One period's examples."""
 
-    most_users: Count = 8000
-    most_hits: Count = 25_000  # first purchases
+    most_users: Count = 20_000
+    most_hits: Count = 50_000  # first purchases
     most_reorders: Count = 120_000
     misses: Count = 4  # drawn for each hit
-    broad: Count = 60  # the products from which a customer's hits are thinned
+    broad: Count = 120  # the products from which a customer's hits are thinned
     windfall: Positive = 15  # times a customer's usual spend, beyond which it is luck
+
+
+class RenewalConfig(Config):
+    """Products that are bought once a year, for which a few periods of 30 days have too few examples."""
+
+    margin: Count = 65  # a gap within so much of a year may be a renewal
+    fewest: Count = 5  # earlier renewals of the product
+    least_rate: Share = 0.2  # of those who were due, under which it is no rhythm
+
+
+class LaunchConfig(Config):
+    """Which unsold products are new."""
+
+    new_days: Count = 90  # from its launch date, or from when it was first listed
+    before_share: Share = 0.9  # of products whose first sale must follow a column's date, for that to be a launch date
+    few_products: Count = 10  # a first product list that adds no more unsold ones than these,
+    few_share: Share = 0.02  # or than this share of the catalogue, is taken for a launch
+    most_updates: Count = 13  # that are looked through, each of which has to be read
 
 
 class NetworkConfig(Config):
@@ -90,16 +105,31 @@ class SearchConfig(Config):
     batch_cells: Count = 10**7  # of several campaigns at a time
 
 
+class RankerConfig(Config):
+    """For data that cannot be forecast."""
+
+    folds: Count = 5  # each is held out in turn,
+    enough_hits: Count = 20_000  # until so many likes have been
+    most_hits: Count = 40_000  # of one fold
+    fewest_likes: Count = 150  # to learn from
+    rarity_power: Weight = 0.6  # by which the likes of popular items are thinned
+    fewest_misses: Count = 50_000  # in all the folds
+    network: NetworkConfig = NetworkConfig(hidden=16)
+
+
 class ForecastConfig(Config):
     windows: WindowConfig = WindowConfig()
     features: FeatureConfig = FeatureConfig()
     stopped: StoppedConfig = StoppedConfig()
     affinity: AffinityConfig = AffinityConfig()
     sampling: SamplingConfig = SamplingConfig()
-    products: NetworkConfig = NetworkConfig()  # which products are in an order
+    products: NetworkConfig = NetworkConfig(steps=3000, noise=0.05, decay=0.02)  # which products are in an order
     shortlists: NetworkConfig = NetworkConfig(hidden=0, steps=376, noise=0)
     ordering: NetworkConfig = NetworkConfig(hidden=16, steps=301, decay=0.7)
     spending: NetworkConfig = NetworkConfig(hidden=16, steps=301, decay=0.2)
+    renewals: RenewalConfig = RenewalConfig()
+    launches: LaunchConfig = LaunchConfig()
+    ranker: RankerConfig = RankerConfig()
     intervals: IntervalConfig = IntervalConfig()
     search: SearchConfig = SearchConfig()
     half_life: Positive = 90.0  # in which a period's weight halves, for what people buy

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr
 
 from models.forecast.config import HORIZON, YEAR, FeatureConfig
 from models.forecast.history import History, opens
 from models.forecast.product_features import Products, log_spend
+
+TASTES = ("lifetime sales", "price", "repeat rate", "novelty", "sales 21", "to new buyers", "in small orders")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +37,8 @@ def describe(past: History, products: Products) -> Customers:
     earliest, latest, visits = opens(past.visit_user), past.visits_since == 0, np.maximum(past.visits, 1)
     recency, tenure = (np.where(past.visits > 0, total(age * which), past.days) for which in (latest, earliest))
     gap = (tenure - recency + HORIZON) / visits
-    uneven = np.log1p(np.diff(past.visit_day, prepend=0) * ~earliest) - np.log1p(gap[past.visit_user])
+    gaps = np.diff(past.visit_day, prepend=0) * ~earliest
+    uneven = np.log1p(gaps) - np.log1p(gap[past.visit_user])
     unit = spend.mean() or 1.0
     value = np.log(spend / unit + 0.02)
     typical = total(value) / visits
@@ -57,6 +61,8 @@ def describe(past: History, products: Products) -> Customers:
         **{f"visits {days}": np.log(monthly(1.0, days) + 0.05) for days in (10, 30, 90, 300)},
         **{f"spend {days}": np.log(monthly(spend / unit, days) + 0.02) for days in (30, 120)},
         **{f"lines {days}": np.log(monthly(size, days) + 0.3) for days in (30, 120)},
+        "due": due(recency, total(gaps * latest)),
+        "a year ago": total(_is_anniversary(age)) > 0,
         **_habits(past, products, ~earliest[past.visit]),
     }
     pace = monthly(spend, 120) + 0.02 * unit
@@ -92,6 +98,8 @@ def describe_reorders(
         "gap": np.log(gap),
         "lateness": lateness,
         "off rhythm": np.abs(lateness),
+        "due": due(age, (oldest - age) / np.maximum(times - 1, 1)),
+        "a year ago": total(_is_anniversary(ages).astype(np.float32)) > 0,
         "bulk": total(log_spend(past.spend[lines], past)) / times - products.price[item] - customers.bulk[user],
         "last bulk": log_spend(past.spend[last], past) - products.price[item],
         "last order size": np.log(past.visit_size[past.visit[last]]),
@@ -114,6 +122,17 @@ def season(past: History, config: FeatureConfig) -> float:
     return float(np.clip(config.season_trust * rise, -config.season_limit, config.season_limit))
 
 
+def due(age: np.ndarray, gap: np.ndarray) -> np.ndarray:
+    """The chance of a purchase in the coming days, if it is about one `gap` after the last. 0 with no gap."""
+    wait, leeway = gap - age, 3 + 0.05 * gap
+    return (ndtr((HORIZON - wait) / leeway) - ndtr(-wait / leeway)) * (gap > 0)
+
+
+def _is_anniversary(age: np.ndarray) -> np.ndarray:
+    """Whether the coming days hold the date a year later."""
+    return (age >= YEAR - HORIZON) & (age < YEAR)
+
+
 def fading_total(count: np.ndarray | int, half_life: float) -> np.ndarray:
     """The sum of `count` weights that start at 1 and halve every `half_life` steps."""
     return (1 - np.exp2(-count / half_life)) / (1 - np.exp2(-1 / half_life))
@@ -127,8 +146,13 @@ def _habits(past: History, products: Products, returning: np.ndarray) -> dict[st
         values = products.columns[name].astype(np.float32)[past.item]
         return past.by_user(values - values.mean()) / lines
 
+    def exploring(half_life: float) -> np.ndarray:
+        weights = past.fading(half_life)
+        return np.log((past.by_user(weights * (past.opens_pair & returning)) + 3) / (past.by_user(weights) + 6))
+
     return {
+        **{f"exploring {days}": exploring(days) for days in (30, 120)},
         "loyalty": (past.by_user(again) + 3 * again.sum() / (returning.sum() + 1)) / (past.by_user(returning) + 3),
         "bulk": past.by_user(log_spend(past.spend, past) - products.price[past.item]) / lines,
-        **{f"taste for {name}": mean_departure(name) for name in ("lifetime sales", "price", "repeat rate")},
+        **{f"taste for {name}": mean_departure(name) for name in TASTES},
     }

@@ -10,15 +10,17 @@ import pandas as pd
 import scipy.sparse as sp
 from scipy.special import expit
 
+from data.history.dataset import Dataset
 from data.store.folders import Artifact
 from models.core import blocks
 from models.core.top_k import best, best_of_rows
 from models.forecast.affinity import Affinity, Matrix
 from models.forecast.config import IntervalConfig, SearchConfig
-from models.forecast.neighbour_ranker import Prospects
+from models.forecast.intervals import Prospects, any_of, as_rate
 from models.forecast.network import Network
 
 BY_USER = ("ordering", "spend", "own", "user_value", "user_inputs")
+FROM_BUYERS = ("factors", "recent buyers")  # the dense sides of signals, which are empty for an unsold product
 SPARSE = ("data", "indices", "indptr")
 FACTS = ("money", "features", "clumping", "dispersion")
 UNNAMED: dict[str, Any] = {
@@ -53,11 +55,14 @@ class Forecast:
     `clumping` is how far one customer's purchases of several products go together, and `dispersion` is the squared
     relative error to expect in one product's sales.
 
+    Where the data cannot tell what comes next, `since` is None: the chances then only rank, and none is to be shown.
+    `stopped` marks what is not offered, which includes products that have never sold unless they are new.
+
     `features` names the columns of `user_inputs` and `item_inputs`, and `affinity` names the signals that follow them.
     All are stored with the weights, so a stored forecast answers as it did whatever has been added since.
     """
 
-    since: pd.Timestamp
+    since: pd.Timestamp | None
     money: bool
     ordering: np.ndarray
     spend: np.ndarray
@@ -139,6 +144,47 @@ class Forecast:
                 items, weights = samples[number]
                 yield self._prospects(campaigns[number], items, weights, within[np.searchsorted(scored, items)])
 
+    def launching(self, items: np.ndarray) -> "Forecast":
+        """With these unsold products described as their look-alikes are on average, where they have any."""
+        if "similar" not in self.affinity.items or not len(items):
+            return self
+        shares = _shares(sp.csr_array(self.affinity.items["very similar"][items].multiply(self.demand > 0)))
+
+        def filled(values: np.ndarray) -> np.ndarray:
+            found, is_like_any = values.copy(), shares.sum(axis=1) > 0
+            found[items[is_like_any]] = (shares @ values)[is_like_any]
+            return found
+
+        dense = {name: filled(side) for name, side in self.affinity.items.items() if name in FROM_BUYERS}
+        return replace(
+            self,
+            affinity=replace(self.affinity, items=self.affinity.items | dense),
+            **{name: filled(getattr(self, name)) for name in ("demand", "item_inputs", "item_value")},
+        )
+
+    def appeal_of_idea(self, like: np.ndarray, strengths: np.ndarray) -> np.ndarray:
+        """(users,): a score for a product that is not in the catalogue, but is `like` these to such degrees."""
+        weights = sp.csr_array((strengths / strengths.max(), like, [0, len(like)]), (1, len(self.demand)), np.float32)
+        shares, sides = _shares(weights.power(3)), {}
+        for name, side in self.affinity.items.items():
+            sides[name] = shares @ side
+            if name in ("look-alikes", "very similar"):  # the idea's own list, as strong as those of its look-alikes
+                sides[name] = shares * np.float32(sides[name].sum())
+        idea = replace(self, affinity=replace(self.affinity, items=sides), item_inputs=shares @ self.item_inputs)
+        return self.ordering * idea._new(np.arange(len(self.ordering)), np.array([0]))[:, 0]
+
+    def with_all_had(self, dataset: Dataset) -> "Forecast":
+        """With zeros in `own` for what was sent back, rated low or not dated."""
+        own = self.own
+        if len(dataset.pairs) == own.nnz and not dataset.returned.nnz:
+            return self
+        marked = sp.csr_array((np.full(own.nnz, 4, np.float32), own.indices, own.indptr), own.shape)
+        had = marked + dataset.ratings().seen + dataset.returned
+        had.sort_indices()
+        chance, value = np.zeros((2, had.nnz), np.float32)
+        chance[had.data >= 4], value[had.data >= 4] = own.data, self.own_value
+        return replace(self, own=sp.csr_array((chance, had.indices, had.indptr), own.shape), own_value=value)
+
     def to_artifact(self) -> Artifact:
         arrays = {name: value for name, value in vars(self).items() if name in _ARRAYS}
         for name in ("network", "rough"):
@@ -147,7 +193,7 @@ class Forecast:
         for side in ("users", "items"):
             matrices |= {f"{side}-{name}": matrix for name, matrix in getattr(self.affinity, side).items()}
         facts = {name: getattr(self, name) for name in FACTS} | {
-            "since": str(self.since.date()),
+            "since": self.since and str(self.since.date()),
             "signals": [list(signal) for signal in self.affinity.signals],
             "floor": self.affinity.floor,
             "search": self.search.model_dump(exclude_defaults=True),
@@ -163,7 +209,7 @@ class Forecast:
             return {name.partition("-")[2]: each for name, each in found.items() if name.startswith(f"{prefix}-")}
 
         return cls(
-            since=pd.Timestamp(facts["since"]),
+            since=facts["since"] and pd.Timestamp(facts["since"]),
             affinity=Affinity(under("users"), under("items"), tuple(map(tuple, facts["signals"])), facts["floor"]),
             search=SearchConfig(**facts["search"]),
             intervals=IntervalConfig(**facts["intervals"]),
@@ -222,9 +268,12 @@ class Forecast:
         revenue = (weights * self.item_value[scored]) @ new * self.user_value
         revenue = revenue + np.bincount(users, again * self.own_value[entries.data], count)
         chance, shares = self.ordering * any_of(rate, self.clumping), self.demand[items] + 1e-9
+        had = np.bincount(users, minlength=count) > 0
+        if self.since is None:  # past buyers come first
+            return Prospects(chance + (np.bincount(users, again, count) > 0), had)
         return Prospects(
             score=chance,
-            had=np.bincount(users, minlength=count) > 0,
+            had=had,
             chance=chance,
             revenue=self.ordering * revenue if self.money else None,
             dispersion=self.dispersion * float(np.sum((shares / shares.sum()) ** 2)),
@@ -233,6 +282,11 @@ class Forecast:
 
 
 _ARRAYS = tuple(each.name for each in fields(Forecast) if each.type is np.ndarray)
+
+
+def _shares(weights: sp.csr_array) -> sp.csr_array:
+    """Rows that sum to 1, or to 0."""
+    return sp.csr_array(weights.multiply(1 / (weights.sum(axis=1)[:, None] + 1e-20)), dtype=np.float32)
 
 
 def as_arrays(matrices: dict[str, Matrix]) -> dict[str, np.ndarray]:
@@ -277,13 +331,3 @@ def interleaved(parts: list[Forecast]) -> Forecast:
         affinity=replace(parts[0].affinity, users=profiles),
         **{name: joined([getattr(part, name) for part in parts]) for name in BY_USER},
     )
-
-
-def as_rate(chance: np.ndarray, clumping: float) -> np.ndarray:
-    """The inverse of `any_of`. Rates add up over products, as chances do not."""
-    return np.expm1(-clumping * np.log1p(-chance.clip(max=0.9999))) / clumping
-
-
-def any_of(rate: np.ndarray, clumping: float) -> np.ndarray:
-    """The chance of any purchase, where the customer's appetite is gamma distributed with variance `clumping`."""
-    return -np.expm1(-np.log1p(clumping * rate) / clumping)

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from data.history.ratings import Ratings
+
 
 @dataclass(frozen=True, eq=False)
 class History:
@@ -124,6 +126,10 @@ class History:
     @cached_property
     def mean_spend(self) -> float:
         return float(self.spend.mean(dtype=float)) or 1.0
+
+    def ratings(self) -> Ratings:
+        """Each pair as a like."""
+        return Ratings(self.pair_user, self.pair_item, np.ones(len(self.first), np.float32), self.shape, 1.0, True)
 
     def key(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         return users.astype(np.int64) * self.shape[1] + items

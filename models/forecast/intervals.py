@@ -1,18 +1,34 @@
-"""How far what happens may lie from what was expected."""
+"""The customers as prospects for some products, and how far what they do may lie from what was expected."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.special import gammaincinv, gammaln
 
 from models.forecast.config import IntervalConfig
-from models.forecast.fitted import any_of, as_rate
-from models.forecast.neighbour_ranker import Prospects
 
-if TYPE_CHECKING:
-    from models.forecast.snapshot import Snapshot
+
+@dataclass(frozen=True, eq=False)
+class Prospects:
+    """
+    Every user, as a buyer of any of some items. `score` ranks them, and is 0 for those who are no prospect. `had` marks
+    those who have had any. `chance` and the `revenue` to expect are None where they are not known.
+    """
+
+    score: np.ndarray
+    had: np.ndarray
+    chance: np.ndarray | None = None
+    revenue: np.ndarray | None = None
+    dispersion: float = 0.0  # the squared relative error of their sum that is particular to these items
+    intervals: IntervalConfig = field(default_factory=IntervalConfig)
+
+    def order(self, new_only: bool, most: int | None = None) -> np.ndarray:
+        """The rows of the prospects, best first."""
+        rows = np.flatnonzero((self.score > 0) & ~(self.had & new_only))
+        if most is not None and 0 < most < len(rows):
+            rows = rows[self.score[rows] >= np.partition(self.score[rows], -most)[-most]]
+        return rows[np.argsort(-self.score[rows], kind="stable")[:most]]
 
 
 @dataclass(frozen=True)
@@ -50,9 +66,11 @@ def _around(expected: float, variance: float, prospects: Prospects) -> Range:
     return Range(float(expected), float(min(low, expected)), float(max(high, expected)))
 
 
-def related(then: "Snapshot", rng: np.random.Generator, config: IntervalConfig) -> list[np.ndarray]:
+def related(
+    demand: np.ndarray, links: sp.csr_array, rng: np.random.Generator, config: IntervalConfig
+) -> list[np.ndarray]:
     """Sets such as a campaign has: a product drawn by demand, and some that are bought with it."""
-    weight, links = np.sqrt(then.products.demand), sp.csr_array(then.affinity.items["bought next"])
+    weight = np.sqrt(demand)
     anchors = rng.choice(len(weight), config.sets, p=weight / weight.sum())
     return [np.r_[anchor, rng.permutation(links[[anchor]].indices)[: config.set_size - 1]] for anchor in anchors]
 
@@ -73,3 +91,13 @@ def dispersion(expected: np.ndarray, bought: np.ndarray) -> float:
     mean, size = expected.astype(float) + 1e-6, 1 / np.geomspace(0.005, 3, 40)[:, None]
     likelihood = gammaln(bought + size) - gammaln(size) + size * np.log(size) - (size + bought) * np.log(size + mean)
     return float(1 / size[likelihood.sum(1).argmax(), 0])
+
+
+def as_rate(chance: np.ndarray, clumping: float) -> np.ndarray:
+    """The inverse of `any_of`. Rates add up over products, as chances do not."""
+    return np.expm1(-clumping * np.log1p(-chance.clip(max=0.9999))) / clumping
+
+
+def any_of(rate: np.ndarray, clumping: float) -> np.ndarray:
+    """The chance of any purchase, where the customer's appetite is gamma distributed with variance `clumping`."""
+    return -np.expm1(-np.log1p(clumping * rate) / clumping)

@@ -1,7 +1,7 @@
 """A small network with one hidden layer beside a linear path, trained and asked in NumPy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import partial
 from typing import Literal
 
@@ -26,6 +26,21 @@ class Examples:
 
     def where(self, keep: np.ndarray) -> "Examples":
         return Examples(*(column[keep] for column in vars(self).values()))
+
+
+def examples(user: np.ndarray, inputs: np.ndarray, *columns: np.ndarray | float) -> Examples:
+    """`columns` are the target, the offset and the weight, each for every example or one for all."""
+    target, offset, weight = (np.broadcast_to(column, len(inputs)).astype(np.float32) for column in columns)
+    return Examples(inputs, target, offset, weight, user)
+
+
+def joined(parts: Sequence[Examples]) -> Examples:
+    return Examples(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(Examples)))
+
+
+def as_inputs(features: dict[str, np.ndarray]) -> np.ndarray:
+    """(rows, features)."""
+    return np.array(list(features.values()), np.float32).T.copy()
 
 
 @dataclass(frozen=True, eq=False)

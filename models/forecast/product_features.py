@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.forecast.config import HORIZON, YEAR, FeatureConfig, StoppedConfig
+from models.forecast.config import HORIZON, YEAR, FeatureConfig, RenewalConfig, StoppedConfig
 from models.forecast.history import History
 
 
@@ -58,6 +58,26 @@ def stopped(past: History, config: StoppedConfig) -> np.ndarray:
     missed = (count - 1) * since[silent] / np.maximum(since[oldest + 1] - since[silent], 0.02 * len(past))
     is_missed = (silent >= config.silent_days) & (missed >= config.missed_sales)
     return (count == 0) | (silent >= config.long_silence) | is_missed
+
+
+def renewals(past: History, config: RenewalConfig) -> np.ndarray:
+    """
+    (pairs,): for a product last bought about a year ago, the share of its earlier buyers who had waited as long and
+    then bought it in the next 30 days. It is 0 unless that share, and their number, show a yearly rhythm.
+    """
+    found, age = np.zeros(len(past.first), np.float32), past.age[past.first + past.times - 1]
+    waiting = np.flatnonzero((age >= YEAR - config.margin) & (age < YEAR + HORIZON))
+    is_last = np.r_[past.opens_pair[1:], True]
+    gap = np.where(is_last, past.days + YEAR, np.diff(past.day, append=0))  # a last purchase's lies beyond every wait
+    is_known, stride = past.age >= YEAR + HORIZON, past.days + 2 * YEAR
+    gaps = np.sort(past.item[is_known].astype(np.int64) * stride + gap[is_known])
+    start = past.pair_item[waiting].astype(np.int64) * stride
+    waited, renewed, end = (
+        np.searchsorted(gaps, start + days, "right") for days in (age[waiting], age[waiting] + HORIZON, stride - 1)
+    )
+    rate = (renewed - waited) / (end - waited + 1)
+    found[waiting] = rate * ((renewed - waited >= config.fewest) & (rate >= config.least_rate))
+    return found
 
 
 def _ages(past: History) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

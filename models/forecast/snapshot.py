@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.forecast import affinity, customer_features, product_features
-from models.forecast.affinity import Affinity, Support
+from models.core.likeness import Likeness
+from models.forecast import affinity, customer_features, network, product_features
+from models.forecast.affinity import Affinity
 from models.forecast.config import ForecastConfig, SamplingConfig
 from models.forecast.customer_features import Customers
 from models.forecast.history import History
@@ -32,8 +33,10 @@ class Snapshot:
     def reorder_inputs(self, pairs: np.ndarray) -> np.ndarray:
         """For the past's pairs at these places, in rising order."""
         users, items = self.past.pair_user[pairs], self.past.pair_item[pairs]
-        own = _table(customer_features.describe_reorders(self.past, pairs, self.customers, self.products))
-        signals = self.affinity.features(users, items, affinity.FOR_REORDERS)
+        own = network.as_inputs(customer_features.describe_reorders(self.past, pairs, self.customers, self.products))
+        signals = self.affinity.features(
+            users, items, self.affinity.dense_signals
+        )  # links would cost more than they tell
         return np.hstack([self.user_inputs[users], self.item_inputs[items], signals, own])
 
     def line_values(self) -> tuple[np.ndarray, np.ndarray]:
@@ -45,11 +48,13 @@ class Snapshot:
         return self.past.by_pair(self.past.spend) / self.past.times.astype(np.float32)
 
 
-def at(past: History, support: Support, positions: np.ndarray, config: ForecastConfig) -> Snapshot:
+def at(past: History, likeness: Likeness | None, config: ForecastConfig) -> Snapshot:
     products = product_features.describe(past, config.features)
     customers = customer_features.describe(past, products)
-    signals = affinity.measure(past, support, positions, customers.recency, config.affinity)
-    return Snapshot(past, customers, products, signals, _centred(customers, past, config), _table(products.columns))
+    signals = affinity.measure(past, likeness, customers.recency, config.affinity)
+    return Snapshot(
+        past, customers, products, signals, _centred(customers, past, config), network.as_inputs(products.columns)
+    )
 
 
 def among(now: Snapshot, others: History, config: ForecastConfig) -> Snapshot:
@@ -64,7 +69,7 @@ def among(now: Snapshot, others: History, config: ForecastConfig) -> Snapshot:
 def orders(then: Snapshot, after: History, offset: float) -> Examples:
     """Whether each known customer came back."""
     known = np.flatnonzero(then.past.visits)
-    return _examples(known, then.user_inputs[known], after.visits[known] > 0, offset, 1.0)
+    return network.examples(known, then.user_inputs[known], after.visits[known] > 0, offset, 1.0)
 
 
 def spending(then: Snapshot, after: History, offset: float, config: SamplingConfig) -> Examples:
@@ -72,7 +77,7 @@ def spending(then: Snapshot, after: History, offset: float, config: SamplingConf
     known = np.flatnonzero(then.past.visits)
     pace = then.customers.pace[known]
     multiple = np.minimum(after.by_user(after.spend)[known] / pace, config.windfall)
-    return _examples(known, then.user_inputs[known], multiple, offset, np.sqrt(pace / pace.mean()))
+    return network.examples(known, then.user_inputs[known], multiple, offset, np.sqrt(pace / pace.mean()))
 
 
 def returned(then: Snapshot, after: History, rng: np.random.Generator, config: SamplingConfig) -> np.ndarray:
@@ -103,7 +108,9 @@ def first_purchases(
     user, item = np.r_[after.pair_user[hit], user[missed]], np.r_[after.pair_item[hit], item[missed]]
     order = np.argsort(user, kind="stable")
     user, item = user[order], item[order]
-    return _examples(user, then.inputs(user, item), order < hit.sum(), np.log(kept[user] / (each * drawn[item])), 1.0)
+    return network.examples(
+        user, then.inputs(user, item), order < hit.sum(), np.log(kept[user] / (each * drawn[item])), 1.0
+    )
 
 
 def repeats(
@@ -112,25 +119,16 @@ def repeats(
     """Which of their own products these customers bought again. Those with many do not drown the rest."""
     pairs = _sample(np.flatnonzero(np.isin(then.past.pair_user, users)), config.most_reorders, rng)
     user, item = then.past.pair_user[pairs], then.past.pair_item[pairs]
-    return _examples(
+    return network.examples(
         user, then.reorder_inputs(pairs), after.find(user, item) >= 0, 0.0, then.past.breadth[user] ** -0.5
     )
 
 
 def _centred(customers: Customers, past: History, config: ForecastConfig) -> np.ndarray:
     """Customers' features drift as a history grows, so they are mostly measured from their mean at the time."""
-    inputs = _table(customers.columns)
+    inputs = network.as_inputs(customers.columns)
     return inputs - (config.features.centring * inputs[past.visits > 0].mean(0, dtype=float)).astype(np.float32)
-
-
-def _examples(user: np.ndarray, inputs: np.ndarray, *columns: np.ndarray | float) -> Examples:
-    target, offset, weight = (np.broadcast_to(column, len(inputs)).astype(np.float32) for column in columns)
-    return Examples(inputs, target, offset, weight, user)
 
 
 def _sample(rows: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
     return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
-
-
-def _table(columns: dict[str, np.ndarray]) -> np.ndarray:
-    return np.array(list(columns.values()), np.float32).T.copy()

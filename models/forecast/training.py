@@ -1,7 +1,7 @@
 """Learning the forecast from the data's own earlier periods."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,16 +11,18 @@ from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from data.history.dataset import Dataset
+from data.history.ratings import Ratings
 from models.core import blocks
+from models.core.likeness import Likeness
 from models.core.progress import Tick, silent, span
-from models.forecast import customer_features, fitted, intervals, network, product_features, snapshot, windows
-from models.forecast.affinity import Support
+from models.forecast import affinity, customer_features, fitted, intervals, network, product_features, snapshot, windows
 from models.forecast.config import HORIZON, YEAR, ForecastConfig
 from models.forecast.fitted import Forecast
 from models.forecast.history import History
 from models.forecast.network import Examples, Network
 from models.forecast.snapshot import Snapshot
-from models.neighbours.lists import Neighbours
+
+FitLikeness = Callable[[Ratings], Likeness | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,38 +52,44 @@ class _Learned:
 
 def fit(
     dataset: Dataset,
-    neighbours: Neighbours,
-    positions: np.ndarray,
+    fit_likeness: FitLikeness,
     config: ForecastConfig,
     *,
     like: float | None = None,
     seed: int = 0,
     tick: Tick = silent,
 ) -> Forecast:
-    """`positions` is (items, dims), on the map. Raises `NoForecast` where the data cannot tell."""
-    forecast = fitted.interleaved(_in_parts(dataset, neighbours, positions, config, like, seed, tick))
-    return _with_all_had(replace(forecast, money="spend" in dataset.interactions), dataset)
+    """
+    Raises `NoForecast` where the data cannot tell.
+
+    Every signal is worked out anew for each period, from what came before it. One that was fitted to the whole history,
+    such as the run's neighbours, owes some links to the very purchases that are learned from, and promises too much.
+    """
+    parts, renewals = _in_parts(dataset, fit_likeness, config, like, seed, tick)
+    forecast = _with_renewals(fitted.interleaved(parts), renewals)
+    return replace(forecast, money="spend" in dataset.interactions).with_all_had(dataset)
 
 
 def _in_parts(
     dataset: Dataset,
-    neighbours: Neighbours,
-    positions: np.ndarray,
+    fit_likeness: FitLikeness,
     config: ForecastConfig,
     like: float | None,
     seed: int,
     tick: Tick,
-) -> list[Forecast]:
-    """A large shop's customers are dealt into parts. The first is learned from, and describes the products for all."""
+) -> tuple[list[Forecast], np.ndarray]:
+    """
+    A large shop's customers are dealt into parts. The first is learned from, and describes the products for all.
+    Gives a forecast for each part, and the `renewals` of all.
+    """
     whole, cuts = windows.choose(dataset, like, config.windows)
     parts, seasonal = -(-len(whole) // config.largest_part), cuts[0] >= YEAR + 2 * HORIZON
     history = whole.part(0, parts)
-    stopped = product_features.stopped(replace(whole), config.stopped)  # of a copy, whose caches go with it
+    stopped, renewals = _over_all_customers(replace(whole), config)  # a copy, whose caches go with it
     season = customer_features.season(history, config.features) if seasonal else 0.0
     together = partial(blocks.together, most=config.threads)
     with threadpool_limits(1):
-        support = Support(history, neighbours.first(config.affinity.neighbours_used))
-        at = partial(snapshot.at, support=support, positions=positions, config=config)
+        at = _snapshots(history, fit_likeness, config)
         studies = [partial(_study, history, at, cut, seasonal, config, seed, keep=cut == cuts[0]) for cut in cuts]
         now, *studied = together([partial(at, history), *studies], span(tick, 0, 0.6))
         learned = _learn(studied, config, seed, span(tick, 0.6, 0.8))
@@ -93,7 +101,46 @@ def _in_parts(
             return _forecast(theirs, learned, np.arange(len(theirs.past.first)), season, config)
 
         found = together([partial(of_part, each) for each in range(parts)], span(tick, 0.8, 1))
-    return [replace(found[0], stopped=stopped, **measured), *found[1:]]
+    return [replace(found[0], stopped=stopped, **measured), *found[1:]], renewals
+
+
+def _over_all_customers(whole: History, config: ForecastConfig) -> tuple[np.ndarray, np.ndarray]:
+    """The products that have stopped selling, which none has that is due for renewal, and the `renewals`."""
+    stopped, renewals = (
+        product_features.stopped(whole, config.stopped),
+        product_features.renewals(whole, config.renewals),
+    )
+    stopped[whole.pair_item[renewals > 0]] = False
+    return stopped, renewals
+
+
+def _snapshots(history: History, fit_likeness: FitLikeness, config: ForecastConfig) -> Callable[[History], Snapshot]:
+    """What describes the history, or any start of it, all with the same signals."""
+    latest = fit_likeness(history.ratings())
+    if latest is None:
+        return lambda past: snapshot.at(past, None, config)
+
+    def at(past: History) -> Snapshot:
+        likeness = latest if past is history else fit_likeness(past.ratings()) or affinity.by_features_alone(latest)
+        return snapshot.at(past, likeness, config)
+
+    return at
+
+
+def _with_renewals(forecast: Forecast, renewals: np.ndarray) -> Forecast:
+    """With no less than these chances for the entries of `own`, and the orders and the spend that they bring."""
+    if not renewals.any():
+        return forecast
+    own = forecast.own
+    user = np.repeat(np.arange(own.shape[0]), np.diff(own.indptr))
+    chance, ordering = own.data * forecast.ordering[user], forecast.ordering.copy()
+    added = (renewals - chance).clip(0)
+    np.maximum.at(ordering, user, renewals)
+    within = ((chance + added) / ordering[user]).astype(np.float32)
+    spend = forecast.spend + np.bincount(user, added * forecast.own_value, own.shape[0])
+    return replace(
+        forecast, ordering=ordering, spend=spend, own=sp.csr_array((within, own.indices, own.indptr), own.shape)
+    )
 
 
 def _study(
@@ -150,7 +197,7 @@ def _joined(studied: list[_Period], name: str, half_life: float) -> Examples:
     parts: list[Examples] = [getattr(period, name) for period in studied]
     starts = np.array([period.start for period in studied])
     weights = np.exp2((starts - starts[0]) / half_life) * np.minimum(starts / (2 * HORIZON), 1)
-    joined = Examples(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(Examples)))
+    joined = network.joined(parts)
     return replace(joined, weight=joined.weight * weights.repeat([len(part.weight) for part in parts]))
 
 
@@ -196,7 +243,11 @@ def _forecast(now: Snapshot, learned: _Learned, pairs: np.ndarray, season: float
 def _errors(then: Snapshot, after: History, learned: _Learned, config: ForecastConfig, seed: int) -> dict[str, Any]:
     """How the latest period's purchases of some sets of related products fell, against their chances."""
     rng = np.random.default_rng(seed)
-    users, sets = snapshot.returned(then, after, rng, config.sampling), intervals.related(then, rng, config.intervals)
+    users, links = (
+        snapshot.returned(then, after, rng, config.sampling),
+        sp.csr_array(then.affinity.items["bought next"]),
+    )
+    sets = intervals.related(then.products.demand, links, rng, config.intervals)
     items = np.unique(np.concatenate(sets))
     pairs = np.flatnonzero(np.isin(then.past.pair_item, items) & np.isin(then.past.pair_user, users))
     forecast = replace(_forecast(then, learned, pairs, 0.0, config), ordering=np.ones(then.past.shape[0], np.float32))
@@ -205,16 +256,3 @@ def _errors(then: Snapshot, after: History, learned: _Learned, config: ForecastC
         "clumping": intervals.clumping(chance, bought, [np.searchsorted(items, each) for each in sets]),
         "dispersion": intervals.dispersion(chance.sum(0), bought.sum(0)),
     }
-
-
-def _with_all_had(forecast: Forecast, dataset: Dataset) -> Forecast:
-    """With zeros in `own` for what was sent back, rated low or not dated."""
-    own = forecast.own
-    if len(dataset.pairs) == own.nnz and not dataset.returned.nnz:
-        return forecast
-    marked = sp.csr_array((np.full(own.nnz, 4, np.float32), own.indices, own.indptr), own.shape)
-    had = marked + dataset.ratings().seen + dataset.returned
-    had.sort_indices()
-    chance, value = np.zeros((2, had.nnz), np.float32)
-    chance[had.data >= 4], value[had.data >= 4] = own.data, forecast.own_value
-    return replace(forecast, own=sp.csr_array((chance, had.indices, had.indptr), own.shape), own_value=value)

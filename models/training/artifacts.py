@@ -74,13 +74,13 @@ RECIPES = {
     FORECAST: Recipe(
         "Forecasting the next 30 days",
         "training.forecast_builder:build_forecast",
-        needs=(NEIGHBOURS, map_name("taste", 2)),
+        needs=(NEIGHBOURS,),
         fits=(("forecasts", "default"),),
     ),
     BACKTEST: Recipe(
         "Testing the forecast on the last 30 days",
         "training.forecast_builder:build_backtest",
-        fits=(("forecasts", "default"), ("models", "taste"), ("methods", "default")),
+        fits=(("forecasts", "default"), ("methods", "default")),
     ),
     SEGMENTS: Recipe("Naming the segments", "training.segment_builder:build", needs=(map_name("taste", 2),), version=4),
     RECOMMENDATIONS: Recipe(

@@ -1,39 +1,47 @@
 """Builds the forecast, and its back-test: all is fitted again without the last 30 days, and scored on those."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
 from data.history import interactions
-from data.history.dataset import SIDES, Dataset, assemble
+from data.history.dataset import LABELS, SIDES, Dataset, assemble
+from data.history.ratings import Ratings
 from data.store.folders import Artifact
+from data.store.runs import Run
+from models.core import likeness
 from models.core.catalogue import product_table
 from models.core.progress import Tick, silent, span
 from models.evaluation import backtest, baselines
 from models.evaluation.backtest import Backtest
-from models.forecast import training, windows
+from models.forecast import ranker, training, windows
 from models.forecast.config import HORIZON
 from models.forecast.fitted import Forecast
 from models.forecast.history import History
 from models.forecast.windows import NoForecast
-from models.neighbours.lists import Neighbours, for_offers
+from models.neighbours.lists import for_offers
+from models.training import launches
 from models.training.artifacts import NEIGHBOURS
 from models.training.context import FitContext, Fitter
 from models.training.settings import Settings
-from models.training.stored import stored_map
 
 FEWEST_BUYERS = 20
 
 
 def build_forecast(context: FitContext, tick: Tick) -> Artifact:
-    """Where there can be no forecast, the artifact holds only the `reason`."""
-    run = context.run
+    """Where there can be no forecast, the artifact holds the `reason`, and a ranker in its place."""
+    run, fitter, facts = context.run, context.whole, {}
     try:
-        return _fit(
-            run.dataset, context.whole, for_offers(run.read(NEIGHBOURS)), stored_map(run).items, tick
-        ).to_artifact()
+        forecast = _fit(run.dataset, fitter, tick)
     except NoForecast as error:
-        return Artifact(facts={"reason": str(error)})
+        forecast, facts = _fit_ranker(run, fitter, tick), {"reason": str(error)}
+    is_new = launches.new_products(run, context.settings.forecast().launches)
+    forecast = forecast.launching(np.flatnonzero(~run.dataset.sold))
+    stored = replace(forecast, stopped=forecast.stopped & ~is_new).to_artifact()
+    return replace(stored, facts=stored.facts | facts)
 
 
 def build_backtest(context: FitContext, tick: Tick) -> Artifact:
@@ -68,7 +76,7 @@ def hold(dataset: Dataset, history: History, settings: Settings, tick: Tick = si
         after.visits[users >= 0],
         after.by_user(after.spend)[users >= 0],
     )
-    forecast = fit_afresh(earlier, settings, tick)
+    forecast = _fit(earlier, Fitter(earlier.ratings(settings.like), settings, product_table(earlier)), tick)
     return Backtest(history.date(cut), forecast, baselines.fit(past), bought, visits > 0, spent, items)
 
 
@@ -77,7 +85,8 @@ def before(dataset: Dataset, cut: pd.Timestamp) -> Dataset:
     lines = interactions.between(dataset.interactions, None, cut)
     columns, tables = {str(name): values.to_numpy() for name, values in lines.items()}, {}
     for side in SIDES:
-        labels, column = dataset.everyone(side)[["id", "name"]], side.removesuffix("s")
+        column = side.removesuffix("s")
+        labels = dataset.everyone(side) if side == "items" else dataset.everyone(side)[LABELS]
         tables[side] = labels.iloc[np.unique(columns[column])].sort_values("id")
         place = np.zeros(len(labels), np.int32)
         place[tables[side].index] = np.arange(len(tables[side]))
@@ -86,16 +95,22 @@ def before(dataset: Dataset, cut: pd.Timestamp) -> Dataset:
     return assemble(tables["users"], tables["items"], interactions.arranged(columns), fees=dataset.fees, **facts)
 
 
-def fit_afresh(dataset: Dataset, settings: Settings, tick: Tick = silent) -> Forecast:
-    """The neighbours, the map and the forecast, from this data set alone."""
-    fitter = Fitter(dataset.ratings(settings.like), settings, product_table(dataset))
-    neighbours = fitter.offer_neighbours(span(tick, 0, 0.3))
-    positions = fitter.embedding("taste", 2, span(tick, 0.3, 0.6)).items
-    return _fit(dataset, fitter, neighbours, positions, span(tick, 0.6, 1))
-
-
-def _fit(dataset: Dataset, fitter: Fitter, neighbours: Neighbours, positions: np.ndarray, tick: Tick) -> Forecast:
+def _fit(dataset: Dataset, fitter: Fitter, tick: Tick) -> Forecast:
     settings = fitter.settings
-    return training.fit(
-        dataset, neighbours, positions, settings.forecast(), like=settings.like, seed=settings.seed, tick=tick
+    fit_likeness = partial(likeness.fit, catalogue=fitter.catalogue, config=settings.method("default").likeness)
+    return training.fit(dataset, fit_likeness, settings.forecast(), like=settings.like, seed=settings.seed, tick=tick)
+
+
+def _fit_ranker(run: Run, fitter: Fitter, tick: Tick) -> Forecast:
+    """On a part of the ratings the neighbours are the closed form, which needs no training."""
+    settings = fitter.settings
+
+    def fit_sources(part: Ratings) -> ranker.Sources:
+        of_part = Fitter(part, settings, fitter.items)
+        of_part.method, of_part.catalogue = "closed-form", fitter.catalogue
+        return of_part.offer_neighbours(), of_part.likeness
+
+    sources = for_offers(run.read(NEIGHBOURS)), fitter.likeness
+    return ranker.fit(
+        run.dataset, sources, fit_sources, settings.forecast(), like=settings.like, seed=settings.seed, tick=tick
     )

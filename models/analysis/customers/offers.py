@@ -1,11 +1,16 @@
-"""What to offer a customer, a group, or everyone. `user` and `item` are row numbers. `chance` is NaN if unknown."""
+"""
+What to offer a customer, a group, or everyone. `user` and `item` are row numbers. `chance` is NaN if unknown.
+
+Nothing is offered that has stopped selling, is out of stock, or has never sold and is not new.
+"""
 
 import numpy as np
 import pandas as pd
 
 from data.store.runs import Run
-from models.analysis.customers import forecast_status, reasons
+from models.analysis.customers import contacts, forecast_status, reasons
 from models.core.cache import per_run
+from models.forecast.fitted import Forecast
 from models.training.stored import stored_segments
 
 DUE, NEW = "due again", "new to them"
@@ -15,15 +20,14 @@ SHORTLIST = 200  # items, beyond those that are wanted
 
 def for_customers(run: Run, users: np.ndarray, most: int, *, new_only: bool = False) -> pd.DataFrame:
     """`user`, `item`, `chance` and `kind`: each one's best first, of either kind."""
-    forecast = forecast_status.forecast(run)
-    most = min(most, len(run.dataset.items))
-    if forecast and not new_only:
-        items, scores, due = forecast.best_of_either(users, most)
-    else:
-        items, scores = (forecast or forecast_status.by_neighbours(run)).best_new(users, most)
+    ranker, most = forecast_status.ranker(run), min(most, len(run.dataset.items))
+    if new_only:
+        items, chances = ranker.best_new(users, most)
         due = np.zeros(items.shape, bool)
+    else:
+        items, chances, due = ranker.best_of_either(users, most)
     listed = items >= 0
-    return _table(users.repeat(listed.sum(1)), items[listed], scores[listed] if forecast else np.nan, due[listed])
+    return _table(users.repeat(listed.sum(1)), items[listed], _shown(ranker, chances[listed]), due[listed])
 
 
 def for_customer(run: Run, user: int, most: int = 5) -> pd.DataFrame:
@@ -37,15 +41,20 @@ def for_customer(run: Run, user: int, most: int = 5) -> pd.DataFrame:
 @per_run
 def _for_customer(run: Run, user: int, most: int) -> pd.DataFrame:
     """The panel and the map both ask for it."""
-    users, forecast = np.array([user]), forecast_status.forecast(run)
+    users, ranker = np.array([user]), forecast_status.ranker(run)
     table = for_customers(run, users, most, new_only=True)
     found = [reasons.for_new(run, user, item) for item in table["item"]]
     table = table.assign(reason=[text for text, _ in found], because=[item for _, item in found])
-    if forecast:
-        items, chances = (each[0] for each in forecast.best_again(users, most))
-        items, chances = items[items >= 0], chances[items >= 0]
-        due = _table(users.repeat(len(items)), items, chances, np.ones(len(items), bool))
-        table = pd.concat([due.assign(reason=reasons.for_reorders(run, user, items), because=-1), table])
+    if ranker.since:
+        items, chances = (each[0] for each in ranker.best_again(users, most))
+        due = _table(users.repeat(most), items, chances, np.ones(most, bool))[items >= 0]
+    else:  # with no chance to show how unlikely a reorder is, only those are listed that rank among the new
+        either = for_customers(run, users, 2 * most)
+        due = either[either["kind"] == DUE][:most]
+    if len(due):
+        table = pd.concat(
+            [due.assign(reason=reasons.for_reorders(run, user, due["item"].to_numpy()), because=-1), table]
+        )
     return table.astype({"reason": "str", "because": int}).reset_index(drop=True)
 
 
@@ -62,29 +71,42 @@ def _for_segment(run: Run, segment: int, most: int) -> pd.DataFrame:
 def for_group(run: Run, users: np.ndarray, most: int = 5, *, new_only: bool = True) -> pd.DataFrame:
     """
     `item`, the `buyers` to expect among these users (NaN without a forecast), and the share of them to whom it is
-    `untried`, best first. With `new_only`, only those count as buyers.
+    `untried`, best first. With `new_only`, only those count as buyers. Nobody counts who may not be contacted.
     """
+    users, ranker = contacts.among(run, users)[0], forecast_status.ranker(run)
     sample = np.random.default_rng(0).permutation(users)[:GROUP_SAMPLE]
-    forecast = forecast_status.forecast(run)
     if not len(sample):
         return pd.DataFrame({"item": np.empty(0, int), "buyers": np.empty(0), "untried": np.empty(0)})
-    if forecast:
-        lists = [forecast.best_new(sample[:SCOUTS], most)[0], forecast.pool(4 * most)]
-        lists += [] if new_only else [forecast.best_again(sample, 3)[0]]
-        times = np.bincount(np.concatenate([each[each >= 0] for each in lists]), minlength=1)
-        items = np.argsort(-times, kind="stable")[: min(np.count_nonzero(times), SHORTLIST + most)]
-        had = run.had[sample][:, items].toarray()
-        totals = (forecast.chances(sample, items) * (1 - had * new_only)).sum(0, dtype=float)
-    else:
-        items, totals = forecast_status.by_neighbours(run).totals(sample, SHORTLIST + most)
+    lists = [ranker.best_new(sample[:SCOUTS], most)[0], ranker.pool(4 * most)]
+    lists += [] if new_only else [ranker.best_again(sample, 3)[0]]
+    times = np.bincount(np.concatenate([each[each >= 0] for each in lists]), minlength=1)
+    items = np.argsort(-times, kind="stable")[: min(np.count_nonzero(times), SHORTLIST + most)]
+    chances = ranker.chances(sample, items)
+    if new_only:
+        chances[run.had[sample][:, items].nonzero()] = 0
+    totals = chances.sum(0, dtype=float)
     top = np.argsort(-totals, kind="stable")[: min(most, np.count_nonzero(totals > 0))]
     return pd.DataFrame(
         {
             "item": items[top],
-            "buyers": totals[top] * len(users) / len(sample) if forecast else np.nan,
+            "buyers": _shown(ranker, totals[top] * len(users) / len(sample)),
             "untried": 1 - run.had[sample].sum(axis=0)[items[top]] / len(sample),
         }
     )
+
+
+def idea_audience(run: Run, like: np.ndarray, strengths: np.ndarray, size: int) -> pd.DataFrame:
+    """`user` and `chance`: who would buy a product that is `like` these and may be contacted, best first."""
+    users = np.empty(0, int)
+    if len(like):
+        appeal = forecast_status.ranker(run).appeal_of_idea(like, strengths)
+        users = contacts.among(run, np.argsort(-appeal, kind="stable"))[0][:size]
+    return pd.DataFrame({"user": users, "chance": np.nan})
+
+
+def _shown(ranker: Forecast, values: np.ndarray) -> np.ndarray | float:
+    """Without a forecast, what the ranker takes for chances stands for no period."""
+    return values if ranker.since else np.nan
 
 
 def _table(users: np.ndarray, items: np.ndarray, chances: np.ndarray | float, due: np.ndarray) -> pd.DataFrame:

@@ -9,10 +9,10 @@ import pandas as pd
 from data.store.runs import Run
 from data.words import Words, words_for
 from models.analysis.customers.forecast_status import days_from
-from models.analysis.evidence.verdict import Verdict
 from models.core.cache import per_run
 from models.evaluation import backtest
 from models.evaluation.backtest import FORECAST, Backtest
+from models.evaluation.verdict import Verdict
 from models.training.artifacts import BACKTEST
 
 FEWEST_BUYERS = 30  # for a campaign's own gains curve

@@ -21,7 +21,7 @@ def tested(past):
     return past
 
 
-def test_nothing_after_the_cut_reaches_the_forecast_the_neighbours_or_the_map(tested):
+def test_nothing_after_the_cut_reaches_the_forecast_or_its_signals(tested):
     """Later lines get other customers, products and prices, and some send back all of an earlier pair."""
     dataset, rng = tested.dataset, np.random.default_rng(0)
     lines = dataset.interactions
@@ -37,7 +37,7 @@ def test_nothing_after_the_cut_reaches_the_forecast_the_neighbours_or_the_map(te
     stored = backtest.Backtest.from_artifact(tested.read(BACKTEST))
     assert (found.bought != stored.bought).nnz > 1000
     ours, theirs = (each.forecast.to_artifact().arrays for each in (found, stored))
-    assert {"items-neighbours.data", "items-position"} < set(ours)
+    assert {"items-bought next.data", "items-catalogue factors"} < set(ours)
     for name, array in ours.items():
         np.testing.assert_array_equal(array, theirs[name], name)
 

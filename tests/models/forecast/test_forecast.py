@@ -13,12 +13,11 @@ from data.store import Store
 from models.analysis.customers import forecast_status, offers
 from models.analysis.items import baskets
 from models.analysis.marketing import campaigns
-from models.forecast import affinity, network, product_features, windows
-from models.forecast.affinity import Support
+from models.forecast import affinity, network, product_features, training, windows
 from models.forecast.config import ForecastConfig, StoppedConfig, WindowConfig
 from models.forecast.fitted import Forecast
-from models.neighbours.lists import Neighbours
 from models.training.artifacts import FORECAST
+from models.training.context import FitContext
 from tests import handmade
 from tests.forecasting import CUT, forecast_run, shuffled, with_lines
 from tests.serving import ROOT
@@ -79,12 +78,36 @@ def test_shuffled_purchases_give_no_reason_no_basket_and_no_high_chance(past, tm
     assert sum(len(baskets.together(run, item)) for item in np.argsort(-sales)[:40]) <= 2
 
 
-def test_a_link_counts_only_once_two_customers_have_bought_both_ends():
-    likes = np.array([[1, 1], [1, 1], [1, 0]])
-    days = CUT + pd.to_timedelta([0, 1, 2, 9, 3], "D")
-    lists = Neighbours(np.array([[1], [0]]), np.ones((2, 1), np.float32))
-    support = Support(windows.history_of(handmade.dataset(likes, last=days)), lists)
-    assert (support.before(9).nnz, support.before(10).nnz) == (0, 2)
+def test_a_periods_signals_know_nothing_of_what_followed(past):
+    history, seen = windows.history_of(past.dataset), []
+    fitted = FitContext(past).whole.likeness
+
+    def fit_likeness(ratings):
+        seen.append(len(ratings))
+        return fitted
+
+    config = ForecastConfig(windows={"periods": 1}, products={"steps": 10}, ensemble=1)
+    training.fit(past.dataset, fit_likeness, config)
+    assert seen == [len(history.first), len(history.between(0, history.days - 30).first)]
+
+
+def test_a_yearly_renewal_is_expected_as_often_as_it_came(past, tmp_path):
+    """Each October, four in five of a product's buyers buy it again. No period that is learned from has an October."""
+    rng, members = np.random.default_rng(0), np.arange(300)
+    first_day = CUT - pd.to_timedelta(730 - rng.integers(5, 25, len(members)), "D")
+    renewed = rng.random(len(members)) < 0.8
+    item = len(past.dataset.everyone("items"))
+    yearly = pd.DataFrame(
+        {"user": np.r_[members, members[renewed]], "time": first_day.append(first_day[renewed] + 365 * DAY)}
+    ).assign(item=item, order=-1, quantity=1.0, spend=50.0)
+    listed = pd.concat([past.dataset.everyone("items"), pd.DataFrame({"id": ["pass"], "name": ["Season pass"]})])
+    lines = pd.concat([past.dataset.interactions, yearly]).astype(past.dataset.interactions.dtypes)
+    dataset = with_lines(replace(past.dataset, items=listed.reset_index(drop=True), unmapped_items=listed[:0]), lines)
+    run = forecast_run(tmp_path, dataset, ForecastConfig(windows={"periods": 2}, products={"steps": 200}))
+    row = np.flatnonzero(run.dataset.items["id"] == "pass")
+    chances = forecast_status.forecast(run).chances(members, row)[:, 0]
+    assert chances[renewed].mean() == pytest.approx(0.8, abs=0.07) and chances[~renewed].mean() < 0.1
+    assert (offers.for_customers(run, members[renewed], 3)["item"] == row[0]).sum() > 0.9 * renewed.sum()
 
 
 def test_a_product_has_stopped_when_its_usual_sales_are_missed():
@@ -136,19 +159,6 @@ def bursts(_):
 def test_it_says_why_it_cannot_forecast(past, change, reason):
     with pytest.raises(windows.NoForecast, match=reason):
         windows.choose(change(past.dataset), None, WindowConfig())
-
-
-def test_without_dates_lists_come_from_the_neighbours_and_claim_no_chance(past, tmp_path):
-    run = forecast_run(tmp_path, with_lines(past.dataset, past.dataset.interactions.drop(columns="time")))
-    assert forecast_status.status(run).sentence.startswith("The data has no dates. Lists are ranked by the neighbours")
-    found, campaign = offers.for_customer(run, 0), campaigns.plan(run, [0], 30, new_only=True)
-    leads = (run.ratings.likes[[0]] @ forecast_status.by_neighbours(run).leads).toarray()[0] * (
-        run.had[[0]].toarray()[0] == 0
-    )
-    assert list(found["item"]) == list(np.argsort(-leads)[:5])
-    assert found["chance"].isna().all() and campaign.audience["chance"].isna().all()
-    assert len(campaign.audience) == 30 and campaign.buyers is campaign.revenue is None
-    assert not run.had[campaign.audience["user"].to_numpy()][:, [0]].nnz
 
 
 def test_dated_ratings_are_forecast_and_nothing_rated_is_offered(tmp_path):

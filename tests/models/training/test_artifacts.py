@@ -9,7 +9,9 @@ import pytest
 from data.errors import TrainingError
 from data.store import Store
 from models.training import artifacts, pipeline, registry
-from models.training.artifacts import FIRST, RECIPES, SEGMENTS, map_name
+from models.training.artifacts import BACKTEST, FIRST, FORECAST, NEIGHBOURS, RECIPES, SEGMENTS, map_name, metrics_name
+from models.training.runs import open_run
+from models.training.settings import Settings
 from tests.serving import ROOT
 
 
@@ -26,6 +28,27 @@ def test_the_method_version_follows_a_raised_version_and_not_a_new_model(monkeyp
     assert artifacts.method_version() == before
     monkeypatch.setitem(registry.MODELS, "ncf", replace(registry.MODELS["ncf"], version=99))
     assert artifacts.method_version() != before
+
+
+@pytest.mark.parametrize(
+    ("register", "name", "remade"),
+    [
+        (registry.FORECASTS, "default", {FORECAST, BACKTEST}),
+        (registry.MODELS, "deepmf", {name("deepmf", dims) for name in (map_name, metrics_name) for dims in (2, 3)}),
+        (RECIPES, SEGMENTS, {SEGMENTS}),
+        (RECIPES, map_name("taste", 2), {map_name("taste", 2), SEGMENTS}),
+    ],
+)
+def test_a_raised_version_remakes_only_its_artifacts_and_what_needs_them(
+    store, run, monkeypatch, register, name, remade
+):
+    earlier = store.run(run.key)
+    before = earlier.artifacts()
+    monkeypatch.setitem(register, name, replace(register[name], version=99))
+    newer = open_run(store, run.version, Settings())
+    assert newer.key != earlier.key and earlier.artifacts() == before
+    assert set(before) - set(newer.artifacts()) == remade
+    assert np.array_equal(newer.read(NEIGHBOURS).arrays["index"], earlier.read(NEIGHBOURS).arrays["index"])
 
 
 def test_the_3d_map_is_drawn_from_the_stored_neighbours(store, run, monkeypatch):
