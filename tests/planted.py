@@ -1,6 +1,7 @@
 """Ratings with known answers."""
 
 import numpy as np
+import pandas as pd
 
 from data.history.ratings import Ratings
 
@@ -32,3 +33,23 @@ def as_events(ratings):
     """The likes alone."""
     liked = ratings.where(ratings.liked)
     return Ratings(liked.user, liked.item, np.ones(len(liked), np.float32), liked.shape, 1, True)
+
+
+KINDS = ["teapot", "candle", "spade", "scarf", "puzzle", "notebook"]
+COLOURS = ["red", "blue", "green", "white", "black", "yellow", "pink"]
+
+
+def small_shop(users=900, items=300, unsold=12):
+    """
+    Events, their items' table, and each item's kind. Each customer buys up to four products, mostly of one kind, which
+    the names tell. Colours and brands tell nothing, and nobody has bought the last products.
+    """
+    rng, kind = np.random.default_rng(0), np.arange(items) % len(KINDS)
+    user = np.arange(users).repeat(4)
+    own_kind = rng.integers((items - unsold) // len(KINDS), size=len(user)) * len(KINDS) + user % len(KINDS)
+    item = np.where(rng.random(len(user)) < 0.8, own_kind, rng.integers(items - unsold, size=len(user)))
+    user, item = np.unique(np.c_[user, item], axis=0).T.astype(np.int32)
+    names = [f"{rng.choice(COLOURS)} {KINDS[each]} no. {row}" for row, each in enumerate(kind)]
+    brands = pd.Categorical(rng.choice(list("ABCDE"), items))
+    table = pd.DataFrame({"id": [f"p{row}" for row in range(items)], "name": names, "brand": brands})
+    return Ratings(user, item, np.ones(len(user), np.float32), (users, items), 1, True), table, kind

@@ -77,7 +77,7 @@ class Likeness:
 def fit(ratings: Ratings, catalogue: Catalogue, config: LikenessConfig) -> Likeness | None:
     """None where nothing in the catalogue tells which items are liked together."""
     weights, lift = field_weights.fit(ratings.likes, catalogue, config.fields)
-    if not weights.any():
+    if not weights.any() or min(np.count_nonzero(ratings.user_likes), np.count_nonzero(ratings.item_likes)) < 2:
         return None
     catalogue, likes = catalogue.reweighted(weights), ratings.item_likes
     liked = np.argsort(-likes, kind="stable")[: np.count_nonzero(likes)].astype(np.int32)
@@ -165,10 +165,10 @@ def _regression(
 
 
 def _orthonormal(columns: np.ndarray) -> np.ndarray:
-    """As a QR decomposition gives them, but quicker for a tall matrix. Directions with no length are dropped."""
+    """As a QR decomposition gives them, but quicker for a tall matrix. Spare directions are left at zero."""
     squares, axes = np.linalg.eigh((columns.T @ columns).astype(float))
-    kept = squares > 1e-6 * squares.max()
-    return columns @ (axes[:, kept] / np.sqrt(squares[kept])).astype(np.float32)
+    lengths = np.sqrt(np.where(squares > 1e-6 * squares.max() + 1e-20, squares, np.inf))
+    return columns @ (axes / lengths).astype(np.float32)
 
 
 def _cosines_to(landmarks: sp.csr_array) -> Callable[[sp.csr_array], np.ndarray]:

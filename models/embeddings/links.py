@@ -177,10 +177,12 @@ def _with_catalogue(by_fans: np.ndarray, likeness: Likeness, ratings: Ratings, c
     centred = likeness.factors - np.average(likeness.factors, axis=0, weights=likes).astype(np.float32)
     axes = np.linalg.eigh(centred.T @ (centred * likes[:, None]))[1][:, -config.catalogue_rank :]
     by_catalogue = centred @ axes
-    halves = [
-        half / np.sqrt(np.average(np.square(half).sum(axis=1), weights=likes)) for half in (by_fans, by_catalogue)
-    ]
+    halves = [half / _typical_length(half, likes) for half in (by_fans, by_catalogue)]
     return np.hstack([share * halves[0], (1 - share) * halves[1]], dtype=np.float32)
+
+
+def _typical_length(vectors: np.ndarray, weights: np.ndarray) -> float:
+    return float(np.sqrt(np.average(np.square(vectors).sum(axis=1), weights=weights))) + 1e-12
 
 
 def _graded(profiles: sp.csr_array, liked: float, tried: float) -> sp.csr_array:

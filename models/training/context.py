@@ -176,11 +176,14 @@ class _IncrementalFitter(_RunFitter):
     def _fit(self, model: str, dims: int, tick: Tick) -> Embedding:
         if model != "taste" or not (earlier := self._lineage.embedding(dims)):
             return super()._fit(model, dims, tick)
+        points = self._lineage.points(earlier)
+        was_unsold = ~self._lineage.parent.dataset.sold[self._lineage.items]
+        points[self.ratings.shape[0] :][was_unsold & self._run.dataset.sold] = np.nan  # placed again, by its buyers too
         return taste.update(
             self.ratings,
             self.settings.model(model),
             earlier,
-            points=self._lineage.points(earlier),
+            points=points,
             changed=self._lineage.changed,
             nearest=self.nearest(tick),
             likeness=self.likeness,
