@@ -25,8 +25,8 @@ LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])"  # with the vowel
 TOKEN = re.compile(rf"{LETTER}+(?:['’-]{LETTER}+)*|\S")
 IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 PACKAGING = (
-    "the and for with from not set pack pcs piece pieces assorted design new size colour color "
-    "lot juego conjunto paquete pacote confezione satz stuck набор"
+    "the and for with from not set pack pcs piece pieces assorted design new size colour color finish style "
+    "effect shape shaped type lot juego conjunto paquete pacote confezione satz stuck набор"
 )
 SIZES = (
     "large small medium mini big grand grande petit petite moyen pequeno pequena mediano piccolo piccola gross klein "
