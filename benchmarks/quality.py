@@ -47,7 +47,9 @@ class Judge:
             "Nearest ten": near,
             "Personal": near - swapped,
             "Broad": self.ranking.near_is_liked(embedding),
-            "Fellows": _cosines(self.held.likes, self.train.likes, judged.repeat(TOP), beside[judged].ravel()).mean(),
+            "User neighbours": _cosines(
+                self.held.likes, self.train.likes, judged.repeat(TOP), beside[judged].ravel()
+            ).mean(),
             "Segment gain": mixture.bits_saved(
                 tastes, mixture.overall(self.train.likes), self.held.likes, segment
             ).mean(),
@@ -95,7 +97,7 @@ def measure(dataset: Dataset, seed: int, dims: int) -> pd.DataFrame:
     """A row for each metric, and a column for us and for the peer that is strongest at such metrics."""
     judge = Judge(dataset, seed)
     train, held = judge.train, judge.held
-    fitter = Fitter(train, Settings(seed=seed), dataset.items[["id"]])
+    fitter = Fitter(train, Settings(seed=seed), dataset.items[["id"]])  # no catalogue, since genres judge it
     ours = fitter.embedding("taste", dims)
     users, items, factors, _ = peers.als_umap(train.likes)
     ease = peers.ease(train.likes)

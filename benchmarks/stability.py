@@ -11,6 +11,7 @@ import numpy as np
 
 from data.history.ratings import ESTABLISHED
 from data.reading import read_dataset
+from models.core.catalogue import product_table
 from models.training.context import Fitter
 from models.training.settings import Settings
 
@@ -25,13 +26,13 @@ def agreement(first: np.ndarray, second: np.ndarray) -> float:
 
 def row(path: Path) -> str:
     dataset = read_dataset(path)
-    whole, ids = dataset.ratings(), dataset.items["id"]
+    whole, products = dataset.ratings(), product_table(dataset)
     age = np.random.default_rng(0).random(len(whole))
     if "last" in dataset.pairs and dataset.pairs["last"].nunique() > 1:
         age = dataset.pairs["last"].rank(pct=True, ascending=False).to_numpy()
     older = whole.where(age > NEWER)
     first, reseeded, earlier = (
-        Fitter(ratings, Settings(seed=seed), ids).embedding("taste", 2)
+        Fitter(ratings, Settings(seed=seed), products).embedding("taste", 2)
         for ratings, seed in ((whole, 0), (whole, 1), (older, 2))
     )
     items, users = older.item_likes >= ESTABLISHED, older.user_likes > 0

@@ -32,7 +32,7 @@ Terms = tuple[np.ndarray, pa.Array]
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class FieldReader:
     """One way to read a column. `weights` (terms,) are the inverse document frequencies of the `vocabulary`."""
 
     name: str
@@ -57,7 +57,7 @@ class Catalogue:
     """`parts` has a (products, terms) matrix for each of the `fields`, and `weights` says how much each counts."""
 
     size: int
-    fields: tuple[Field, ...]
+    fields: tuple[FieldReader, ...]
     parts: tuple[sp.csr_array, ...]
     weights: np.ndarray
 
@@ -112,7 +112,7 @@ def describe(items: pd.DataFrame) -> Catalogue:
         if (products[telling] >= 2).any():
             rarity = (1 + np.log((1 + len(items)) / (1 + products))) * telling
             rarity[products == 1] *= UNIQUE
-            fields.append(Field(name, column, count, terms, rarity.astype(np.float32)))
+            fields.append(FieldReader(name, column, count, terms, rarity.astype(np.float32)))
             parts.append(unit_rows(counts.multiply(fields[-1].weights)))
     return Catalogue(len(items), tuple(fields), tuple(parts), np.ones(len(fields)))
 

@@ -107,7 +107,7 @@ def train(colikes: Colikes, inputs: np.ndarray, config: ClassifierConfig, *, see
 
 def compile_training(items: int, hidden: int, config: ClassifierConfig) -> None:
     """Spares the next `train` on so many rated items the wait for the compiler."""
-    items = min(items, config.most_trained)
+    items, hidden = min(items, config.most_trained), min(items, hidden)
     _trained(np.zeros((items, hidden)), _blank_samples(items, config), 1, config, compile_only=True)
 
 

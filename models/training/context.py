@@ -34,7 +34,7 @@ class Fitter:
 
     def __init__(self, ratings: Ratings, settings: Settings, items: pd.DataFrame | None = None) -> None:
         self.ratings, self.settings = ratings, settings
-        self.items = pd.DataFrame({"id": range(ratings.shape[1])} if items is None else items)
+        self.items = pd.DataFrame({"id": range(ratings.shape[1])}) if items is None else items
         self._similarities: dict[str, Any] = {}
         self._embeddings: dict[tuple[str, int], Embedding] = {}
         self._nearest: Nearest | None = None

@@ -10,9 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from data.errors import TrainingError
 from data.store.runs import Run
-from models.core import tensors
+from models.core import blocks, tensors
 from models.core.progress import Report, Step, silent
 from models.embeddings import taste
+from models.neighbours import classifier
 from models.training import artifacts
 from models.training.artifacts import FIRST, NEIGHBOURS, RECIPES, Builder, map_name
 from models.training.context import FitContext
@@ -40,8 +41,12 @@ def warm_up() -> None:
 
 
 def expect(shape: tuple[int, int]) -> None:
-    """Compiles the first map's fit for so many users and items, ahead of its `build`."""
-    taste.compile_fit(shape, Settings().model("taste"), 2)
+    """Compiles the classifier and the first map's fit for so many users and sold items, ahead of their `build`."""
+    settings = Settings()
+    for_classifier = partial(
+        classifier.compile_training, shape[1], settings.hidden, settings.method("default").classifier
+    )
+    blocks.together([for_classifier, partial(taste.compile_fit, shape, settings.model("taste"), 2)])
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from data.history.dataset import LABELS
 from data.store.runs import Run
 from data.words import words_for
 from models.analysis.items import basis
@@ -34,8 +35,9 @@ class Idea:
 def choices(run: Run) -> dict[str, list[str]]:
     """By column, the categories and brands that an idea can be given: those that count in this data."""
     items = run.dataset.items
-    columns = [name for name in basis.columns_used(run) if name in items.select_dtypes(["category", "object"])]
-    return {name: sorted(items[name].explode().dropna().astype(str).unique()) for name in columns if name != "name"}
+    labelled = items.drop(columns=LABELS).select_dtypes(exclude="number")
+    columns = [name for name in basis.columns_used(run) if name in labelled]
+    return {name: sorted(items[name].explode().dropna().astype(str).unique()) for name in columns}
 
 
 def takes_price(run: Run) -> bool:

@@ -27,7 +27,7 @@ def embedding(run, request):
 @pytest.fixture(scope="module")
 def held_out(shop):
     train, held = RandomSplit(0).divide(shop.dataset.ratings())
-    return train, held, Fitter(train, Settings(seed=1), shop.dataset.items["id"]).embedding("taste", 2)
+    return train, held, Fitter(train, Settings(seed=1), shop.dataset.items).embedding("taste", 2)
 
 
 def test_users_lie_among_the_items_of_their_own_taste(embedding, shop):
