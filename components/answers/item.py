@@ -80,7 +80,10 @@ def _following(run: Run, item: int) -> str:
 def _record(run: Run, item: int, fans: int) -> list[Component]:
     values = histories.ratings_of(run, item)
     if run.ratings.events:
-        found = {"customers bought it": f"{fans:,}", "of all customers": percent(fans / len(run.dataset.users))}
+        found = {
+            "buyer" if fans == 1 else "buyers": f"{fans:,}",
+            "of all customers": percent(fans / len(run.dataset.users)),
+        }
     else:
         found = {"ratings": f"{len(values):,}", "mean rating": f"{values.mean():.2f}"}
         found[f"like it ({run.ratings.like:g} or more)"] = percent(fans / len(values))

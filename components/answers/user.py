@@ -31,8 +31,8 @@ OFFERS, LIKES, SIMILAR = 4, 6, 5
 PALE = "#93a3e8"
 UNASKED = 20_000  # with more users, finding similar ones is a long job, and waits for a click
 HOW = (
-    "Ranked by one forecast, which draws on the similar {items}, the map, their own past and rhythm, and each "
-    "{item}'s trend and season. The Compare view tests it on your own last 30 days."
+    "Ranked by one forecast, which draws on what others {liked} together or next, the catalogue, their own past and "
+    "rhythm, and each {item}'s trend and season. The Compare view tests it on your own last 30 days."
 )
 
 
@@ -49,7 +49,7 @@ def panel(run: Run, selection: UserSelection, view: Viewing) -> list[Component]:
             className="about",
         ),
         _metrics(run, user),
-        *pieces.scope(run),
+        *([theme.note(sales.basis(run))] if sales.has_money(run) else []),
         theme.section(theme.explained("What to offer them", words.fill(HOW)), *_offers(run, user)),
         theme.section(f"What they {words.liked}", *_likes(run, user)),
         theme.section(f"Similar {words.users}", *similar),
@@ -128,7 +128,9 @@ def _plain(value: Any) -> str:
 
 
 def _metrics(run: Run, user: int) -> Component:
-    found = {"products bought" if run.ratings.events else "likes": f"{run.ratings.user_likes[user]:,}"}
+    likes = run.ratings.user_likes[user]
+    one, several = ("product bought", "products bought") if run.ratings.events else ("like", "likes")
+    found = {one if likes == 1 else several: f"{likes:,}"}
     if not run.ratings.events:
         found["ratings"] = f"{len(histories.row_of(run.ratings.seen, user)):,}"
     sold = sales.totals(run, "users", np.array([user]))
@@ -143,7 +145,8 @@ def _habits(run: Run, user: int) -> dict[str, str]:
     own, found = habits.table(run).iloc[user], {}
     if run.ratings.events and pd.notna(own["orders"]):
         rhythm = f", every {count(round(own['rhythm']), 'day')}" if pd.notna(own["rhythm"]) else ""
-        found[f"orders{rhythm}"] = f"{own['orders']:,.0f}"
+        noun = "order" if own["orders"] == 1 else "orders"
+        found[noun + rhythm] = f"{own['orders']:,.0f}"
     if pd.notna(own["chance"]):
         found["chance of returning"] = pieces.chance(own["chance"])
     if pd.notna(own["expected_spend"]):

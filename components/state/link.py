@@ -33,7 +33,7 @@ from models.analysis.selection import (
 )
 from models.core.attributes import current_title
 from models.training.artifacts import FIRST
-from models.training.study_names import METHODS
+from models.training.registry import METHODS
 
 AnySelection = Annotated[
     ItemSelection | UserSelection | GroupSelection | CampaignSpec | SavedCampaign | IdeaSelection,

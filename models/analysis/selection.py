@@ -65,11 +65,8 @@ class PointSelection(Selection):
         return getattr(run.dataset, self.side)["name"].iat[self.row]
 
     def title(self, run: Run) -> str:
-        """Its name, and where that is only an id that begins with a digit, what it is the id of: "User 196"."""
-        name, id = self.name(run), getattr(run.dataset, self.side)["id"].iat[self.row]
-        if name == id and name[:1].isdigit():
-            return f"{getattr(words_for(run.dataset.kind), self.kind).capitalize()} {name}"
-        return name
+        id = getattr(run.dataset, self.side)["id"].iat[self.row]
+        return titled(self.name(run), id, getattr(words_for(run.dataset.kind), self.kind))
 
 
 class ItemSelection(PointSelection):
@@ -90,6 +87,11 @@ class UserSelection(PointSelection):
         if self.row in run.erased_rows:
             return self.changed(row=len(run.dataset.users))
         return self.changed(row=self.row - bisect(run.erased_rows, self.row))
+
+
+def titled(name: str, id: str, noun: str) -> str:
+    """The name, and where that is only an id that begins with a digit, what it is the id of: "User 196"."""
+    return f"{noun.capitalize()} {name}" if name == id and name[:1].isdigit() else name
 
 
 def point(side: Side, row: int) -> PointSelection:
