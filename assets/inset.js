@@ -58,7 +58,7 @@
         place[1] = Math.max(inner.top, Math.min(inner.bottom, place[1]));
       }
     }
-    return heap.map((point, i) => ({ ...point, pixel: places[i], radius: point.isFocus ? point.radius : 4.5 }));
+    return heap.map((point, i) => ({ ...point, pixel: places[i] }));
   }
 
   const rectangle = ({ left, top, right, bottom }, look) =>
@@ -80,7 +80,15 @@
   function nameOf(point, family) {
     const { kind, weight, colour, sets } = tastemap.names.markedStyle(point);
     const text = tastemap.block(tastemap.unescape(point.label), { size: 11.5, weight, family }, WIDEST_NAME);
-    return { text, style: { class: `label ${kind}`, fill: colour, ...(sets && { "data-set": JSON.stringify(sets) }) } };
+    return { text, style: { class: `label ${kind}`, fill: colour, ...tastemap.setting(sets) } };
+  }
+
+  function markOf(point) {
+    const { dots, focusMark } = tastemap.shapes;
+    const { sets } = tastemap.names.markedStyle(point);
+    const mark = point.isFocus ? focusMark(point, point.pixel) : dots([point.pixel], point.side, 4.5, point.colour, 2);
+    const title = tastemap.svg("title", {}, tastemap.unescape(point.name));
+    return tastemap.svg("g", { class: "mark", ...tastemap.setting(sets) }, mark, title);
   }
 
   function drawNames(shown, names, x, top, step) {
@@ -97,10 +105,10 @@
     });
   }
 
-  // Null if nothing is crowded or there is no room. Else the card, the `heap` that it names, and its own `targets`.
+  // Null if nothing is crowded or there is no room. Else its `layer`, the box of its `card`, and the `heap` it shows.
   tastemap.inset = (points, labels) => {
     const heap = heapOf(points, labels.box);
-    if (heap.length < FEWEST || labels.box.right - labels.box.left < tastemap.regions.NO_MARGINS) return null;
+    if (heap.length < FEWEST || !tastemap.regions.isWide(labels.box)) return null;
     const names = heap.slice(0, MOST_NAMED).map((point) => nameOf(point, labels.family));
     const step = Math.max(ROW, ...names.map(({ text }) => text.height));
     const width = PAD + LENS + GAP + Math.max(150, ...names.map(({ text }) => text.width)) + PAD;
@@ -116,22 +124,18 @@
     labels.avoidLine(...ends);
     const unnamed = heap.length - names.length;
     const heading = `This spot, with its points drawn apart${unnamed ? `, ${unnamed} unnamed` : ""}`;
-    const marks = shown.toReversed().map((point) => {
-      if (point.isFocus) return tastemap.shapes.focusMark(point, point.pixel);
-      return tastemap.shapes.dots([point.pixel], point.side, point.radius, point.colour, 2);
-    });
     const layer = tastemap.svg(
       "g",
       { class: "inset" },
       ...parts,
-      rectangle(card, { fill: "white", stroke: "#c5ccd6" }),
+      rectangle(card, { class: "card", fill: "white", stroke: "#c5ccd6" }),
       rectangle(lens, { fill: "#f3f5f8" }),
       tastemap.write(tastemap.block(heading, { size: 10.5, family: labels.family }), lens.left, card.top + 6, {
         fill: tastemap.inks.MUTED,
       }),
       ...drawNames(shown, names, lens.right + GAP, lens.top, (lens.bottom - lens.top) / names.length),
-      ...marks,
+      ...shown.toReversed().map(markOf),
     );
-    return { layer, card, heap, targets: shown };
+    return { layer, card, heap };
   };
 })();

@@ -73,7 +73,7 @@
         const d = tastemap.shapes.line([[x, y], place.end]);
         this.layer.prepend(tastemap.shapes.path(d, { stroke: colour, "stroke-width": 0.8, "stroke-opacity": 0.7 }));
       }
-      const style = { class: `label ${kind}`, fill: colour, ...(sets && { "data-set": JSON.stringify(sets) }) };
+      const style = { class: `label ${kind}`, fill: colour, ...tastemap.setting(sets) };
       return this.layer.appendChild(tastemap.write(text, place.box.left + across, place.box.top + 1, style));
     }
   };

@@ -61,15 +61,17 @@
   tastemap.legend = (meta, marks, frame, labels, opacity) => {
     const { legend, shown, families = [] } = meta;
     const wanted = legend && (frame.isSlide || !legend.apart);
-    const listed = wanted && legend.listed && frame.box.right - frame.box.left >= tastemap.regions.NO_MARGINS;
+    const wide = tastemap.regions.isWide(frame.box);
+    const listed = wanted && legend.listed && wide;
     const entries = marksEntries(marks, frame.project);
     const selected = entries.length > 0;
     if (wanted && !listed) {
       if (legend.listed || !selected) entries.push(...entriesOf(meta));
       if (legend.heading) entries.unshift({ name: legend.heading, weight: 600 });
     }
-    if (wanted && !selected && families.length) entries.push({ name: legend.italics, italic: true });
-    if (wanted && !selected && meta.regions.some(({ loose }) => loose)) entries.push({ name: "Dashed: loose segment" });
+    if (wanted && wide && !selected && families.length) entries.push({ name: legend.italics, italic: true });
+    if (wanted && wide && !selected && meta.regions.some(({ loose }) => loose))
+      entries.push({ name: "Dashed: loose segment" });
     if (wanted && shown && !frame.isSlide)
       entries.push({ name: frame.dims === 2 ? `${shown} Zoom in for more.` : shown });
     const below = entries.length ? [line(entries, labels, listed ? "key" : "key legend")] : [];

@@ -8,9 +8,7 @@
   const ITEM_ROOM = 40; // and between named items
   const FEWEST_ITEMS = 3;
   const ITEM_INK = "#39445a";
-  const MOST_TRIED = 300;
   const MOST_MARKED = 60;
-  const MOST_FORWARD = 1200;
   const ranked = new WeakMap();
 
   const selecting = ({ side, row }) => (row === null ? null : { selection: { kind: side.slice(0, -1), row } });
@@ -26,7 +24,9 @@
 
   // The first few names of each group are always written, on a line if need be.
   function selection(points, labels) {
-    for (const point of points.filter(({ label, isFocus, rank }) => label && (isFocus || rank < MOST_MARKED))) {
+    const named = points.filter(({ label, isFocus, rank }) => label && (isFocus || rank < MOST_MARKED));
+    for (const { pixel, radius } of named) labels.avoid(pixel, radius + 1);
+    for (const point of named) {
       const spots = point.isFocus || point.rank < 12 ? "anywhere" : "around";
       labels.write(point.label, point.pixel, { ...markedStyle(point), spots });
     }
@@ -34,8 +34,8 @@
 
   // Returns how many it named. A label carries its family, for maps.js to light up and to zoom to.
   function families(found, { project }, labels, seen) {
-    const room = areaOf(seen) / AREA_PER_FAMILY;
-    const size = labels.box.right - labels.box.left > tastemap.regions.NO_MARGINS ? 11.5 : 10.5;
+    const wide = tastemap.regions.isWide(labels.box);
+    const [room, size] = [areaOf(seen) / AREA_PER_FAMILY / (wide ? 1 : 2), wide ? 11.5 : 10.5];
     const style = { kind: "family", size, italic: true, colour: "#273044", spots: "around", clearance: 4, gap: 5 };
     const named = [];
     for (const family of found) {
@@ -100,7 +100,7 @@
     const room = areaOf(seen) / AREA_PER_ITEM;
     const most = Math.max(FEWEST_ITEMS, closeness * room, 0.5 * (room - taken));
     named = [...named];
-    for (const point of inView.slice(1, MOST_TRIED)) {
+    for (const point of inView) {
       if (named.length >= most) break;
       if (named.some(({ pixel }) => tastemap.leaders.distance(pixel, point.pixel) < ITEM_ROOM)) continue;
       if (labels.isFree(tastemap.boxes.around(...point.pixel.slice(0, 2), point.radius, point.radius), 2))
@@ -116,5 +116,5 @@
     return tastemap.shapes.path(d, { class: "forward", ...look, opacity: 0.8 * closeness });
   }
 
-  tastemap.names = { markedStyle, selection, families, itemsInView, item, items, forward, MOST_FORWARD };
+  tastemap.names = { markedStyle, selection, families, itemsInView, item, items, forward };
 })();

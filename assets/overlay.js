@@ -5,6 +5,8 @@
   const DIMMED = 0.25; // the points' opacity beneath a selection
   const [FAR, CLOSE] = [1.25, 3.2]; // magnifications between which items come forward
   const STRAYS = 0.012; // the share of the rim that may lie beyond the bulk on each side, in 3D
+  const MOST_FORWARD = 1200; // items
+  const MOST_TRIED = 300; // for a name
   const MOST_KEPT_CLEAR = 100;
 
   // The box that the bulk of the points takes, the part of it that is in view, and how close the viewer is, from 0 to 1.
@@ -19,12 +21,13 @@
   // With nothing selected: segments, the best-seller, families and then further items, in that order of precedence.
   function browsing(meta, frame, labels, view) {
     const { names, regions, shapes } = tastemap;
-    const inView = names.itemsInView(frame, view.closeness ? names.MOST_FORWARD : 300);
-    if (inView.length) labels.avoid(inView[0].pixel, inView[0].radius);
+    const inView = names.itemsInView(frame, view.closeness ? MOST_FORWARD : MOST_TRIED);
+    const best = inView.find(({ pixel: [x, y] }) => labels.isFree(tastemap.boxes.around(x, y, 0, 0), 0));
+    if (best) labels.avoid(best.pixel, best.radius);
     regions.names(meta, frame, labels, view.extent, {});
-    const first = inView.length ? names.item(inView[0], labels, "anywhere") : [];
+    const first = best ? names.item(best, labels, "anywhere") : [];
     const families = names.families(meta.families ?? [], frame, labels, view.seen);
-    const named = names.items(inView, labels, { ...view, families, named: first });
+    const named = names.items(inView.slice(0, MOST_TRIED), labels, { ...view, families, named: first });
     const forward = view.closeness ? inView.filter((item) => item.quiet) : [];
     const marks = named.map(({ pixel, radius, colour, quiet }) =>
       shapes.dots([pixel], "items", radius, colour, 2, quiet ? "white" : tastemap.inks.INK),
@@ -35,11 +38,10 @@
   function selected(meta, marks, frame, labels, view, points) {
     const inset = tastemap.inset(points, labels);
     const elsewhere = points.filter((point) => !inset?.heap.includes(point));
-    for (const { pixel, radius, label, rank } of elsewhere) if (label && !(rank >= 60)) labels.avoid(pixel, radius + 1);
     tastemap.names.selection(elsewhere, labels);
     const look = { dimmed: true, brief: points.some(({ label }) => label), card: inset?.card, segments: marks.segments };
     tastemap.regions.names(meta, frame, labels, view.extent, look);
-    return { under: [], over: inset ? [inset.layer] : [], targets: inset?.targets ?? [], card: inset?.card };
+    return { under: [], over: inset ? [inset.layer] : [], targets: [], forward: [] };
   }
 
   // All that is drawn beside the points, for the screen or for a slide. `taken` are the boxes that buttons cover.
@@ -54,14 +56,12 @@
     const points = tastemap.shapes.targets(marks, frame.project);
     for (const { pixel } of points.filter((point) => point.kept).slice(0, MOST_KEPT_CLEAR)) labels.avoid(pixel, 6);
     const drawn = dimmed ? selected(meta, marks, frame, labels, view, points) : browsing(meta, frame, labels, view);
-    const uncovered = points.filter(({ pixel }) => !(drawn.card && tastemap.boxes.holds(drawn.card, pixel)));
     return {
       ground: tastemap.regions.territories(meta, frame, { dimmed, segments: marks.segments }),
       above: [...drawn.under, ...tastemap.shapes.selection(marks, frame.project), labels.layer, ...drawn.over, ...legend],
       opacity,
-      targets: [...uncovered, ...drawn.targets],
-      forward: view.closeness > 0.5 ? (drawn.forward ?? []) : [],
-      card: drawn.card,
+      targets: [...points, ...drawn.targets],
+      forward: view.closeness > 0.5 ? drawn.forward : [],
     };
   }
 

@@ -37,16 +37,14 @@
     return { side, row: code < 0 ? -1 - code : code, name: trace.text[i], note: trace.name, pixel, colour };
   }
 
-  // Marks lie above the items that have come forward, and those above all other points. The inset hides what is under it.
+  // Marks lie above the items that have come forward, and those above all other points.
   function pick(gd, { target, clientX, clientY }) {
     const frame = target.matches(".nsewdrag, canvas") && gd.drawn && tastemap.frame(gd);
     if (!frame) return null;
     const { left, top } = gd.getBoundingClientRect();
     const [x, y] = [clientX - left, clientY - top];
-    const { targets, forward, card } = gd.drawn;
-    const mark = pickMark(targets, x, y, 1.5);
-    if (mark || (card && tastemap.boxes.holds(card, [x, y]))) return mark;
-    return pickMark(forward, x, y, 0) ?? pickPoint(frame, x, y);
+    const { targets, forward } = gd.drawn;
+    return pickMark(targets, x, y, 1.5) ?? pickMark(forward, x, y, 0) ?? pickPoint(frame, x, y);
   }
 
   // A family's name brings its items forward.

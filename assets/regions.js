@@ -2,9 +2,12 @@
 (() => {
   const tastemap = (window.tastemap ??= {});
   const GUIDE = "#aeb7c4"; // the borders under any other colouring
+  const RECEDED = "#778294"; // and the names
   const ELBOW = 14; // pixels for which a name's line runs level
   const NARROWEST = 96; // pixels of margin that a name needs
   const NO_MARGINS = 700; // pixels, below which the map needs all of the width
+
+  const isWide = ({ left, right }) => right - left >= NO_MARGINS;
 
   // The ellipse that holds most of these pixels.
   function ellipse(pixels) {
@@ -20,7 +23,11 @@
   }
 
   // The pixels at which a region's name may stand, or its line end.
-  const placesOf = ({ core, anchors }, project) => (core ? ellipse(core.map(project)) : anchors.map(project));
+  function placesOf({ core, anchors, outposts }, project, isSeen) {
+    if (core) return ellipse(core.map(project)).filter(isSeen);
+    const main = anchors.map(project).filter(isSeen);
+    return main.length ? main : outposts.map(project).filter(isSeen);
+  }
 
   // A selected segment keeps its tint while the others recede.
   function territories({ regions, tinted }, { project }, { dimmed, segments = [] }) {
@@ -113,7 +120,6 @@
   function writeInMargin(region, { title, details, height }, { x, y, outwards }, labels) {
     const { line, path, dots } = tastemap.shapes;
     const anchor = { "text-anchor": outwards < 0 ? "end" : "start" };
-    const sets = JSON.stringify(region.sets);
     let top = y - height / 2;
     const level = top + 0.62 * title.font.size;
     const elbow = [x - outwards * (ELBOW + 6), level];
@@ -126,7 +132,7 @@
       dots([end], "users", 2.2, "white", 2.6, region.lineInk),
     );
     labels.layer.append(
-      tastemap.write(title, x, top, { class: "label region", fill: region.ink, "data-set": sets, ...anchor }),
+      tastemap.write(title, x, top, { class: "label region", fill: region.ink, ...tastemap.setting(region.sets), ...anchor }),
     );
     top += title.height + 1;
     for (const part of details) {
@@ -137,7 +143,7 @@
 
   // At the emptiest of its places that has room, or else as near to that as can be.
   function writeOnMap({ name, places, ink, sets }, labels) {
-    const size = labels.box.right - labels.box.left > NO_MARGINS ? 14.5 : 11;
+    const size = isWide(labels.box) ? 14.5 : 11;
     const style = { kind: "region", size, widest: 10.5 * size, weight: 700, colour: ink, gap: 2, sets };
     if (places.some((place) => labels.write(name, place, { ...style, spots: "centred" }))) return;
     labels.write(name, places[0], { ...style, spots: "anywhere", clearance: 2 });
@@ -147,7 +153,7 @@
   // `brief` names have no shares, and the inset's `card` hides what is under it. A small map without margins
   // leaves the names to the legend that stands apart from it.
   function names({ regions, tinted, legend }, { project, isSlide }, labels, extent, { dimmed, brief, card, segments = [] }) {
-    const { darker, MUTED } = tastemap.inks;
+    const { darker } = tastemap.inks;
     const { holds } = tastemap.boxes;
     const isSeen = (pixel) => holds(labels.box, pixel) && !(card && holds(card, pixel));
     const inView = regions
@@ -155,8 +161,8 @@
         const vivid = segments.includes(region.segment) || (tinted && !dimmed);
         return {
           ...region,
-          places: placesOf(region, project).filter(isSeen),
-          ink: vivid ? darker(region.colour, 0.82) : MUTED,
+          places: placesOf(region, project, isSeen),
+          ink: vivid ? darker(region.colour, 0.82) : RECEDED,
           lineInk: vivid ? region.colour : "#98a2b3",
           dashes: vivid ? "none" : "1 3", // a grey line must not pass for a border
           sets: { selection: { kind: "group", group: { segment: region.segment }, versus: null } },
@@ -176,5 +182,5 @@
     return { ...layout, xaxis: { ...layout.xaxis, autorangeoptions: { minallowed: left - pad, maxallowed: right + pad } } };
   }
 
-  tastemap.regions = { territories, names, fitted, NO_MARGINS };
+  tastemap.regions = { territories, names, fitted, isWide };
 })();

@@ -12,6 +12,9 @@
     return element;
   };
 
+  // The attribute by which a click on an element writes these stores, if there are any.
+  tastemap.setting = (stores) => (stores ? { "data-set": JSON.stringify(stores) } : {});
+
   // Names in a figure are escaped for Plotly.
   tastemap.unescape = (text) =>
     text.replaceAll("&#123;", "{").replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
@@ -80,7 +83,7 @@
       const mark = tastemap.shapes.dots([[x + 5.5, top + text.height / 2]], side, 4, colour, edged ? 3 : 0, INK);
       parts.push(tastemap.svg("g", { opacity }, mark));
     }
-    const shape = tastemap.svg("g", sets ? { "data-set": JSON.stringify(sets) } : {}, ...parts, " ");
+    const shape = tastemap.svg("g", tastemap.setting(sets), ...parts, " ");
     return { shape, width: left - x + text.width + (size ? count.width + 6 : 0) };
   };
 

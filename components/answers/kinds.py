@@ -19,7 +19,7 @@ from models.analysis.groups.groups import GroupSelection
 from models.analysis.marketing.campaign_spec import CampaignSpec
 from models.analysis.marketing.idea import IdeaSelection
 from models.analysis.marketing.saved_campaigns import SavedCampaign
-from models.analysis.selection import ItemSelection, Selection, UserSelection
+from models.analysis.selection import ItemSelection, PointSelection, Selection, UserSelection
 from models.embeddings.embedding import Embedding
 
 ANSWERS: dict[type[Selection], Answer[Any]] = {
@@ -49,9 +49,12 @@ def marks(run: Run, embedding: Embedding, selection: Selection | None, view: Vie
         for each in lighting.lights
         if len(each.rows)
     ]
-    found = {
+    focus = (
+        drawing.focus(run, embedding, selection.side, selection.row) if isinstance(selection, PointSelection) else None
+    )
+    found: dict[str, Any] = {
         "dims": dims,
-        "focus": drawing.focus(run, embedding, selection.to_json()),
+        "focus": focus,
         "groups": groups,
         "links": drawing.lines(embedding.items, np.array(lighting.links)),
         "outlines": [],

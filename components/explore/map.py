@@ -10,11 +10,12 @@ from components.answers.answer import Viewing
 from components.explore import neighbours, period
 from components.explore.readiness import DRAWABLE, MESSAGE
 from components.figures import sampling
-from components.figures.map import READINGS, map_figure, standby
+from components.figures.captions import READINGS
+from components.figures.map import map_figure, standby
 from components.figures.marks import in_own_colours
 from components.state import ids
 from components.state.link import read_selection
-from components.widgets import plots, theme, wording
+from components.widgets import plots, theme
 from data.store.runs import Run
 from models.analysis import periods
 from models.analysis.periods import Period
@@ -34,7 +35,7 @@ HOW_TO_READ = (
 
 def layout() -> Component:
     frame = plots.map_frame(ids.MAP, [plots.map_plot(ids.MAP)], TOOLS)
-    reading = [wording.text(READINGS["taste"]), theme.explained("How to read it", wording.text(HOW_TO_READ))]
+    reading = [theme.worded(READINGS["taste"]), theme.explained("How to read it", theme.worded(HOW_TO_READ))]
     message = html.Div(theme.empty("Opening the map", "", busy=True), id=MESSAGE)
     parts = [
         frame,

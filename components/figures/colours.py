@@ -136,6 +136,15 @@ def among(paint: Paint, masks: dict[Side, np.ndarray]) -> Paint:
     return replace(paint, legend=kept(paint.legend), mixed=kept(paint.mixed), beneath=beneath, above=above)
 
 
+def with_unsold(run: Run, paint: Paint) -> Paint:
+    """Among quiet items those that have not sold would be lost, so they get a dark layer of their own, on top."""
+    if run.dataset.sold.all() or not any(layer.colour == QUIET for layer in paint.beneath):
+        return paint
+    unsold = Layer("items", "Unsold" if run.ratings.events else "Unrated", style.INK, np.flatnonzero(~run.dataset.sold))
+    rest = among(paint, drawable(run))
+    return replace(rest, legend=[*rest.legend, unsold], above=(unsold, *rest.above))
+
+
 def during(paint: Paint, present: dict[Side, np.ndarray], name: str, had: str) -> Paint:
     """Only the points in these masks keep their colour and are counted. `name` is their period's, `had` a verb."""
     names = {"users": "Not active then", "items": f"Not {had} then"}

@@ -25,7 +25,7 @@ def graph(run: Run, row: int, nu: float | None, *, grow: bool = False) -> dict[s
     node = partial(_node, run.dataset.items["name"].array, stored_segments(run), region_colours(run))
     nodes = [node(row, places[0], "Selected")]
     for each, at in zip(shown.itertuples(), places[1:], strict=False):
-        nodes.append(node(each.row, at, f"Strength {each.strength:g} · {each.both:,} {words.liked} both"))
+        nodes.append(node(each.row, at, f"Strength {each.strength:g} · {each.basis}"))
     nodes += [node(opening[n], places[n + 1], "") | {"hidden": True} for n in range(len(shown), len(opening))]
     ties = np.triu(graph_layout.ties(similar.strengths(run, shown["row"].to_numpy())))
     edges = [[0, place, strength] for place, strength in enumerate(shown["strength"], 1)]

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from components.figures import colours, frame, marks, regions, sampling, style
+from components.figures import captions, colours, frame, marks, regions, sampling, style
 from components.figures.colours import Layer, Paint
 from components.figures.style import Figure, figure, packed
 from data.history.dataset import Side
 from data.store.runs import Run
-from data.words import Words, clipped, count, words_for
-from models.analysis import periods, sales
+from data.words import words_for
+from models.analysis import periods
 from models.analysis.items.families import Family, families
 from models.analysis.periods import Period
 from models.core.attributes import evidence
@@ -29,16 +29,6 @@ QUIET_SIZE = 0.68  # of items that carry no colour, against those that do
 USER_GROWTH = 1.1  # makes a user as large as a typical item
 SMALL_MAP = 6  # how much more crowded the same points are on one of several maps
 MOST_BEACONS = 100  # a highlight of more points than this can be found by its colour alone
-READINGS = {
-    "taste": "Near means {liked}: a {user} lies close to the {items} they {like}, and similar {items} lie together.",
-    "published": "Farther means rated higher: a {user} lies far from the {items} they {like}.",
-}
-OTHER_READING = "Distance on this map does not say what is {liked}."
-NUMBERS = ("Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten", "Eleven", "Twelve")
-
-
-def reading(model: str, words: Words) -> str:
-    return words.fill(READINGS.get(model, OTHER_READING))
 
 
 def map_figure(
@@ -66,12 +56,18 @@ def map_figure(
     points = {side: getattr(embedding, side) for side in wanted}
     view = sampling.sample(run, points, wanted, sampling.most_points(dims, webgl), zoom if dims == 2 else None)
 
-    likes = periods.buyers(run, period) if period else evidence(run, "items")
-    places = _places(run, embedding, with_families="items" in wanted)
-    by_region = colours.by_region(run, colour)
-    unnamed = by_region and legend_apart and not places["regions"]  # then the legend lists the segments
+    has_places = run.has(SEGMENTS)  # they are found last
+    named = regions.on_map(run, embedding.model, dims, with_shares=period is None) if has_places else []
+    found = families(run, embedding.model, dims) if has_places and "items" in wanted else []
+    tinted = colours.by_region(run, colour)
+    list_regions = tinted and legend_apart and not named
+    listed = list_regions or colours.chosen(run, colour) is not None
+
     lead: Side = "users" if "users" in wanted else "items"
-    paint = colours.paint(run, colour, highlight, list_regions=unnamed, lead=lead)
+    paint = colours.paint(run, colour, highlight, list_regions=list_regions, lead=lead)
+    if unsold:
+        paint = colours.with_unsold(run, paint)
+    likes = periods.buyers(run, period) if period else evidence(run, "items")
     if period:
         present: dict[Side, np.ndarray] = {"users": periods.active(run, period), "items": likes > 0}
         paint = colours.during(paint, present, period.label, "bought" if run.ratings.events else "rated")
@@ -82,28 +78,31 @@ def map_figure(
         points_trace(run, layer, points[layer.side], kind, crowd, likes, faint=faint)
         for layer, faint in _stacked(run, colours.among(paint, view.drawn), flat=dims == 2)
     ]
-    box = _bulk(run, embedding, places["regions"])
-    few = [layer for layer in paint.above if len(layer.rows) <= MOST_BEACONS]
-    meta = places | {
-        "rim": frame.rim(box, embedding.users),
-        "tinted": by_region,
-        "legend": _legend(run, paint, listed=bool(colours.chosen(run, colour)) or unnamed, apart=legend_apart),
-        "beacons": [marks.lit(run, embedding, each.side, each.rows, each.colour, each.name) for each in few],
-        "shown": view.shown,
-        "highlight": highlight,
-        "home": frame.CAMERA,
-        "headline": title or _headline(run, paint, len(places["regions"]) if by_region else 0),
-        "scope": _scope(run, wanted, period),
-    }
+    box = _bulk(run, embedding, named)
     if dims == 2:
-        axes = frame.plane(box, zoom, margins=not legend_apart and bool(places["regions"] or meta["legend"]["listed"]))
+        axes = frame.plane(box, zoom, margins=not legend_apart and (listed or bool(named)))
     else:
         axes = frame.space(box, np.vstack([embedding.users, embedding.items]), zoom)
+    few = [layer for layer in paint.above if len(layer.rows) <= MOST_BEACONS]
+    meta = {
+        "regions": named,
+        "tinted": tinted,
+        "families": family_marks(found, embedding.items),
+        "rim": frame.rim(box, embedding.users),
+        "home": frame.CAMERA,
+        "beacons": [marks.lit(run, embedding, each.side, each.rows, each.colour, each.name) for each in few],
+        "legend": captions.legend(run, paint, listed=listed, apart=legend_apart),
+        "highlight": highlight,
+        "shown": view.shown,
+        "headline": title or captions.headline(run, paint, len(named) if tinted else 0),
+        "scope": captions.scope(run, wanted, period),
+        "notes": captions.notes(run, named, with_shares=tinted and bool(named) and period is None),
+    }
     return figure(
         traces,
         title=title or f"Taste map of {run.dataset.name}" + (f", {period.label}" if period else ""),
-        caption=f"{reading(embedding.model, words_for(run.dataset.kind))} {view.shown}".strip(),
-        meta=meta | {"notes": _notes(run, meta)},
+        caption=f"{captions.reading(embedding.model, words_for(run.dataset.kind))} {view.shown}".strip(),
+        meta=meta,
         uirevision=f"{run.key}-{embedding.model}-{dims}",
         **axes,
     )
@@ -165,15 +164,6 @@ def _trace_kind(dims: int, webgl: bool) -> str:
     return "scattergl" if webgl else "scatter"
 
 
-def _places(run: Run, embedding: Embedding, *, with_families: bool) -> dict[str, Any]:
-    """The regions and the families, of which a run has none until its segments are found."""
-    if not run.has(SEGMENTS):
-        return {"regions": [], "families": []}
-    model, dims = embedding.model, embedding.items.shape[1]
-    found = families(run, model, dims) if with_families else []
-    return {"regions": regions.on_map(run, model, dims), "families": family_marks(found, embedding.items)}
-
-
 def _bulk(run: Run, embedding: Embedding, named: list[regions.Region]) -> np.ndarray:
     """The same whatever is hidden or coloured, so that the map holds still. The best-seller is always in it."""
     best_seller = embedding.items[evidence(run, "items").argmax()]
@@ -204,48 +194,3 @@ def _faint(run: Run, side: Side) -> np.ndarray:
     """In sparse data, where few likes are the rule, only those below the usual are faint."""
     likes = evidence(run, side)
     return likes < np.clip(np.median(likes[likes > 0]), 2, LITTLE_EVIDENCE)
-
-
-def _legend(run: Run, paint: Paint, *, listed: bool, apart: bool) -> dict[str, Any]:
-    """A `listed` one stands in the left margin, and any other in a line below the map. It is all plain text."""
-    entries = [
-        {"name": clipped(each.name, 28), "size": f"{each.size:,}"}
-        | {"colour": each.colour, "side": each.side, "label": each.label}
-        for each in paint.legend
-    ]
-    words = {"heading": paint.heading, "note": paint.note}
-    words["italics"] = words_for(run.dataset.kind).fill("Italics: {item} families")
-    return words | {"entries": entries, "listed": listed, "apart": apart}
-
-
-def _headline(run: Run, paint: Paint, segments: int) -> str:
-    words = words_for(run.dataset.kind)
-    if segments < 2:
-        return paint.heading if paint.legend[0].label else words.fill("{Users} and {items}")
-    number = NUMBERS[segments - 2] if segments - 2 < len(NUMBERS) else str(segments)
-    return f"{number} kinds of {words.user}"
-
-
-def _scope(run: Run, wanted: dict[Side, np.ndarray], period: Period | None) -> str:
-    """Under a slide's headline: whose map it is, of how many, and of when."""
-    words = words_for(run.dataset.kind)
-    counts = [count(int(mask.sum()), words.user if side == "users" else words.item) for side, mask in wanted.items()]
-    parts = [f"Taste map of {run.dataset.name}", " and ".join(counts), sales.period(run)]
-    if period:
-        parts.append(f"in colour: {period.days}")
-    if run.dataset.generated:
-        parts.append("generated data")
-    return " · ".join(filter(None, parts))
-
-
-def _notes(run: Run, meta: dict[str, Any]) -> str:
-    """What a slide says after its caption, since its reader cannot hover or ask."""
-    sentences = ["The axes mean nothing."]
-    if any("borders" in each for each in meta["regions"]):
-        sentences.append("A border encloses where one segment is commonest.")
-    elif meta["regions"]:
-        sentences.append("An outline is drawn round the closer half of each segment.")
-    if any(each["loose"] for each in meta["regions"]):
-        sentences.append("A loose segment did not come back when the search was repeated.")
-    scope = sales.scope(run) if meta["regions"] and meta["tinted"] else ""
-    return f"{' '.join(sentences)} {scope}".strip()

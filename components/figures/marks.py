@@ -20,7 +20,7 @@ def names(run: Run, side: Side, rows: np.ndarray, *, short: bool = False) -> lis
     if len(new := rows[np.equal(known[rows], None)]):  # type: ignore[call-overload]
         table, kind = getattr(run.dataset, side), getattr(words_for(run.dataset.kind), side[:-1]).capitalize()
         pairs = zip(*(table[column].array.take(new).tolist() for column in ("name", "id")), strict=True)
-        found = (f"{kind} {name}" if name == id and name.isdigit() else name for name, id in pairs)
+        found = (f"{kind} {name}" if name == id and name[:1].isdigit() else name for name, id in pairs)
         known[new] = [style.escape(short_title(name) if short else name) for name in found]
     return known[rows].tolist()
 
@@ -31,20 +31,17 @@ def _known_names(run: Run, side: Side, _short: bool) -> np.ndarray:
     return np.full(len(getattr(run.dataset, side)), None)
 
 
-def focus(run: Run, embedding: Embedding, selection: dict[str, Any] | None) -> dict[str, Any] | None:
+def focus(run: Run, embedding: Embedding, side: Side, row: int) -> dict[str, Any]:
     """The selected user or item, with its standard deviation along each axis."""
-    if not selection or selection.get("kind") not in ("user", "item"):
-        return None
-    kind, row = selection["kind"], selection["row"]
-    side: Side = "users" if kind == "user" else "items"
+    spread = embedding.user_spread if side == "users" else embedding.item_spread
     return {
         "side": side,
         "row": row,
         "name": names(run, side, np.array([row]))[0],
         "label": names(run, side, np.array([row]), short=True)[0],
-        "at": getattr(embedding, f"{kind}s")[row].tolist(),
+        "at": getattr(embedding, side)[row].tolist(),
         "ring": _ring(embedding),
-        "spread": getattr(embedding, f"{kind}_spread")[row].tolist(),
+        "spread": spread[row].tolist(),
     }
 
 

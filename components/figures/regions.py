@@ -18,13 +18,16 @@ SAMPLE = 200  # users, among whom a segment's core is sought
 Region = dict[str, Any]
 
 
-def on_map(run: Run, model: str, dims: int) -> list[Region]:
+def on_map(run: Run, model: str, dims: int, *, with_shares: bool) -> list[Region]:
     """Every segment that has members. Only the taste map names them even where they hold no land."""
     found = stored_segments(run)
     shapes = {} if found.tasteless else _shapes(run, model, dims)
     if model != "taste" and not any(shape.get("borders") for shape in shapes.values()):
         return []
-    return [region(run, each, found.names[each], _shares(run, each)) | shape for each, shape in shapes.items()]
+    return [
+        region(run, segment, found.names[segment], _shares(run, segment) if with_shares else []) | shape
+        for segment, shape in shapes.items()
+    ]
 
 
 def region(run: Run, segment: int, name: str, shares: list[str]) -> Region:
@@ -42,10 +45,11 @@ def share_phrases(run: Run, users: float, revenue: float | None) -> list[str]:
 def flat_shape(territory: Territory, otherwise: np.ndarray) -> Region:
     """The name of a segment that holds no land points at the place `otherwise`."""
     anchors = territory.anchors if len(territory.anchors) else otherwise[None]
-    return {"borders": [style.listed(line) for line in territory.borders], "anchors": style.listed(anchors)}
+    places = {"anchors": style.listed(anchors), "outposts": style.listed(territory.outposts)}
+    return places | {"borders": [style.listed(line) for line in territory.borders]}
 
 
-def core(users: np.ndarray) -> np.ndarray:
+def _core(users: np.ndarray) -> np.ndarray:
     """The half of a sample of these users who lie closest together."""
     users = users[:: len(users) // SAMPLE + 1]
     apart = np.linalg.norm(users[:, None] - users, axis=2)
@@ -58,7 +62,7 @@ def core(users: np.ndarray) -> np.ndarray:
 def _shapes(run: Run, model: str, dims: int) -> dict[int, Region]:
     """By segment. In 3D a border depends on the camera, so the browser draws it round the `core`."""
     users, found = stored_map(run, model, dims).users, stored_segments(run)
-    cores = {segment: core(users[found.users == segment]) for segment in np.flatnonzero(found.sizes).tolist()}
+    cores = {segment: _core(users[found.users == segment]) for segment in np.flatnonzero(found.sizes).tolist()}
     if dims == 3:
         return {
             segment: {"core": style.listed(points), "anchors": style.listed(points.mean(axis=0, keepdims=True))}

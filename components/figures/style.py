@@ -47,10 +47,6 @@ def channels(colour: str) -> list[int]:
     return list(bytes.fromhex(colour[1:]))
 
 
-def darker(colour: str) -> str:
-    return "#" + bytes(round(0.7 * channel) for channel in channels(colour)).hex()
-
-
 def figure(traces: list[dict[str, Any]], *, title: str = "", caption: str = "", **layout: Any) -> Figure:
     """
     A figure in the house style. It is a plain dictionary because Plotly's classes are slow to validate.

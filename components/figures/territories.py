@@ -26,10 +26,11 @@ SEA = -1
 
 @dataclass(frozen=True, eq=False)
 class Territory:
-    """Both are empty for a segment that leads nowhere."""
+    """All are empty for a segment that leads nowhere."""
 
     borders: list[np.ndarray]  # closed lines of (corners, 2), round each piece of land and each hole in one
     anchors: np.ndarray  # (places, 2) well inside the main piece, for a name or its line. The emptiest is first
+    outposts: np.ndarray  # the same for its other pieces, for when the main one is out of view
 
 
 def trace(users: np.ndarray, segment: np.ndarray, count: int) -> list[Territory]:
@@ -101,15 +102,18 @@ def _outlined(
         lines = contour_generator(z=lead, line_type="Separate").lines(GUTTER)
         shortest = min(SLIVER, max(map(len, lines), default=0))
         borders = [on_map(np.asarray(line)) for line in lines if len(line) >= shortest]
-        anchors = _anchors(lead > GUTTER, crowding) if borders else np.empty((0, 2))
-        found.append(Territory(borders, on_map(anchors)))
+        pieces, sizes = _pieces(lead > GUTTER, np.ones(lead.shape) if crowding is None else crowding)
+        main = pieces == (1 + sizes.argmax() if len(sizes) else -1)
+        anchors, outposts = _inland(main, crowding), _inland((pieces > 0) & ~main, crowding)
+        found.append(Territory(borders, on_map(anchors), on_map(outposts)))
     return found
 
 
-def _anchors(held: np.ndarray, crowding: np.ndarray | None) -> np.ndarray:
-    """(places, 2) cells, as x and y. Without `crowding` the main piece is the largest, and its middle comes first."""
-    pieces, sizes = _pieces(held, np.ones(held.shape) if crowding is None else crowding)
-    depth = ndimage.distance_transform_edt(pieces == 1 + sizes.argmax())
+def _inland(held: np.ndarray, crowding: np.ndarray | None) -> np.ndarray:
+    """(places, 2) cells, as x and y: the least crowded first, or else the furthest from a border."""
+    if not held.any():
+        return np.empty((0, 2))
+    depth = ndimage.distance_transform_edt(held)
     y, x = np.nonzero(depth >= min(INLAND, 0.8 * depth.max()))
     order = np.argsort(-depth[y, x] if crowding is None else crowding[y, x] / depth[y, x], kind="stable")
     return np.c_[x, y][order[:: len(order) // MOST_ANCHORS + 1]]

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from components.figures import colours, density, frame, regions, sampling, style, territories
-from components.figures.map import family_marks, points_trace, reading
+from components.figures import captions, colours, density, frame, regions, sampling, style, territories
+from components.figures.map import family_marks, points_trace
 from components.figures.style import Figure, figure
 from data.store.runs import Run
 from data.words import words_for
@@ -21,7 +21,7 @@ BLUR = 0.03  # of the shading, as a share of its side
 
 def shared_map(run: Run, embedding: Embedding, title: str, named: Sequence[Summary] = ()) -> Figure:
     """
-    The `named` segments get their territories, names and colours. Without any, a grey shading says where users gather.
+    The `named` segments get their territories and names. Without any, a grey shading says where users gather.
     A point carries its item's place in `disclosure.items`, since rows would count the items left out. It uses no
     WebGL, since nobody knows where it will be opened.
     """
@@ -44,10 +44,13 @@ def shared_map(run: Run, embedding: Embedding, title: str, named: Sequence[Summa
         scope += f", and the grey shading is where {words.users} gather."
     found = families(run, embedding.model, 2, FEWEST_PEOPLE)
     meta = {"regions": places, "families": family_marks(found, embedding.items), "rim": style.listed(box)}
+    layer = colours.Layer("items", words.items.capitalize(), colours.QUIET if named else colours.PLAIN["items"], rows)
+    diamonds = points_trace(run, layer, embedding.items, "scatter", len(rows), run.ratings.item_likes)
+    shading = [] if named else _shading(embedding.users, box)
     return figure(
-        [*([] if named else _shading(embedding.users, box)), *_items(run, embedding, rows, named)],
+        [*shading, diamonds | {"customdata": list(range(len(rows)))}],
         title=title,
-        caption=f"{reading(embedding.model, words)} {scope}",
+        caption=f"{captions.reading(embedding.model, words)} {scope}",
         meta=meta | {"tinted": True},
         **frame.plane(box, margins=bool(places)),
     )
@@ -66,21 +69,6 @@ def _regions(run: Run, users: np.ndarray, named: Sequence[Summary], box: np.ndar
         shape = regions.flat_shape(lands[each.segment], users[segment == each.segment].mean(axis=0))
         found.append(regions.region(run, each.segment, each.name, shares) | shape)
     return found
-
-
-def _items(run: Run, embedding: Embedding, rows: np.ndarray, named: Sequence[Summary]) -> list[dict[str, Any]]:
-    """A trace for each segment's items, and one for the rest."""
-    segment = stored_segments(run).items[rows] if named else np.full(len(rows), -1)
-    rest = ~np.isin(segment, [each.segment for each in named])
-    parts = [("", style.GREY if named else colours.PLAIN["items"], rest)]
-    parts += [(each.name, colours.region_colours(run)[each.segment], segment == each.segment) for each in named]
-    traces = []
-    for name, colour, mask in parts:
-        if mask.any():
-            layer = colours.Layer("items", name, colour, rows[mask])
-            trace = points_trace(run, layer, embedding.items, "scatter", 3 * len(rows), run.ratings.item_likes)
-            traces.append(trace | {"customdata": np.flatnonzero(mask).tolist()})
-    return traces
 
 
 def _shading(users: np.ndarray, box: np.ndarray) -> list[dict[str, Any]]:

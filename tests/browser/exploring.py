@@ -153,6 +153,14 @@ def overlap(a, b):
     return min(across, min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])) > 1
 
 
+def overlapping(page):
+    """The pairs of texts on Explore's map that overlap."""
+    texts = page.locator("#map .overlay text").evaluate_all(
+        "all => all.map(text => [text.textContent, text.getBoundingClientRect().toJSON()])"
+    )
+    return [(one, other) for (one, a), (other, b) in combinations(texts, 2) if overlap(a, b)]
+
+
 def passing(page):
     return int(re.match(r"\d+", page.locator("#nu-count").inner_text())[0])
 

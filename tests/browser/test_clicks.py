@@ -3,7 +3,22 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.exploring import MAP, choose, find, misses, on_map, open_map, settle, until_address, wrong_nodes
+from models.analysis.items import similar
+from models.training.stored import stored_map
+from tests.browser.exploring import (
+    MAP,
+    choose,
+    find,
+    misses,
+    on_map,
+    open_map,
+    opened_by,
+    overlapping,
+    passing,
+    settle,
+    until_address,
+    wrong_nodes,
+)
 
 PANES = ("#compare-left-map", "#compare-right-map")
 NODES = "all => Object.fromEntries(all.map(node => [node.dataset.set, node.querySelector('path').getAttribute('d')]))"
@@ -25,14 +40,15 @@ def test_the_graph_names_a_dozen_whole_in_any_font_and_holds_their_places(page, 
     page.get_by_role("button", name="Enlarge").click()
     expect(page.locator("#large-graph .node").first).to_be_visible()
     before = page.locator("#large-graph .node").evaluate_all(NODES)
+    listed = len(similar.passing(run, 3, similar.EVERY)[0])
     page.get_by_role("slider", name="How closely related").press("Home")
-    expect(page.locator("#large-graph .node")).to_have_count(51)
+    expect(page.locator("#large-graph .node")).to_have_count(1 + listed)
     assert before.items() <= page.locator("#large-graph .node").evaluate_all(NODES).items()
     assert wrong_nodes(page, "#large-graph", run) == []
 
     page.locator("#large-graph .node text").nth(1).click()
     until_address(page, large="true", nu=None)
-    expect(page.locator("#nu-count")).not_to_contain_text("50 of")
+    expect(page.locator("#nu-count")).to_contain_text("12 of")
 
 
 @pytest.mark.parametrize("dims", [2, 3])
@@ -45,7 +61,11 @@ def test_every_named_mark_opens_itself_and_recolouring_keeps_a_scroll(page, shar
     zoomed = view_of(page, "#map")
     choose(page, "#colour-by", "Gender")
     expect(page.locator("#map .legend")).to_contain_text("Female")
-    assert view_of(page, "#map") == pytest.approx(zoomed, abs=0.02)
+    page.locator("#map .legend [data-set]", has_text="Female").click()
+    expect(page.locator("#map .legend")).to_contain_text("Other users")
+    page.locator("#map .legend [data-set]", has_text="Other users").click()
+    expect(page.locator("#map .legend")).not_to_contain_text("Other users")
+    assert view_of(page, "#map") == pytest.approx(zoomed, abs=0.02 if dims == 3 else 1e-3)
 
     page.get_by_role("tab", name="Compare").click()
     for pane, model in zip(PANES, ("taste", "deepmf"), strict=True):
@@ -68,3 +88,36 @@ def test_a_search_brings_its_item_into_view_and_the_other_points_fade(page, shar
     assert on_map(page, "frame.ranges[1] - frame.ranges[0]") < 3
     opacities = page.locator(f"{MAP} canvas").evaluate_all("all => all.map(e => e.style.opacity)")
     assert set(opacities) == {"0.25"}
+
+
+def test_a_click_at_the_very_edge_leaves_the_camera_alone(page, shared_server):
+    open_map(page, f"{shared_server.url}?dims=3&zoom=[0.1,-0.3,0.5,0,0,0,0,0,1]")
+    before = view_of(page, "#map")
+    x, y = page.locator(MAP).evaluate(
+        """gd => {
+            const {project, traces, box} = tastemap.frame(gd), {left, top} = gd.getBoundingClientRect();
+            const {holds, grown} = tastemap.boxes;
+            return traces.flatMap(({x, y, z}) => [...x].map((_, i) => project([x[i], y[i], z[i]])))
+                .filter(pixel => holds(box, pixel) && !holds(grown(box, -15), pixel))
+                .map(([x, y]) => [left + x, top + y])
+                .find(pixel => document.elementFromPoint(...pixel)?.matches("canvas"));
+        }"""
+    )
+    page.mouse.click(x, y)
+    expect(page.locator("#map .overlay .chosen").first).to_be_attached()
+    assert view_of(page, "#map") == pytest.approx(before, abs=0.01)
+
+
+def test_crowded_neighbours_are_named_apart_in_an_inset_and_the_zoom_stays(page, shared_server, run):
+    (x, y), reach = stored_map(run).items[3], 8 * stored_map(run).items.std()
+    open_map(page, f"{shared_server.url}?zoom=[{x - reach},{x + reach},{y - reach},{y + reach}]")
+    before = view_of(page, "#map")
+    find(page, run.dataset.items["name"][3])
+    expect(page.locator("#map .inset")).to_be_visible()
+    assert view_of(page, "#map") == before
+    assert page.locator("#map .label:is(.marked, .focus)").count() == 1 + passing(page)
+    assert overlapping(page) == []
+    boxes = [each.bounding_box() for each in page.locator("#map .inset .mark").all()]
+    opened = opened_by(page, [(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2) for box in boxes])
+    clicked = [run.dataset.items["name"][each["row"]] for (each,) in opened]
+    assert len(clicked) >= 5 and clicked == page.locator("#map .inset .mark title").all_text_contents()

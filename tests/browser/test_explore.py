@@ -1,6 +1,5 @@
 import json
 import re
-from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
@@ -9,7 +8,7 @@ from playwright.sync_api import expect
 
 from models.analysis.groups import groups
 from models.analysis.items import similar
-from models.training.stored import stored_map
+from models.training.stored import stored_map, stored_segments
 from tests.browser.exploring import (
     MAP,
     choose,
@@ -19,7 +18,7 @@ from tests.browser.exploring import (
     find,
     on_map,
     open_map,
-    overlap,
+    overlapping,
     settle,
     until_address,
 )
@@ -37,18 +36,18 @@ def names(run):
     return run.dataset.items["name"]
 
 
-def labels(page):
-    """Each name on the map, with the box that it takes."""
-    return page.locator("#map .overlay .label").evaluate_all(
-        "all => all.map(label => [label.textContent, label.getBoundingClientRect().toJSON()])"
-    )
+def labels(page, kind):
+    return set(page.locator(f"#map .overlay .label.{kind}").all_text_contents())
 
 
-def test_the_map_fits_the_screen_and_zooming_in_names_more_items(page, shared_server, names):
+def test_the_map_fits_the_screen_and_zooming_in_names_more_items(page, shared_server, run, names):
     open_map(page, shared_server.url)
     assert page.evaluate("[document.body, document.querySelector('.view')].every(e => e.scrollHeight <= innerHeight)")
     assert on_map(page, "frame.width * frame.height") > 1366 * 768 / 2
-    before = labels(page)
+    before = labels(page, "item")
+    assert names[run.ratings.item_likes.argmax()] in before
+    assert labels(page, "region") == set(stored_segments(run).names)
+    assert overlapping(page) == []
 
     page.locator("#map .overlay .item").first.hover()
     page.mouse.wheel(0, -100)
@@ -59,10 +58,8 @@ def test_the_map_fits_the_screen_and_zooming_in_names_more_items(page, shared_se
     page.get_by_role("button", name="Overview").click()
     expect(page.locator("#map .overlay .lit path")).to_have_count(0)
 
-    after = labels(page)
-    assert ({name for name, _ in after} - {name for name, _ in before}) & set(names)
-    for seen in (before, after):
-        assert not any(overlap(a, b) for (_, a), (_, b) in combinations(seen, 2))
+    assert (labels(page, "item") - before) & set(names)
+    assert overlapping(page) == []
 
 
 def test_neighbours_are_walked_by_keyboard_and_no_point_is_redrawn(page, shared_server, run, names):
@@ -75,7 +72,7 @@ def test_neighbours_are_walked_by_keyboard_and_no_point_is_redrawn(page, shared_
     find(page, names[3].upper())
     first = similar.table(run, 3, None).iloc[0]
     entry = page.locator("#neighbour-list .neighbour").first
-    expect(entry).to_have_text(f"{first['name']}{first['strength']:.{similar.decimals(run)}f}{first['both']}")
+    expect(entry).to_have_text(f"{first['name']}{first['strength']:.{similar.decimals(run)}f}{first['basis']}")
 
     settle(page)
     page.locator(MAP).evaluate("gd => { window.points = gd.data; }")

@@ -76,11 +76,13 @@ def test_the_legend_counts_what_the_data_holds_whether_or_not_it_is_highlighted(
 
 
 def test_what_has_not_sold_is_drawn_and_counted_only_when_asked_for():
-    run = tiny_run(items={"name": list("abcd")}, likes=[(0, 0), (1, 1)])
+    run = tiny_run(users={"Club": pd.Categorical(["In", "Out"])}, items={"name": list("abcd")}, likes=[(0, 0), (1, 1)])
     for unsold, rows in ((False, [0, 1]), (True, [0, 1, 2, 3])):
         figure = map_figure(run, scattered(run), hidden=["users"], unsold=unsold)
         assert sorted(point["row"] for point, _, _ in drawn(figure)) == rows
         assert legend(figure) == [f"Products  {len(rows)}"]
+    by_club = map_figure(run, scattered(run), colour="users:Club", unsold=True)
+    assert legend(by_club)[-2:] == ["Products  2", "Unsold  2"]
 
 
 def test_outliers_do_not_set_the_frame_and_the_best_seller_is_in_it():
