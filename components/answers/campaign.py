@@ -29,7 +29,6 @@ from server.services import Services
 
 MOST_CHOICES = 12  # of products, and of each attribute's labels
 FIRST_IN_LINE = 4
-MOST_NAMED = 30
 MOST_WARNED_OF = 3
 ASSUMED_SHARE = 0.1  # of an audience who buy anyway, where there is no forecast to tell
 PRODUCTS, SIZE, NEW_ONLY, HELD_BACK = (f"campaign-{name}" for name in ("products", "size", "new-only", "control"))
@@ -47,19 +46,18 @@ def panel(run: Run, spec: CampaignSpec, view: Viewing) -> list[Component]:
         advice = f"Search for one or several {words.items} or a category, or draw round some on the map."
         question = theme.empty(f"Which {words.items} is it for?", advice)
         return [*head, *_out_of_stock(run, spec), question, *saved_campaign.links(run), barred]
-    parts = [*head, *summary(run, campaign, spec.size)]
-    if len(campaign.audience):
-        parts += [*_control_group(run, spec, campaign), tables.buttons("audience", "Export audience")]
-        parts += [saved_campaign.form(run)] if view.edit else []
+    actions = [*_control_group(run, spec, campaign), tables.buttons("audience", "Export audience")]
+    if view.edit:
+        actions.append(saved_campaign.form(run))
     products = saved_campaign.products(run, campaign_spec.products(run, spec), *_out_of_stock(run, spec))
-    return [*parts, products, *_back_test(run, spec, campaign), barred]
+    return [*head, *summary(run, campaign, spec.size, *actions), products, *_back_test(run, spec, campaign), barred]
 
 
 def lights(run: Run, spec: CampaignSpec, view: Viewing) -> Lighting:
     products, campaign = campaign_spec.products(run, spec), campaign_spec.plan(run, spec)
     key = f"The campaign's {words_for(run.dataset.kind).items}"
     found = [
-        Light("items", products, style.CONTRAST, key, named=len(products) <= MOST_NAMED),
+        Light("items", products, style.CONTRAST, key, named=len(products) <= saved_campaign.MOST_NAMED),
         Light("users", campaign.audience["user"] if campaign else [], style.ACCENT, "Its audience"),
     ]
     return Lighting(found, outlines=[spec.area] if spec.area else [])
@@ -68,8 +66,8 @@ def lights(run: Run, spec: CampaignSpec, view: Viewing) -> Lighting:
 ANSWER = Answer(panel, lights)
 
 
-def summary(run: Run, campaign: Campaign, size: int) -> list[Component]:
-    """The audience's size, what to expect of it, and who is first."""
+def summary(run: Run, campaign: Campaign, size: int, *actions: Component) -> list[Component]:
+    """The audience's size and what to expect of it, then any `actions`, then the small print and who is first."""
     words, users = words_for(run.dataset.kind), campaign.audience["user"]
     notes = [
         html.P(f"{problem}: {_some(run, items)}.", className="verdict warning")
@@ -89,6 +87,7 @@ def summary(run: Run, campaign: Campaign, size: int) -> list[Component]:
         *notes,
         pieces.metrics(metrics),
         *left_out,
+        *actions,
         theme.note(forecast_status.status(run).sentence + meaning),
         html.P(["First in line:", *first], className="inline"),
     ]

@@ -43,12 +43,14 @@ def panel(run: Run, selection: SavedCampaign, view: Viewing) -> list[Component]:
     split = f"{record.mailed:,} mailed, {len(record.control):,} held back"
     parts = [
         pieces.title(record.name),
-        theme.note(" · ".join(filter(None, ["Saved campaign", reporting.days(record), split]))),
+        html.P([html.Span(reporting.days(record)), html.Span(split)], className="about"),
         html.P([html.B(f"{reporting.headline(result)}. "), reporting.explanation(run, result)], className="verdict"),
         pieces.metrics(_came(run, result) | expected(run, record.buyers, record.revenue)),
         theme.note("These count the whole audience, control group included."),
         tables.buttons("saved-audience", "Export audience"),
     ]
+    if record.control:
+        parts.append(theme.note("Send only to the rows whose column “mailing” says “mail”."))
     if left_out:
         parts.append(theme.note(contacts.left_out(run, left_out)))
     parts.append(products(run, saved_campaigns.rows(run, "items", record.items)))
@@ -56,7 +58,11 @@ def panel(run: Run, selection: SavedCampaign, view: Viewing) -> list[Component]:
         button = dmc.Button(
             "Delete it for everyone", size="xs", color="red", **pieces.data(set=json.dumps({DELETE: True}))
         )
-        parts.append(html.Details([html.Summary("Delete", className="link"), html.Div(button)], className="editing"))
+        parts.append(
+            html.Details(
+                [html.Summary("Delete this campaign", className="link"), html.Div(button)], className="editing"
+            )
+        )
     return parts
 
 
@@ -92,8 +98,8 @@ def form(run: Run) -> Component:
         f"Keeps this audience and its control group. Once your data covers its {HORIZON} days, Trends shows how it did."
     )
     note = theme.note(effect if first else "Keeps this audience. Without dates, the data cannot tell how it did.")
-    summary = html.Summary("Save this campaign", className="link")
-    return html.Details([summary, dmc.Group(fields, gap=6, align="end"), note], className="editing")
+    summary = html.Summary("Save this campaign")
+    return html.Details([summary, dmc.Group(fields, gap=6, align="end"), note], className="editing campaign-saving")
 
 
 def links(run: Run) -> list[Component]:

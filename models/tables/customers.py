@@ -8,7 +8,7 @@ from data.errors import DataError
 from data.history.dataset import LABELS
 from data.store.runs import Run
 from data.words import words_for
-from models.analysis.customers import contacts, habits, offers
+from models.analysis.customers import contacts, forecast_status, habits, offers
 from models.analysis.groups import groups
 from models.analysis.groups.groups import GroupSelection
 from models.analysis.items import histories
@@ -87,6 +87,6 @@ def _offer_columns(run: Run, items: pd.Series, chances: pd.Series) -> pd.DataFra
 
 
 def _not_offered(run: Run) -> str:
-    number = int(run.dataset.unavailable.sum())
+    number = int(forecast_status.unavailable(run).sum())
     items = words_for(run.dataset.kind).items
     return f"Not offered: {number:,} of the {items}, which are out of stock or discontinued." if number else ""

@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 
 from data.store.runs import Run
 from data.words import count, words_for
+from models.analysis.customers import forecast_status
 from models.analysis.groups import groups
 from models.analysis.groups.groups import AnyGroup, Outline
 from models.analysis.marketing import campaigns
@@ -70,7 +71,7 @@ def categories(run: Run) -> dict[str, Attribute]:
 
 def products(run: Run, spec: CampaignSpec) -> np.ndarray:
     """Rows, most liked first. One that is out of stock counts only if it was chosen by name."""
-    chosen = _in_bulk(run, spec) & ~run.dataset.unavailable
+    chosen = _in_bulk(run, spec) & ~forecast_status.unavailable(run)
     chosen[spec.items] = True
     rows = np.flatnonzero(chosen)
     return rows[np.argsort(-run.ratings.item_likes[rows], kind="stable")]
@@ -78,7 +79,7 @@ def products(run: Run, spec: CampaignSpec) -> np.ndarray:
 
 def out_of_stock(run: Run, spec: CampaignSpec) -> np.ndarray:
     """The rows that its categories and its area would have brought, had they been available."""
-    return np.setdiff1d(np.flatnonzero(_in_bulk(run, spec) & run.dataset.unavailable), spec.items)
+    return np.setdiff1d(np.flatnonzero(_in_bulk(run, spec) & forecast_status.unavailable(run)), spec.items)
 
 
 def _in_bulk(run: Run, spec: CampaignSpec) -> np.ndarray:

@@ -66,7 +66,7 @@ def plan_all(
     sets, allowed = [np.unique(np.asarray(items, int)) for items in campaigns], contacts.allowed(run)
     within = np.ones(len(allowed), bool) if within is None else within
     enough = size + int((~allowed).sum()) + control_groups.LONGEST_BLOCK
-    ranker = forecast_status.forecast(run) or forecast_status.by_neighbours(run)
+    ranker = forecast_status.ranker(run)
     for items, prospects in zip(sets, ranker.prospects(sets), strict=True):
         everyone = replace(prospects, score=prospects.score * within).order(new_only, enough)
         ranked = everyone[allowed[everyone]]
@@ -98,7 +98,7 @@ def first_day(run: Run) -> date | None:
 
 def unsellable(run: Run, items: np.ndarray) -> dict[str, np.ndarray]:
     """Those of a campaign's items that it should warn of, by what is wrong with them."""
-    unavailable = run.dataset.unavailable[items]
+    unavailable = forecast_status.unavailable(run)[items]
     found = {
         "Out of stock or discontinued": items[unavailable],
         "No longer selling": items[forecast_status.stopped(run)[items] & ~unavailable],
