@@ -183,7 +183,7 @@ def _grown(shortlist: list[Term], likes: _Likes, most: int) -> Iterator[list[Ter
 def _may_join(term: Term, chosen: list[Term], likes: _Likes) -> bool:
     together = [*chosen, term]
     repeated = likes.own[np.intersect1d(term.items, _union(chosen))].sum()
-    says_again = any(term.words <= each.words or each.words <= term.words for each in chosen)
+    says_again = any(term.stem in each.stem or each.stem in term.stem for each in chosen)
     is_readable = len(_joined(together)) <= LONGEST and sum(each.abbreviations for each in together) <= 1
     return is_readable and not says_again and repeated <= OVERLAP * likes.own[term.items].sum()
 
