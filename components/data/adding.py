@@ -71,7 +71,7 @@ def open_map(
     services: Services, dataset: Dataset, *, into: str | None = None, adding: bool = False, name: str | None = None
 ) -> None:
     """Imports it, queues its training and turns to Explore."""
-    settings = workflows.last_settings(services.store, into) if into and adding else Settings()
+    settings = workflows.dataset_settings(services.store, into) if into else Settings()
     imported = workflows.import_dataset(services.store, dataset, into=into, adding=adding, name=name)
     training.start(services, imported.version, settings)
     if imported.message:

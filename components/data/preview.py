@@ -159,7 +159,7 @@ def _examine(services: Services, upload: Values, chosen: Values) -> tuple[Compon
         plan = workflows.plan_import(services.store, reading.dataset, **_destination(upload))
         dataset, facts = reading.dataset, as_json(reading.dataset)
         if not upload.get("adds"):  # an update carries the map on, and compiles nothing
-            services.jobs.expect(len(dataset.users), len(dataset.items))
+            services.jobs.expect(len(dataset.users), int(dataset.sold.sum()))
         outcome = [*versions.outlook(plan), *summary.describe(facts)]
         guessed |= _guessed_limits(dataset) | {name: facts[name] for name in ("currency", "encoding")}
     except Question as question:

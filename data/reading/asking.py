@@ -34,15 +34,15 @@ def _attempt(read: Read, choices: Choices) -> Dataset | DataError:
         return error
 
 
-def _outcome(read: Read, choices: Choices) -> list[str] | None:
-    """What the files come to if any further question gets its likeliest answer. None if they cannot be read so."""
+def _outcome(read: Read, choices: Choices) -> list[str] | DataError:
+    """What the files come to if any further question gets its likeliest answer, or why they cannot be read so."""
     for _ in range(MOST_QUESTIONS):
         result = _attempt(read, choices)
         if not isinstance(result, Question):
             break
         choices = result.answers[0].applied_to(choices)
     if not isinstance(result, Dataset):
-        return None
+        return result
     said, lines = words_for(result.kind), result.interactions
     spend = f"spend {lines['spend'].sum() + result.guest_lines['spend'].sum():,.0f}" if "spend" in lines else "no spend"
     return [
@@ -57,12 +57,16 @@ def _outcome(read: Read, choices: Choices) -> list[str] | None:
 def _add_outcomes(read: Read, choices: Choices, question: Question) -> None:
     """Only what differs between the answers is told. An answer that leads nowhere is not offered, unless it is no."""
     outcomes = [_outcome(read, answer.applied_to(choices)) for answer in question.answers[:MOST_LISTED]]
-    if not (possible := [each for each in outcomes if each]):
+    if not (possible := [each for each in outcomes if isinstance(each, list)]):
+        if len(outcomes) == len(question.answers) and not isinstance(outcomes[0], Question):
+            doubt = question.text[: question.text.rfind(". ") + 1]  # without the question itself
+            raise DataError(f"{doubt} {outcomes[0]}".strip())
         return
-    differing = [len(set(part)) > 1 or len(possible) == 1 for part in zip(*possible, strict=True)]
+    differing = [len(set(part)) > 1 for part in zip(*possible, strict=True)]
+    differing = differing if any(differing) else [True] * len(differing)
     answers = []
     for answer, outcome in zip(question.answers, outcomes, strict=False):
-        if outcome:
+        if isinstance(outcome, list):
             told = [part for part, differs in zip(outcome, differing, strict=True) if differs]
             answers.append(replace(answer, outcome=", ".join(told)))
         elif answer.value in (NONE, False):

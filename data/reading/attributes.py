@@ -33,6 +33,7 @@ BAND = re.compile(r"(?i)(under |<)?(?:over |>)? ?(\d{1,3})(?: ?(?:[-–]|to) ?\d
 OPEN_BAND = r"(?i)\d+ ?(?:\+|or more|(?:[-–]|to) ?\d+)|(?:under|over|[<>]=?) ?\d+"
 AGES = {0: "Under 18", 18: "18-24", 25: "25-34", 35: "35-44", 45: "45-54", 55: "55-64", 65: "65+"}
 YEAR_IN_NAME = r"\((\d{4})\)$"
+LONGEST_CODE = 14  # characters of an id, in a label
 FEW = 50  # categories
 CROWD = 10  # people. Among fewer, a number of one's own points at one
 GROWN_UP, GENERATIONS = 20, 5  # the median and the spread of the years since dates that can only be of birth
@@ -60,8 +61,9 @@ def describe(side: Directory, kept: np.ndarray, rows: Rows, now: Now) -> pd.Data
             )
     if not any(means(heading, "year") for heading in columns) and names.str.count(YEAR_IN_NAME).mean() > MOSTLY:
         columns["Year"] = names.str.extract(YEAR_IN_NAME)[0].astype(float)
-    if not (now or side.naming) and (finest := _finest_category(columns)):
-        names = (columns[finest].astype("str") + " · " + ids).fillna(ids).where(ids.str.contains(r"\d"), ids)
+    has_only_codes = not (now or side.naming) and ids.str.fullmatch(r"\S*\d\S*").mean() > MOSTLY
+    if has_only_codes and (finest := _finest_category(columns)):
+        names = (columns[finest].astype("str") + " · " + ids.str[:LONGEST_CODE]).fillna(ids)
         rows.notes.append(f"Products have no names, so they are labelled by “{finest}”.")
     headings = unique_headings([*LABELS, *columns], len(LABELS) + len(columns))
     return pd.DataFrame(dict(zip(headings, [ids, names, *columns.values()], strict=True)))
@@ -80,6 +82,8 @@ def _finest_category(columns: dict[str, pd.Series]) -> str | None:
 
 def _admitted(heading: str, column: Column, choices: Choices, now: Now) -> pd.Series | None:
     if not column.variety or means(heading, PERSONAL if now else vocabulary.CONTACT) or column.share(EMAIL):
+        return None
+    if column.share(r"\S{200,}") > 0.5:  # such as a picture
         return None
     profile = Profile(column)
     if now and means(heading, BIRTH):

@@ -48,11 +48,12 @@ def _unpadded(column: Column) -> Column:
 def from_lists(table: Table, heading: str) -> Table:
     """With a row for each product, if the column holds lists: unlike "Mug, red", their parts turn up in any place."""
     column = table.columns[heading]
-    if heading not in table.lists and not column.share(r"(?s).*[|;,\[].*"):
+    has_spaced_codes = column.share(r"\w*\d\w*(?: \w*\d\w*)+") > 0.5
+    if heading not in table.lists and not (has_spaced_codes or column.share(r"(?s).*[|;,\[].*")):
         return table
     sample = column.sample.cells()
     bracketed = len(sample) > 0 and sample.str.fullmatch(LIST).all()
-    mark = max("|;,", key=lambda mark: sample.str.contains(mark, regex=False).sum())
+    mark = " " if has_spaced_codes else max("|;,", key=lambda mark: sample.str.contains(mark, regex=False).sum())
     if not (bracketed or heading in table.lists):
         lists = [[part.strip() for part in text.split(mark)] for text in sample]
         first, later = {each[0] for each in lists}, [part for each in lists for part in each[1:]]

@@ -77,6 +77,21 @@ class Files:
             self.unreadable[source.name] = error
             return None
 
+    def with_orders(self, lines: Table, choices: Choices, used: list[Source]) -> Table:
+        """With what other tables say of each line's order. Those that give its customer are added to the `used`."""
+        heads = sorted(self.heads(choices).items(), key=lambda each: not vocabulary.file_is_about(each[0].name, "main"))
+        for find in (joins.order_link, joins.person_link):
+            if links := [(at, head, link) for at, head in heads if at not in used and (link := find(lines, head))]:
+                series = [source for source, head, _ in links if joins.are_alike(head, links[0][1])]
+                orders = joins.stacked([self.read(source, choices) for source in series])
+                lines = joins.with_orders(lines, orders, *links[0][2])
+                used += series
+        for source, head in heads:
+            is_about_orders = source not in used and not vocabulary.ranked(head.headings, "item")
+            if is_about_orders and joins.with_statuses(lines, head) is not lines:
+                lines = joins.with_statuses(lines, self.read(source, choices))
+        return lines
+
     def chained(self, table: Table, choices: Choices, used: Sequence[Source]) -> Table:
         """With the columns of the tables that it refers to, and of those that they refer to, short of any people."""
         heads = {at: head for at, head in self.heads(choices).items() if at not in used and at.name != table.name}
@@ -85,12 +100,13 @@ class Files:
             (source, (ours, theirs)), *_ = links
             other, _ = self.read(source, choices), heads.pop(source)
             rows = joins.matching_rows(table.columns[ours], other.columns[theirs])
-            if (rows >= 0).sum() < table.columns[ours].filled.sum() / 2:
+            if not other.is_key(theirs) or (rows >= 0).sum() < table.columns[ours].filled.sum() / 2:
                 continue
-            added, title = {}, stem(source.name.rpartition(": ")[2])
-            for heading in (each for each in other.headings if each != theirs):
-                is_vague = table.heading(heading) or vocabulary.means(heading, f"name|{vocabulary.ID}")
-                added[f"{title} {heading}" if is_vague else heading] = other.columns[heading].take(rows)
+            added = {
+                joins.joined_heading(table, other, at): other.columns[at].take(rows)
+                for at in other.headings
+                if at != theirs
+            }
             table = joins.with_columns(table, added, dict.fromkeys(added, other.name))
         return table
 
@@ -103,7 +119,8 @@ class Files:
         lacking = [each for each in chosen if not lines.heading(each)]
         roles = [] if choices.item or named("item", lines) else ["item"]
         is_sold = named("quantity", lines) or vocabulary.ranked(lines.headings, "order")
-        is_priced = choices.price or choices.spend or any(named(at, lines) for at in ("price", "spend", "rating"))
+        is_chosen = choices.price or {choices.spend, choices.order_total} - {None, NONE}
+        is_priced = is_chosen or any(named(at, lines) for at in ("price", "spend", "rating"))
         roles += ["price"] if is_sold and not is_priced and choices.items != NONE else []
         if not (lacking or roles):
             return lines
@@ -136,7 +153,9 @@ class Files:
 
 
 def _lists_people(table: Table) -> bool:
-    return any(vocabulary.means(each, f"{vocabulary.FIRST_NAME}|{vocabulary.MAIL}") for each in table.headings)
+    return any(
+        vocabulary.means(each, f"{vocabulary.FIRST_NAME}|{vocabulary.MAIL}|contact.*") for each in table.headings
+    )
 
 
 def _series(name: str, dated_orders: bool) -> list[str]:

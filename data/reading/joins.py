@@ -9,10 +9,11 @@ import numpy as np
 
 from data.errors import DataError
 from data.reading import exports, ids
+from data.reading.evidence import steadiness
 from data.sources import limits
 from data.sources.column import Column
 from data.sources.table import OVERLONG, Table
-from data.sources.vocabulary import ID, file_is_about, is_code, means, rank, ranked, squash
+from data.sources.vocabulary import ID, file_is_about, is_code, is_flag, means, rank, ranked, squash
 
 MOST_LOST = 0.02  # of the lines, before damage to their table of orders stops the import
 
@@ -30,13 +31,14 @@ class Merit(NamedTuple):
 def merit(head: Table, heads: list[Table]) -> Merit:
     user, item, order, *values = (ranked(head.headings, at) for at in ("user", "item", "order", "rating", "quantity"))
     name, others = file_is_about(head.name.rpartition(": ")[2], "main"), [each for each in heads if each is not head]
-    is_list = not (order or name or (user and any(values))) and any(_is_key(head, at[0]) for at in (user, item) if at)
+    is_list = not (order or name or (user and any(values))) and any(head.is_key(at[0]) for at in (user, item) if at)
     if any(file_is_about(head.name, side) for side in ("user", "item")) and not (order or any(values)):
-        is_list |= _is_key(head, head.headings[0])
+        is_list |= head.is_key(head.headings[0])
     has_users = bool(user) or any(order_link(head, other) for other in others)
-    sales = bool(exports.recognise(head) or (item and (has_users or order) and not is_list))
-    keys = {squash(other.headings[0]) for other in others if other.named and _is_key(other, other.headings[0])}
-    links = sum(squash(each) in keys and not _is_key(head, each) for each in head.headings)
+    has_lines = bool(item) and any(ranked(at.headings, "item") and order_link(at, head) for at in others)
+    sales = bool(exports.recognise(head) or (item and (has_users or order) and not (is_list or has_lines)))
+    keys = {squash(other.headings[0]) for other in others if other.named and other.is_key(other.headings[0])}
+    links = sum(squash(each) in keys and not head.is_key(each) for each in head.headings)
     has_values = has_users and bool(any(values) or order)
     return Merit(sales, has_values, name, len(head.columns) > 1 and not is_list, 0 if sales else links)
 
@@ -64,9 +66,21 @@ def stacked(tables: list[Table]) -> Table:
 def order_link(lines: Table, orders: Table) -> tuple[str, str] | None:
     """The heading in each that numbers the order, if the second has a row for each order and names its customer."""
     users, numbers = ranked(orders.headings, "user"), ranked(lines.headings, "order")
-    if not users or any(rank(each, "item") in (0, 1) for each in orders.headings) or are_alike(lines, orders):
+    products = {subject(each) for each in orders.headings if rank(each, "item") in (0, 1)}
+    sold = {subject(each) for each in ranked(lines.headings, "item")}
+    if (
+        not users
+        or (products and (products & sold or not sold or ranked(lines.headings, "user")))
+        or are_alike(lines, orders)
+    ):
         return None
-    keys = [each for each in orders.headings[:100] if each not in users and _is_key(orders, each)]
+    keys = [each for each in orders.headings[:100] if each not in users and orders.is_key(each)]
+    if not ranked(orders.headings, "item"):  # some orders may be listed twice
+        keys += [
+            at
+            for at in ranked(orders.headings, "order")
+            if steadiness(orders.columns[users[0]], orders.columns[at]) > 0.9
+        ]
     is_open = not ranked(lines.headings, "user") and rank(users[0], "user") in (0, 1, 2)
     codes = [each for each in lines.headings if is_open and is_code(each) and not means(each, ID)]
     own = [key for key in keys if means(key, f"(?:entity)?{ID}") and file_is_about(orders.name, "main")]
@@ -79,7 +93,7 @@ def person_link(lines: Table, people: Table) -> tuple[str, str] | None:
     ours, orders = ranked(lines.headings, "user"), ranked(lines.headings, "order")
     theirs = ranked(people.headings, "user")
     key = next((each for each in theirs if ours and squash(each) == squash(ours[0])), None)
-    if not (key and orders and len(theirs) > 1 and _is_key(people, key)):
+    if not (key and orders and len(theirs) > 1 and people.is_key(key)):
         return None
     is_new = 5 < lines.columns[ours[0]].variety >= lines.columns[orders[0]].variety
     return (ours[0], key) if is_new or (theirs[0] != key and rank(theirs[0], "user") == 0) else None
@@ -92,9 +106,33 @@ def with_orders(lines: Table, other: Table, ours: str, theirs: str) -> Table:
         notes.append(f"Rows of {lines.name} whose “{ours}” is not in {other.name}: {lost:,}.")
     if lost > MOST_LOST * len(rows) and any(each.reason == OVERLONG for each in other.skipped):
         raise DataError(" ".join([*notes, f"Export {other.name} again, with quotes around its text."]))
-    added = {at: column.take(rows) for at, column in other.columns.items() if at != theirs and at not in lines.columns}
+    wanted = [
+        at for at in other.headings if at != theirs and (at not in lines.columns or rank(at, "status") is not None)
+    ]
+    added = {joined_heading(lines, other, heading): other.columns[heading].take(rows) for heading in wanted}
     joined = with_columns(lines, added, dict.fromkeys(added, other.name))
     return replace(joined, notes=(*lines.notes, *notes), of_order=(*lines.of_order, *added))
+
+
+def with_statuses(lines: Table, other: Table) -> Table:
+    """With what a table that has a row for some orders, such as returns or payments, says became of them."""
+    numbers, keys = (ranked(table.headings, "order") for table in (lines, other))
+    statuses = [at for at in other.headings if rank(at, "status") is not None or is_flag(at)]
+    if not (numbers and keys and statuses and other.is_key(keys[0])) or subject(numbers[0]) != subject(keys[0]):
+        return lines
+    rows = matching_rows(lines.columns[numbers[0]], other.columns[keys[0]])
+    added = {joined_heading(lines, other, heading): other.columns[heading].take(rows) for heading in statuses}
+    return with_columns(lines, added, dict.fromkeys(added, other.name))
+
+
+def joined_heading(table: Table, other: Table, heading: str) -> str:
+    """A heading of the `other` table, after that table's name where it would be unclear."""
+    is_unclear = table.heading(heading) or means(heading, f"name|{ID}")
+    return f"{_title(other.name)} {heading}" if is_unclear else heading
+
+
+def _title(name: str) -> str:
+    return PurePosixPath(name.rpartition(": ")[2].removesuffix(".gz")).stem
 
 
 def with_columns(table: Table, columns: dict[str, Column], origins: dict[str, str]) -> Table:
@@ -111,21 +149,17 @@ def matching_rows(ours: Column, theirs: Column) -> np.ndarray:
 def subject(heading: str, table: str = "") -> str:
     """What a key numbers: "film" for film_id, and for a bare id in films.csv."""
     if means(heading, ID) or heading == "Column 1":
-        heading = PurePosixPath(table.rpartition(": ")[2].removesuffix(".gz")).stem
+        heading = _title(table)
     plain = re.sub(f"^{ID}(?=.{{4}})|(?<=...){ID}$", "", squash(heading)) if is_code(heading) else squash(heading)
     return re.sub("(?:ies|y|s)$", "", plain)
 
 
 def foreign_key(table: Table, other: Table) -> tuple[str, str] | None:
     """The heading in each by which the first refers to a row of the second. Their names must say so."""
-    for key in (each for each in other.headings[:10] if other.named and _is_key(other, each)):
+    for key in (each for each in other.headings[:10] if other.named and other.is_key(each)):
         is_first = key == other.headings[0] or subject(key) in subject("id", other.name)
         for ours in table.headings[:100]:
             is_id = (is_code(ours) or rank(ours, "item") is not None) and not means(ours, ID)
             if is_id and is_first and subject(ours) == subject(key, other.name):
                 return ours, key
     return None
-
-
-def _is_key(table: Table, heading: str) -> bool:
-    return table.columns[heading].variety > 0.9 * len(table)

@@ -114,7 +114,7 @@ def _is_vouched_for(table: Table, key: str, side: str, heading: str) -> bool:
 def _lists_each_once(found: Lookup, chosen: bool) -> bool:
     """Or else lists several values of one attribute for each, as opposed to ratings, tags or friendships."""
     table = found.table
-    if found.repeats <= (0.5 if chosen else 0.2) * len(table):
+    if found.repeats <= (0.5 if chosen else 0.2) * len(table) or table.is_key(found.key):
         return True
     other = next(heading for heading in table.headings if heading != found.key)
     is_link = any(vocabulary.rank(other, side) is not None for side in OTHER) or vocabulary.is_code(other)

@@ -22,7 +22,7 @@ from data.reading.rows import NOUNS, Rows, read_rows
 from data.reading.sides import Directory, gather, grouped
 from data.sources.finding import Source
 from data.sources.table import OVERLONG, Table
-from data.sources.vocabulary import file_is_about, ranked
+from data.sources.vocabulary import ranked
 
 
 class Reading:
@@ -65,14 +65,7 @@ class Reading:
         table = joins.stacked([files.read(each, choices, main=True) for each in self.used])
         if not len(table):
             raise DataError(f"{table.name} has no rows of data. It needs one for each rating or purchase.")
-        heads = sorted(files.heads(choices).items(), key=lambda each: not file_is_about(each[0].name, "main"))
-        for find in (joins.order_link, joins.person_link):
-            if links := [(at, head, link) for at, head in heads if at not in self.used and (link := find(table, head))]:
-                series = [source for source, head, _ in links if joins.are_alike(head, links[0][1])]
-                table = joins.with_orders(
-                    table, joins.stacked([files.read(at, choices) for at in series]), *links[0][2]
-                )
-                self.used += series
+        table = files.with_orders(table, choices, self.used)
         chosen = {getattr(choices, role) for role in COLUMNS} - {None, NONE}
         table = files.completed(table, choices, chosen, self.used)
         self.headings = table.headings

@@ -18,6 +18,7 @@ from data.reading.roles import Roles
 from data.reading.statuses import Statuses, read_statuses
 from data.sources.column import Column
 from data.sources.table import Skipped
+from data.sources.vocabulary import is_in_cents
 
 PLACEHOLDER = r"0+|-1|9{4,}"
 FAR_BUSIER = 3
@@ -146,7 +147,7 @@ def _numbers(rows: Rows, statuses: Statuses) -> dict[str, np.ndarray]:
         at: as_scores(roles.column(role)) if role == "rating" else roles.column(role) for role, at in headings.items()
     }
     read, rows.settled["decimal"] = read_numbers(given, roles.choices.decimal, roles.table.decimal)
-    numbers = {role: read[heading] for role, heading in headings.items()}
+    numbers = {role: read[at] / 100 if is_in_cents(at) else read[at] for role, at in headings.items()}
     if (returns := statuses.rows["return"]).any():  # some tills write no minus
         units = numbers.get("quantity", np.ones(len(returns)))
         numbers["quantity"] = np.where(returns, -np.abs(units), units)

@@ -6,7 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from data.choices import DISCOUNTS
+from data.choices import DISCOUNTS, NONE
 from data.errors import DataError
 from data.questions import Question
 from data.reading.evidence import (
@@ -39,7 +39,7 @@ def assign(roles: Roles, last: str | None = None) -> Roles:
     """Settles every role, or those up to the `last`. Raises a Question at the first that is not sure."""
     rules: list[tuple[str, Callable[[Roles], Claims]]] = [
         ("order", partial(_by_heading, "order", lambda profile: not profile.is_date)),
-        ("date", partial(_by_heading, "date", lambda profile: profile.may_be_date)),
+        ("date", _named_date),
         *((side, partial(_named_id, side)) for side in HOLDS),
         *((side, partial(_unnamed_id, side)) for side in HOLDS),
         ("user_name", partial(_by_heading, "user_name", lambda profile: not profile.is_numeric)),
@@ -65,6 +65,16 @@ def _by_heading(role: str, fits: Callable[[Profile], bool], roles: Roles) -> Cla
     return [Claim(role, heading, HEADING) for heading in roles.named(role) if fits(roles.profiles[heading])]
 
 
+def _named_date(roles: Roles) -> Claims:
+    """Under a heading such as date_id, a small number is a key and no count of days."""
+    profiles = {heading: roles.profiles[heading] for heading in roles.named("date")}
+    return [
+        Claim("date", at, HEADING)
+        for at, each in profiles.items()
+        if each.is_date or (each.may_be_date and not is_code(at))
+    ]
+
+
 # Customers and products
 
 
@@ -73,6 +83,8 @@ def _named_id(side: str, roles: Roles) -> Claims:
     columns = roles.table.columns
     named = [each for each in roles.named(side) if not _counts_lines(roles, each)]
     named = [each for each in named if columns[each].variety > 1] or named
+    if side == "item":  # a restaurant or a shop may stand on the whole order
+        named = [each for each in named if each not in roles.table.of_order] or named
     # Guests lack a customer number as a matter of course, but a product code that is often missing is no key.
     orders = roles.column("order").codes if roles["order"] else np.zeros(len(roles.table), int)
     by_order = {heading: spread(columns[heading], orders) for heading in named}
@@ -133,12 +145,11 @@ def _id_candidates(roles: Roles) -> list[str]:
 
     def may_be_id(heading: str) -> bool:
         profile = roles.profiles[heading]
-        is_value = means(heading, MONEY) or any(
-            rank(heading, at) is not None for at in ("quantity", "rating", "status")
-        )
+        says_value = means(heading, MONEY) or any(rank(heading, at) is not None for at in ("quantity", "rating"))
+        is_value = (says_value and profile.is_numeric) or rank(heading, "status") is not None
         is_date = profile.is_date and (profile.is_unique or not profile.is_numeric)
-        is_month = profile.column.share(f"(?i){vocabulary.MONTH}") == 1
-        return (profile.is_whole or not profile.is_numeric) and not (is_value or is_date or is_month)
+        is_time = profile.column.share(rf"(?i){vocabulary.MONTH}|\d\d?:\d\d.*") == 1
+        return (profile.is_whole or not profile.is_numeric) and not (is_value or is_date or is_time)
 
     found = [each for each in roles.free()[:100] if may_be_id(each) and not _counts_lines(roles, each)]
     if not roles.table.named:
@@ -157,7 +168,7 @@ def _unnamed_id(side: str, roles: Roles) -> Claims:
         return []
     table, profiles, wanted = roles.table, roles.profiles, [each for each in HOLDS if each not in roles.found]
     for other in HOLDS.keys() - wanted:
-        if not getattr(roles.choices, other) and roles.column(other).variety == len(table):
+        if not (getattr(roles.choices, other) or roles["order"]) and roles.column(other).variety == len(table):
             raise DataError(f"{table.name} looks like a list of {HOLDS[other]}. Add the ratings or orders too.")
     found = _id_candidates(roles)
     if not table.named:
@@ -169,6 +180,8 @@ def _unnamed_id(side: str, roles: Roles) -> Claims:
             found = large
         if len(found) >= len(wanted) and (len(profiles) <= PLAIN_WIDTH or len(large) <= len(wanted)):
             return [Claim(role, heading, PLACE) for role, heading in zip(wanted, found, strict=False)]
+    if side == "user" and len(table) > 5 * ENOUGH_ROWS:
+        found = [each for each in found if profiles[each].column.variety > SMALL_COUNT and not describes(each)]
     likely = [each for each in found if not (describes(each) or profiles[each].is_unique)]
     if len(wanted) == len(likely) == 1 and is_code(likely[0]) and not (side == "user" and roles["order"]):
         return [Claim(side, likely[0], PLACE)]
@@ -177,7 +190,7 @@ def _unnamed_id(side: str, roles: Roles) -> Claims:
         doubt = f"{table.name} names no customers or products, so it may be a budget or a report."
     elif side == "user" and roles["order"]:
         doubt = f"No heading names the customers. If none is recorded, “{roles['order']}” makes each order one."
-        found = [*likely, roles.taken["order"], *(each for each in found if each not in likely)]
+        found = sorted([roles.taken["order"], *found], key=lambda each: each not in likely or not is_code(each))
     if not found:
         raise DataError(f"{table.name} has no column of {HOLDS[side]}. Export it again with one.")
     return [Claim(side, each, doubt=doubt) for each in found]
@@ -321,11 +334,22 @@ def _price(roles: Roles) -> Claims:
 
 
 def _per_unit_or_line(roles: Roles, claim: Claim) -> Claim:
-    """A lone column of money is per unit if it stays put for a product as the quantity changes."""
+    """Money is per unit if it stays put as a product's quantity changes. An order's total may tell too."""
     money, units, products = roles.profiles[claim.heading].sizes, _sizes(roles, "quantity"), roles.column("item")
     moves = {"price": movement(money, units, products), "spend": movement(money / units, units, products)}
     other = "spend" if claim.role == "price" else "price"
-    return Claim(other, claim.heading, ARITHMETIC) if moves[other] < moves[claim.role] / 4 else claim
+    if moves[other] < moves[claim.role] / 4:
+        return Claim(other, claim.heading, ARITHMETIC)
+    orders = roles.orders[:JUDGED_ROWS]
+    sums = {
+        role: np.bincount(orders, np.nan_to_num(paid))[orders]
+        for role, paid in (("price", money * units), ("spend", money))
+    }
+    for total in roles.free(ranked(roles.table.headings, "spend")):
+        fits = {role: share_within((sums[role] / roles.profiles[total].sizes)[units > 1]) for role in sums}
+        if total != claim.heading and fits[other] > 0.5 + fits[claim.role]:
+            return Claim(other, claim.heading, ARITHMETIC)
+    return claim
 
 
 def _is_of_order(roles: Roles, heading: str) -> bool:
@@ -419,7 +443,7 @@ def _unnamed_quantity(roles: Roles) -> Claims:
     counts = [] if roles["rating"] else [each for each in counts if _belongs_to_row(roles, each)]
     if not roles.table.named and len(counts) == 1 and roles.profiles[counts[0]].are_counts:
         return [Claim("quantity", counts[0], PLACE)]
-    small = [at for at in counts if 1 <= np.median(roles.profiles[at].numbers) <= SMALL_COUNT and not is_known(at)]
+    small = [at for at in counts if 1 <= np.median(roles.profiles[at].numbers) <= 100 and not is_known(at)]
     small = [each for each in small if roles.profiles[each].numbers.all() and roles.profiles[each].column.variety > 1]
     return [Claim("quantity", each) for each in small if roles["price"] and not roles["spend"]]
 
@@ -429,21 +453,27 @@ def _unexplained_numbers(roles: Roles) -> Iterator[Claim]:
     if roles["rating"] or (roles.has_money and roles["price"] not in roles.table.origins):
         return
     is_bare = not (roles["quantity"] or roles["order"] or roles.has_money)
-    for heading in _unknown_numbers(roles):
+    for role in ("spend", "price"):
+        for heading in roles.free(ranked(roles.table.headings, role)):
+            if not roles.profiles[heading].is_numeric and roles.table.columns[heading].share(r".*\d.*") > 0.5:
+                yield Claim(role, heading, doubt=f"Too few values in “{heading}” can be read as numbers.")
+    for heading in (unknown := _unknown_numbers(roles)):
         profile, is_money = roles.profiles[heading], means(heading, MONEY)
         is_side_cost = means(heading, f".*(?:{vocabulary.DISCOUNT}|{vocabulary.TAX}|{vocabulary.POSTAGE}).*")
         is_of_order = _is_of_order(roles, heading)
         if is_side_cost or (is_known(heading) and not is_money) or (is_of_order and roles.has_money):
             continue
+        if roles.choices.price == NONE and rank(heading, "price") is not None:
+            continue
         if not is_money and (profile.column.variety < 2 or roles.is_fixed_by(heading, "user", 3)):
             continue
         doubt = "No heading says what was paid." if not roles.has_money else "The lines may have prices of their own."
         is_value = is_bare and not is_money and _belongs_to_row(roles, heading)
-        if is_value and profile.may_be_ratings and "rating" not in roles.found:
+        if is_value and profile.is_small and profile.may_be_ratings and "rating" not in roles.found:
             yield Claim("rating", heading)
         if is_money or not (profile.is_whole and profile.is_small):
             yield Claim("order_total" if is_of_order else "spend", heading, doubt=doubt)
-            if roles["quantity"] and not is_of_order:
+            if (roles["quantity"] or len(unknown) > 1) and not is_of_order:
                 yield Claim("price", heading, doubt=doubt)
         if is_value:
             yield Claim("quantity", heading)

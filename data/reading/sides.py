@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -160,8 +161,12 @@ def _tables(files: Files, others: list[Source], rows: Rows, side: str) -> list[L
                 f"{source.name}, in the same folder, lists {found.covers:.0%} of the ids in “{heading}” but was not "
                 f"used. To use it, add {FLAGS[side + 's']} {source.name}."
             )
+    for first, second in permutations(list(accepted), 2):  # a variant's row names its product, whose ids differ
+        link = joins.foreign_key(first.table, second.table)
+        if link and link[0] != first.key and link[1] == second.key and second in accepted:
+            accepted.remove(second)
     accepted.sort(key=lambda found: (-found.covers, -len(found.table.columns)))
-    used = [source for source in files.own if source not in others or source in matched]
+    used = [source for source in files.own if source not in others or matched.get(source) in accepted]
     return [replace(found, table=files.chained(found.table, choices, used)) for found in accepted]
 
 

@@ -11,7 +11,7 @@ from data.questions import Question
 from data.reading.roles import Roles
 from data.sources import vocabulary
 from data.sources.column import Column
-from data.sources.vocabulary import STATES, means, rank
+from data.sources.vocabulary import STATES, is_flag, means, rank
 
 FEW, MOST_STATUSES = 6, 30
 APPLIED = ("cancelled", "unpaid", "refunded", "return")
@@ -44,7 +44,7 @@ def read_statuses(roles: Roles, of_order: Callable[[str], Column], adding: bool)
                 unknown[heading] = meanings
             continue
         found.headings.append(heading)
-        column = column if means(heading, vocabulary.ROW_TYPE) or _is_flag(heading) else of_order(heading)
+        column = column if means(heading, vocabulary.ROW_TYPE) or is_flag(heading) else of_order(heading)
         kept = answers.get(heading) or _ask_if_unsure(roles, heading, meanings)
         for state in APPLIED:
             values = [value for value, meaning in meanings.items() if meaning == state]
@@ -73,10 +73,6 @@ def _answers(roles: Roles) -> dict[str, list[str]]:
     return answers
 
 
-def _is_flag(heading: str) -> bool:
-    return any(means(heading, pattern) for pattern in vocabulary.FLAGS.values())
-
-
 def _meanings(roles: Roles, heading: str) -> Meanings:
     """Yes and no take their meaning from a heading such as "Returned". So does "pending", from what stands by it."""
     column = roles.table.columns[heading]
@@ -85,8 +81,8 @@ def _meanings(roles: Roles, heading: str) -> Meanings:
     for state, pattern in vocabulary.FLAGS.items():
         if means(heading, pattern):
             telling = vocabulary.NO if state == "unpaid" else vocabulary.YES
-            is_flag = all(means(value, f"{vocabulary.YES}|{vocabulary.NO}") for value in values)
-            return {value: state if is_flag and means(value, telling) else "sale" for value in values}
+            are_flags = all(means(value, f"{vocabulary.YES}|{vocabulary.NO}") for value in values)
+            return {value: state if are_flags and means(value, telling) else "sale" for value in values}
     meanings = {value: next((state for state in STATES if means(value, STATES[state])), None) for value in values}
     if roles.export:
         waiting = "unpaid" if heading.casefold() in roles.export.paid_by.casefold().split("|") else "sale"
@@ -102,7 +98,7 @@ def _meanings(roles: Roles, heading: str) -> Meanings:
 def _is_status(roles: Roles, heading: str, meanings: Meanings) -> bool:
     """By its values, or by a heading that says so unless it describes the customer or the product."""
     states = set(meanings.values())
-    if _is_flag(heading):
+    if is_flag(heading):
         return states != {"sale"}
     is_named = rank(heading, "status") is not None
     if states & {*APPLIED, "waiting", "browsing"} and (is_named or means(heading, vocabulary.ROW_TYPE)):

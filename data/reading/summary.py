@@ -57,6 +57,7 @@ def _examples(dataset: Dataset) -> list[str]:
         first, own = sample.iloc[place : place + 1], lines[lines["user"] == sample["user"].iat[place]]
         for name in {"order", "time"} & set(lines) if dataset.kind == "events" else ():
             own = own[own[name].isin(first[name])]
+        own = own.iloc[np.argsort(~is_purchase(own), kind="stable")]
         parts = [_line(line, items.iat[line["item"]]) for line in own[:LINES_TOLD].to_dict("records")]
         parts += [f"and {len(own) - LINES_TOLD:,} more"] if len(own) > LINES_TOLD else []
         line = first.to_dict("records")[0]

@@ -1,9 +1,11 @@
 """A table, whatever source it came from, and the account of the rows left out of it."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from data.errors import DataError
 from data.sources import vocabulary
@@ -49,6 +51,15 @@ class Table:
     def files(self) -> np.ndarray:
         """(rows,): the place of each row's file among `starts`."""
         return np.searchsorted(list(self.starts.values())[1:], np.arange(len(self)), side="right")
+
+    def is_key(self, heading: str) -> bool:
+        """Whether nearly every row has a value of its own there. Rows that are repeated whole count once."""
+        return self.columns[heading].variety > 0.9 * self._distinct_rows
+
+    @cached_property
+    def _distinct_rows(self) -> int:
+        codes = {heading: self.columns[heading].codes for heading in self.headings[:20]}
+        return pd.util.hash_pandas_object(pd.DataFrame(codes), index=False).nunique()
 
     def heading(self, reference: str) -> str | None:
         """That of a column given by its heading or its number from 1."""

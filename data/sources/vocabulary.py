@@ -53,8 +53,11 @@ TAX = _any("tax taxes vat gst mwst ust tva iva btw")
 POSTAGE = _any("shipping postage freight versand(?:kosten)? envio frete spedizione verzend(?:kosten)? wysylka доставка")
 COST = _any("refund cost kosten cout custo(?!m) profit margin")
 MONEY = f".*(?:{PRICE}|{SPEND}|{DISCOUNT}|{GROSS}|{COST}).*|.*(?:{TAX}|{POSTAGE}|fees?)"
-CURRENCY = _any("eur usd gbp chf jpy cad aud nzd sek nok dkk pln czk huf brl mxn ars inr cny rub zar kr zł kč руб")
-SIGN = "(?:US|R|CA?|AU?|NZ|MX|HK)?[$€£¥₹₽₺₩]"
+CURRENCY = _any(
+    "eur usd gbp chf jpy cad aud nzd sek nok dkk pln czk huf brl mxn ars inr cny rub zar idr vnd thb krw sgd aed kr zł "
+    "kč tl руб"
+)
+SIGN = r"(?:US|R|CA?|AU?|NZ|MX|HK)?[$€£¥₹₽₺₩₫฿₱₦₴元円]|S/\.?|R[ps]\.?(?= ?\d)"
 DURATION = _any("hours? hrs minutes? mins seconds? playtime watchtime stunden minuten heures horas ore uren")
 DATE = _any("date datetime time timestamp ts day datum zeit zeitstempel fecha data dato tarih дата 日期 日付")
 MAIL = _any("e?mail(?:address|adres(?:se)?)? courriel correo(?:electronico)?")
@@ -79,7 +82,7 @@ ROLES = {
         f"(?:{ITEM}|variant)?(?:sku|asin|isbn(?:10|13)?|ean|upc|gtin|barcode|артикул){ID}?{ITEM}?|parentasin",
         f"{ITEM}(?:s|list|{ID}s|spurchased|sbought)?|itemsdescription",
         f"{ITEM}(?:{NAME}|{TEXT})|(?:{NAME}|{TEXT}){ITEM}",
-        f"title|titel|titre|titulo|reference|{TEXT}",
+        f"title|titel|titre|titulo|reference|{TEXT}|(?:(?!{ORDER}|sale|line|cart).+{ITEM}|{ITEM}?variant){ID}",
     ),
     "rating": (
         f"(?:{USER}|{ITEM}|review|overall|star|my)?{RATING}(?:value|given|outof\\d+|\\d+(?:to\\d+)?)?|overall|(?:is)?liked?|thumbs(?:up)?",
@@ -100,7 +103,7 @@ ROLES = {
     "spend": (
         f"(?:line|row|{ITEM}|positions?)(?:sub|net)?{SPEND}|{SPEND}(?:line|ligne|linea|riga|{ITEM})|extended.+",
         f"net+o?{SPEND}|{SPEND}net+o?",
-        f"(?:total|gesamt|sales?|purchase|{ORDER})?{SPEND}(?:{SPEND}|{CURRENCY}|ttc|ht)?"
+        f"(?:total|gesamt|sales?|purchase|{ORDER})?{SPEND}(?:{SPEND}|{ORDER}|{CURRENCY}|ttc|ht)?"
         f"|(?:total|gesamt){PRICE}{CURRENCY}?|{PRICE}totale?",
         f"{GROSS}(?:{SPEND}|{PRICE})?|{SPEND}{GROSS}",
     ),
@@ -137,7 +140,7 @@ ROLES = {
     "stock": (  # the first says what is not available, and the last does so only in words
         "(?:is)?(?:discontinued|outstock|soldout|delisted|ausverkauft|descatalogado|agotado|epuise)(?:at|on|date)?",
         f"(?:is|{QUANTITY}|variant|current)?(?:(?:in|en|em)?(?:stock|estoque)|inventory|onhand|availab(?:le|ility)|active"
-        f"|(?:lager)?bestand|verfugbar|disponible|existencias|voorraad|giacenza|остаток)(?:{QUANTITY}|level|status|onhand)?",
+        f"|(?:lager)?bestand|verfugbar|disponible|existencias|voorraad|giacenza|остаток)(?:{QUANTITY}|level|status|onhand|ac?tual)?",
         f"{ITEM}?(?:status|state|statut|estado|stato)",
     ),
 }
@@ -264,6 +267,18 @@ def is_known(heading: str) -> bool:
 def describes(heading: str) -> bool:
     """Whether it speaks of a trait, a time, a place or a manner."""
     return means(heading, GROUPING) or any(re.fullmatch(f"{DESCRIPTIVE}|{TRAIT}", word) for word in words(heading))
+
+
+def is_flag(heading: str) -> bool:
+    """Whether yes and no under it say what became of an order."""
+    return any(means(heading, pattern) for pattern in FLAGS.values())
+
+
+def is_in_cents(heading: str) -> bool:
+    return (
+        re.search(r"(?i)(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:cents|pence|centavos|centimes|paise)\b", heading)
+        is not None
+    )
 
 
 def is_code(heading: str) -> bool:

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import json
 from datetime import datetime
 
 import pandas as pd
@@ -56,6 +57,8 @@ SPELLINGS = {
     "zip": archive({"export/ratings.csv": CLEAN, "__MACOSX/._ratings.csv": "\0", "export/README.txt": "a,b\n1,2"}),
     "xlsx": workbook(Ratings=[["Our ratings"], [], *TABLE]),
     "xlsx in a zip": archive({"ratings.xlsx": workbook(Ratings=TABLE, Empty=[])}),
+    "rows wrapped in quotes": delimited([line] for line in CLEAN.splitlines()),
+    "JSON": pd.DataFrame(ROWS, columns=HEADINGS).to_json(orient="records", indent=2),
     "Parquet": pd.DataFrame(ROWS, columns=HEADINGS).to_parquet(),
 }
 
@@ -76,6 +79,14 @@ def test_typed_cells_read_as_their_text_does(read):
     assert list(text.items["id"]) == ["1000000000000", "1000000000001"]
     assert read(workbook(Orders=[headings, *rows])).key == text.key
     assert read(pd.DataFrame(rows, columns=headings).astype({"product": float}).to_parquet()).key == text.key
+
+
+@pytest.mark.parametrize("remark", [1, "late"])
+def test_json_lines_keep_the_day_as_written_and_may_change_type(read, remark):
+    rows = [
+        {"user": 1, "item": 2, "price": 5, "date": "2024-01-31T20:00:00-08:00", "remark": each} for each in (0, remark)
+    ]
+    assert read("\n".join(map(json.dumps, rows))).dates == ["2024-01-31", "2024-01-31"]
 
 
 def test_an_accent_far_into_a_windows_file_is_read(read):

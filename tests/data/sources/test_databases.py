@@ -19,7 +19,7 @@ from data.reading import read_dataset
 from data.reading.files import Files
 from data.store import Store
 from models import workflows
-from tests.tables import by_id, pairs
+from tests.tables import archive, by_id, pairs
 
 PASSWORD = "s3cret-word"
 FIRST, SECOND = (f"00000000-0000-0000-0000-00000000000{number}" for number in (1, 2))
@@ -32,7 +32,7 @@ SHOP = f"""
     INSERT INTO "Order lines" VALUES (1, 7, 1.125, 8), (1, 9007199254740993, 2, 2.5), (2, 7, 1, 8);
     INSERT INTO products VALUES (7, 'Tea'), (9007199254740993, 'Pot');
 """
-QUERY = 'SELECT customer_id, product_id FROM orders JOIN "Order lines" ON id = order_id;'
+QUERY = 'SELECT customer_id, product_id FROM orders JOIN "Order lines" ON id = order_id; -- all of them'
 
 
 @pytest.fixture
@@ -109,6 +109,31 @@ def test_a_file_leaves_nothing_beside_it(sqlite):
     assert list(sqlite.parent.iterdir()) == [sqlite]
 
 
+def test_a_link_to_a_live_file_has_its_newest_rows(sqlite, tmp_path):
+    (tmp_path / "link.db").symlink_to(sqlite)
+    with closing(sqlite3.connect(sqlite)) as database:
+        database.executescript('INSERT INTO "Order lines" VALUES (2, 8, 1, 3)')
+        assert len(read_dataset(tmp_path / "link.db").pairs) == 4
+
+
+def test_a_view_with_json_and_julian_days_is_read_from_a_zip(sqlite):
+    view = """SELECT customer_id, value AS product_id, julianday(order_date) AS date FROM orders, json_each('[7, 8]')"""
+    with closing(sqlite3.connect(sqlite)) as database:
+        database.executescript(f"CREATE VIEW baskets AS {view}")
+    sqlite.with_suffix(".zip").write_bytes(archive({"shop.db": sqlite.read_bytes()}))
+    dataset = read_dataset(sqlite.with_suffix(".zip"), Choices(table="baskets"))
+    assert (len(dataset.pairs), dataset.dates) == (4, ["2024-01-02", "2024-02-01"])
+
+
+def test_the_servers_own_types_mean_what_it_says(postgres, monkeypatch):
+    monkeypatch.setenv("PGTZ", "America/Los_Angeles")
+    query = """SELECT customer, product, 12.5::numeric::money AS price, interval '1 day' AS wait,
+        timestamptz '2024-01-31 20:00-08' AS date
+        FROM generate_series(1, 2) customer, generate_series(1, 2) product -- end"""
+    dataset = read_dataset(postgres, Choices(query=query))
+    assert (dataset.interactions["spend"].sum(), dataset.dates) == (50, ["2024-01-31", "2024-01-31"])
+
+
 def test_a_browser_gives_neither_a_query_nor_an_address(postgres):
     assert values.to_choices({"query": QUERY}) == Choices()
     with pytest.raises(DataError, match="no file or folder"):
@@ -123,5 +148,10 @@ def test_the_password_is_neither_stored_nor_shown(postgres, monkeypatch, capsys)
         with pytest.raises(SystemExit, match="could not be read") as stopped:
             main(["inspect", postgres.replace(PASSWORD, wrong)])
         assert PASSWORD not in str(stopped.value) + "".join(capsys.readouterr())
+    settings = f"host=127.0.0.1 port={postgres.split(':')[-1].partition('/')[0]} user=shop dbname=postgres password="
+    assert read_dataset(settings + PASSWORD).name == "postgres"
+    with pytest.raises(SystemExit, match="could not be read") as stopped:
+        main(["inspect", f"{settings}x {PASSWORD}"])
+    assert PASSWORD not in str(stopped.value)
     monkeypatch.setenv("PGPASSWORD", PASSWORD)
     assert read_dataset(postgres.replace(f":{PASSWORD}", "")).name == "postgres"
