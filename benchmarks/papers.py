@@ -16,15 +16,17 @@ from data.reading import read_dataset
 from data.store import Store
 from data.store.runs import Run
 from models.training import pipeline
-from models.training.artifacts import metrics_name
+from models.training.artifacts import BASELINES, HIDDEN_UNITS, metrics_name
+from models.training.registry import METHOD_TITLES, MODEL_TITLES, SIZES
 from models.training.settings import Settings
-from models.training.study_names import BASELINES, HIDDEN_UNITS, METHODS, MODELS, SIZES
 from models.workflows import open_run
 
 SEEDS = (0, 1, 2)
 LIKES = {"MovieLens 100K": 4, "MovieLens 1M": 4, "FilmTrust": 3}
 UNITS_TESTED_ON = "MovieLens 100K"
-FITS = [(model, 2) for model in MODELS] + [(model, size) for model in ("published", "deepmf") for size in SIZES[1:]]
+FITS = [(model, 2) for model in MODEL_TITLES] + [
+    (model, size) for model in ("published", "deepmf") for size in SIZES[1:]
+]
 
 # Tables 2 and 3 of the embeddings paper: MAE at each size, then unpacking of users and items, proposed and DeepMF.
 PAPERS_MAE = {"MovieLens 100K": (0.7355, 0.7368, 0.7297, 0.7213), "MovieLens 1M": (0.6927, 0.6875, 0.6839, 0.6801)}
@@ -72,7 +74,9 @@ def slashed(numbers: Iterable[float]) -> str:
 
 def accuracy_rows(name: str, runs: list[Run]) -> Iterable[list[object]]:
     found = {"Paper": PAPERS_MAE[name]} if name in PAPERS_MAE else {}
-    found |= {MODELS[m]: tuple(mean_metrics(runs, m, size)["mae"] for size in SIZES) for m in ("published", "deepmf")}
+    found |= {
+        MODEL_TITLES[m]: tuple(mean_metrics(runs, m, size)["mae"] for size in SIZES) for m in ("published", "deepmf")
+    }
     for source, errors in found.items():
         yield [name, source, *(f"{error:.4f}" for error in errors), f"{2 - errors[0] / errors[-1]:.1%}"]
 
@@ -86,13 +90,13 @@ def unpacking_rows(name: str, runs: list[Run]) -> Iterable[list[object]]:
 
 
 def model_rows(name: str, runs: list[Run]) -> Iterable[list[object]]:
-    for model, title in MODELS.items():
+    for model, title in MODEL_TITLES.items():
         yield [name, title, *(f"{value:.3f}" for value in mean_metrics(runs, model)[list(AT_SIZE_2)])]
 
 
 def method_rows(name: str, runs: list[Run]) -> Iterable[list[object]]:
     for method, cells in mean_quality(runs, BASELINES, "method").items():
-        yield [name, METHODS[str(method)], *cells]
+        yield [name, METHOD_TITLES[str(method)], *cells]
 
 
 def unit_rows(name: str, runs: list[Run]) -> Iterable[list[object]]:

@@ -1,11 +1,13 @@
 """Generated shops with dates, orders and guests, whose segments are given rather than found."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from data.history import interactions
 from data.history.dataset import assemble
-from data.store.folders import Artifact
+from models.segments import mixture
 from models.training.artifacts import SEGMENTS
 from tests import handmade
 
@@ -47,6 +49,18 @@ def run_of(home, lines, segment_of=lambda ids: ids % 3, users=None, **facts):
     data = dataset(lines, users, **facts)
     run = handmade.stored(home, data)
     segment = np.asarray(segment_of(run.dataset.users["id"].astype(int).to_numpy()))
-    arrays = {"user_segment": segment, "item_segment": np.zeros(len(data.items), int)}
-    run._loaded[SEGMENTS] = Artifact(arrays=arrays, facts={"names": [f"S{at}" for at in range(segment.max() + 1)]})
+    return segmented(run, segment, np.zeros(len(data.items), int), [f"S{at}" for at in range(segment.max() + 1)])
+
+
+def segmented(run, users, items, names):
+    """The run, with its users and items in these segments in place of those that were found."""
+    found, count = run.read(SEGMENTS), len(names)
+    facts = {"names": names, "ids": names, "colours": list(range(count)), "tasteless": count == 1}
+    facts |= {"sentences": [""] * count, "terms": [[]] * count, "covers": [None] * count, "loose": [False] * count}
+    arrays = {
+        "user_segment": users,
+        "item_segment": items,
+        "tastes": mixture.tastes_of(run.ratings.likes, users, count),
+    }
+    run._loaded[SEGMENTS] = replace(found, arrays=arrays, facts=facts)
     return run

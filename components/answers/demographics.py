@@ -14,7 +14,7 @@ from components.widgets import tables, theme
 from components.widgets.controls import bind
 from components.widgets.plots import plot
 from data.store.runs import Run
-from data.words import percents, words_for
+from data.words import words_for
 from models.analysis.groups import crosstabs, differences, facets
 from models.analysis.groups.crosstabs import Crosstab
 from server.services import Services
@@ -102,8 +102,10 @@ def _tables(run: Run, title: str) -> list[Component]:
 def _grid(table: Crosstab) -> Component:
     """Groups that differ in nothing share one last row, so that a long list of them does not bury the rest."""
     differs = table.real.any(axis=1)
-    listed = np.flatnonzero(differs | (len(table.groups) <= ALWAYS_LISTED))
-    rows = [html.Tr([html.Th("Everyone"), *(html.Td(_share(share)) for share in table.usual)], className="everyone")]
+    listed = np.flatnonzero(differs | (len(table.groups) <= ALWAYS_LISTED)).tolist()
+    rows = [
+        html.Tr([html.Th("Everyone"), *(html.Td(_share(share, share)) for share in table.usual)], className="everyone")
+    ]
     for row in listed:
         label = html.Th([table.groups[row], html.Small(f"{table.sizes[row]:,}")])
         rows.append(html.Tr([label, *(_cell(table, row, column) for column in range(len(table.columns)))]))
@@ -122,14 +124,12 @@ def _cell(table: Crosstab, row: int, column: int) -> Component:
     share, lift = table.shares[row, column], table.lift[row, column]
     strength = min(abs(np.log2(max(lift, 1e-3))) / np.log2(DARKEST), 1)
     return html.Td(
-        [
-            percents(share, table.usual[column])[0],
-            html.Small(f"×{lift:.2f}" if abs(lift - 1) < 0.1 else f"×{lift:.1f}"),
-        ],
+        [_share(share, table.usual[column]), html.Small(f"×{lift:.2f}" if abs(lift - 1) < 0.1 else f"×{lift:.1f}")],
         className="more" if lift > 1 else "less",
         style={"--strength": round(float(strength), 2)},
     )
 
 
-def _share(share: float) -> str:
-    return f"{share:.1%}" if share < 0.1 else f"{share:.0%}"
+def _share(share: float, usual: float) -> str:
+    """A column has the decimals that its `usual` share needs."""
+    return f"{share:.1%}" if usual >= 0.02 else f"{share:.2%}"

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from components.answers import filters, pieces
 from components.widgets import tables, theme
 from data.store.runs import Run
-from data.words import count, day, percent, percents, words_for
+from data.words import count, day, percent, percents, short_title, words_for
 from models.analysis import sales
 from models.analysis.groups import contrasts, differences, saved_groups
 from models.analysis.groups.contrasts import Contrast
@@ -17,6 +17,7 @@ from models.analysis.groups.groups import GroupSelection, Overdue, Saved
 from models.analysis.items.basis import columns_used
 from models.analysis.marketing import campaign_spec
 from models.analysis.marketing.idea import IdeaSelection
+from models.analysis.selection import ItemSelection
 from models.analysis.trends import growth, segment_table
 from models.training.stored import stored_segments
 
@@ -60,7 +61,7 @@ def _named(run: Run, segment: int) -> list[Component]:
     if cover := found.covers[segment]:
         ours, theirs = percents(*cover)
         renamed = "" if found.names[segment] == found.given_names[segment] else f"{found.given_names[segment]}: "
-        parts.append(html.Small(f"{renamed}{ours} of their {words.pairs}, {theirs} of others'"))
+        parts.append(html.Small(f"{renamed}{ours} of {words.pairs} (others {theirs})"))
     return parts
 
 
@@ -88,9 +89,10 @@ def sheet(run: Run) -> list[Component]:
         for segment, (figures, contrast) in enumerate(zip(segments, contrasts.of_segments(run), strict=True))
     ]
     total = {"Segment": words_for(run.dataset.kind).fill("All {users}")} | _figures(run, everyone, everyone)
-    parts = [html.Thead(html.Tr([html.Th(heading) for heading in rows[0]])), html.Tbody(list(map(_row, rows)))]
+    body = html.Tbody([html.Tr(_cells(row)) for row in rows])
+    parts: list[Component] = [html.Thead(html.Tr([html.Th(heading) for heading in rows[0]])), body]
     if len(rows) > 1:
-        parts.append(html.Tfoot(html.Tr([html.Th(total.pop("Segment")), *_row(total).children])))
+        parts.append(html.Tfoot(html.Tr([html.Th(total.pop("Segment")), *_cells(total), html.Td()])))
     reading = theme.note("Each segment against everyone else. Only differences that chance does not explain are given.")
     return [
         html.Div([reading, tables.buttons("segments", "Export table")], className="actions"),
@@ -100,8 +102,8 @@ def sheet(run: Run) -> list[Component]:
     ]
 
 
-def _row(cells: dict[str, Any]) -> html.Tr:
-    return html.Tr([html.Td(cell, **pieces.data(label=heading)) for heading, cell in cells.items()])
+def _cells(row: dict[str, Any]) -> list[Component]:
+    return [html.Td(cell, **pieces.data(label=" ".join(heading.split()))) for heading, cell in row.items()]
 
 
 def _figures(run: Run, row: dict[Any, Any], everyone: dict[Any, Any]) -> dict[str, Any]:
@@ -111,14 +113,14 @@ def _figures(run: Run, row: dict[Any, Any], everyone: dict[Any, Any]) -> dict[st
     if pd.notna(everyone["revenue"]):
         share = percent(row["revenue_share"]) if pd.notna(row["revenue_share"]) else ""
         cells["Revenue"] = [sales.money(run, row["revenue"]), html.Small(share)]
-        cells["Median spend"] = [sales.money(run, row["median_spend"])]
+        cells["Median\nspend"] = [sales.money(run, row["median_spend"])]
         if pd.notna(row["top_spenders"]):
             few = count(int(row["top_spenders"]), words.user)
-            cells["Revenue"].append(html.Small(f"over half from {few}", className="few"))
+            cells["Revenue"].append(html.Small(f"over half from\n{few}", className="few"))
     if pd.notna(everyone["trend"]):
         cells["Trend"] = _trend(row["trend"], row["trend_direction"])
     if pd.notna(everyone["expected_spend"]):
-        cells["Expected in\nthe next 30 days"] = sales.money(run, row["expected_spend"])
+        cells["Expected in\n30 days"] = sales.money(run, row["expected_spend"])
     if pd.notna(everyone["last"]):
         cells[f"Median\n{sales.last_label(run)}"] = day(row["last"]) if pd.notna(row["last"]) else ""
     return cells
@@ -127,18 +129,22 @@ def _figures(run: Run, row: dict[Any, Any], everyone: dict[Any, Any]) -> dict[st
 def _trend(change: float, direction: int) -> Any:
     if pd.isna(change):
         return "–"
-    return [f"{ARROWS[direction]}{change:+.0%}", html.Small("" if direction else "within chance")]
+    return [f"{ARROWS[direction]}{change:+.0%}".replace("-", "−"), html.Small("" if direction else "within chance")]
 
 
 def _description(run: Run, contrast: Contrast) -> dict[str, Any]:
-    cells: dict[str, Any] = {}
-    if contrast.traits:
-        traits = [html.Div(contrasts.trait(*mark)) for mark in contrast.marks[:3]]
-        cells["Who is in it"] = html.Div(traits or html.Small(ORDINARY), className="who")
+    """Who is in a segment, and what they like more than others do."""
+    names, who = run.dataset.items["name"], "; ".join(contrasts.trait(*mark) for mark in contrast.marks[:3])
     kinds = [html.B(", ".join(contrast.preferred[:3]))] if contrast.preferred else []
-    liked = [pieces.link(run, "item", each.row) for each in contrast.favourites[0][:3]]
+    liked = [
+        theme.setter(short_title(names.iat[each.row]), selection=ItemSelection(row=each.row), sheet=None)
+        for each in contrast.favourites[0][:3]
+    ]
     heading = words_for(run.dataset.kind).fill("What they {like} more than others do")
-    return cells | {heading: html.Div(kinds + liked or "Nothing stands out", className="likes")}
+    likes = html.Div(kinds + liked or "Nothing stands out", className="likes")
+    if not contrast.traits:
+        return {heading: likes}
+    return {f"{heading},\nand who they are": [likes, html.Div(who or html.Small(ORDINARY))]}
 
 
 def _notes(run: Run, everyone: dict[Any, Any]) -> str:

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from components.compare import stores
 from components.compare.stores import Progress
 from components.reports.evidence.study import Field, Outcome, Scoreboard, Study
-from components.widgets import tables, theme, wording
+from components.widgets import tables, theme
 from components.widgets.plots import titled
 from data.words import Words, words_for
 from server.services import Services
@@ -23,7 +23,7 @@ def card(title: Any, *children: Any, id: str) -> Component:
 
 def layout(study: Study) -> Component:
     name = f"compare-{study.name}"
-    return card(wording.text(study.title), html.Div(id=f"{name}-body"), dcc.Store(id=f"{name}-shown"), id=name)
+    return card(theme.worded(study.title), html.Div(id=f"{name}-body"), dcc.Store(id=f"{name}-shown"), id=name)
 
 
 def register(app: Dash, services: Services, study: Study) -> None:

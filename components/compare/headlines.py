@@ -33,7 +33,7 @@ def headlines(run: Run, model: str, dims: int) -> list[Component]:
 
 def _unpacking(row: dict, side: Side, words: Words) -> Component:
     gain = row[f"gain_{side}"]
-    remark = "" if pd.isna(gain) else f"{gain:+.0%} vs DeepMF"
+    remark = "" if pd.isna(gain) else f"{gain:+.0%}"
     label = f"Unpacking, {getattr(words, side)}"
     return _headline(spelled(row[f"framed_{side}"], ".2f"), label, evidence.UNPACKING, remark)
 
@@ -46,7 +46,8 @@ def _scaling(row: dict, words: Words) -> Component:
         if pd.notna(value):
             raw.append(f"{getattr(words, side)} {value:.2f}" + ("" if pd.isna(gain) else f" ({gain:+.0%} vs DeepMF)"))
     unscaled = f" Unscaled, as in the paper: {', '.join(raw)}." if raw else ""
-    return theme.note(f"Unpacking is after scaling each map to the same frame.{unscaled}")
+    gains = "" if pd.isna(row["gain_users"]) else ", with its gain over DeepMF"
+    return theme.note(f"Unpacking is after scaling each map to the same frame{gains}.{unscaled}")
 
 
 def _headline(value: str, label: str, help: str, remark: str = "") -> Component:

@@ -19,7 +19,8 @@ from models.analysis.items import similar
 from models.analysis.items.search import search
 from models.analysis.selection import ItemSelection
 from models.neighbours.lists import FEWEST_LIKES, LISTED
-from models.training.study_names import METHOD_LISTS, METHODS
+from models.training.artifacts import METHOD_LISTS
+from models.training.registry import METHOD_TITLES
 from server.services import Services
 
 NAME = "compare-lists"
@@ -31,7 +32,10 @@ NOTE = f"Beside each name are its {{fans}}. Click one to move on to it. Exports 
 def layout() -> Component:
     item: dict[str, Any] = {"aria-label": "Search by name or id", "filter": {"function": "unfiltered"}}
     item |= {"value": None, "searchValue": ""}  # left unset, the first suggestions would wipe what was typed
-    methods: dict[str, Any] = {"aria-label": "Methods", "data": [{"value": v, "label": t} for v, t in METHODS.items()]}
+    methods: dict[str, Any] = {
+        "aria-label": "Methods",
+        "data": [{"value": v, "label": t} for v, t in METHOD_TITLES.items()],
+    }
     controls = [
         dmc.Select(id=f"{NAME}-item", data=[], placeholder="Search by name or id", searchable=True, w=300, **item),
         dmc.MultiSelect(
@@ -76,7 +80,7 @@ def register(app: Dash, services: Services) -> None:
 
 def _columns(run: Run, item: int, methods: list[str]) -> Any:
     name, words = run.dataset.items["name"].iat[item], words_for(run.dataset.kind)
-    listed = {METHODS[method]: similar.by_method(run, item, [method]).head(SHOWN) for method in methods}
+    listed = {METHOD_TITLES[method]: similar.by_method(run, item, [method]).head(SHOWN) for method in methods}
     if run.ratings.item_likes[item] < FEWEST_LIKES and all(each.empty for each in listed.values()):
         title = f"{name} has fewer than {FEWEST_LIKES} {words.fans}"
         return theme.empty(title, "Any list would be noise. Find another.")

@@ -21,8 +21,8 @@ from components.widgets import plots, theme
 from components.widgets.controls import bind, select
 from data.store.runs import Run
 from models.embeddings.embedding import Embedding
-from models.training.artifacts import map_name, metrics_name
-from models.training.study_names import MODELS, models_for
+from models.training.artifacts import map_name, metrics_name, models_for
+from models.training.registry import MODEL_TITLES
 from server.services import Services
 
 PANES = {"compare-left": "taste", "compare-middle": "published", "compare-right": "deepmf"}
@@ -113,7 +113,7 @@ def _legend(run: Run, colour: str, highlight: str | None) -> list[Component]:
 def _pane(name: str, model: str) -> Component:
     frame = plots.map_frame(f"{name}-map", [html.Div(id=f"{name}-graph")])
     parts = [
-        html.Div([html.H3(MODELS[model]), plots.export_buttons(f"{name}-map")], className="spread"),
+        html.Div([html.H3(MODEL_TITLES[model]), plots.export_buttons(f"{name}-map")], className="spread"),
         html.Div([frame, html.Div(id=f"{name}-message", className="compare-cover")], className="compare-map"),
         html.P(id=f"{name}-reading", className="note"),
         html.Div(id=f"{name}-metrics", className="compare-metrics"),
@@ -141,7 +141,7 @@ def _register_map(app: Dash, services: Services, name: str, model: str) -> None:
             return no_update
         if (message := _obstacle(state, model, look[ids.WEBGL])) is not None:
             return _graph(name, blank(), before), message, "", drawn
-        title = f"{MODELS[model]} of {run.dataset.name}"
+        title = f"{MODEL_TITLES[model]} of {run.dataset.name}"
         painting = {name: look[name] for name in (ids.COLOUR, ids.HIGHLIGHT, ids.WEBGL)}
         figure = map_figure(run, _embedding(run, artifact), title=title, legend_apart=True, **painting)
         return _graph(name, figure, before), None, figure["layout"]["meta"]["caption"], drawn

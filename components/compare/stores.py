@@ -11,8 +11,8 @@ from components import training
 from components.state import ids
 from components.widgets import theme
 from data.errors import NotFound
-from models.training import study_names
-from models.training.artifacts import BACKTEST, map_name
+from models.training.artifacts import BACKTEST, METHOD_LISTS, all_studies, map_name
+from models.training.registry import DRAWN
 from server.services import Services
 
 RUN, LOOK, PICKED = "compare-run", "compare-look", "compare-picked"
@@ -28,10 +28,10 @@ STATE = "compare-state"
 
 WANTED = "compare-wanted"
 OFFERED = {
-    *study_names.everything(events=False),
-    study_names.METHOD_LISTS,
+    *all_studies(events=False),
+    METHOD_LISTS,
     BACKTEST,
-    *(map_name(model, dims) for model in study_names.DRAWN for dims in (2, 3)),
+    *(map_name(model, dims) for model in DRAWN for dims in (2, 3)),
 }
 
 Progress = dict[str, Any]

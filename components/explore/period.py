@@ -47,7 +47,9 @@ def line(run: Run, period: Period | None, selection: Selection | None) -> str:
             parts = [f"{group.name(run)}: {found.active:,} of {members.sum():,} active"]
         case _:
             found = periods.activity(run, period)
-            parts = [f"{count(found.active, words.user)} active"]
+            off_the_map = found.active - int(periods.active(run, period).sum())
+            remark = f" ({off_the_map:,} not on the map)" if off_the_map else ""
+            parts = [f"{count(found.active, words.user)} active{remark}"]
     if found.orders is not None:
         parts.append(count(found.orders, "order"))
     if found.revenue is not None:

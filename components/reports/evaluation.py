@@ -13,8 +13,8 @@ from data.export import spreadsheets
 from data.store.runs import Run
 from data.words import words_for
 from models.analysis.evidence import conclusions
-from models.training import study_names
-from models.training.artifacts import BACKTEST, FIRST, map_name
+from models.training.artifacts import BACKTEST, FIRST, all_studies, map_name, models_for
+from models.training.registry import DRAWN, MODEL_TITLES
 from models.training.stored import stored_map
 
 
@@ -30,7 +30,7 @@ class _Section:
 def artifacts(run: Run) -> list[str]:
     """What the run must have for `files`."""
     maps = [map_name(model, 2) for model in _drawn(run)]
-    return [*FIRST, *maps, BACKTEST, *study_names.everything(run.ratings.events)]
+    return [*FIRST, *maps, BACKTEST, *all_studies(run.ratings.events)]
 
 
 def files(run: Run) -> dict[str, bytes]:
@@ -56,11 +56,11 @@ def files(run: Run) -> dict[str, bytes]:
 
 
 def _drawn(run: Run) -> list[str]:
-    return [model for model in study_names.models_for(run.ratings.events) if model in study_names.DRAWN]
+    return [model for model in models_for(run.ratings.events) if model in DRAWN]
 
 
 def _opening(run: Run) -> _Section:
-    maps = {f"map-{model}": shared_map(run, stored_map(run, model), study_names.MODELS[model]) for model in _drawn(run)}
+    maps = {f"map-{model}": shared_map(run, stored_map(run, model), MODEL_TITLES[model]) for model in _drawn(run)}
     found = conclusions.on_the_map(run, 2)
     return _Section(found.sentence, found.details, maps) if found else _Section(charts=maps)
 

@@ -25,7 +25,7 @@ from models.training.stored import stored_segments
 FIRST, SECOND, TABLE = "trends-first", "trends-second", "trends-changes"
 LISTED = 8
 VERDICTS = {1: "▲ grew", -1: "▼ shrank", 0: "within chance"}
-BY_ACTIVITY = "Active {users} in each. A change must also show in as many matching days of both periods."
+BY_ACTIVITY = "Active {users} in each. A change must hold like for like."
 BY_MEMBERS = "{Users} in each. A segment has grown if it gained more than its share."
 
 

@@ -46,6 +46,8 @@ def from_dataset(dataset: Dataset) -> Orders:
     time = lines["time"].to_numpy() if "time" in lines else np.full(len(lines), np.datetime64("NaT", "us"))
     is_fee = dataset.everyone("items")["id"].isin(dataset.fees).to_numpy()
     bought = ((dataset.kind == "ratings") | interactions.is_purchase(lines)) & ~is_fee[item]
+    if "spend" in lines:  # with neither a customer nor a price, a line is a correction of the stock
+        bought &= (user != GUEST) | (lines["spend"].to_numpy() != 0)
 
     day = time.astype("datetime64[D]")
     number = _order_numbers(lines, time, day)

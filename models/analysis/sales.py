@@ -118,7 +118,11 @@ def scope(run: Run, item: int | None = None) -> str:
     if item is not None:
         guests = guest_revenue(run, item)
         return f"{basis(run)} It includes {money(run, guests)} from guests." if guests else basis(run)
-    left_out = " and ".join(f"{money(run, spend)} from {whom}" for whom, spend in _off_the_map(run).items() if spend)
+    left_out = " and ".join(
+        f"{money(run, spend)} from {whom}" if spend > 0 else f"refunds of {money(run, -spend)} to {whom}"
+        for whom, spend in _off_the_map(run).items()
+        if spend
+    )
     return f"{basis(run)} It leaves out {left_out}." if left_out else basis(run)
 
 

@@ -7,9 +7,8 @@ from components.reports.evidence.study import Field, Outcome, Scoreboard, Study,
 from data.store.runs import Run
 from data.words import words_for
 from models.analysis.evidence import conclusions, metrics
-from models.training import study_names
-from models.training.artifacts import RECOMMENDATIONS
-from models.training.study_names import MODELS, SIZES
+from models.training.artifacts import RECOMMENDATIONS, metrics_of
+from models.training.registry import MODEL_TITLES, SIZES
 
 HELD_OUT = "Each model was fitted again with a fifth of the data hidden, and these metrics are of that fit."
 NDCG = "NDCG@10: how high the hidden {pairs} come among ten {items} that the {user} has not had. 1 is perfect."
@@ -27,7 +26,7 @@ RAW_UNPACKING = (
     "The paper's own figure, in each map's units, by which it sets the published model against DeepMF. "
     "It doubles when a map is drawn twice as large."
 )
-SAME_FRAME = "Unpacking is measured after scaling each map to the same frame."
+SAME_FRAME = "Unpacking is given after scaling each map to the same frame, and for the paper's two models also raw."
 APART = "The share of points that get a cell of their own on a fine grid. Enlarging a map does not change it."
 
 MODEL = Field("model", "Model")
@@ -87,10 +86,10 @@ def _sizes(run: Run, _dims: int) -> Outcome | None:
     note = f"Over 100% means that size 2 is the more accurate. {HELD_OUT}"
     if events:
         note += f" {judged(metrics.of_models(run, 2).iloc[0], words_for(run.dataset.kind))}"
-    series = table.drop(columns="kept").rename(index=MODELS, columns=int).T
+    series = table.drop(columns="kept").rename(index=MODEL_TITLES, columns=int).T
     title = "Ranking by embedding size (higher is better)" if events else "Error by embedding size (lower is better)"
     chart = charts.lines(series, title=title, caption=HELD_OUT, x="Embedding size", y=label)
-    scoreboard = Scoreboard(table.assign(model=table.index.map(MODELS)), fields)
+    scoreboard = Scoreboard(table.assign(model=table.index.map(MODEL_TITLES)), fields)
     return Outcome(conclusions.on_sizes(table), scoreboard, note, {"accuracy": chart})
 
 
@@ -98,20 +97,20 @@ ALL_MODELS = Study(
     "models",
     "All models, metric by metric",
     "Tests every model on data that it never saw, and adds it to the table.",
-    lambda run, dims: study_names.metrics_of(run.ratings.events, dims),
+    lambda run, dims: metrics_of(run.ratings.events, dims),
     _models,
 )
 RECOMMENDING = Study(
     "recommendations",
     "How well do the neighbours and the maps recommend?",
     "Hides a fifth of the {pairs}, and counts how many come back among each {user}'s first ten.",
-    lambda run, dims: [RECOMMENDATIONS, *study_names.metrics_of(run.ratings.events, dims)],
+    lambda run, dims: [RECOMMENDATIONS, *metrics_of(run.ratings.events, dims)],
     _recommendations,
 )
 BY_SIZE = Study(
     "sizes",
     "How much accuracy does a drawable map cost?",
     "Fits every model with embeddings of size 2, 3, 5 and 10, as in Table 2 of the embeddings paper.",
-    lambda run, dims: study_names.metrics_of(run.ratings.events, *SIZES),
+    lambda run, dims: metrics_of(run.ratings.events, *SIZES),
     _sizes,
 )

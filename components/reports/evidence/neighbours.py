@@ -9,7 +9,8 @@ from data.store.runs import Run
 from data.words import Words, words_for
 from models.analysis.evidence import conclusions, metrics
 from models.evaluation.quality import NU
-from models.training.study_names import BASELINES, HIDDEN_UNITS, METHODS
+from models.training.artifacts import BASELINES, HIDDEN_UNITS
+from models.training.registry import METHOD_TITLES
 
 MEASURES = {
     "q_user": (
@@ -53,8 +54,8 @@ def _hidden_units(run: Run, _dims: int) -> Outcome | None:
     name, meaning = MEASURES["q_user"]
     drawn = {
         key: charts.lines(
-            _pivoted(results[results["method"] == METHODS[key]], "hidden", "nu", "q_user").add_prefix("ν = "),
-            title=f"{name} by hidden units: {METHODS[key]}",
+            _pivoted(results[results["method"] == METHOD_TITLES[key]], "hidden", "nu", "q_user").add_prefix("ν = "),
+            title=f"{name} by hidden units: {METHOD_TITLES[key]}",
             caption=words.fill(f"{meaning} {THRESHOLD} {note}"),
             x="Hidden units",
             y=name,

@@ -10,11 +10,11 @@ from models.analysis.evidence import metrics
 from models.evaluation.quality import NU
 from models.evaluation.verdict import RANKING, Tested, Verdict, verdict
 from models.training.artifacts import CATALOGUE_GAIN, metrics_name
+from models.training.registry import METHOD_TITLES, SPOKEN
 from models.training.stored import stored_map
-from models.training.study_names import METHODS, SPOKEN
 
-OURS, PAPERS = METHODS["default"], METHODS["published"]
-CLOSED_FORM, BEST_SELLERS = METHODS["closed-form"], METHODS["best-sellers"]
+OURS, PAPERS = METHOD_TITLES["default"], METHOD_TITLES["published"]
+CLOSED_FORM, BEST_SELLERS = METHOD_TITLES["closed-form"], METHOD_TITLES["best-sellers"]
 
 LEAST_KEPT = 0.9  # of a map's lead over chance when it was drawn
 MOST_NEW = 0.5  # of the likes
@@ -58,7 +58,7 @@ def on_the_catalogue(run: Run) -> str:
     catalogue = f"The catalogue ({', '.join(facts['columns'])})"
     if (gains := metrics.catalogue_gains(run)) is None:
         return f"{catalogue} told nothing beyond chance about who {words.liked} what, so it was not used."
-    sentences = []
+    sentences: list[str] = []
     for lead, verb in ((1, "helped"), (-1, "did harm")):
         if len(found := gains[gains["lead"] == lead]):
             most = found.to_dict("records")[int((found["with"] - found["without"]).abs().argmax())]

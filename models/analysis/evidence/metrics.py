@@ -12,8 +12,8 @@ from models.evaluation import map_metrics
 from models.evaluation.quality import NU
 from models.evaluation.verdict import NEARNESS, RANKING
 from models.training.artifacts import CATALOGUE_GAIN, RECOMMENDATIONS, map_name, metrics_name
+from models.training.registry import METHOD_TITLES, MODEL_TITLES, SIZES
 from models.training.stored import stored_map
-from models.training.study_names import METHODS, MODELS, SIZES
 
 RECOMMENDED = "Tastemap's recommendations"
 IN_THE_PAPER = ["published", "deepmf"]
@@ -42,11 +42,11 @@ def of_models(run: Run, dims: int) -> pd.DataFrame:
         frame[f"gain_{side}"] = over_deepmf(frame[f"framed_{side}"])
         frame[f"unpacking_{side}"] = raw.filter(IN_THE_PAPER)
         frame[f"raw_gain_{side}"] = over_deepmf(raw.filter(IN_THE_PAPER))
-    return frame.assign(model=[MODELS[model] for model in models])
+    return frame.assign(model=[MODEL_TITLES[model] for model in models])
 
 
 def tested_models(run: Run, dims: int) -> list[str]:
-    return [model for model in MODELS if run.has(metrics_name(model, dims))]
+    return [model for model in MODEL_TITLES if run.has(metrics_name(model, dims))]
 
 
 def _facts(run: Run, model: str, dims: int) -> dict[str, float | None]:
@@ -60,7 +60,7 @@ def _facts(run: Run, model: str, dims: int) -> dict[str, float | None]:
 def of_recommending(run: Run, dims: int) -> pd.Series:
     """The held-out ranking of each way of recommending, best first."""
     facts = run.read(RECOMMENDATIONS).facts
-    found = {RECOMMENDED: facts["ranking"], METHODS["best-sellers"]: facts["best_sellers"]}
+    found = {RECOMMENDED: facts["ranking"], METHOD_TITLES["best-sellers"]: facts["best_sellers"]}
     for row in of_models(run, dims).itertuples():
         found[f"{row.model}, by prediction"] = row.ranking
         if row.Index == "taste":
@@ -77,7 +77,7 @@ def by_size(run: Run) -> pd.DataFrame | None:
     tested = {str(size): frame[metric] for size in SIZES if not (frame := of_models(run, size)).empty}
     if len(tested) < len(SIZES):
         return None
-    table = pd.DataFrame(tested).filter(list(MODELS), axis=0)
+    table = pd.DataFrame(tested).filter(list(MODEL_TITLES), axis=0)
     ratio = table["2"] / table["10"].where(table["10"] > 0)
     return table.assign(kept=ratio if run.ratings.events else 2 - ratio)
 
@@ -101,7 +101,7 @@ def catalogue_gains(run: Run) -> pd.DataFrame | None:
 def of_methods(run: Run, study: str) -> pd.DataFrame:
     """A study of the neighbours: a row for each method and ν, with the methods' titles."""
     results = run.read(study).tables["quality"]
-    return results.assign(method=results["method"].map(METHODS))
+    return results.assign(method=results["method"].map(METHOD_TITLES))
 
 
 def across_thresholds(results: pd.DataFrame) -> pd.DataFrame:

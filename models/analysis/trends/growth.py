@@ -18,6 +18,7 @@ from models.analysis import periods, sales, significance
 
 Measure = Literal["revenue", "active"]
 RECENT_WEEKS = 13
+UNCUT = 0.9  # the share of people's differences that are tested as they are
 
 
 @dataclass(frozen=True)
@@ -78,24 +79,31 @@ def _grown(run: Run, first: Period, second: Period, measure: Measure, labels: np
         orders[orders["day"].isin(days)]
         for orders, days in zip(whole, calendar.matched_days(first, second), strict=True)
     ]
-    in_total, in_matched_days = (_tested(*orders, measure, labels) for orders in (whole, matched))
+    in_total, in_matched_days = (_tested(earlier, later, measure, labels) for earlier, later in (whole, matched))
     days = len(calendar.trading_days_in(first)), len(calendar.trading_days_in(second))
     rows = zip(in_total["before"], in_total["after"], in_total["direction"], in_matched_days["direction"], strict=True)
     return [Growth(before, after, days, total, alike) for before, after, total, alike in rows]
 
 
 def _tested(earlier: pd.DataFrame, later: pd.DataFrame, measure: Measure, labels: np.ndarray | None) -> pd.DataFrame:
-    """A row for each group: `before`, `after` and `direction`, from each person's own difference."""
+    """
+    A row for each group: `before`, `after` and `direction`, from each person's own difference. The largest differences
+    are cut down for the test, or a few wholesalers would drown what everyone else did.
+    """
     people = pd.concat({"before": _by_person(earlier, measure), "after": _by_person(later, measure)}, axis=1).fillna(0)
-    people["squares"] = (people["after"] - people["before"]) ** 2
+    difference = people["after"] - people["before"]
+    limit = difference[difference != 0].abs().quantile(UNCUT)
+    people["cut"] = difference.clip(-limit, limit)
+    people["squares"] = people["cut"] ** 2
     if labels is None:
         sums = people.sum().to_frame().T
     else:
         group = pd.Series(labels).reindex(people.index)
         sums = people.groupby(group).sum().reindex(range(labels.max() + 1), fill_value=0)
-    difference = (sums["after"] - sums["before"]).to_numpy(float)
-    log_p = significance.pairs_differ(difference, sums["squares"].to_numpy(float))
-    return sums.assign(direction=np.sign(difference).astype(int) * significance.real(log_p, len(sums)))
+    log_p = significance.pairs_differ(sums["cut"].to_numpy(float), sums["squares"].to_numpy(float))
+    direction = np.sign(sums["after"] - sums["before"])
+    is_real = significance.real(log_p, len(sums)) & (direction == np.sign(sums["cut"]))
+    return sums.assign(direction=direction.where(is_real, 0).astype(int))
 
 
 def _by_person(orders: pd.DataFrame, measure: Measure) -> pd.Series:

@@ -2,8 +2,17 @@ import pytest
 
 from data.samples import demo
 from data.store import Store
-from models.training import pipeline, studies, study_names
-from models.training.artifacts import RECOMMENDATIONS, metrics_name
+from models.training import pipeline, studies
+from models.training.artifacts import (
+    BASELINES,
+    HIDDEN_UNITS,
+    METHOD_LISTS,
+    RECOMMENDATIONS,
+    metrics_name,
+    metrics_of,
+    models_for,
+)
+from models.training.registry import SIZES
 from models.training.settings import Settings
 from models.workflows import open_run
 
@@ -17,9 +26,9 @@ def evaluated(tmp_path_factory):
     run = open_run(store, store.save_dataset(dataset), Settings(hidden=16))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(studies, "UNITS", (8, 16))
-        wanted = [RECOMMENDATIONS, study_names.BASELINES, study_names.HIDDEN_UNITS, study_names.METHOD_LISTS]
-        pipeline.build(run, [*study_names.metrics_of(True, 2), *wanted])
-    for model in study_names.models_for(events=True):
-        for size in study_names.SIZES[1:]:
+        wanted = [RECOMMENDATIONS, BASELINES, HIDDEN_UNITS, METHOD_LISTS]
+        pipeline.build(run, [*metrics_of(True, 2), *wanted])
+    for model in models_for(events=True):
+        for size in SIZES[1:]:
             run.write(metrics_name(model, size), run.read(metrics_name(model, 2)))
     return run

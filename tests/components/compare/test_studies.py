@@ -2,26 +2,29 @@ import json
 import re
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 from plotly.utils import PlotlyJSONEncoder
 
 from components.compare import cards, lists
 from components.compare.headlines import headlines
 from components.reports.evidence import STUDIES
+from components.reports.evidence.catalogue import CATALOGUE
 from components.reports.evidence.maps import ALL_MODELS, BY_SIZE, RECOMMENDING
 from components.reports.evidence.neighbours import AGAINST_BASELINES, BY_UNITS
 from data.history.splits import RandomSplit
 from data.store.folders import Artifact
 from models.analysis.items import similar
 from models.core.progress import silent
-from models.training import study_names
-from models.training.artifacts import RECOMMENDATIONS, metrics_name
+from models.training.artifacts import BASELINES, CATALOGUE_GAIN, RECOMMENDATIONS, metrics_name
 from models.training.context import FitContext
+from models.training.registry import METHOD_TITLES, SIZES
 from models.training.studies import metrics as measure
 
 
 def rewritten(run, tmp_path, artifacts):
     """The run's data with these artifacts alone."""
+    tmp_path.mkdir(exist_ok=True)
     other = replace(run, folder=tmp_path, _loaded={})
     for name, artifact in artifacts.items():
         other.write(name, artifact)
@@ -59,7 +62,7 @@ def test_events_show_ranking_in_place_of_error_and_no_published_model(evaluated)
 
 def test_accuracy_kept_is_worked_out_as_in_the_papers_table(run, tmp_path):
     facts = run.read(metrics_name("taste", 2)).facts
-    errors = dict(zip(study_names.SIZES, (0.6927, 0.6875, 0.6839, 0.6801), strict=True))
+    errors = dict(zip(SIZES, (0.6927, 0.6875, 0.6839, 0.6801), strict=True))
     artifacts = {metrics_name("published", size): Artifact(facts=facts | {"mae": mae}) for size, mae in errors.items()}
     found = BY_SIZE.find(rewritten(run, tmp_path, artifacts), 2)
     assert found.table.frame["kept"].tolist() == pytest.approx([0.9815], abs=5e-5)
@@ -76,8 +79,8 @@ def test_recommendations_beat_the_best_sellers_on_planted_tastes(evaluated):
 def test_every_method_has_q_at_every_threshold_and_a_held_out_ranking(evaluated):
     found = AGAINST_BASELINES.find(evaluated, 2)
     table = found.table.export().set_index("Method")
-    stored = evaluated.read(study_names.BASELINES).tables["quality"].set_index(["method", "nu"])
-    assert sorted(table.index) == sorted(study_names.METHODS.values())
+    stored = evaluated.read(BASELINES).tables["quality"].set_index(["method", "nu"])
+    assert sorted(table.index) == sorted(METHOD_TITLES.values())
     assert "a ridge regression that alone scores" in found.summary
     assert table.at["Cosine", "Q_item: ν = 2"] == stored.at[("cosine", 2), "q_item"]
     assert table.at["DGN, default", "Held-out ranking"] == stored.at[("default", 0), "ranking"]
@@ -91,9 +94,9 @@ def test_both_networks_are_tested_at_each_size(evaluated):
 
 
 def test_sampled_metrics_are_labelled_on_the_page_and_in_exported_charts(evaluated, tmp_path):
-    artifact = evaluated.read(study_names.BASELINES)
+    artifact = evaluated.read(BASELINES)
     sampled = replace(artifact, facts=artifact.facts | {"q_items": 20, "judged_users": 100})
-    found = AGAINST_BASELINES.find(rewritten(evaluated, tmp_path, {study_names.BASELINES: sampled}), 2)
+    found = AGAINST_BASELINES.find(rewritten(evaluated, tmp_path, {BASELINES: sampled}), 2)
     for text in (found.note, found.charts["q-user"]["layout"]["meta"]["caption"]):
         assert "random sample: 20 of 64 products" in text
         assert "random sample: 100 of the" in text
@@ -101,7 +104,7 @@ def test_sampled_metrics_are_labelled_on_the_page_and_in_exported_charts(evaluat
 
 def test_with_nothing_held_out_metrics_are_missing_rather_than_wrong(run, tmp_path):
     artifact = measure(FitContext(run, RandomSplit(share=0)), silent, model="deepmf", dims=2)
-    artifacts = {metrics_name("deepmf", size): artifact for size in study_names.SIZES}
+    artifacts = {metrics_name("deepmf", size): artifact for size in SIZES}
     artifacts[RECOMMENDATIONS] = Artifact(facts=artifact.facts | {"best_sellers": None})
     thin = rewritten(run, tmp_path, artifacts)
 
@@ -119,3 +122,18 @@ def test_an_items_lists_by_several_methods(evaluated):
     assert sellers["likes"].tolist() == sorted(evaluated.ratings.item_likes, reverse=True)[1:51]
     assert sellers["rank"].tolist() == list(range(1, 51))
     assert table["id"].tolist() == evaluated.dataset.items["id"][table.index].tolist()
+
+
+def test_the_catalogue_is_credited_only_with_gains_beyond_noise(evaluated, tmp_path):
+    rows = [("similar", "all", 900, 0.20, 0.23, 0.02), ("similar", "rare", 200, 0.02, 0.11, 0.01)]
+    gain = pd.DataFrame(rows, columns=["measure", "items", "likes", "without", "with", "error"])
+    facts = {"columns": ["name"], "listed_without": 40, "listed_with": 64, "judged_users": 9, "eligible_users": 9}
+    found, unused = (
+        CATALOGUE.find(
+            rewritten(evaluated, tmp_path / str(len(tables)), {CATALOGUE_GAIN: Artifact(tables=tables, facts=facts)}), 2
+        )
+        for tables in ({"gain": gain}, {})
+    )
+    assert found.table.export()["Difference"].tolist() == ["within noise", "▲ better"]
+    assert "helped in 1 of 2 tests" in found.summary and "from 2.0% to 11.0%" in found.summary
+    assert unused.table is None and "was not used" in unused.summary

@@ -1,15 +1,13 @@
 import json
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from components.reports import report
-from models.training.artifacts import SEGMENTS
 from models.training.stored import stored_segments
-from tests import handmade
+from tests import handmade, shops
 
 
 def content(run):
@@ -34,10 +32,7 @@ def planted(home, likes, segment, names, *, users=None, items=None, at=None, **p
     count = np.shape(likes)[1]
     data = handmade.dataset(likes, users, items, **pairs)
     run = handmade.stored(home, data, at, np.c_[np.arange(count), np.arange(count)], 1 - np.eye(count))
-    arrays = {"user_segment": np.array(segment), "item_segment": np.array(segment)[np.argmax(likes, axis=0)]}
-    found = run.read(SEGMENTS)
-    run._loaded[SEGMENTS] = replace(found, arrays=found.arrays | arrays, facts=found.facts | {"names": names})
-    return run
+    return shops.segmented(run, np.array(segment), np.array(segment)[np.argmax(likes, axis=0)], names)
 
 
 def blocks(*sizes):

@@ -41,8 +41,9 @@ def test_trends_and_the_period_control_give_the_totals_of_the_lines(run, books):
         customers, placed = bought["user"][bought["user"] != GUEST].nunique(), bought["order"].nunique()
         revenue, guests = lines["spend"].sum(), lines["spend"][lines["user"] == GUEST].sum()
         assert everyone.loc[key, ["active", "orders", "revenue"]].tolist() == [customers, placed, revenue]
+        remark = " (1 not on the map)" if key == "2024-03" else ""
         assert period_control.line(run, periods.named(run, key), None) == (
-            f"{customers} customers active · {placed:,} orders · {revenue:,.0f} net revenue, "
+            f"{customers} customers active{remark} · {placed:,} orders · {revenue:,.0f} net revenue, "
             f"{guests:,.0f} of it from guests"
         )
     parts = table[table["kind"] != "everyone"].groupby("period")[["orders", "revenue"]].sum()
@@ -83,6 +84,21 @@ def test_without_numbers_guests_lines_are_one_order_only_if_they_share_a_moment(
     rows = [(user, item, time, 0, 1, 5) for user in (0, GUEST) for item, time in enumerate(times)]
     table = orders.from_dataset(shops.dataset(shops.lines_of(rows).drop(columns="order"))).table
     assert table.groupby("user")["placed"].sum().to_dict() == {GUEST: 4, 0: 2}
+
+
+def test_a_line_with_neither_a_customer_nor_a_price_is_no_order():
+    rows = [(0, 0, "2024-05-01", 0, 1, 0), (GUEST, 0, "2024-05-01", 1, 30, 0), (GUEST, 0, "2024-05-01", 2, 1, 5)]
+    assert orders.from_dataset(shops.dataset(shops.lines_of(rows))).table["placed"].tolist() == [False, True, True]
+
+
+def test_one_large_order_is_no_trend_and_hides_none(tmp_path):
+    lines, large = (
+        shops.steady(900, "2024-01-01", "2024-03-31", 40),
+        shops.lines_of([(0, 0, "2024-03-05", 9000, 1, 1e5)]),
+    )
+    risen = lines[(lines["time"] >= "2024-03") | (lines["order"] % 2 == 0)]
+    told = [opening(shops.run_of(tmp_path / str(len(each)), pd.concat([each, large])))[0] for each in (lines, risen)]
+    assert ["within chance" in sentence for sentence in told] == [True, False]
 
 
 def test_a_customers_orders_and_last_purchase_are_the_same_everywhere(tmp_path):

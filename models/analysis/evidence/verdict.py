@@ -1,3 +1,0 @@
-"""Moved to `models.evaluation.verdict`."""
-
-from models.evaluation.verdict import Verdict as Verdict
