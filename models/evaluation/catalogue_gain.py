@@ -5,12 +5,11 @@ import pandas as pd
 
 from data.history.ratings import ESTABLISHED, Ratings
 from models.core.blocks import blocks
-from models.core.top_k import best
 from models.embeddings.embedding import Embedding
-from models.evaluation.ranking import TOP, Ranking
+from models.evaluation.ranking import Ranking
 from models.neighbours.lists import Neighbours
 
-NEGATIVES = 20  # other users' hidden likes, that each is compared with on the map
+NEGATIVES = 20  # other users' hidden likes, that each is compared with
 COLUMNS = ["measure", "items", "likes", "without", "with", "error"]
 
 Fitted = tuple[Neighbours, Embedding]
@@ -18,18 +17,23 @@ Fitted = tuple[Neighbours, Embedding]
 
 def measure_gain(ranking: Ranking, without: Fitted, with_catalogue: Fitted) -> pd.DataFrame:
     """
-    A row for each `measure` ("similar" or "near") and each kind of `items` ("all", or "rare" for those that are not
-    established) that has hidden `likes`: the share of them that is found `without` and `with` the catalogue, and the
-    standard `error` of the difference.
+    How often a hidden like beats another user's hidden like, which is a half by chance, however popular either is.
+
+    It does so by being more "similar" to the user's other likes, or more "near" on the map: that is the `measure`.
+    `items` is "all", or "rare" for those that are not established. Each pair of these that has hidden `likes` has a
+    row, with the share `without` and `with` the catalogue, and the standard `error` of the difference.
     """
     train, held = ranking.train, ranking.held
     place, item = held.likes[ranking.users].nonzero()
     user = ranking.users[place]
     if not len(user):
         return pd.DataFrame(columns=COLUMNS)
+    compared = np.column_stack([item, np.random.default_rng(0).choice(item, (len(item), NEGATIVES))])
+    is_new = train.seen[user.repeat(NEGATIVES), compared[:, 1:].ravel()].reshape(-1, NEGATIVES) == 0
+    both = without, with_catalogue
     found = {
-        "similar": [_among_similar(train, lists, user, item) for lists, _ in (without, with_catalogue)],
-        "near": [_nearer(train, embedding, user, item) for _, embedding in (without, with_catalogue)],
+        "similar": [_wins(_similarities(train, lists, user, compared), is_new) for lists, _ in both],
+        "near": [_wins(-_distances(embedding, user, compared), is_new) for _, embedding in both],
     }
     kinds = {"all": np.ones(len(item), bool), "rare": train.item_likes[item] < ESTABLISHED}
     rows = [
@@ -41,26 +45,23 @@ def measure_gain(ranking: Ranking, without: Fitted, with_catalogue: Fitted) -> p
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _among_similar(train: Ratings, lists: Neighbours, user: np.ndarray, item: np.ndarray) -> np.ndarray:
-    """(likes,): 1 where the item is among the ten new ones that are most similar to the user's other likes."""
-    strengths, tens = lists.matrix(), []
-    users, place = np.unique(user, return_inverse=True)
-    for rows in blocks(users, train.shape[1]):
-        scores = (train.likes[rows] @ strengths).toarray()
-        scores[train.seen[rows].nonzero()] = 0
-        top, score = best(scores, TOP)
-        tens.append(np.where(score > 0, top, -1))
-    return (np.vstack(tens)[place] == item[:, None]).any(axis=1).astype(float)
+def _similarities(train: Ratings, lists: Neighbours, user: np.ndarray, items: np.ndarray) -> np.ndarray:
+    """In the shape of `items`, (likes, compared): each one's summed strengths in the lists of that user's likes."""
+    strengths, found = lists.matrix(), np.empty(items.shape, np.float32)
+    for users in blocks(np.unique(user), train.shape[1]):
+        theirs, scores = np.isin(user, users), (train.likes[users] @ strengths).toarray()
+        found[theirs] = scores[np.searchsorted(users, user[theirs])[:, None], items[theirs]]
+    return found
 
 
-def _nearer(train: Ratings, embedding: Embedding, user: np.ndarray, item: np.ndarray) -> np.ndarray:
-    """(likes,): how often the item is nearer to the user than another hidden like is. Chance is a half."""
-    negatives, at = np.random.default_rng(0).choice(item, (len(item), NEGATIVES)), embedding.users[user]
-    own = np.linalg.norm(at - embedding.items[item], axis=1)
-    others = np.linalg.norm(at[:, None] - embedding.items[negatives], axis=2)
-    is_new = train.seen[user.repeat(NEGATIVES), negatives.ravel()].reshape(negatives.shape) == 0
-    wins = (np.sign(others - own[:, None]) + 1) / 2
-    return np.where(is_new.any(axis=1), (wins * is_new).sum(axis=1) / is_new.sum(axis=1).clip(1), 0.5)
+def _distances(embedding: Embedding, user: np.ndarray, items: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(embedding.users[user, None] - embedding.items[items], axis=2)
+
+
+def _wins(scores: np.ndarray, is_new: np.ndarray) -> np.ndarray:
+    """(likes,): how often the first score beats the others, among those of items that the user has not had."""
+    wins, count = (np.sign(scores[:, :1] - scores[:, 1:]) + 1) / 2, is_new.sum(axis=1)
+    return np.where(count > 0, (wins * is_new).sum(axis=1) / count.clip(1), 0.5)
 
 
 def _error(differences: np.ndarray, user: np.ndarray) -> float:

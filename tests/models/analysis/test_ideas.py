@@ -120,6 +120,6 @@ def test_the_study_finds_what_the_names_add():
         (each.neighbours(), each.embedding("taste", 2)) for each in (fitter.without_catalogue(), fitter)
     )
     gain = measure_gain(Ranking(train, held), without, with_names).set_index(["measure", "items"])
-    assert (gain["with"] - gain["without"] > 2 * gain["error"])["near", "all"]
+    assert len(gain) == 4 and (gain["with"] - gain["without"] > 2 * gain["error"])[:, "all"].all()
     same = measure_gain(Ranking(train, held), without, without)
     assert (same["with"] == same["without"]).all() and not same["error"].any()
