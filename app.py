@@ -9,7 +9,7 @@ from pathlib import Path
 from dash import Dash
 from threadpoolctl import threadpool_limits
 
-from components import cache_warming, shell
+from components import shell
 from data.choices import Choices
 from data.store import Store
 from server import access, faults, keys, listening, opening, uploads
@@ -48,7 +48,6 @@ def create_app(services: Services, address: Address | None = None) -> Dash:
     services.jobs.register(app)
     app.layout = shell.layout
     shell.register(app, services)
-    cache_warming.register(app.server, services)
     return app
 
 

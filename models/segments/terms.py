@@ -102,12 +102,12 @@ def phrases(items: pd.DataFrame) -> list[Term]:
         for part in (run[1:], run[:-1])
         if part in shared and len(rows) > PART_OF * len(shared[part])
     }
-    uses, found = Counter(token for title in titles for token in title), []
-    for run, rows in shared.items():
-        if run not in parts and (len(run) > 1 or not IS_UNSPACED.match(run[0])):
-            is_thing = sum(rows.values()) > THING * len(rows)
-            found.append(Term(_text(run, uses, is_thing), np.array(list(rows)), is_thing))
-    return found
+    uses = Counter(token for title in titles for token in title)
+    return [
+        Term(_text(run, uses), np.array(list(rows)), thing=sum(rows.values()) > THING * len(rows))
+        for run, rows in shared.items()
+        if run not in parts and (len(run) > 1 or not IS_UNSPACED.match(run[0]))
+    ]
 
 
 def eras(items: pd.DataFrame) -> list[Term]:
@@ -162,11 +162,9 @@ def _runs(words: list[str | None]) -> Iterator[tuple[tuple[str, ...], bool]]:
             yield run, start + len(run) > last
 
 
-def _text(run: tuple[str, ...], uses: Counter[str], is_thing: bool) -> str:
-    """Each word as the titles mostly have it, but a kind of thing in the plural, if any title shows how that goes."""
+def _text(run: tuple[str, ...], uses: Counter[str]) -> str:
+    """Each word is in the plural if the titles mostly have it so."""
     words = [f"{word}s" if uses[f"{word}s"] > uses[word] else word for word in run]
-    if is_thing and uses[f"{run[-1]}s"]:
-        words[-1] = f"{run[-1]}s"
     spaced = " ".join(word.upper() if _is_abbreviation(word) else word.capitalize() for word in words)
     return re.sub(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])", "", spaced)
 
