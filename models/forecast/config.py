@@ -115,6 +115,8 @@ class RankerConfig(Config):
     rarity_power: Weight = 0.6  # by which the likes of popular items are thinned
     fewest_misses: Count = 50_000  # in all the folds
     network: NetworkConfig = NetworkConfig(hidden=16)
+    # Unlearned, of the logs of a user's breadth, an item's popularity, the lists that it is on, and its own list:
+    fixed_weights: tuple[Weight, Weight, Weight, Weight] = (0.2, 0.1, 1.0, 0.1)
 
 
 class ForecastConfig(Config):

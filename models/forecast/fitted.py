@@ -1,6 +1,6 @@
 """A fitted forecast, which is stored as arrays and asked with NumPy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
@@ -18,6 +18,9 @@ from models.forecast.affinity import Affinity, Matrix
 from models.forecast.config import IntervalConfig, SearchConfig
 from models.forecast.intervals import Prospects, any_of, as_rate
 from models.forecast.network import Network
+
+Search = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+"""For some users, new products and the chance of each within an order: (users, candidates) each, or 0 for none."""
 
 BY_USER = ("ordering", "spend", "own", "user_value", "user_inputs")
 FROM_BUYERS = ("factors", "recent buyers")  # the dense sides of signals, which are empty for an unsold product
@@ -97,23 +100,22 @@ class Forecast:
         return items, within * self.ordering[users, None]
 
     def best_new(self, users: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """As `best_again`, of products that they have not had. A large shop offers from those most in demand."""
-        pool = self.pool(max(self.search.smallest_pool, self.search.pool_cells // len(self.ordering), count))
+        """
+        As `best_again`, of products that they have not had. A large shop offers from those most in demand, and of the
+        rest only what the customer's own products lead to.
+        """
+        selling = self.pool(len(self.demand))
+        pool_size = max(self.search.smallest_pool, self.search.pool_cells // len(self.ordering), count)
+        pool, tail = selling[:pool_size], selling[pool_size:]
         items, chances = np.full((len(users), count), -1, np.int32), np.zeros((len(users), count), np.float32)
         if not len(pool) or not len(users):
             return items, chances
-        towards, start = self.affinity.towards(pool), self._signals_start
-        appeal = self.rough.part(self.item_inputs[pool], self.user_inputs.shape[1])[:, 0]
+        searches = [self._pool_search(pool, count), *([self._tail_search(tail, count)] if len(tail) else [])]
 
         def work(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            rows = users[block]
-            signals, had = self.affinity.grid(rows, towards), self.own[rows][:, pool].tocoo()
-            guess = np.tensordot(self.rough.weights[start:, 0], signals, 1) + appeal
-            guess[had.row, had.col] = -np.inf
-            short, guess = best(guess, self.search.shortlist + 2 * count)
-            within = self._within(rows, pool[short], signals[:, np.arange(len(rows))[:, None], short])
-            top, within = best(within * np.isfinite(guess), count)
-            return np.where(within > 0, pool[np.take_along_axis(short, top, 1)], -1), within
+            candidates, within = map(np.hstack, zip(*(search(users[block]) for search in searches), strict=True))
+            top, within = best(within, count)
+            return np.where(within > 0, np.take_along_axis(candidates, top, 1), -1), within
 
         found, within = blocks.stack(work, len(users), width=len(pool))
         items[:, : found.shape[1]], chances[:, : found.shape[1]] = found, within * self.ordering[users, None]
@@ -232,6 +234,37 @@ class Forecast:
         """(items, users): the place of each entry in `own`."""
         places = np.arange(self.own.nnz, dtype=np.int32)
         return sp.csr_array((places, self.own.indices, self.own.indptr), self.own.shape).T.tocsr()
+
+    def _pool_search(self, pool: np.ndarray, count: int) -> Search:
+        """Every product is scored roughly, and each user's shortlist by the network."""
+        towards, signal_weights = self.affinity.towards(pool), self.rough.weights[self._signals_start :, 0]
+        appeal = self.rough.part(self.item_inputs[pool], self.user_inputs.shape[1])[:, 0]
+
+        def search(users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            signals, had = self.affinity.grid(users, towards), self.own[users][:, pool].tocoo()
+            guess = np.tensordot(signal_weights, signals, 1) + appeal
+            guess[had.row, had.col] = -np.inf
+            short, guess = best(guess, self.search.shortlist + 2 * count)
+            within = self._within(users, pool[short], signals[:, np.arange(len(users))[:, None], short])
+            return pool[short], within * np.isfinite(guess)
+
+        return search
+
+    def _tail_search(self, tail: np.ndarray, count: int) -> Search:
+        """Only the products with each user's strongest first signal are scored."""
+        profile, links = self.affinity.signals[0]
+        towards = sp.csr_array(self.affinity.items[links][tail].T)
+
+        def search(users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            led_to, had = self.affinity.users[profile][users] @ towards, self.own[users][:, tail]
+            had.data[:] = 1
+            place = best_of_rows(sp.csr_array(led_to - led_to.multiply(had)), count)[0]
+            pairs = replace(self.affinity, users={name: rows[users] for name, rows in self.affinity.users.items()})
+            signals = np.zeros((*place.shape, len(pairs.signals)), np.float32)
+            signals[place >= 0] = pairs.features(np.nonzero(place >= 0)[0], tail[place[place >= 0]], pairs.signals)
+            return tail[place], self._within(users, tail[place], np.moveaxis(signals, 2, 0)) * (place >= 0)
+
+        return search
 
     def _within(self, users: np.ndarray, items: np.ndarray, signals: np.ndarray) -> np.ndarray:
         """(users, n): the chance that a new product is in an order. `items` is (n,) or (users, n)."""

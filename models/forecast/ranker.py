@@ -65,7 +65,7 @@ def by_neighbours(dataset: Dataset, ratings: Ratings, neighbours: Neighbours, co
     signals = affinity.of_neighbours(ratings.likes, neighbours, config.affinity)
     users, items = _describe(ratings.likes, ratings.item_likes, signals)
     users, items = {"breadth": users["breadth"]}, {"popularity": items["popularity"]}
-    weights, unbounded = np.array([[0.5], [0.3], [1], [0.2]], np.float32), np.full(4, np.inf, np.float32)
+    weights, unbounded = np.array(config.ranker.fixed_weights, np.float32)[:, None], np.full(4, np.inf, np.float32)
     linear = Network(weights, np.array([-12], np.float32), np.zeros(0, np.float32), -unbounded, unbounded)
     return _assembled(ratings, users, items, signals, linear, linear, config=config).with_all_had(dataset)
 

@@ -10,7 +10,7 @@ from data.words import day
 from models.core.cache import per_run
 from models.forecast.config import HORIZON, ForecastConfig
 from models.forecast.fitted import Forecast
-from models.forecast.ranker import by_neighbours as rank_by_neighbours
+from models.forecast.ranker import by_neighbours
 from models.neighbours.lists import for_offers
 from models.training.artifacts import FORECAST, NEIGHBOURS
 
@@ -47,13 +47,8 @@ def forecast(run: Run) -> Forecast | None:
 @per_run
 def ranker(run: Run) -> Forecast:
     """What ranks offers and audiences, with chances or without. It offers nothing that is `unavailable`."""
-    found = _stored(run) or rank_by_neighbours(
-        run.dataset, run.ratings, for_offers(run.read(NEIGHBOURS)), ForecastConfig()
-    )
+    found = _stored(run) or by_neighbours(run.dataset, run.ratings, for_offers(run.read(NEIGHBOURS)), ForecastConfig())
     return replace(found, stopped=found.stopped | unavailable(run))
-
-
-by_neighbours = ranker  # SHIM
 
 
 @per_run

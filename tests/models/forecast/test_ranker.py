@@ -10,7 +10,7 @@ from data.history import interactions
 from data.history.dataset import assemble
 from models.analysis.customers import forecast_status, offers
 from models.analysis.marketing import campaigns
-from models.forecast.config import ForecastConfig, LaunchConfig
+from models.forecast.config import ForecastConfig, LaunchConfig, SearchConfig
 from models.training import launches
 from tests import handmade
 from tests.forecasting import CUT, forecast_run
@@ -55,6 +55,16 @@ def test_an_unsold_product_has_an_audience_and_is_not_offered(thin):
     assert np.mean(USER_TASTE[campaign.audience["user"]] == 0) > 0.95 and campaign.buyers is None
     assert thin.dataset.sold[offers.for_customers(thin, np.arange(USERS), 200)["item"]].all()
     assert not forecast_status.stopped(thin).any()
+
+
+def test_a_large_shop_also_offers_what_lies_outside_its_pool(thin):
+    everything, users = forecast_status.ranker(thin), np.arange(USERS)
+    pooled = replace(everything, search=SearchConfig(pool_cells=1, smallest_pool=4))
+    items, chances = pooled.best_new(users, 3)
+    assert (
+        np.mean(ITEM_TASTE[items] == USER_TASTE[:, None]) > 0.9 and not thin.had[users.repeat(3), items.ravel()].any()
+    )
+    np.testing.assert_allclose(chances, np.take_along_axis(everything.chances(users, np.arange(SOLD)), items, 1), 1e-3)
 
 
 def test_past_buyers_lead_an_audience(thin):
