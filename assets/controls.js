@@ -121,7 +121,8 @@
     const binding = bindings.get(id);
     if (binding?.held && tastemap.component(id)) {
       const now = tastemap.component(id).props;
-      const kept = now.searchValue ? [binding.prop, "searchValue", "data"] : [binding.prop];
+      const endsSearch = now.searchValue && "searchValue" in props; // as against answering it
+      const kept = endsSearch ? [binding.prop, "searchValue", "data"] : [binding.prop];
       for (const name of kept) if (name in props) props[name] = now[name];
     } else if (binding && binding.prop in props) {
       release(binding);

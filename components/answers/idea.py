@@ -26,9 +26,9 @@ from models.training.stored import stored_segments
 from server.services import Services
 
 NAME, CATEGORY, PRICE = "idea-name", "idea-category", "idea-price"
-SIMILAR, FIRST_IN_LINE, MOST_CHOICES = 8, 4, 50
+SIMILAR, FIRST_IN_LINE, MOST_CHOICES = 6, 4, 50
 ADVICE = "Type a name as it would stand in your catalogue, to see where it would land and who would {like} it."
-AUDIENCE = "They are the likeliest, going by what they have {liked} that is like it. That cannot tell how many would."
+AUDIENCE = "They have {liked} the most that is like it. There is no telling yet how many of them would {like} it."
 
 
 def panel(run: Run, idea: IdeaSelection, view: Viewing) -> list[Component]:
@@ -41,7 +41,7 @@ def panel(run: Run, idea: IdeaSelection, view: Viewing) -> list[Component]:
         return [*head, theme.empty("It cannot be placed", found.reason)]
     return [
         *head,
-        theme.section("What it is like", *_similar(found.similar)),
+        theme.section("What it is like", *_similar(run, found.similar)),
         theme.section(words.fill("Who would {like} it"), *_audience(run, audience(run, idea))),
     ]
 
@@ -78,13 +78,14 @@ def _fields(run: Run, idea: IdeaSelection) -> list[Component]:
     optional = []
     if categories(run):
         chosen = [json.dumps(idea.category)] if idea.category else []
-        look: dict[str, Any] = {"filter": {"function": "unfiltered"}, "maxValues": 1, "flex": 1, "miw": 0}
+        look: dict[str, Any] = {"filter": {"function": "unfiltered"}, "maxValues": 1, "flex": 1}
         optional.append(multi_search(CATEGORY, "Category", "Optional", chosen, data=_choices(run, "", chosen), **look))
     if ideas.takes_price(run):
         price = "" if idea.price is None else idea.price
         plain: dict[str, Any] = {"allowNegative": False, "hideControls": True, "size": "xs", "w": 90}
         optional.append(dmc.NumberInput(id=PRICE, label="Price", placeholder="Optional", value=price, **plain))
-    return [dmc.TextInput(id=NAME, label="Name", value=idea.name, size="xs"), dmc.Group(optional, gap=8, mt=4)]
+    name = dmc.TextInput(id=NAME, label="Name", value=idea.name, size="xs", mt=6)
+    return [name, dmc.Group(optional, gap=8, mt=4)]
 
 
 def _choices(run: Run, query: str, chosen: list[str]) -> list[dict[str, str]]:
@@ -92,14 +93,14 @@ def _choices(run: Run, query: str, chosen: list[str]) -> list[dict[str, str]]:
     if query:
         known = [known[place] for place in matching_names([f"{column} {label}" for column, label in known], query)]
     offered = dict.fromkeys([*known[:MOST_CHOICES], *(tuple(json.loads(value)) for value in chosen)])
-    return [{"value": json.dumps([column, label]), "label": f"{column}: {label}"} for column, label in offered]
-
-
-def _similar(similar: pd.DataFrame) -> list[Component]:
     return [
-        theme.setter([each["name"], html.Small(each["basis"])], "neighbour", selection=ItemSelection(row=each["row"]))
-        for each in similar[:SIMILAR].to_dict("records")
+        {"value": json.dumps([column, label]), "label": f"{column.capitalize()}: {label}"} for column, label in offered
     ]
+
+
+def _similar(run: Run, similar: pd.DataFrame) -> list[Component]:
+    listed = [(ItemSelection(row=each["row"]), each["basis"]) for each in similar[:SIMILAR].to_dict("records")]
+    return [theme.setter([item.title(run), html.Small(basis)], "neighbour", selection=item) for item, basis in listed]
 
 
 def _audience(run: Run, users: np.ndarray) -> list[Component]:
@@ -111,7 +112,7 @@ def _audience(run: Run, users: np.ndarray) -> list[Component]:
     segments = [pieces.row(pieces.segment_link(run, at), percent(shares[at])) for at in shares.index]
     first = [pieces.link(run, "user", user) for user in users[:FIRST_IN_LINE]]
     return [
-        theme.note(f"{len(users):,} {words.users} are lit on the map. {words.fill(AUDIENCE)}"),
+        theme.note(f"The likeliest {len(users):,} are lit on the map. {words.fill(AUDIENCE)}"),
         html.H5("Share of them in each segment"),
         pieces.rows(segments),
         *findings.typical(differences.traits(run, inside, ~inside)),

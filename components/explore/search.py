@@ -44,7 +44,7 @@ def matches(run: Run, query: str) -> list[dict[str, Any]]:
     if not folded_query(query):
         return []
     words, named = words_for(run.dataset.kind), search(run, "items", query, MOST_ITEMS)
-    categories = by_category(run, query, MOST_ITEMS - len(named))
+    categories = by_category(run, query, max(MOST_OTHERS, MOST_ITEMS - len(named)))
     sections = {
         words.items.capitalize(): _points(run, "items", named),
         "Segments and groups": _groups(run, query),

@@ -23,7 +23,8 @@ def select(id: str, purpose: str, **settings: Any) -> Component:
 def multi_search(id: Any, label: str, placeholder: str, values: list[str], **settings: Any) -> Component:
     """Several choices, found by typing."""
     look: dict[str, Any] = {"comboboxProps": {"keepMounted": False, "shadow": "md"}, "size": "xs"} | settings
-    placeholder = "and…" if values else placeholder
+    if values:
+        placeholder = "" if len(values) == settings.get("maxValues") else "and…"
     return dmc.MultiSelect(
         id=id, label=label, placeholder=placeholder, value=values, searchable=True, searchValue="", **look
     )

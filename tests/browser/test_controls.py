@@ -104,6 +104,12 @@ def test_enter_takes_the_first_match_in_every_search_box(page, shared_server, ru
     deliver(page)
     expect(title).to_have_text(name)
 
+    rarest = run.dataset.items["name"][run.ratings.item_likes.argmin()]  # so not among the first choices
+    page.get_by_role("button", name="Overview").click()
+    page.get_by_role("button", name="Plan a campaign").click()
+    enter(page.locator("#campaign-products"), rarest)
+    expect(title).to_have_text(f"Campaign for {rarest}")
+
 
 def test_a_link_to_demographics_opens_on_the_same_conclusion(page, shared_server, run):
     open_view(page, shared_server, run, sheet="demographics")

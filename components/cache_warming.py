@@ -1,2 +1,0 @@
-def register(*_: object) -> None:  # SHIM
-    pass
