@@ -1,5 +1,4 @@
-// Saves any plot as SVG or as a large PNG: a map as a slide, and any other as it is viewed, under its title and over its
-// caption.
+// Saves any plot as SVG or as a large PNG: a map as a slide, and any other as it is viewed, with its title and caption.
 (() => {
   const tastemap = (window.tastemap ??= {});
   const PNG_WIDTH = 3200;

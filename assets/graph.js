@@ -158,7 +158,7 @@
     event.stopPropagation();
   }
 
-  // The graph stays enlarged while the viewer walks from item to item. Once it has left the screen, it must be asked for.
+  // The graph stays enlarged while the viewer walks from item to item. Once it has gone, it must be asked for.
   function forgetEnlarged({ detail }) {
     if ("large" in detail || !["selection", "tab", "view"].some((name) => name in detail)) return;
     const walking = !cover().hidden && detail.selection?.kind === "item" && !detail.tab && !detail.view;

@@ -28,8 +28,9 @@
     });
     const cost = (box) => {
       const grown = tastemap.boxes.grown(box, 24);
-      const hidden = points.filter(({ pixel, label }) => label && tastemap.boxes.holds(grown, pixel)).length;
-      return 1000 * hidden + tastemap.leaders.distance(tastemap.boxes.middle(box), heap[0].pixel);
+      const hidden = points.filter(({ pixel }) => tastemap.boxes.holds(grown, pixel));
+      const lost = hidden.reduce((sum, { label }) => sum + (label ? 5000 : 15), 0); // in pixels of distance
+      return lost + tastemap.leaders.distance(tastemap.boxes.middle(box), heap[0].pixel);
     };
     return corners.sort((a, b) => cost(a) - cost(b))[0];
   }

@@ -62,7 +62,11 @@
       const [across, up] = [text.width / 2 + 1, text.height / 2 + 1];
       const places = SPOTS[spots].map(([right, down, further]) => {
         const end = [x + right * (clearance + further), y + down * (clearance + further)];
-        return { end, further, box: around(end[0] + clamp(2 * right) * across, end[1] + clamp(2 * down) * up, across, up) };
+        return {
+          end,
+          further,
+          box: around(end[0] + clamp(2 * right) * across, end[1] + clamp(2 * down) * up, across, up),
+        };
       });
       const free = ({ box }) => this.isFree(box, gap);
       const offLines = (place) => free(place) && !this.lines.some((pixel) => holds(place.box, pixel));
@@ -79,14 +83,15 @@
   };
 
   const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
-  const nearest = (pixels, to) => pixels.reduce((best, each) => (distance(each, to) < distance(best, to) ? each : best));
+  const nearest = (pixels, to) =>
+    pixels.reduce((best, each) => (distance(each, to) < distance(best, to) ? each : best));
 
   // The `order` of the targets that the starts' lines lead to, and the lines' `length`. A target is the pixels at which
   // a line may end. Two lines that cross are longer than with their ends swapped, so swapping leaves no crossing.
   function match(starts, targets) {
     const length = starts.map((start) => targets.map((pixels) => distance(nearest(pixels, start), start)));
     const order = [...targets.keys()];
-    for (let shortened = true; shortened; ) {
+    for (let shortened = true; shortened;) {
       shortened = false;
       for (let a = 0; a < order.length; a++) {
         for (let b = 0; b < a; b++) {

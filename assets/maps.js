@@ -42,7 +42,8 @@
 
   // Only what the viewer has just chosen moves the map. A link, or Back, shows the view that it holds.
   document.addEventListener("tastemap-set", ({ detail }) => {
-    if (detail.selection) for (const frame of document.querySelectorAll(".map-frame")) toReveal.add(frame.id);
+    const selects = Object.entries(detail).some(([name, value]) => name.startsWith("selection") && value);
+    if (selects) for (const frame of document.querySelectorAll(".map-frame")) toReveal.add(frame.id);
   });
 
   function watch(gd) {

@@ -1,15 +1,15 @@
 // Two SVG layers of each map: the territories beneath its points, and the names and the selection above them.
-// Redrawing these takes milliseconds, where redrawing the points takes seconds without a graphics card. It needs no Dash.
+// Redrawing these takes milliseconds, where the points take seconds without a graphics card. It needs no Dash.
 (() => {
   const tastemap = (window.tastemap ??= {});
   const DIMMED = 0.25; // the points' opacity beneath a selection
   const [FAR, CLOSE] = [1.25, 3.2]; // magnifications between which items come forward
-  const STRAYS = 0.012; // the share of the rim that may lie beyond the bulk on each side, in 3D
+  const STRAYS = 0.02; // the share of the rim that may lie beyond the bulk on each side, in 3D
   const MOST_FORWARD = 1200; // items
   const MOST_TRIED = 300; // for a name
   const MOST_KEPT_CLEAR = 100;
 
-  // The box that the bulk of the points takes, the part of it that is in view, and how close the viewer is, from 0 to 1.
+  // The box that the bulk of the points takes, the part of it that is in view, and the closeness, from 0 to 1.
   function viewOf({ rim }, { project, box }) {
     const extent = tastemap.boxes.bounding(rim.map(project), STRAYS);
     const across = (extent.right - extent.left) / (box.right - box.left);
@@ -39,7 +39,12 @@
     const inset = tastemap.inset(points, labels);
     const elsewhere = points.filter((point) => !inset?.heap.includes(point));
     tastemap.names.selection(elsewhere, labels);
-    const look = { dimmed: true, brief: points.some(({ label }) => label), card: inset?.card, segments: marks.segments };
+    const look = {
+      dimmed: true,
+      brief: points.some(({ label }) => label),
+      card: inset?.card,
+      segments: marks.segments,
+    };
     tastemap.regions.names(meta, frame, labels, view.extent, look);
     return { under: [], over: inset ? [inset.layer] : [], targets: [], forward: [] };
   }
@@ -58,7 +63,13 @@
     const drawn = dimmed ? selected(meta, marks, frame, labels, view, points) : browsing(meta, frame, labels, view);
     return {
       ground: tastemap.regions.territories(meta, frame, { dimmed, segments: marks.segments }),
-      above: [...drawn.under, ...tastemap.shapes.selection(marks, frame.project), labels.layer, ...drawn.over, ...legend],
+      above: [
+        ...drawn.under,
+        ...tastemap.shapes.selection(marks, frame.project),
+        labels.layer,
+        ...drawn.over,
+        ...legend,
+      ],
       opacity,
       targets: [...points, ...drawn.targets],
       forward: view.closeness > 0.5 ? drawn.forward : [],
@@ -99,7 +110,8 @@
     overlay.setAttribute("font-family", frame.family);
     ground.replaceChildren(...gd.drawn.ground);
     overlay.replaceChildren(...gd.drawn.above);
-    for (const layer of gd.querySelectorAll(".gl-container canvas, .scatterlayer")) layer.style.opacity = gd.drawn.opacity;
+    for (const layer of gd.querySelectorAll(".gl-container canvas, .scatterlayer"))
+      layer.style.opacity = gd.drawn.opacity;
     gd.closest("#compare-maps")?.style.setProperty("--points", gd.drawn.opacity);
   }
 

@@ -27,7 +27,8 @@
         const [across, down, depth = 0] = project([trace.x[i], trace.y[i], trace.z?.[i]]);
         const radius = (solidity * (trace.marker.size[i] ?? trace.marker.size)) / 2;
         const miss = Math.max(0, outside(side, across - x, down - y, radius));
-        if (miss < best.miss || (miss === best.miss && depth <= best.depth)) best = { miss, depth, trace, i, pixel: [across, down] };
+        if (miss < best.miss || (miss === best.miss && depth <= best.depth))
+          best = { miss, depth, trace, i, pixel: [across, down] };
       }
     }
     const { trace, i, pixel } = best;

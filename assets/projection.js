@@ -28,8 +28,8 @@
     };
   }
 
-  // The box of the plot's first map in pixels, the `traces` of its points, and `project` from coordinates to pixels and,
-  // in 3D, depth. Null while nothing is drawn.
+  // The box of the plot's first map in pixels, the `traces` of its points, and `project` from coordinates to pixels
+  // and, in 3D, depth. Null while nothing is drawn.
   tastemap.frame = (gd) => {
     const layout = gd._fullLayout;
     const scene = layout?.scene?._scene;

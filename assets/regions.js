@@ -106,7 +106,8 @@
     const sides = margins(labels, extent);
     if (!sides.length) return null;
     const width = Math.min(...sides.map((side) => side.width));
-    const sizes = [17, 15, 13.5, 12, 11].filter((size) => size <= Math.max(12, width / (wantShares ? 11.5 : 15)));
+    const largest = wantShares ? width / 11.5 : Math.min(13.5, width / 15);
+    const sizes = [17, 15, 13.5, 12, 11].filter((size) => size <= Math.max(12, largest));
     for (const withShares of wantShares ? [true, false] : [false]) {
       for (const size of sizes) {
         const captions = regions.map((region) => caption(region, { size, width, family: labels.family, withShares }));
@@ -128,11 +129,19 @@
     labels.taken.push(tastemap.boxes.around(x + (outwards * width) / 2, y, width / 2, height / 2));
     labels.avoidLine(elbow, end);
     labels.layer.prepend(
-      path(line([[x - outwards * 6, level], elbow, end]), { stroke: region.lineInk, "stroke-dasharray": region.dashes }),
+      path(line([[x - outwards * 6, level], elbow, end]), {
+        stroke: region.lineInk,
+        "stroke-dasharray": region.dashes,
+      }),
       dots([end], "users", 2.2, "white", 2.6, region.lineInk),
     );
     labels.layer.append(
-      tastemap.write(title, x, top, { class: "label region", fill: region.ink, ...tastemap.setting(region.sets), ...anchor }),
+      tastemap.write(title, x, top, {
+        class: "label region",
+        fill: region.ink,
+        ...tastemap.setting(region.sets),
+        ...anchor,
+      }),
     );
     top += title.height + 1;
     for (const part of details) {
@@ -152,7 +161,13 @@
   // Names every segment that is in view. `extent` is the box that the bulk of the points takes on the screen.
   // `brief` names have no shares, and the inset's `card` hides what is under it. A small map without margins
   // leaves the names to the legend that stands apart from it.
-  function names({ regions, tinted, legend }, { project, isSlide }, labels, extent, { dimmed, brief, card, segments = [] }) {
+  function names(
+    { regions, tinted, legend },
+    { project, isSlide },
+    labels,
+    extent,
+    { dimmed, brief, card, segments = [] },
+  ) {
     const { darker } = tastemap.inks;
     const { holds } = tastemap.boxes;
     const isSeen = (pixel) => holds(labels.box, pixel) && !(card && holds(card, pixel));
@@ -179,7 +194,10 @@
     if (!layout.xaxis || !layout.meta.rim || !width || width >= NO_MARGINS) return layout;
     const [[left], [right]] = layout.meta.rim;
     const pad = (right - left) / 50;
-    return { ...layout, xaxis: { ...layout.xaxis, autorangeoptions: { minallowed: left - pad, maxallowed: right + pad } } };
+    return {
+      ...layout,
+      xaxis: { ...layout.xaxis, autorangeoptions: { minallowed: left - pad, maxallowed: right + pad } },
+    };
   }
 
   tastemap.regions = { territories, names, fitted, isWide };

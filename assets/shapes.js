@@ -70,8 +70,8 @@
   const isFew = (group) => group.at.length <= FEW && (group.side === "users" || group.beacon);
 
   function radiusOf(group) {
-    if (isFew(group)) return 4.5;
-    return group.at.length > 2 * FEW ? 2.6 : 3.6;
+    if (isFew(group) && group.side === "users") return 4.5;
+    return group.at.length > 2 * FEW ? 2.6 : 3.4;
   }
 
   // A group has one `colour`, or `colours` with one for each point.
@@ -116,7 +116,10 @@
       })),
     );
     if (!focus) return marked;
-    return [{ ...focus, isFocus: true, note: "Selected", pixel: project(focus.at), radius: FOCUS_RADIUS + 2 }, ...marked];
+    return [
+      { ...focus, isFocus: true, note: "Selected", pixel: project(focus.at), radius: FOCUS_RADIUS + 2 },
+      ...marked,
+    ];
   }
 
   tastemap.inks = { INK, MUTED, ACCENT, darker };

@@ -7,10 +7,10 @@
   const KEY = 26; // pixels below the map
   const BESIDE_NAMES = 0.6; // the share of the width that the bulk may take
 
-  // The screen's frame, moved and scaled into the box. The whole map is framed anew, and a zoomed one is kept in view.
+  // The screen's frame, moved and scaled into the box. A whole 2D map is framed anew, and any other view is kept.
   function reframed(gd, box) {
     const screen = tastemap.frame(gd);
-    const whole = !tastemap.camera.zoomOf(gd);
+    const whole = screen.dims === 2 && !tastemap.camera.zoomOf(gd);
     const from = whole ? tastemap.overlay.viewOf(gd.layout.meta, screen).extent : screen.box;
     const to = whole ? { ...box, top: box.top + 6, bottom: box.bottom - KEY } : box;
     const width = (to.right - to.left) * (whole ? BESIDE_NAMES : 1);

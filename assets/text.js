@@ -49,13 +49,12 @@
     return blockOf(fill(pieces, " ", font, most), font);
   };
 
-  // As `block`, in lines of about equal length. Those of a list, such as "Signs, Bottles & Mats", end between its parts.
+  // As `block`, in lines of about equal length. A list, such as "Signs, Bottles & Mats", breaks between its parts.
   tastemap.balanced = (text, font, most = Infinity) => {
     const parts = text.split(/(?<=[,&]) /);
     const whole = parts.every((part) => measure(part, font) <= most);
     const plain = tastemap.block(text, font, most);
-    if (whole && fill(parts, " ", font, most).length <= 3)
-      return blockOf(fill(parts, " ", font, most), font);
+    if (whole && fill(parts, " ", font, most).length <= 3) return blockOf(fill(parts, " ", font, most), font);
     const narrower = [0.6, 0.7, 0.8, 0.9].map((share) => fill(text.split(" "), " ", font, share * most));
     const even = narrower.map((lines) => blockOf(lines, font)).find(({ lines }) => lines.length === plain.lines.length);
     return even && even.width <= most ? even : plain;
@@ -72,7 +71,7 @@
     return tastemap.svg("text", { ...font, ...halo, ...attributes }, ...spans);
   };
 
-  // One entry of a legend, and its width: a diamond for items or a dot for users, a name and a count. Each may be left out.
+  // One entry of a legend, and its width: a diamond for items or a dot for users, if any, a name and a count.
   tastemap.keyEntry = ({ name, size, colour, side, edged, weight, italic, sets }, x, top, font, opacity = 1) => {
     const { INK, MUTED } = tastemap.inks;
     const [text, count] = [tastemap.block(name, { ...font, weight, italic }), tastemap.block(size ?? "", font)];

@@ -57,11 +57,12 @@ def headline(run: Run, paint: Paint, segments: int) -> str:
     return words.fill("{Users} and {items}")
 
 
-def scope(run: Run, drawn: dict[Side, np.ndarray], period: Period | None) -> str:
+def scope(run: Run, model: str, drawn: dict[Side, np.ndarray], period: Period | None) -> str:
     """Under the headline: whose map it is, of how many, and of when."""
     words = words_for(run.dataset.kind)
     counts = [count(int(mask.sum()), words.user if side == "users" else words.item) for side, mask in drawn.items()]
-    parts = [f"Taste map of {run.dataset.name}", " and ".join(counts), sales.period(run)]
+    whose = f"Taste map of {run.dataset.name}" if model == "taste" else run.dataset.name
+    parts = [whose, " and ".join(counts), sales.period(run)]
     if period:
         parts.append(f"in colour: {period.days}")
     if run.dataset.generated:

@@ -27,7 +27,7 @@ LITTLE_EVIDENCE = 5  # likes
 SOLID, FAINT = 0.85, 0.4
 QUIET_SIZE = 0.68  # of items that carry no colour, against those that do
 USER_GROWTH = 1.1  # makes a user as large as a typical item
-SMALL_MAP = 6  # how much more crowded the same points are on one of several maps
+SMALL_MAP = 4  # how much more crowded the same points are on one of several maps
 MOST_BEACONS = 100  # a highlight of more points than this can be found by its colour alone
 
 
@@ -79,23 +79,24 @@ def map_figure(
         for layer, faint in _stacked(run, colours.among(paint, view.drawn), flat=dims == 2)
     ]
     box = _bulk(run, embedding, named)
+    everything = np.vstack([embedding.users, embedding.items])
     if dims == 2:
         axes = frame.plane(box, zoom, margins=not legend_apart and (listed or bool(named)))
     else:
-        axes = frame.space(box, np.vstack([embedding.users, embedding.items]), zoom)
+        axes = frame.space(box, everything, zoom)
     few = [layer for layer in paint.above if len(layer.rows) <= MOST_BEACONS]
     meta = {
         "regions": named,
         "tinted": tinted,
         "families": family_marks(found, embedding.items),
-        "rim": frame.rim(box, embedding.users),
+        "rim": frame.rim(box, everything),
         "home": frame.CAMERA,
         "beacons": [marks.lit(run, embedding, each.side, each.rows, each.colour, each.name) for each in few],
         "legend": captions.legend(run, paint, listed=listed, apart=legend_apart),
         "highlight": highlight,
         "shown": view.shown,
         "headline": title or captions.headline(run, paint, len(named) if tinted else 0),
-        "scope": captions.scope(run, wanted, period),
+        "scope": captions.scope(run, embedding.model, wanted, period),
         "notes": captions.notes(run, named, with_shares=tinted and bool(named) and period is None),
     }
     return figure(
@@ -126,7 +127,7 @@ def points_trace(
     quiet = layer.colour == colours.QUIET
     room = 2500 / max(crowd, 1)
     size = float(np.clip(4.2 * room**0.22, 2.7, 7.5))
-    opacity = (FAINT if faint else SOLID) * (float(np.clip(0.55 * room**0.4, 0.25, 0.6)) if quiet else 1)
+    opacity = (FAINT if faint else SOLID) * (float(np.clip(0.55 * room**0.4, 0.28, 0.6)) if quiet else 1)
     size *= (0.62 if solid else 1) * (QUIET_SIZE if quiet else 1)
     growth = 1 + 1.7 * np.sqrt(likes[rows] / max(likes.max(), 1)) if of_items else np.full(len(rows), USER_GROWTH)
     unsure = words_for(run.dataset.kind).fill(" · few {pairs}, so its place is unsure") if faint else ""

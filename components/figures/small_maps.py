@@ -53,7 +53,7 @@ def small_maps(run: Run, attribute: Attribute, *, lift: bool, even: bool, width:
         )
         traces += [_shading(shade) | on, guide | on, dots | on]
         headings.append(_heading(label, count(len(group), words.user), _number(place)))
-    names = [each | {"borders": []} for each in places]
+    names: list[regions.Region] = [each | {"borders": []} for each in places]
     return figure(
         traces,
         title=f"{run.dataset.name}: {words.users} by {attribute.title}",

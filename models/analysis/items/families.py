@@ -70,8 +70,9 @@ def _gathered(term: Term, points: np.ndarray, likes: np.ndarray, radius: float) 
     if len(members) < FEWEST_MEMBERS:
         return None
     middle = points[members].mean(axis=0)
-    neighbours = max(np.count_nonzero(np.square(points - middle) @ np.ones(len(middle)) <= radius**2), len(members))
-    recall, precision = len(members) / len(own), len(members) / neighbours
+    squared_distances = sum(np.square(axis - centre) for axis, centre in zip(points.T, middle, strict=True))
+    all_there = int(np.count_nonzero(squared_distances <= radius**2))
+    recall, precision = len(members) / len(own), len(members) / max(all_there, len(members))
     if max(recall, precision) < TOGETHER or precision < LIFT * len(own) / len(points):
         return None
     weight = float(likes[members].sum()) * recall
