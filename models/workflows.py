@@ -23,8 +23,6 @@ from models.training.runs import dataset_settings, keep_settings, newest_run, op
 
 __all__ = ["dataset_settings", "keep_settings", "newest_run", "open_run"]  # besides all that is defined here
 
-last_settings = dataset_settings
-
 
 @dataclass(frozen=True)
 class Import:

@@ -59,7 +59,8 @@ def register(app: Dash, services: Services) -> None:
             labelling.forget_lost_names(store, run)
             runs.changed(services)
         elif newest := workflows.newest_run(store, store.dataset_of(run.version).current.key):
-            query = encode(in_newer_run(link, run, services.run(newest)))
+            newer = services.run(newest)
+            query = encode(in_newer_run(link, run, newer), newer)
             set_props(address.ONWARD, {"data": {"query": query, "time": time.time()}})
         else:
             raise NotFound("The current version has no map yet. Train it on the Data view.")

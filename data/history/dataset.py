@@ -149,8 +149,22 @@ class Dataset:
         return interactions.merged(self._on_map(interactions.between(self.interactions, since, until)))
 
     @property
+    def has_dates(self) -> bool:
+        """Whether its lines can be told apart by their days, as periods, trends and forecasts need."""
+        return self.has_history and self.calendar is not None
+
+    @property
+    def has_orders(self) -> bool:
+        """Whether it is known which lines were bought together, by their order numbers or by their days."""
+        return self.has_dates or (self.has_history and len(self.orders) > 0)
+
+    @property
+    def shortfall(self) -> str:
+        """What it lacks of the money and the dates that its files had, and how to get that. Empty if it has all."""
+        return NO_HISTORY if self.lacks_history else ""
+
+    @property
     def lacks_history(self) -> bool:
-        """Whether its files had money or dates that only their lines would tell right."""
         return not self.has_history and not self.generated and bool({"spend", "time"} & set(self.interactions))
 
     @cached_property

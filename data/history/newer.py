@@ -3,6 +3,16 @@ The one rule for newer lines: which of two overlapping exports' lines count, so 
 
 The reader applies it to files that are given together, and an update to the stored lines and the new ones.
 
+1. An order is known by its number, its customer and its day together, since some shops give a number more than once.
+   Its customer or its day may have been corrected, if all else shows that it is the same order (`_under_new_keys`).
+2. An order that the new export states again replaces the old one whole. If it is cancelled there, nothing is left.
+3. New lines that only add to an order leave its old lines standing: a refund, an exchange, or the rest of an order that
+   was split between two files (`_amendments`, `_split_order`).
+4. A row that could not be read removes nothing. Its order is compared line by line instead (`_may_be`), and a line
+   that has lost its price or its date gives way to its old copy (`_copies_of_incomplete`).
+5. A line with no order number replaces one old line of the same customer, product and time (`_copies`). With no dates
+   either, lines are copies only if the new export holds the whole of the old one (`_by_line`).
+
 Lines are as `data.history.interactions` describes, with ids as codes that both sides share, and -1 for a guest, for no
 order, or for an id that could not be read. A `spend` of NaN is a missing price. Three further columns are optional:
 `cancelled` and `unread` mark rows that are no lines themselves, and `fingerprint` is a hash of a row's other cells.

@@ -65,7 +65,7 @@ def with_stored_zeros(earlier: Dataset, files: Dataset) -> Dataset:
         raise Questions([Question(text, "accept", {"Yes, the same": "same-ids", "No, they are new": "new-ids"})])
 
     def restored(table: pd.DataFrame, **ids: dict[str, str]) -> pd.DataFrame:
-        return table.assign(**{name: table[name].map(ids[name]).fillna(table[name]).astype("str") for name in ids})
+        return table.assign(**{name: table[name].map(ids[name]).astype("str").fillna(table[name]) for name in ids})
 
     users, items, orders = lost["users"], lost["items"], _lost_zeros(earlier.orders["id"], files.orders["id"])
     tables = {
@@ -138,7 +138,7 @@ def _strangers(update: Update) -> str | None:
     given = {side: update.new[side.removesuffix("s")] for side in SIDES}
     ids = {side: np.unique(rows[rows >= 0]) for side, rows in given.items()}
     unknown = [side for side in SIDES if len(ids[side]) and not _is_stored(update, side, ids[side]).any()]
-    unlikely = [side for side in unknown if _share_new(update.old, side) ** (len(ids[side]) / 3) < BY_CHANCE]
+    unlikely = [side for side in unknown if _share_new(update.old, side) ** (len(ids[side]) / 2) < BY_CHANCE]
     if not unlikely and len(unknown) < len(SIDES):
         return None
     nouns = " and ".join(getattr(words_for(update.earlier.kind), side) for side in unlikely or unknown)

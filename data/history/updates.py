@@ -62,8 +62,11 @@ class Update:
 
     @cached_property
     def tables(self) -> dict[Side, pd.DataFrame]:
-        known = {side: (self.earlier.known(side), self.files.known(side)) for side in SIDES}
-        return {side: _by_id(attributes.joined(*known[side], newer_wins=self._is_newer_on(side))) for side in SIDES}
+        tables = {}
+        for side in SIDES:
+            filled = attributes.joined(self.earlier.known(side), self.files.known(side), newer_wins=False)
+            tables[side] = _by_id(attributes.joined(filled, self._news(side)) if self._is_newer_on(side) else filled)
+        return tables
 
     @cached_property
     def old(self) -> pd.DataFrame:
@@ -148,6 +151,18 @@ class Update:
         if self.is_repeat and fingerprints(self.files)[-1] != self.seen[-1]:
             return False
         return self._lead >= 0 or side in versions.listed(self.files)
+
+    def _news(self, side: Side) -> pd.DataFrame:
+        """
+        The files' values that replace stored ones. Without a catalogue, those of products come from the lines. A note
+        on stock such as "damaged" is then no name, and one day's price is not the usual one.
+        """
+        earlier, files = self.earlier, self.files
+        if side == "users" or side in versions.listed(files):
+            return files.known(side)
+        sold = files.items[files.sold]
+        has_more_lines = _line_counts(files, sold["id"]) >= _line_counts(earlier, sold["id"])
+        return sold.assign(**{str(name): sold[name].where(has_more_lines) for name in sold.select_dtypes("number")})
 
     def _contacts(self) -> pd.DataFrame:
         """A list that comes with older orders may be old too, so it never lifts a refusal."""
@@ -247,6 +262,12 @@ def _require_alike(earlier: Dataset, files: Dataset) -> None:
     before, now = (each.summary.get("currency") for each in (earlier, files))
     if before and now and before != now:
         raise DataError(f"The stored amounts are in {before}, and these are in {now}. They cannot be added up.")
+
+
+def _line_counts(dataset: Dataset, item_ids: pd.Series) -> np.ndarray:
+    """How many customers' lines each of these products has."""
+    counts = np.bincount(dataset.interactions["item"], minlength=len(dataset.everyone("items")) + 1)
+    return counts[pd.Index(dataset.everyone("items")["id"]).get_indexer(item_ids)]
 
 
 def _by_id(table: pd.DataFrame) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 A version as its changes from an earlier one, its base.
 
 Each table is cut into stretches of rows, which come either from the base's table or from a small table of added rows.
-The array `stretches` has a row for each: the table's place in TABLES, the first row, and the number of rows. Added rows
+The table `stretches` has a row for each: the table's place in TABLES, the first row, and the number of rows. Added rows
 are numbered on from the base's. A table of added rows also gives the columns and their types, and is left out if the
 table has not changed.
 """
@@ -87,9 +87,16 @@ def _sources(old: pd.DataFrame, table: pd.DataFrame) -> np.ndarray:
     """(rows,): for each row of the table, a row of `old` that equals it, or -1."""
     if old.empty or table.empty or _kinds(old) != _kinds(table):
         return np.full(len(table), -1)
-    before, now = pd.Index(_row_hashes(old)), _row_hashes(table)
-    is_first = ~before.duplicated()
-    return np.append(np.flatnonzero(is_first), -1)[before[is_first].get_indexer(pd.Index(now))]
+    return pd.Index(_distinct(_row_hashes(old))).get_indexer(pd.Index(_distinct(_row_hashes(table))))
+
+
+def _distinct(hashes: np.ndarray) -> np.ndarray:
+    """Equal rows are told apart by their turn, so that a stretch runs on through them."""
+    rows = pd.Series(hashes)
+    repeats = rows[rows.duplicated()]
+    turns = np.zeros(len(hashes), np.uint64)
+    turns[repeats.index] = repeats.groupby(repeats).cumcount() + 1
+    return hashes + turns
 
 
 def _kinds(table: pd.DataFrame) -> list[tuple[Any, str]]:

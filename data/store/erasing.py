@@ -2,8 +2,7 @@
 Erases customers from all that the store holds of a data set, and keeps them out of later imports.
 
 The record `erased` has a salted hash of each one's id, never the id. Once that is written, the rest can be done again
-from the start, by whichever process comes next. Versions and runs are rewritten in `erasing/ID`, and when all are
-ready they take the places of the old ones.
+from the start, by whichever process comes next.
 """
 
 import hashlib
@@ -23,21 +22,20 @@ from data import disk
 from data.errors import Damaged
 from data.history import erasure, interactions
 from data.history.dataset import Dataset
-from data.store import folders, formats, runs
-from data.store.folders import ERASING, RUNS, VERSIONS, Artifact
+from data.store import folders, formats, rewriting, runs
+from data.store.folders import REWRITING, RUNS, VERSIONS, Artifact
 from data.store.records import TOPICS
-from data.store.versions import PLACE, Shelf
+from data.store.versions import Shelf
 
 if TYPE_CHECKING:
     from data.store.store import Store
 
-READY = "ready"  # the file which says that everything has been rewritten
 PEOPLE = ("members", "audience", "mailed", "control", "ids")  # the keys under which records list customers
 SAMPLED = 200  # lines, and named products, by which a data set's files are known again
 SAME_SHOP = 0.3  # of either sample
 
-REMADE = ("user-neighbours", "forecast", "backtest")
-"""Artifacts that know customers in ways that cannot be cut out. They are deleted, and trained again."""
+REMADE = ("user-neighbours", "forecast", "backtest", "metrics-")
+"""How the names begin of artifacts from which a customer cannot be cut out. They are deleted, and trained again."""
 
 
 def erase(store: "Store", id: str, user_ids: Collection[str]) -> None:
@@ -48,33 +46,18 @@ def erase(store: "Store", id: str, user_ids: Collection[str]) -> None:
         emails = dataset.contacts["email"][dataset.contacts["id"].isin(user_ids)].dropna()
         hashes = {*record.get("hashes", ()), *(_hashed(salt, text) for text in (*user_ids, *emails))}
         samples = {kind: np.unique(marks)[:SAMPLED].tolist() for kind, marks in _marks(dataset).items()}
-        (store.home / ERASING / id).mkdir(mode=0o700, parents=True, exist_ok=True)
-        disk.flush(store.home / ERASING)
+        (store.home / REWRITING / id).mkdir(mode=0o700, parents=True, exist_ok=True)
+        disk.flush(store.home / REWRITING)
         store.records.amend(id, "erased", {"salt": salt, "hashes": sorted(hashes), "samples": samples})
         finish(store, id)
 
 
-def unfinished(home: Path) -> list[str]:
-    """The ids of the data sets whose erasure has begun and not ended."""
-    return [path.name for path in (home / ERASING).glob("*") if disk.is_key(path.name)]
-
-
 def finish(store: "Store", id: str) -> None:
-    """For the one who holds the data set's lock."""
-    staging, scratch = store.home / ERASING / id, store.home / "scratch"
-    if not staging.is_dir():
-        return
-    if not (staging / READY).exists():
+    """For the one who holds the data set's lock. Its folder for rewriting says that an erasure has begun."""
+    staging = store.home / REWRITING / id
+    if staging.is_dir() and not (staging / rewriting.READY).exists():
         _stage(store, id, staging)
-    staged = {shelf: sorted((staging / shelf).iterdir()) for shelf in (RUNS, VERSIONS)}
-    for new in (*staged[RUNS], *staged[VERSIONS]):  # no run is ever seen beside a version that it does not fit
-        if (old := store.home / new.relative_to(staging)).exists():
-            disk.remove(old, scratch=scratch)
-    for new in (*staged[VERSIONS], *staged[RUNS]):
-        disk.rename(new, store.home / new.relative_to(staging))
-        disk.flush(store.home / new.parent.name)
-    disk.remove(staging, scratch=scratch)
-    disk.clear_leftovers(scratch)
+    rewriting.swap(store.home, id)
 
 
 def erased_among(store: "Store", dataset: Dataset, into: str | None) -> set[str]:
@@ -161,7 +144,7 @@ def _is_same_shop(dataset: Dataset, samples: dict[str, list[int]]) -> bool:
 def _stage(store: "Store", id: str, staging: Path) -> None:
     for shelf in (VERSIONS, RUNS):
         shutil.rmtree(staging / shelf, ignore_errors=True)
-        (staging / shelf).mkdir(mode=0o700)
+    rewriting.begin(staging)
     is_erased = _recogniser(store.records.read(id, "erased"))
     old, new = store.shelf, Shelf(staging / VERSIONS, behind=store.shelf)
     own = {key: facts for key, facts in old.all_facts().items() if facts["dataset"] == id}
@@ -175,7 +158,7 @@ def _stage(store: "Store", id: str, staging: Path) -> None:
         ids = _matching(dataset, is_erased)
         if ids or facts.get("base") in rewritten:
             words |= ids | _labels(dataset, ids)
-            place = {name: facts[name] for name in (*PLACE, "read_differently") if name in facts}
+            place = old.place_facts(key)
             artifact = new.artifact(erasure.without(dataset, ids), place, facts.get("base"), facts.get("depth", 0))
             folders.write(new.folder / old.place(key).name, artifact, scratch=store.scratch)
             rewritten.add(key)
@@ -184,8 +167,7 @@ def _stage(store: "Store", id: str, staging: Path) -> None:
                 _stage_run(store, run.key, staging / RUNS / run.key, is_gone)
     _scrub_records(store, id, is_erased, words)
     _scrub_server(store.home, words)
-    (staging / READY).touch()
-    disk.flush(staging)
+    rewriting.mark_ready(staging)
 
 
 def _labels(dataset: Dataset, ids: Collection[str]) -> set[str]:
@@ -201,7 +183,7 @@ def _stage_run(store: "Store", key: str, new: Path, is_gone: np.ndarray) -> None
     folders.write(new, Artifact(facts=facts), scratch=store.scratch)
     if (old / runs.PRUNED).exists():
         (new / runs.PRUNED).touch()
-    for name in (name for name in runs.artifact_names(old) if name not in REMADE):
+    for name in (name for name in runs.artifact_names(old) if not name.startswith(REMADE)):
         with suppress(Damaged):
             stored = folders.read(formats.artifact_folder(old, name))
             of_users = [each for each in stored.arrays if each == "users" or each.startswith("user_")]

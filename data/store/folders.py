@@ -16,7 +16,7 @@ from data.disk import checksum
 from data.errors import Damaged, NewerFormat, NotFound
 
 FORMAT = 3
-VERSIONS, RUNS, RECORDS, ERASING = "datasets", "runs", "records", "erasing"
+VERSIONS, RUNS, RECORDS, REWRITING = "datasets", "runs", "records", "rewriting"
 MANIFEST = "manifest.json"
 GONE = "This data set or map is no longer stored. Choose another on the Data view."
 DAMAGED = "Stored files are damaged. On the Data view, train the map again or import the data set again."

@@ -21,11 +21,11 @@ from filelock import BaseFileLock
 from data import disk
 from data.errors import NotFound, StoreError, explain
 from data.history.dataset import Dataset
-from data.store import erasing, folders, formats, names
-from data.store.folders import ERASING, MANIFEST, RECORDS, RUNS, VERSIONS, Artifact
+from data.store import erasing, folders, formats, names, rewriting
+from data.store.folders import MANIFEST, RECORDS, REWRITING, RUNS, VERSIONS, Artifact
 from data.store.records import Records, Topic
 from data.store.runs import PRUNED, SEGMENTS, Run, artifact_folder, artifact_names
-from data.store.versions import PLACE, DatasetEntry, Entry, Shelf
+from data.store.versions import DatasetEntry, Entry, Shelf
 
 SHELVES = (VERSIONS, RUNS, "jobs", "server", "scratch")
 ANCESTORS = 20  # that a version names, so that its line of descent outlasts the deletion of some
@@ -54,9 +54,8 @@ class Store:
         self._dataset = lru_cache(4)(self._read_dataset)
         self._run = lru_cache(4)(self._read_run)
         self._opening = threading.RLock()  # a page's callbacks arrive together, and must share one copy
-        for id in erasing.unfinished(self.home):
-            with suppress(StoreError, OSError), self.writing(id):  # on a full disk, deleting must still work
-                pass
+        for id in rewriting.unfinished(self.home):
+            self._finish_if_possible(id)
 
     @cached_property
     def scratch(self) -> Path:
@@ -67,9 +66,9 @@ class Store:
             raise StoreError(explain(error)) from error
 
     def stamp(self) -> str:
-        """Changes whenever a data set, a version or a run is added, renamed, chosen or deleted."""
-        keys = [sorted(path.name for path in (self.home / shelf).iterdir()) for shelf in (VERSIONS, RUNS)]
-        return key_of(keys, self.records.stamp())
+        """Changes whenever a data set, a version or a run is added, renamed, chosen, rewritten or deleted."""
+        is_rewriting = sorted(path.name for path in (self.home / REWRITING).glob("*"))
+        return key_of(self._keys(VERSIONS), self._keys(RUNS), self.records.stamp(), is_rewriting)
 
     @contextmanager
     def writing(self, id: str) -> Iterator[None]:
@@ -78,6 +77,7 @@ class Store:
             if lock.lock_counter == 1:
                 self._store_members_of_names(id)
                 erasing.finish(self, id)
+                rewriting.release_deleted(self.home, id, lambda: self.scratch)
             yield
 
     # Data sets and their versions
@@ -174,11 +174,13 @@ class Store:
             self.records.amend(dataset, topic, {id: value})
 
     def delete_version(self, key: str) -> None:
+        """On a full disk, files on which later versions rest stay out of sight until those can be rewritten."""
         with self._lock(id := self.dataset_of(key).id):
             with suppress(StoreError):
                 self._store_members_of_names(id)
             self._drop_staged_erasure(id)
             self.discard_version(key)
+        self._finish_if_possible(id)
 
     def discard_version(self, key: str) -> None:
         """For the one who holds the lock. Its runs go first, so that none is ever left without its data."""
@@ -223,10 +225,10 @@ class Store:
         return key_of(version, identity)
 
     def run(self, key: str) -> Run:
-        """The same object, until this or another process changes a record or erases a customer."""
+        """The same object, until this or another process changes a record or a version."""
         folder = self._folder(RUNS, key)
         with self._opening:
-            return self._run(folder, disk.stamp(folder / MANIFEST), self.records.stamp())
+            return self._run(folder, disk.stamp(folder / MANIFEST), self.records.stamp(), self._keys(VERSIONS))
 
     def runs(self, version: str | None = None) -> list[Entry]:
         """Newest first."""
@@ -280,17 +282,20 @@ class Store:
             raise NotFound(folders.GONE)
         return disk.reentrant_lock(self.home / "scratch" / f"writing-{id}.lock")
 
+    def _finish_if_possible(self, id: str) -> None:
+        """On a full disk it is not, and deleting must still work."""
+        with suppress(StoreError, OSError), self.writing(id):
+            pass
+
     def _drop_staged_erasure(self, id: str) -> None:
         """What was rewritten must not bring a deleted version back. If it is not ready, it will be done again."""
-        if (self.home / ERASING / id / erasing.READY).exists():
-            erasing.finish(self, id)
+        rewriting.swap(self.home, id)
         for shelf in (VERSIONS, RUNS):
-            shutil.rmtree(self.home / ERASING / id / shelf, ignore_errors=True)
+            shutil.rmtree(self.home / REWRITING / id / shelf, ignore_errors=True)
 
     def _place_for(self, key: str, dataset: Dataset, into: DatasetEntry | None, source: str) -> dict[str, Any]:
         with suppress(StoreError):
-            stored = self.version_facts(key)
-            return {name: stored[name] for name in PLACE if name in stored}
+            return self.shelf.place_facts(key)
         place = {"created": time.time(), "source": source}
         if into:
             ancestors = [each.key for each in (into.current, *into.ancestors(into.current)) if each.key != key]
@@ -308,9 +313,12 @@ class Store:
             raise NotFound(folders.GONE)
         return self.home / shelf / key
 
+    def _keys(self, shelf: str) -> tuple[str, ...]:
+        return tuple(sorted(filter(disk.is_key, (path.name for path in (self.home / shelf).iterdir()))))
+
     def _entries(self, shelf: str) -> list[Entry]:
         found = []
-        for key in filter(disk.is_key, (path.name for path in (self.home / shelf).iterdir())):
+        for key in self._keys(shelf):
             try:
                 found.append(Entry(key, self.version_facts(key) if shelf == VERSIONS else self.run_facts(key)))
             except StoreError as error:
@@ -320,7 +328,7 @@ class Store:
     def _read_dataset(self, version: str, *_stamps: object) -> Dataset:
         return self.shelf.read(version, self.dataset_of(version).name)
 
-    def _read_run(self, folder: Path, stamp: object, _records: object) -> Run:
+    def _read_run(self, folder: Path, stamp: object, *_others: object) -> Run:
         run = self._bare_run(folder.name)
         id = self.version_facts(run.version)["dataset"]
         return replace(
@@ -397,7 +405,7 @@ def _found(entries: list[DatasetEntry]) -> DatasetEntry:
 def _make_private(home: Path) -> None:
     """The shelves are always closed to others. So is `home`, unless it is a folder with other uses."""
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if all(path.name in (*SHELVES, RECORDS, ERASING) for path in home.iterdir()):
+    if all(path.name in (*SHELVES, RECORDS, REWRITING) for path in home.iterdir()):
         home.chmod(0o700)
     for name in SHELVES:
         (home / name).mkdir(mode=0o700, exist_ok=True)

@@ -13,10 +13,10 @@ from data.store import deltas, folders, formats
 from data.store.folders import Artifact
 
 DESCRIPTION = ("kind", "like", "generated", "summary", "has_history", "has_guests")
-PLACE = ("dataset", "number", "name", "created", "ancestors", "source")
+PLACE = ("dataset", "number", "name", "created", "ancestors", "source", "read_differently")
 """The facts that tie a version to its data set. They are written with it, so that adding one is a single step."""
 
-KEPT_AS_BASE = ".base"  # ends the folder name of a deleted version from which later ones are still rebuilt
+KEPT_AS_BASE = ".base"  # ends the folder name of a deleted version until the later ones no longer rest on it
 STRIDE = 8  # every 8th version holds the changes of 8, every 64th those of 64, so that few are read to open one
 
 
@@ -91,6 +91,17 @@ class Shelf:
         if self._behind:
             return self._behind.place(key)
         raise NotFound(folders.GONE)
+
+    def place_facts(self, key: str) -> dict[str, Any]:
+        return {name: value for name, value in self.facts(key).items() if name in PLACE}
+
+    def deleted(self) -> dict[str, dict[str, Any]]:
+        """The facts, by key, of those that are only kept as a base."""
+        found = {}
+        for folder in self.folder.glob(f"*{KEPT_AS_BASE}"):
+            with suppress(StoreError):
+                found[folder.stem] = self.facts(folder.stem)
+        return found
 
     def is_only_a_base(self, key: str) -> bool:
         return (self.folder / f"{key}{KEPT_AS_BASE}").is_dir()

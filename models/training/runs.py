@@ -11,6 +11,8 @@ from models.training import artifacts
 from models.training.artifacts import FIRST
 from models.training.settings import CHOICES, Settings
 
+PASSED_ON = (artifacts.map_name("taste", 2), artifacts.SEGMENTS)  # all that a run needs of its parent
+
 
 def dataset_settings(store: Store, id: str, **given: Any) -> Settings:
     """
@@ -69,7 +71,7 @@ def newest_run(store: Store, version: str | None = None) -> str | None:
     current = {entry.current.key for entry in store.datasets()}
 
     def merit(run: Entry) -> tuple[bool, bool]:
-        return run.facts["version"] in current, store.has_run(run.key, *FIRST)
+        return run.facts["version"] in current, store.has_run(run.key, *PASSED_ON)
 
     best = max((run for run in store.runs(version) if not run.problem), key=merit, default=None)
     return best.key if best else None
@@ -100,7 +102,7 @@ def _parent(store: Store, version: str, manifest: dict[str, Any]) -> Entry | Non
     for key in (version, *(each.key for each in (entry.ancestors(own) if own else ()))):
         for run in (run for run in runs if run.facts["version"] == key):
             alike = all(run.facts["settings"][name] == manifest[name] for name in CHOICES)
-            if alike and store.has_run(run.key, *FIRST):
+            if alike and store.has_run(run.key, *PASSED_ON):
                 return run
     return None
 
@@ -108,11 +110,11 @@ def _parent(store: Store, version: str, manifest: dict[str, Any]) -> Entry | Non
 def _prune(store: Store, entry: DatasetEntry, parent_run: str) -> None:
     """
     A map that was only carried on is quickly placed again on the one that was drawn, so those of older versions keep
-    nothing but their manifests. The last one keeps its map, for Undo and to tell what has changed.
+    nothing but their manifests. The last one keeps its positions and segments, for Undo and to tell what has changed.
     """
     older = [each.key for each in entry.ancestors(entry.current)]
     for run in store.runs_of(entry):
         version = run.facts["version"]
-        if run.facts.get("incremental") and version in older and store.has_run(run.key, *FIRST):
+        if run.facts.get("incremental") and version in older and store.has_run(run.key, *PASSED_ON):
             with suppress(NotFound):
-                store.prune_run(run.key, keep=FIRST if version == older[0] or run.key == parent_run else ())
+                store.prune_run(run.key, keep=PASSED_ON if version == older[0] or run.key == parent_run else ())
