@@ -81,6 +81,10 @@ def summary(run: Run, campaign: Campaign, size: int, *actions: Component) -> lis
     metrics = {f"{whole}, all the prospects" if len(users) < size else whole: f"{len(users):,}"}
     metrics |= saved_campaign.expected(run, campaign.buyers, campaign.revenue)
     meaning = f" A range should hold four times in five. {campaigns.CAVEAT}" if campaign.buyers else ""
+    if campaign.buyers and not run.dataset.sold[campaign.items].all():
+        meaning += words.fill(
+            " A {item} that has not sold yet is expected to sell as similar ones do, which is a guess."
+        )
     mailed = users[~campaign.audience["control"]]
     first = [pieces.link(run, "user", user) for user in mailed[:FIRST_IN_LINE]]
     return [

@@ -28,6 +28,7 @@ from models.analysis.marketing.campaign_spec import CampaignSpec
 from models.analysis.marketing.saved_campaigns import Result, SavedCampaign
 from models.forecast.config import HORIZON
 from models.forecast.intervals import Range
+from models.training.artifacts import FORECAST
 from server.services import Services
 
 NAME, SINCE, SAVE, DELETE = (f"campaign-{name}" for name in ("name", "since", "save", "delete"))
@@ -50,7 +51,7 @@ def panel(run: Run, selection: SavedCampaign, view: Viewing) -> list[Component]:
         tables.buttons("saved-audience", "Export audience"),
     ]
     if record.control:
-        parts.append(theme.note("Send only to the rows whose column “mailing” says “mail”."))
+        parts.append(theme.note("Send only to the rows that are marked “mail”."))
     if left_out:
         parts.append(theme.note(contacts.left_out(run, left_out)))
     parts.append(products(run, saved_campaigns.rows(run, "items", record.items)))
@@ -94,10 +95,15 @@ def form(run: Run) -> Component:
     days: dict[str, Any] = {"value": first, "minDate": first, "valueFormat": "D MMM YYYY", "disabled": first is None}
     fields.append(dmc.DateInput(id=SINCE, label="First day", w=110, **look, **days))
     fields.append(dmc.Button("Save", size="xs", **pieces.data(set=json.dumps({SAVE: True}))))
-    effect = (
-        f"Keeps this audience and its control group. Once your data covers its {HORIZON} days, Trends shows how it did."
-    )
-    note = theme.note(effect if first else "Keeps this audience. Without dates, the data cannot tell how it did.")
+    if first is None:
+        effect = "Keeps this audience. Without dates, the data cannot tell how it did."
+    elif run.has(FORECAST):
+        effect = (
+            f"Keeps the audience and its control group. Once the data has its {HORIZON} days, Trends reports on it."
+        )
+    else:
+        effect = "Better wait for the forecast: it chooses a better audience, and says what to expect of it."
+    note = theme.note(effect)
     summary = html.Summary("Save this campaign")
     return html.Details([summary, dmc.Group(fields, gap=6, align="end"), note], className="editing campaign-saving")
 
@@ -169,8 +175,8 @@ def register(app: Dash, services: Services) -> None:
 def _came(run: Run, result: Result) -> dict[str, str]:
     if result.everyone is None:
         return {}
-    when = "came" if result.verdict else "so far"
+    when = "in those days" if result.verdict else "so far"
     found = {f"{words_for(run.dataset.kind).fans} {when}": f"{result.everyone.buyers:,}"}
     if result.everyone.revenue is not None:
-        found[f"revenue {when}, net of returns"] = sales.money(run, round(result.everyone.revenue))
+        found[f"net revenue {when}"] = sales.money(run, round(result.everyone.revenue))
     return found

@@ -77,7 +77,10 @@ def saved_audience(run: Run, selection: SavedCampaign) -> Export:
     if record.control:
         columns["mailing"] = _mailing(ids.isin(record.control))
     table = listing(run, "users", users, **columns)
-    return Export(table, f"campaign {record.name}", [contacts.left_out(run, left_out)])
+    notes = [contacts.left_out(run, left_out)]
+    if absent := len(record.members) - len(users) - left_out:
+        notes.append(f"Also left out: {absent:,} who are not on this version's map.")
+    return Export(table, f"campaign {record.name}", notes)
 
 
 @on_page("campaign-products", of=CampaignSpec | SavedCampaign)
@@ -106,14 +109,22 @@ def audiences_file(run: Run, planned: Mapping[str, Campaign]) -> Export:
     return Export(with_ids(run, table))
 
 
-@on_page("campaigns")
 @in_file("campaigns", "campaign", "from", "to", "mailed")
-def results(run: Run) -> Export:
+def results_file(run: Run) -> Export:
     """A row for each saved campaign, in the order in which they were saved."""
     found = saved_campaigns.results(run, reversed(saved_campaigns.records(run).values()))
     table = pd.DataFrame(map(_result_row, found), columns=list(RESULT_TYPES)).astype(RESULT_TYPES)
     decimals = {name: 4 if name.startswith("lift") else 2 for name in RESULT_TYPES}
-    return Export(table.round(decimals), f"campaigns {run.dataset.name}")
+    return Export(table.round(decimals))
+
+
+@on_page("campaigns")
+def results(run: Run) -> Export:
+    """The same, with dates that a spreadsheet takes for dates."""
+    table, fans = results_file(run).rows, words_for(run.dataset.kind).fans
+    table = table.astype({"from": "datetime64[s]", "to": "datetime64[s]"})
+    titles = {name: name.replace("_", " ").replace("buyers", fans) for name in RESULT_TYPES}
+    return Export(table.rename(columns=titles), f"campaigns {run.dataset.name}")
 
 
 def _result_row(result: Result) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from data.history import interactions
 from data.history.calendar import Period
+from data.history.orders import GUEST
 from data.store.runs import Run
 from data.words import words_for
 from models.analysis import periods, sales
@@ -22,12 +23,14 @@ def fans(run: Run, selection: ItemSelection, period: str | None) -> Export:
     item, words, chosen = selection.row, words_for(run.dataset.kind), periods.named(run, period)
     users = periods.buyers_of(run, chosen, item) if chosen else histories.row_of(run.ratings.fans, item)
     when = f", {chosen.label}" if chosen else ""
-    own = {}
-    if "spend" in run.dataset.interactions:
-        own[f"revenue from this {words.item}{when}"] = _spend_on(run, item, chosen).reindex(users).to_numpy()
-    whole = sales.ledger(run, "users").iloc[users]
-    whole = whole.round({"revenue": 2}).rename(columns={"revenue": f"revenue from all {words.items}, whole period"})
-    return Export(listing(run, "users", users, whole, **own), f"{words.fans} {selection.name(run)}{when}")
+    own, notes = {}, []
+    if sales.has_money(run):
+        spend = _spend_on(run, item, chosen)
+        own[f"revenue from this {words.item}{when}"] = spend.reindex(users).to_numpy()
+        notes.append(_reconciled(run, spend, users))
+    whole = sales.ledger(run, "users").iloc[users].round({"revenue": 2})
+    whole = whole.rename(columns={"revenue": f"revenue from all {words.items}, whole period"})
+    return Export(listing(run, "users", users, whole, **own), f"{words.fans} {selection.name(run)}{when}", notes)
 
 
 @on_page("neighbours", of=ItemSelection)
@@ -55,9 +58,19 @@ def bought_with(run: Run, selection: ItemSelection) -> Export:
 
 
 def _spend_on(run: Run, item: int, period: Period | None) -> pd.Series:
-    """By user, net of returns."""
-    lines = run.dataset.interactions
+    """By user, net of returns. All guests are one."""
+    lines = sales.orders(run).lines
     lines = lines[lines["item"].to_numpy() == item]
     if period:
         lines = interactions.between(lines, period.start, period.end)
     return lines.groupby("user")["spend"].sum().round(2)
+
+
+def _reconciled(run: Run, spend: pd.Series, listed: np.ndarray) -> str:
+    """Why the listed customers' spend is not all of the product's revenue. Empty if it is."""
+    words, others = words_for(run.dataset.kind), spend.drop(listed)
+    guests = others.get(GUEST, 0.0)
+    rest = {"guests": guests, f"{words.users} who kept none of it": round(others.sum() - guests, 2)}
+    parts = " and ".join(f"{sales.money(run, amount)} from {whom}" for whom, amount in rest.items() if amount)
+    theirs, whole = (sales.money(run, amount) for amount in (spend[listed].sum(), spend.sum()))
+    return f"These {words.fans} spent {theirs} on it. Its revenue of {whole} also has {parts}." if parts else ""

@@ -66,8 +66,8 @@ def plan(
     for problem, items in campaigns.unsellable(run, np.unique(np.concatenate(list(rows.values())))).items():
         notes.append(f"{problem}: {_some(run.dataset.items['id'].iloc[items].tolist())}.")
     for name, campaign in planned.items():
-        if campaign.left_out:
-            notes.append(f"{name}: {contacts.left_out(run, campaign.left_out)}")
+        if left_out := contacts.left_out(run, campaign.left_out):
+            notes.append(f"{name}: {left_out}" if len(planned) > 1 else left_out)
     return planned, notes
 
 

@@ -137,7 +137,7 @@ def rows(run: Run, side: Side, ids: list[str]) -> np.ndarray:
 
 def results(run: Run, campaigns: Iterable[Record]) -> Iterator[Result]:
     dataset = run.current_dataset() or run.dataset
-    calendar = dataset.calendar if dataset.has_history else None
+    calendar = dataset.calendar if dataset.has_dates else None
     users, items = (dataset.everyone(side)["id"] for side in ("users", "items"))
     for record in campaigns:
         if calendar is None or record.since is None or record.until is None:

@@ -48,11 +48,11 @@ def test_the_result_agrees_with_the_rows_of_its_days(saved, reopen, whole):
     lines = lines[lines["user"].isin(audience) & lines["item"].isin(run.dataset.items["id"][ITEMS])]
     buyers = set(lines["user"][lines["quantity"] > 0])
     row = exported(run, "campaigns").iloc[0]
-    assert row[:5].tolist() == ["Autumn", "2025-10-01", "2025-10-30", 180, 20]
+    assert row[:5].tolist() == ["Autumn", CUT, pd.Timestamp("2025-10-30"), 180, 20]
     assert row["expected"] == pytest.approx(campaign.audience["chance"].sum(), abs=0.01)
-    assert (row["buyers"], row["control_buyers"]) == (len(buyers), len(buyers & set(control)))
+    assert (row["buyers"], row["control buyers"]) == (len(buyers), len(buyers & set(control)))
     assert row["revenue"] == pytest.approx(lines["spend"].sum())
-    assert row["lift_low"] < 0 < row["lift_high"] and row["verdict"] == "too few to tell"
+    assert row["lift low"] < 0 < row["lift high"] and row["verdict"] == "too few to tell"
     assert all("Too few to tell" in text(each) for each in (panel(run, selection), card.card(run)))
 
 
@@ -107,6 +107,7 @@ def test_the_commands_save_and_report_and_a_seed_only_redraws_the_control(store,
     assert not audiences[0]["control"].equals(audiences[1]["control"])
     cli.main(["campaigns", "Shop", "--out", str(tmp_path / "results.csv")])
     results = pd.read_csv(tmp_path / "results.csv")
+    assert results["to"].tolist() == ["2025-10-30"] * 2
     assert list(results)[:7] == ["campaign", "from", "to", "mailed", "control", "expected", "buyers"]
     assert results[["campaign", "mailed", "control"]].to_numpy().tolist() == [
         ["'=Seed 0", 80, 20],

@@ -102,21 +102,26 @@ def test_output_of_this_release_and_of_earlier_ones_is_known_without_its_receipt
 
 @pytest.fixture
 def two_months(tmp_path):
-    """u0 buys i0 in both months, u1 in January and u2 in February. u3 buys i1 every day, and so does u0 once."""
+    """u0 buys i0 in both months, u1 and a guest in January, and u2 in February. u3 buys i1 daily, and u0 once."""
     days = pd.date_range("2024-01-01", "2024-02-29")
     lines = [(0, 0, days[3], 5), (0, 0, days[40], 7), (1, 0, days[4], 11), (2, 0, days[50], 13), (0, 1, days[9], 100)]
     lines = pd.DataFrame([*lines, *((3, 1, day, 1) for day in days)], columns=["user", "item", "time", "spend"])
     lines = lines.astype({"user": np.int32, "item": np.int32, "spend": float})
+    guests = lines[:1].drop(columns="user").assign(spend=20.0)
     labels = handmade.dataset(np.ones((4, 2)))
     arranged = interactions.arranged({name: column.to_numpy() for name, column in lines.items()})
     return handmade.stored(
-        tmp_path, assemble(labels.users, labels.items, arranged, name="Shop", kind="events", like=1.0)
+        tmp_path,
+        assemble(labels.users, labels.items, arranged, guest_lines=guests, name="Shop", kind="events", like=1.0),
     )
 
 
 def test_buyers_come_with_what_they_spent_on_the_product_and_follow_the_period(two_months):
     run, item = two_months, ItemSelection(row=0)
     whole, february = exported(run, "fans", item), export(run, "fans", item, period="2024-02")
+    assert export(run, "fans", item).notes == [
+        "These buyers spent 36.00 on it. Its revenue of 56.00 also has 20.00 from guests."
+    ]
     assert whole["revenue from this product"].tolist() == [12, 11, 13]
     assert whole["revenue from all products, whole period"].tolist() == [112, 11, 13]
     assert february.rows[["id", "revenue from this product, Feb 2024"]].to_numpy().tolist() == [["u0", 7], ["u2", 13]]
