@@ -1,5 +1,6 @@
 """Differences between two groups as sections of a panel, in words and bars."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from dash.development.base_component import Component
@@ -64,5 +65,6 @@ def _in_turn(columns: list[list[Labelled]], most: int) -> list[Labelled]:
     """The best of every column, then the second best, and so on; shown column by column."""
     ranked = [sorted(column, key=lambda pair: (not pair[1].more, pair[1].log_p)) for column in columns if column]
     ranked.sort(key=lambda column: column[0][1].log_p)
-    places = sorted((rank, at) for at, column in enumerate(ranked) for rank in range(len(column)))
-    return [ranked[at][rank] for rank, at in sorted(places[:most], key=lambda place: place[::-1])]
+    turns = sorted((rank, place) for place, column in enumerate(ranked) for rank in range(len(column)))
+    taken = Counter(place for _, place in turns[:most])
+    return [finding for place, column in enumerate(ranked) for finding in column[: taken[place]]]

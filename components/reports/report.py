@@ -69,6 +69,7 @@ def _segment(run: Run, summary: Summary, everyone: int, places: dict[int, int]) 
     return {
         "number": summary.segment,
         "name": summary.name,
+        "loose": stored_segments(run).loose[summary.segment],
         "colour": region_colours(run)[summary.segment],
         "users": f"{summary.users:,}",
         "share": percent(summary.users / everyone),

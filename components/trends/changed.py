@@ -75,7 +75,7 @@ def _segments(run: Run, compared: Comparison) -> Component:
     rows = []
     for number, each in enumerate(changes.by_segment(run, compared).to_dict("records")):
         label = [swatch(region_colours(run)[number]), each["name"]]
-        verdict = "same, like for like" if each["by_calendar"] else VERDICTS[each["change"]]
+        verdict = "like for like, within chance" if each["by_calendar"] else VERDICTS[each["change"]]
         rows.append(
             _row(
                 _on_the_map(label, GroupSelection(group=Segment(segment=number)), period),

@@ -10,7 +10,6 @@ from components.state import ids
 from components.training.poll import CHANGED
 from components.trends import campaigns, changed, over_time
 from components.widgets import theme
-from data.history.dataset import NO_HISTORY
 from data.store.runs import Run
 from models.analysis import periods
 from models.analysis.trends import headlines, trends
@@ -68,6 +67,6 @@ def _opening(run: Run) -> list[Component]:
 def _lack(run: Run | None) -> tuple[str, str]:
     if run is None:
         return "No trends yet", "They appear here once a map is trained."
-    if not run.dataset.has_history:
-        return "Trends need the history", NO_HISTORY
+    if run.dataset.shortfall:
+        return "Trends need the history", run.dataset.shortfall
     return "Trends need dates", "Import files with a date column that covers more than a week."

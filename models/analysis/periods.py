@@ -42,8 +42,7 @@ class Comparison:
 
 def has_any(run: Run) -> bool:
     """Whether there is a history, with dates that span more than a week."""
-    found = run.dataset.calendar
-    return run.dataset.has_history and found is not None and found.last - found.first > 7 * DAY
+    return run.dataset.has_dates and calendar(run).last - calendar(run).first > 7 * DAY
 
 
 def calendar(run: Run) -> Calendar:

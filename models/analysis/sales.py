@@ -63,7 +63,7 @@ def volume(run: Run) -> str:
     dataset = run.dataset
     if dataset.kind == "ratings":
         return count(len(dataset.pairs), "rating")
-    if not dataset.has_history:
+    if not dataset.has_orders:
         return count(len(dataset.pairs), "customer–product pair")
     if len(dataset.orders):
         return count(int(orders(run).table["placed"].sum()), "order")
@@ -103,7 +103,7 @@ def basis(run: Run) -> str:
     if not has_money(run):
         return ""
     when = f"for {period(run)}" if period(run) else "for all of the data, which has no dates"
-    if run.dataset.lacks_history:
+    if run.dataset.shortfall:
         return (
             f"Revenue is {when}. It was stored without some refunds, so may be too high, and without the orders that "
             "have no customer: import the files again."

@@ -14,7 +14,7 @@ def open_compare(page, url):
 
 def saved_table(page, name):
     with page.expect_download() as download:
-        page.locator(f"#compare-{name}-csv").click()
+        page.locator(f"#compare-{name}").get_by_role("button", name="as CSV").click()
     return pd.read_csv(download.value.path())
 
 
@@ -50,7 +50,7 @@ def test_two_maps_share_their_colouring_and_selection_and_export(page, shared_se
     choose(page, "#compare-colour", "Gender")
     expect(page.locator("#compare-legend")).to_contain_text("Users by Gender")
     settle(page)
-    assert b"Female (" in export(page, "compare-right-map", "svg")
+    assert b">Female" in export(page, "compare-right-map", "svg")
     width, coloured = inspect_png(page, export(page, "compare-right-map", "png"))
     assert width >= 2400 and coloured > 0.002
     assert {"Taste map", "DeepMF"} <= set(saved_table(page, "models")["Model"])

@@ -35,6 +35,7 @@ def test_trends_agree_with_the_lines_export_and_lead_to_the_map(page, shared_ser
     page.go_back()
     until_address(page, view="trends", measure="active")
     settle(page)
+    page.locator("#trends-overall").scroll_into_view_if_needed()
     bar = page.locator("#trends-overall .point path").last.bounding_box()
     page.mouse.click(bar["x"] + bar["width"] / 2, bar["y"] + bar["height"] / 2)
     until_address(page, view=None, period="2025-12", selection=None)

@@ -6,8 +6,8 @@ from data.words import words_for
 from models.analysis.evidence import conclusions, metrics
 from models.training.artifacts import CATALOGUE_GAIN
 
-SIMILAR = "Similar {items} is the share of hidden {pairs} that are among the ten most similar to the {user}'s others."
-NEAR = "Near on the map is how often a hidden {pair} lies nearer than someone else's, where chance is 50%."
+SIMILAR = "Similar {items} is how often a hidden {pair} is more similar to the {user}'s others than someone else's is."
+NEAR = "Near on the map is how often it lies nearer. Chance is 50% for both."
 FAIR = (
     "Both fits are scored by hidden {pairs} alone. Sharing a category is no evidence for a model that was given the "
     "categories, so it is not counted."

@@ -63,12 +63,12 @@ def _ordering(run: Run) -> pd.DataFrame:
     dataset, table = run.dataset, sales.orders(run).table
     placed = table[table["placed"]]
     found = pd.DataFrame(np.nan, range(len(dataset.users)), ["orders", "days_since", "rhythm"])
-    if dataset.has_history and (dataset.calendar or len(dataset.orders)):
+    if dataset.has_orders:
         found["orders"] = placed["user"].value_counts().reindex(found.index, fill_value=0).astype(float)
     if dataset.calendar:
         last = sales.ledger(run, "users")["last"].dt.normalize()
         found["days_since"] = (dataset.calendar.last - last).dt.days.astype(float)
-    if dataset.calendar and dataset.has_history:
+    if dataset.has_dates:
         days = placed.groupby("user")["day"].agg(["min", "max", "nunique"])
         days = days[days["nunique"] >= FEWEST_DAYS]
         found["rhythm"] = (days["max"] - days["min"]).dt.days / (days["nunique"] - 1)

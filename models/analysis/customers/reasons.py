@@ -48,8 +48,7 @@ def for_reorders(run: Run, user: int, items: np.ndarray) -> list[str]:
 
 
 def _rhythm(purchases: pd.DataFrame, dataset: Dataset) -> str:
-    has_orders = dataset.calendar or len(dataset.orders)
-    orders = purchases["order"].nunique() if has_orders else len(purchases)
+    orders = purchases["order"].nunique() if dataset.has_orders else len(purchases)
     times = {1: "once", 2: "twice"}.get(orders, f"{orders:,} times")
     days = purchases["time"].dropna().dt.normalize()
     if dataset.calendar is None or days.empty:

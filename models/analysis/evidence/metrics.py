@@ -10,7 +10,7 @@ from data.words import words_for
 from models.core.cache import per_run
 from models.evaluation import map_metrics
 from models.evaluation.quality import NU
-from models.evaluation.verdict import NEARNESS, RANKING
+from models.evaluation.verdict import NEARNESS
 from models.training.artifacts import CATALOGUE_GAIN, RECOMMENDATIONS, map_name, metrics_name
 from models.training.registry import METHOD_TITLES, MODEL_TITLES, SIZES
 from models.training.stored import stored_map
@@ -92,9 +92,8 @@ def catalogue_gains(run: Run) -> pd.DataFrame | None:
         return None
     tests = {"similar": f"Similar {words.items}", "near": "Near on the map"}
     among = {"all": "All", "rare": f"With under {ESTABLISHED} {words.fans}"}
-    noise = {"similar": RANKING, "near": NEARNESS}
     gains = gains[gains["likes"] > 0].reset_index(drop=True)
-    leads = [noise[row["measure"]].lead(row["with"], row["without"], row["error"]) for row in gains.to_dict("records")]
+    leads = [NEARNESS.lead(row["with"], row["without"], row["error"]) for row in gains.to_dict("records")]
     return gains.assign(test=gains["measure"].map(tests), among=gains["items"].map(among), lead=leads)
 
 

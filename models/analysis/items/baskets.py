@@ -17,9 +17,9 @@ FEWEST_TOGETHER = 3
 def unit(run: Run) -> Literal["order", "day"] | None:
     """What makes a basket: an order's number, or else a customer's day. None where the data has no baskets."""
     dataset = run.dataset
-    if dataset.kind != "events" or not dataset.has_history:
+    if dataset.kind != "events" or not dataset.has_orders:
         return None
-    return "order" if len(dataset.orders) else "day" if dataset.calendar else None
+    return "order" if len(dataset.orders) else "day"
 
 
 def together(run: Run, item: int, most: int = 5) -> pd.DataFrame:

@@ -20,7 +20,7 @@ def table(run: Run, compared: Comparison) -> pd.DataFrame:
     names = np.array(stored_segments(run).names, object)
     segments, moved, items = by_segment(run, compared), moves.counted(run, compared), by_item(run, compared)
     routes = names[moved["from"]] + " → " + names[moved["to"]]
-    verdicts = segments["change"].map(VERDICTS).mask(segments["by_calendar"], "the same, like for like")
+    verdicts = segments["change"].map(VERDICTS).mask(segments["by_calendar"], "like for like, within chance")
     parts = [
         segments.assign(about="segment", change=verdicts),
         pd.DataFrame({"about": "move", "name": routes, "after": moved["users"]}),
@@ -35,7 +35,7 @@ def table(run: Run, compared: Comparison) -> pd.DataFrame:
 def by_segment(run: Run, compared: Comparison) -> pd.DataFrame:
     """
     A row for each segment: `name`, `before`, `after`, and `change`: 1 or -1 if it grew or shrank beyond chance.
-    `by_calendar` marks a difference that comes only from the periods' lengths or weekdays.
+    `by_calendar` marks a difference that the periods' lengths or weekdays may explain.
 
     The counts are of its active members between periods, and of all its members after an update.
     """
@@ -44,7 +44,10 @@ def by_segment(run: Run, compared: Comparison) -> pd.DataFrame:
         found = _by_membership(*moves.memberships(run, compared), len(segments.names)).assign(by_calendar=False)
     else:
         grown = growth.of_groups(run, compared.first, compared.second, "active", segments.users)
-        rows = [(int(g.before), int(g.after), g.direction, g.direction != g.direction_in_total) for g in grown]
+        rows = [
+            (int(each.before), int(each.after), each.direction, each.direction != each.direction_in_total)
+            for each in grown
+        ]
         found = pd.DataFrame(rows, columns=["before", "after", "change", "by_calendar"])
     return pd.DataFrame({"name": segments.names}).join(found)
 

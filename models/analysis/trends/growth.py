@@ -28,6 +28,7 @@ class Growth:
     before: float
     after: float
     days: tuple[int, int]  # trading days
+    change_in_matched_days: float  # as a share of the first period's
     direction_in_total: int
     direction_in_matched_days: int
 
@@ -81,8 +82,18 @@ def _grown(run: Run, first: Period, second: Period, measure: Measure, labels: np
     ]
     in_total, in_matched_days = (_tested(earlier, later, measure, labels) for earlier, later in (whole, matched))
     days = len(calendar.trading_days_in(first)), len(calendar.trading_days_in(second))
-    rows = zip(in_total["before"], in_total["after"], in_total["direction"], in_matched_days["direction"], strict=True)
-    return [Growth(before, after, days, total, alike) for before, after, total, alike in rows]
+    matched_change = in_matched_days["after"] / in_matched_days["before"].clip(lower=1e-9) - 1
+    return [
+        Growth(
+            before=in_total["before"][group],
+            after=in_total["after"][group],
+            days=days,
+            change_in_matched_days=matched_change[group],
+            direction_in_total=in_total["direction"][group],
+            direction_in_matched_days=in_matched_days["direction"][group],
+        )
+        for group in in_total.index
+    ]
 
 
 def _tested(earlier: pd.DataFrame, later: pd.DataFrame, measure: Measure, labels: np.ndarray | None) -> pd.DataFrame:

@@ -53,15 +53,15 @@ def _against(grown: Growth, earlier: Period, *, less: str = "less", daily: bool 
         return f"about the same as {when}"
     if not grown.direction_in_total:
         return f"{by(change)} than {when}, which is within chance"
-    days = f"{grown.days[1]} trading days against {grown.days[0]}"
+    are_as_long = grown.days[0] == grown.days[1]
+    days = "" if are_as_long else f" ({grown.days[1]} trading days against {grown.days[0]})"
     if not grown.direction_in_matched_days:
-        reason = days if grown.days[0] != grown.days[1] else "allowing for its weekdays"
-        return f"like for like the same as {when} ({reason})"
-    if grown.days[0] == grown.days[1]:
-        return f"{by(change)} than {when}"
-    if daily and grown.daily_change is not None:
-        return f"{by(change)} than {when}, which is {by(grown.daily_change)} a day ({days})"
-    return f"{by(change)} than {when} ({days})"
+        if abs(grown.change_in_matched_days) < SLIGHT:
+            return f"like for like the same as {when}{days or ' (allowing for its weekdays)'}"
+        return f"{by(change)} than {when}, but like for like that is within chance{days}"
+    if daily and not are_as_long and grown.daily_change is not None:
+        return f"{by(change)} than {when}, which is {by(grown.daily_change)} a day{days}"
+    return f"{by(change)} than {when}{days}"
 
 
 def _turnover(run: Run, table: pd.DataFrame, last: Period) -> str:

@@ -125,7 +125,7 @@ def test_an_items_lists_by_several_methods(evaluated):
 
 
 def test_the_catalogue_is_credited_only_with_gains_beyond_noise(evaluated, tmp_path):
-    rows = [("similar", "all", 900, 0.20, 0.23, 0.02), ("similar", "rare", 200, 0.02, 0.11, 0.01)]
+    rows = [("similar", "all", 900, 0.60, 0.63, 0.02), ("similar", "rare", 200, 0.52, 0.61, 0.01)]
     gain = pd.DataFrame(rows, columns=["measure", "items", "likes", "without", "with", "error"])
     facts = {"columns": ["name"], "listed_without": 40, "listed_with": 64, "judged_users": 9, "eligible_users": 9}
     found, unused = (
@@ -135,5 +135,5 @@ def test_the_catalogue_is_credited_only_with_gains_beyond_noise(evaluated, tmp_p
         for tables in ({"gain": gain}, {})
     )
     assert found.table.export()["Difference"].tolist() == ["within noise", "▲ better"]
-    assert "helped in 1 of 2 tests" in found.summary and "from 2.0% to 11.0%" in found.summary
+    assert "helped in 1 of 2 tests" in found.summary and "from 52.0% to 61.0%" in found.summary
     assert unused.table is None and "was not used" in unused.summary
