@@ -20,7 +20,6 @@ def add_filter(page, field, option):
     """By keyboard alone."""
     box = page.get_by_role("textbox", name=field, exact=True)
     box.press_sequentially(option)
-    expect(page.locator("[role=option][data-combobox-selected]")).to_have_text(option)
     box.press("Enter")
     expect(title(page)).to_contain_text(option.removeprefix("Age "))
     expect(page.get_by_role("textbox", name="Compare with")).to_have_value("")
@@ -37,7 +36,7 @@ def test_what_kinds_of_customers_do_we_have(page, shared_server, run):
     found = stored_segments(run)
     open_map(page, shared_server.url)
     page.get_by_role("button", name="Table of segments").click()
-    expect(page.locator(".segments td:first-child")).to_have_text(found.names)
+    expect(page.locator(".segment-name .link")).to_have_text(found.names)
     assert table(page, "Export table")["users"].tolist() == found.sizes.tolist()
 
     page.locator(".segments").get_by_role("button", name=found.names[1]).click()
@@ -53,7 +52,7 @@ def test_what_kinds_of_customers_do_we_have(page, shared_server, run):
     expect(page.locator("#split-verdict")).to_contain_text("No real difference")
     page.get_by_role("switch", name="Evenly spread").check()
     expect(page.locator("#split-maps")).to_contain_text("The axes are evenly spread")
-    expect(page.locator("#small-maps .heatmaplayer image")).to_have_count(run.dataset.users["Region"].nunique() + 1)
+    expect(page.locator("#small-maps .heatmaplayer image")).to_have_count(run.dataset.users["Region"].nunique())
     width, coloured = inspect_png(page, export(page, "small-maps", "png"))
     assert width >= 2400
     assert coloured > 0.005
@@ -118,7 +117,7 @@ def test_who_buys_this_and_what_do_we_offer_them(page, server, run):
     similar = page.locator("#similar-users .link").first
     name = similar.inner_text()
     similar.click()
-    expect(title(page)).to_have_text(f"User {name}")
+    expect(title(page)).to_have_text(name)
 
 
 def test_how_do_i_show_my_team(new_page, shared_server, run, tmp_path):

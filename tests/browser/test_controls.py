@@ -99,6 +99,10 @@ def test_enter_takes_the_first_match_in_every_search_box(page, shared_server, ru
     expect(title).to_have_text("Gender: Female against Gender: Male")
 
     name = run.dataset.items["name"][7]
+    page.set_viewport_size({"width": 390, "height": 760})
+    page.locator("#search").fill(name[:3])
+    listed = page.get_by_role("option").first.bounding_box()
+    assert listed["x"] >= 0 and listed["x"] + listed["width"] <= 390
     hold_replies(page)
     enter(page.locator("#search"), name)
     deliver(page)
