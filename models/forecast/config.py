@@ -39,6 +39,7 @@ class AffinityConfig(Config):
     rank: Count = 64  # of the taste factors
     linked_products: Count = 4000  # the best-sellers, which have links by what was bought next or with them
     links: Count = 50  # of each
+    stand_ins: Count = 5  # the look-alikes whose links an unsold product borrows
     most_multiplications: Count = 10**8  # for one set of links; past that, a sample of the rows stands in
     floor: Positive = 0.05  # added to a sum of links before its logarithm is taken
 
@@ -90,6 +91,7 @@ class IntervalConfig(Config):
     coverage: Share = 0.8  # how often a range is meant to hold
     shop_error: Weight = 0.18  # relative, in a whole shop's next 30 days, which its earlier periods cannot show
     spend_error: Weight = 0.8  # relative, in what one buyer spends
+    launch_error: Weight = 1.0  # relative, in the sales of a product that has had none
     sets: Count = 30  # of related products, on which the errors are measured
     set_size: Count = 8
 
@@ -115,6 +117,9 @@ class RankerConfig(Config):
     rarity_power: Weight = 0.6  # by which the likes of popular items are thinned
     fewest_misses: Count = 50_000  # in all the folds
     network: NetworkConfig = NetworkConfig(hidden=16)
+    prior_pairs: Positive = 10  # for which the shop's rate of reorders counts in a product's
+    prior_orders: Positive = 2  # for which the product's counts in a customer's
+    reorder_weight: Positive = 16  # since hidden likes come from known orders, and are easier to find than later ones
     # Unlearned, of the logs of a user's breadth, an item's popularity, the lists that it is on, and its own list:
     fixed_weights: tuple[Weight, Weight, Weight, Weight] = (0.2, 0.1, 1.0, 0.1)
 

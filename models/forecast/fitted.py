@@ -23,7 +23,6 @@ Search = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 """For some users, new products and the chance of each within an order: (users, candidates) each, or 0 for none."""
 
 BY_USER = ("ordering", "spend", "own", "user_value", "user_inputs")
-FROM_BUYERS = ("factors", "recent buyers")  # the dense sides of signals, which are empty for an unsold product
 SPARSE = ("data", "indices", "indptr")
 FACTS = ("money", "features", "clumping", "dispersion")
 UNNAMED: dict[str, Any] = {
@@ -145,35 +144,6 @@ class Forecast:
             for number in numbers:
                 items, weights = samples[number]
                 yield self._prospects(campaigns[number], items, weights, within[np.searchsorted(scored, items)])
-
-    def launching(self, items: np.ndarray) -> "Forecast":
-        """With these unsold products described as their look-alikes are on average, where they have any."""
-        if "similar" not in self.affinity.items or not len(items):
-            return self
-        shares = _shares(sp.csr_array(self.affinity.items["very similar"][items].multiply(self.demand > 0)))
-
-        def filled(values: np.ndarray) -> np.ndarray:
-            found, is_like_any = values.copy(), shares.sum(axis=1) > 0
-            found[items[is_like_any]] = (shares @ values)[is_like_any]
-            return found
-
-        dense = {name: filled(side) for name, side in self.affinity.items.items() if name in FROM_BUYERS}
-        return replace(
-            self,
-            affinity=replace(self.affinity, items=self.affinity.items | dense),
-            **{name: filled(getattr(self, name)) for name in ("demand", "item_inputs", "item_value")},
-        )
-
-    def appeal_of_idea(self, like: np.ndarray, strengths: np.ndarray) -> np.ndarray:
-        """(users,): a score for a product that is not in the catalogue, but is `like` these to such degrees."""
-        weights = sp.csr_array((strengths / strengths.max(), like, [0, len(like)]), (1, len(self.demand)), np.float32)
-        shares, sides = _shares(weights.power(3)), {}
-        for name, side in self.affinity.items.items():
-            sides[name] = shares @ side
-            if name in ("look-alikes", "very similar"):  # the idea's own list, as strong as those of its look-alikes
-                sides[name] = shares * np.float32(sides[name].sum())
-        idea = replace(self, affinity=replace(self.affinity, items=sides), item_inputs=shares @ self.item_inputs)
-        return self.ordering * idea._new(np.arange(len(self.ordering)), np.array([0]))[:, 0]
 
     def with_all_had(self, dataset: Dataset) -> "Forecast":
         """With zeros in `own` for what was sent back, rated low or not dated."""
@@ -304,22 +274,19 @@ class Forecast:
         had = np.bincount(users, minlength=count) > 0
         if self.since is None:  # past buyers come first
             return Prospects(chance + (np.bincount(users, again, count) > 0), had)
+        shares /= shares.sum()
+        unsold_share = shares[np.diff(entries.indptr) == 0].sum()
         return Prospects(
             score=chance,
             had=had,
             chance=chance,
             revenue=self.ordering * revenue if self.money else None,
-            dispersion=self.dispersion * float(np.sum((shares / shares.sum()) ** 2)),
+            dispersion=float(self.dispersion * np.sum(shares**2) + (self.intervals.launch_error * unsold_share) ** 2),
             intervals=self.intervals,
         )
 
 
 _ARRAYS = tuple(each.name for each in fields(Forecast) if each.type is np.ndarray)
-
-
-def _shares(weights: sp.csr_array) -> sp.csr_array:
-    """Rows that sum to 1, or to 0."""
-    return sp.csr_array(weights.multiply(1 / (weights.sum(axis=1)[:, None] + 1e-20)), dtype=np.float32)
 
 
 def as_arrays(matrices: dict[str, Matrix]) -> dict[str, np.ndarray]:

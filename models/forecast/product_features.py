@@ -122,7 +122,7 @@ def _prices(past: History, count: np.ndarray) -> tuple[np.ndarray, dict[str, np.
     spend = log_spend(past.spend, past)
     price = ((past.by_item(spend) + spend.mean()) / (count + 1)).astype(np.float32)
     departure = spend - price[past.item]
-    columns = {"price": price - spend.mean(), "price spread": np.sqrt(past.by_item(departure**2) / (count + 1))}
+    columns = {"price": price - spend.mean(), "price variation": np.sqrt(past.by_item(departure**2) / (count + 1))}
     for half_life in (2, 7):
         weights = past.fading(half_life)
         columns[f"price {half_life}"] = past.by_item(departure * weights) / (past.by_item(weights) + 1)

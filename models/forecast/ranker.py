@@ -17,7 +17,7 @@ from models.core.likeness import Likeness
 from models.core.progress import Tick, silent
 from models.forecast import affinity, customer_features, network, product_features, windows
 from models.forecast.affinity import Affinity
-from models.forecast.config import HORIZON, ForecastConfig
+from models.forecast.config import HORIZON, ForecastConfig, RankerConfig
 from models.forecast.fitted import Forecast
 from models.forecast.history import History
 from models.forecast.network import Examples, Network
@@ -53,7 +53,7 @@ def fit(
         ]
         found = _assembled(ratings, users, items, signals, *learned, config=config)
     if ratings.events:
-        own = _reorder_chances(dataset, history, 1 / config.ranker.folds).maximum(ratings.seen * BARELY)
+        own = _reorder_chances(dataset, history, config.ranker).maximum(ratings.seen * BARELY)
         found = replace(found, own=sp.csr_array(own, dtype=np.float32), own_value=np.zeros(own.nnz, np.float32))
     if history:
         found = replace(found, stopped=product_features.stopped(history, config.stopped))
@@ -195,20 +195,23 @@ def _on_popularity(fitted: Network, place: int) -> Network:
     return replace(fitted, weights=weights, low=low, high=high)
 
 
-def _reorder_chances(dataset: Dataset, history: History | None, held_share: float) -> sp.csr_array:
+def _reorder_chances(dataset: Dataset, history: History | None, config: RankerConfig) -> sp.csr_array:
     """
-    (users, items), on the scale of the chances for new products, which add up to `held_share` of the pairs.
+    (users, items), on the scale of the chances for new products, which are for one fold's worth of a customer's orders.
 
-    As in Kneser-Ney smoothing, a pair bought n times has the weight n - d, and d of every pair goes to new products.
-    The discount d is 1 where nothing is ever bought twice, and is estimated for each product.
+    A pair's rate is the share of the customer's other orders that hold the product too. It is drawn towards the
+    product's mean rate, and that towards the shop's, which is 0 where nothing is ever bought twice.
     """
-    counts = history.matrix(history.times) if history else _undated_purchases(dataset)
-    once, twice = (np.bincount(counts.indices, mask, counts.shape[1]) for mask in (counts.data == 1, counts.data >= 2))
-    discount = (once.sum() + 1) / (once.sum() + 2 * twice.sum() + 1)
-    own_discount = (once + 10 * discount) / (once + 2 * twice + 10)
-    weight = (counts.data - own_discount[counts.indices]) / discount * (_timeliness(history) if history else 1)
-    chance = -np.expm1(-held_share * weight.clip(0))
-    return sp.csr_array((chance, counts.indices, counts.indptr), counts.shape)
+    counts, orders = (history.matrix(history.times), history.visits) if history else _undated_purchases(dataset)
+    item, repeats, orders = counts.indices, counts.data - 1, np.repeat(orders, np.diff(counts.indptr))
+    share, could_repeat = repeats / (orders - 1).clip(1), orders > 1
+    shop_rate = share.sum() / (could_repeat.sum() + config.prior_pairs)
+    shares, pairs, buyers = (np.bincount(item, values, counts.shape[1]) for values in (share, could_repeat, None))
+    prior = shop_rate * (buyers / buyers[item].mean()) ** 0.25
+    item_rate = (shares + config.prior_pairs * prior) / (pairs + config.prior_pairs)
+    rate = (repeats + config.prior_orders * item_rate[item]) / (orders - 1 + config.prior_orders)
+    expected = config.reorder_weight * rate * orders / config.folds * (_timeliness(history) if history else 1)
+    return sp.csr_array((expected / (1 + expected), item, counts.indptr), counts.shape)
 
 
 def _timeliness(history: History) -> np.ndarray:
@@ -220,11 +223,13 @@ def _timeliness(history: History) -> np.ndarray:
     return np.where(is_early, 0.05, np.exp2(-late_by / (gap + HORIZON))) * (1 + customer_features.due(age, gap))
 
 
-def _undated_purchases(dataset: Dataset) -> sp.csr_array:
-    """(users, items): the orders that hold each pair, or its lines where there are no order numbers."""
+def _undated_purchases(dataset: Dataset) -> tuple[sp.csr_array, np.ndarray]:
+    """(users, items) and (users,): the orders of each pair and of each user. With no order numbers, lines count."""
     lines, seen = dataset.interactions, dataset.ratings().seen
     lines = lines[interactions.is_purchase(lines) & (lines["user"] < seen.shape[0]) & (lines["item"] < seen.shape[1])]
+    orders = np.zeros(seen.shape[0], int)
     if "order" in lines:
         lines = lines[(lines["order"] < 0) | ~lines.duplicated(["user", "item", "order"])]
-    counts = sp.csr_array((np.ones(len(lines), np.float32), (lines["user"], lines["item"])), seen.shape)
-    return sp.csr_array(counts.multiply(seen))
+        orders = np.bincount(lines.drop_duplicates(["user", "order"])["user"], minlength=len(orders))
+    counts = sp.csr_array((np.ones(len(lines), np.float32), (lines["user"], lines["item"])), seen.shape).multiply(seen)
+    return sp.csr_array(counts), np.maximum(orders, counts.max(axis=1).toarray())

@@ -105,11 +105,9 @@ def _in_parts(
 
 
 def _over_all_customers(whole: History, config: ForecastConfig) -> tuple[np.ndarray, np.ndarray]:
-    """The products that have stopped selling, which none has that is due for renewal, and the `renewals`."""
-    stopped, renewals = (
-        product_features.stopped(whole, config.stopped),
-        product_features.renewals(whole, config.renewals),
-    )
+    """Which products have stopped selling, and the `renewals`. One that is due for renewal has not stopped."""
+    stopped = product_features.stopped(whole, config.stopped)
+    renewals = product_features.renewals(whole, config.renewals)
     stopped[whole.pair_item[renewals > 0]] = False
     return stopped, renewals
 

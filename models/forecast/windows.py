@@ -19,7 +19,7 @@ def choose(dataset: Dataset, like: float | None, config: WindowConfig) -> tuple[
     """The history, and the first day of each period, latest first. In a short history the periods overlap."""
     history, words = history_of(dataset, like), words_for(dataset.kind)
     if history is None:
-        stored = dataset.period is not None and not dataset.has_history
+        stored = dataset.period is not None and not dataset.has_dates
         most = "Most of the data" if dataset.period else "The data"
         raise NoForecast("The data was stored without its history." if stored else f"{most} has no dates.")
     if history.days < (shortest := HORIZON + config.shortest_past):
@@ -48,7 +48,7 @@ def choose(dataset: Dataset, like: float | None, config: WindowConfig) -> tuple[
 def history_of(dataset: Dataset, like: float | None = None) -> History | None:
     """The likes, or the purchases that were not sent back in full. None where fewer than half have a sound date."""
     lines, shape = dataset.interactions, (len(dataset.users), len(dataset.items))
-    if dataset.calendar is None or not dataset.has_history:
+    if dataset.calendar is None or not dataset.has_dates:
         return None
     user, item, time = (lines[name].to_numpy() for name in ("user", "item", "time"))
     wanted, spend = _kept(dataset, dataset.like if like is None else like)

@@ -17,7 +17,7 @@ from models.core.catalogue import product_table
 from models.core.progress import Tick, silent, span
 from models.evaluation import backtest, baselines
 from models.evaluation.backtest import Backtest
-from models.forecast import ranker, training, windows
+from models.forecast import ranker, training, unsold, windows
 from models.forecast.config import HORIZON
 from models.forecast.fitted import Forecast
 from models.forecast.history import History
@@ -38,8 +38,9 @@ def build_forecast(context: FitContext, tick: Tick) -> Artifact:
         forecast = _fit(run.dataset, fitter, tick)
     except NoForecast as error:
         forecast, facts = _fit_ranker(run, fitter, tick), {"reason": str(error)}
-    is_new = launches.new_products(run, context.settings.forecast().launches)
-    forecast = forecast.launching(np.flatnonzero(~run.dataset.sold))
+    config = context.settings.forecast()
+    forecast = unsold.described(forecast, ~run.dataset.sold, config.affinity)
+    is_new = launches.new_products(run, config.launches)
     stored = replace(forecast, stopped=forecast.stopped & ~is_new).to_artifact()
     return replace(stored, facts=stored.facts | facts)
 

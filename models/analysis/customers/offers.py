@@ -10,6 +10,7 @@ import pandas as pd
 from data.store.runs import Run
 from models.analysis.customers import contacts, forecast_status, reasons
 from models.core.cache import per_run
+from models.forecast import unsold
 from models.forecast.fitted import Forecast
 from models.training.stored import stored_segments
 
@@ -99,7 +100,7 @@ def idea_audience(run: Run, like: np.ndarray, strengths: np.ndarray, size: int) 
     """`user` and `chance`: who would buy a product that is `like` these and may be contacted, best first."""
     users = np.empty(0, int)
     if len(like):
-        appeal = forecast_status.ranker(run).appeal_of_idea(like, strengths)
+        appeal = unsold.appeal_of_idea(forecast_status.ranker(run), like, strengths)
         users = contacts.among(run, np.argsort(-appeal, kind="stable"))[0][:size]
     return pd.DataFrame({"user": users, "chance": np.nan})
 
