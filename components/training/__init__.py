@@ -6,7 +6,7 @@ from components.training import form, poll, rows, runs
 from components.training.form import panel
 from components.training.poll import CHANGED, COMING, start, watch
 from components.training.poll import layout as status
-from components.training.trouble import layout as strip
+from components.training.progress import strip_layout as strip
 from server.services import Services
 
 __all__ = ["CHANGED", "COMING", "panel", "register", "start", "status", "strip", "watch"]

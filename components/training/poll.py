@@ -8,12 +8,12 @@ from dash import Dash, Input, Output, State, ctx, dcc, html, set_props
 from dash.development.base_component import Component
 
 from components.state import ids
-from components.training import progress, rows, trouble
+from components.training import progress, rows
 from data.errors import StoreError
 from data.store import key_of
 from models.training.settings import Settings
 from server.faults import NOTICES
-from server.jobs.callback import REQUEST
+from server.jobs.dispatch import REQUEST
 from server.jobs.queue import Job
 from server.services import Services
 
@@ -90,7 +90,7 @@ def register(app: Dash, services: Services) -> None:
             set_props(CHANGED, {"data": stamp})
         if outline != seen.get("outline"):
             set_props(OUTLINE, {"data": outline})
-            set_props(trouble.STRIP, {"children": trouble.strip(services, jobs, damaged=run if damaged else None)})
+            set_props(progress.STRIP, {"children": progress.strip(services, jobs, damaged=run if damaged else None)})
             progress.outline(services, jobs, run=waiting)
         usable = {"run": run, "names": [name for name in names if name not in damaged]}
         if usable != artifacts:

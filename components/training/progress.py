@@ -1,4 +1,7 @@
-"""The jobs in the header: a stage and a bar, which unfold into the loss curve and the queue."""
+"""
+The jobs in the header: a stage and a bar, which unfold into the loss curve and the queue. Failed jobs and damaged maps
+have a strip below it, which moves the page down and so covers nothing.
+"""
 
 import time
 from typing import Any
@@ -17,6 +20,7 @@ from server.services import Services
 
 BOX, FOLD, STAGE, BAR = "training", "training-fold", "training-stage", "training-bar"
 CANCEL, LIST, CURVE_BOX, CURVE = "training-cancel", "training-list", "training-curve-box", "training-curve"
+STRIP = "training-trouble"
 
 CURVE_EVERY = 0.6  # seconds; drawing takes processor time from training
 
@@ -28,6 +32,16 @@ def layout() -> Component:
     card = html.Div([html.Div(id=LIST), curve], className="training-card")
     children = [html.Details([summary, card], id=FOLD), html.Div(id=CANCEL)]
     return html.Div(children, id=BOX, className="training", hidden=True)
+
+
+def strip_layout() -> Component:
+    return html.Div(id=STRIP, role="alert")
+
+
+def strip(services: Services, jobs: list[Job], *, damaged: str | None) -> list[Component]:
+    """`damaged` is the page's run, if some of its artifacts must be made again."""
+    failures = [_failure(services, job) for job in jobs if job.state == "failed"]
+    return [_damage(services, damaged), *failures] if damaged else failures
 
 
 def outline(services: Services, jobs: list[Job], *, run: str | None) -> None:
@@ -83,3 +97,15 @@ def _row(services: Services, job: Job, *, cancel: bool) -> Component:
     else:
         state = "Waiting for a free worker." if services.jobs.has_room() else "Waiting for free space on the disk."
     return rows.row(rows.title(services, job), state, [rows.cancel_button(job)] if cancel else [])
+
+
+def _failure(services: Services, job: Job) -> Component:
+    buttons = [rows.button("retry", job.id, "Try again"), rows.cancel_button(job, "Dismiss")]
+    return rows.row(f"{rows.title(services, job)} failed", job.problem, buttons if services.can_edit() else [])
+
+
+def _damage(services: Services, run: str) -> Component:
+    title = f"Some files of the map of {rows.dataset_name(services, run)} are damaged"
+    if not services.can_edit():
+        return rows.row(title, "Other maps are not affected. Ask an editor to train it again.", [])
+    return rows.row(title, "Other maps are not affected.", [rows.button("repair", run, "Train again")])

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from data.errors import StoreError
-from server.jobs.callback import REQUEST
+from server.jobs.dispatch import REQUEST
 from server.jobs.queue import Job
 from server.services import Services
 

@@ -5,7 +5,7 @@ Format 1 kept a row for each pair and no history. Format 2 kept the history with
 without their members. Their versions, runs and artifacts are upgraded as they are read, and stay on disk as they are.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ import pandas as pd
 from data import disk
 from data.history.interactions import COLUMNS
 from data.history.ratings import Ratings
+from data.store import names
 from data.store.folders import FORMAT, Artifact
 
 GUESTS_SKIPPED = "no customer"  # the reason under which format 2 counted the rows of guests
@@ -84,9 +85,22 @@ def artifact(name: str, stored: Artifact, run_key: str, ratings: Callable[[], Ra
     return stored
 
 
-def is_bare_name(record: Any) -> bool:
-    """Whether a segment's name was stored without the members that it follows to other maps."""
-    return isinstance(record, str)
+def typed_names(
+    records: dict[str, Any], maps: Callable[[], Iterable[tuple[pd.Series, Artifact]]]
+) -> dict[str, dict[str, Any]]:
+    """
+    Format 2 stored a segment's name as bare text. It gets its members from the first of the `maps`, each the users' ids
+    and their segments, that has a segment of its id.
+    """
+    bare = {id: name for id, name in records.items() if isinstance(name, str)}
+    typed = records | {id: {"name": name, "members": [], "share": 0.0} for id, name in bare.items()}
+    for user_ids, segments in maps() if bare else ():
+        for number, id in enumerate(segments.facts["ids"]):
+            if id in bare:
+                typed[id] = names.record(bare.pop(id), user_ids, segments.arrays["user_segment"] == number)
+        if not bare:
+            break
+    return typed
 
 
 def _segments(stored: Artifact, run_key: str, ratings: Callable[[], Ratings]) -> Artifact:

@@ -28,18 +28,23 @@ def placed(records: dict[str, Any], user_ids: pd.Series, segment: np.ndarray, id
     while its members are on the map. Otherwise it goes to the free segment that has most in common with them.
     """
     shares, index = np.bincount(segment, minlength=len(ids)) / len(segment), pd.Index(user_ids)
-    claims = []
+    claims = []  # of a record on a segment, each with its strength
     for key, named in records.items():
         rows = index.get_indexer(pd.Index(named["members"], dtype="str"))
         rows = rows[rows >= 0]
         if len(rows) < LEAST_PRESENT * len(named["members"]):
             continue
         if key in ids:
-            claims.append((2.0, key, key))
+            claims.append((np.inf, key, key))
         elif len(rows):
             common = np.bincount(segment[rows], minlength=len(ids)) / len(rows) * named["share"]
             overlap = 2 * common / (named["share"] + shares)
             claims += [(float(overlap[number]), ids[number], key) for number in np.flatnonzero(overlap >= SAME)]
+    return _settled(claims)
+
+
+def _settled(claims: list[tuple[float, str, str]]) -> dict[str, str]:
+    """The strongest go first. A segment has one name, and a name one segment."""
     found: dict[str, str] = {}
     for _, id, key in sorted(claims, reverse=True):
         if id not in found and key not in found.values():

@@ -1,7 +1,7 @@
 """A run: what training made from one version of a data set under one set of settings."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -73,6 +73,7 @@ class Run:
     campaigns: dict[str, dict[str, Any]] = field(default_factory=dict)
     do_not_contact: dict[str, dict[str, Any]] = field(default_factory=dict)
     current_dataset: Callable[[], Dataset | None] = lambda: None  # the version that is in use now
+    earlier_datasets: Callable[[], Iterable[Dataset]] = tuple  # its version's ancestors, nearest first
     damaged_records: Sequence[str] = ()  # the topics of which something typed has been lost
     erased_rows: Sequence[int] = ()  # of users, as the run first numbered them
     opened_as: object = None  # the stamp of its manifest

@@ -15,13 +15,14 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import platformdirs
 from filelock import BaseFileLock
 
 from data import disk
 from data.errors import NotFound, StoreError, explain
 from data.history.dataset import Dataset
-from data.store import erasing, folders, formats, names, rewriting
+from data.store import erasing, folders, formats, rewriting
 from data.store.folders import MANIFEST, RECORDS, REWRITING, RUNS, VERSIONS, Artifact
 from data.store.records import Records, Topic
 from data.store.runs import PRUNED, SEGMENTS, Run, artifact_folder, artifact_names
@@ -338,6 +339,7 @@ class Store:
             campaigns=self.records.read(id, "campaigns"),
             do_not_contact=self.records.read(id, "do-not-contact"),
             current_dataset=lambda: self.dataset(self.dataset_entry(id).current.key),
+            earlier_datasets=partial(self._earlier_datasets, run.version),
             damaged_records=[topic for topic, _ in self.records.damaged(id)],
             opened_as=stamp,
         )
@@ -357,6 +359,12 @@ class Store:
             erased_rows=facts.get("erased_rows", ()),
         )
 
+    def _earlier_datasets(self, version: str) -> Iterator[Dataset]:
+        entry = self.dataset_of(version)
+        for ancestor in entry.ancestors(own) if (own := entry.version(version)) else ():
+            with suppress(StoreError):
+                yield self.shelf.read(ancestor.key)
+
     def _nearest_whole(self, key: str) -> Run | None:
         """This run, or if it has been pruned the nearest of its ancestors that has not."""
         try:
@@ -367,25 +375,19 @@ class Store:
             return None
 
     def _typed_names(self, id: str) -> dict[str, dict[str, Any]]:
-        """A name that was stored without its members gets them from the newest run that has its segment."""
-        typed = self.records.read(id, "segments")
-        bare = {key: name for key, name in typed.items() if formats.is_bare_name(name)}
-        typed |= {key: {"name": name, "members": [], "share": 0.0} for key, name in bare.items()}
-        for entry in self.runs_of(self.dataset_entry(id)) if bare else ():
+        return formats.typed_names(self.records.read(id, "segments"), partial(self._segments_of, id))
+
+    def _segments_of(self, id: str) -> Iterator[tuple[pd.Series, Artifact]]:
+        """The users' ids and the segments of each run that has any, newest first."""
+        for entry in self.runs_of(self.dataset_entry(id)):
             with suppress(StoreError):
-                if bare and self.has_run(entry.key, SEGMENTS):
-                    run = self._bare_run(entry.key)
-                    found = run.read(SEGMENTS)
-                    for number, key in enumerate(found.facts["ids"]):
-                        if key in bare:
-                            is_member = found.arrays["user_segment"] == number
-                            typed[key] = names.record(bare.pop(key), run.dataset.users["id"], is_member)
-        return typed
+                run = self._bare_run(entry.key)
+                yield run.dataset.users["id"], run.read(SEGMENTS)
 
     def _store_members_of_names(self, id: str) -> None:
         """Before any change, since the runs that know those members may go. It is a single step."""
-        if any(map(formats.is_bare_name, self.records.read(id, "segments").values())):
-            self.records.amend(id, "segments", self._typed_names(id))
+        if (typed := self._typed_names(id)) != self.records.read(id, "segments"):
+            self.records.amend(id, "segments", typed)
 
 
 def _linked(versions: list[Entry]) -> tuple[Entry, ...]:

@@ -3,13 +3,16 @@
 import logging
 import math
 import os
+import secrets
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
+from typing import Any
 
-from dash import Dash
+from dash import Dash, Input
 
 from data import disk
 from data.errors import StoreError
@@ -18,9 +21,12 @@ from data.store.runs import checked
 from models.training.artifacts import FIRST
 from models.training.runs import open_run
 from models.training.settings import Settings
-from server.jobs import callback, cluster, work
+from server.jobs import cluster, work
 from server.jobs.queue import LOST, Job, JobQueue
 from server.jobs.warm import WarmManager
+
+REQUEST = "training-request"
+"""The Store that a page writes once it has put a job on the queue."""
 
 WARM_AFTER = 4.0  # seconds: the first page has the processors to itself
 LOOK_EVERY = 0.5
@@ -28,6 +34,19 @@ CALL_AGAIN_AFTER = 30
 FAIL_AFTER = 2  # a stop or a shutdown may end the worker a moment before it ends the server
 
 log = logging.getLogger(__name__)
+
+
+def register_callback(app: Dash, manager: Any) -> Callable[[], None]:
+    """
+    Makes training a background callback, under either manager. Returns a function that makes the same call without a
+    page, for the jobs that the server itself asks for.
+    """
+    app.callback(Input(REQUEST, "data"), background=True, manager=manager, interval=3000)(work.train)
+    return partial(_call, manager, manager.make_job_fn(work.train, False, "wake"))
+
+
+def _call(manager: Any, job_fn: Any) -> None:
+    manager.call_job_fn(secrets.token_hex(16), job_fn, [], {})
 
 
 class Jobs:
@@ -48,7 +67,7 @@ class Jobs:
         self._supervisor = threading.Thread(target=self._supervise, daemon=True)
 
     def register(self, app: Dash) -> None:
-        self._wake_worker = callback.register(app, self.manager)
+        self._wake_worker = register_callback(app, self.manager)
 
     def submit(self, run: str, artifacts: Sequence[str]) -> None:
         """Queues these artifacts of a run. The same job asked for twice runs once, and a failed one is tried again."""

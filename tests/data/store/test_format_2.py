@@ -1,6 +1,7 @@
 """`format-2` is a generated shop with one update, as format 2 stored it. Never write it anew."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,14 @@ def test_names_and_groups_are_kept(store):
     assert sorted(stored_segments(run).names) == ["Garden", "Kitchen", "Parents"]
     ((id, name),) = saved_groups.names(run).items()
     assert (name, saved_groups.mask(run, id).sum()) == ("Spring mailing", 40)
+
+
+def test_its_versions_have_parents_and_its_names_follow_their_members_to_a_map_that_inherits_nothing(store):
+    (entry,), stored = store.datasets(), store.run(UPDATED)
+    assert entry.parent(entry.current).key == store.run(FIRST).version
+    other, segments = workflows.open_run(store, stored.version, Settings(seed=1)), stored.read("segments")
+    other.write("segments", replace(segments, facts=segments.facts | {"ids": ["a", "b", "c"]}))
+    assert stored_segments(other).names == stored_segments(stored).names
 
 
 def test_the_stored_forecast_gives_its_chances(store):

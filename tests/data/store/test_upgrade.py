@@ -1,4 +1,4 @@
-"""A store of format 1 is used as it stands, and gains the history when its files are imported again."""
+"""Older stores are used as they stand, and gain their history or their guests when their files are imported again."""
 
 import shutil
 import subprocess
@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from data.errors import DataError
-from data.history.dataset import NO_HISTORY
 from data.reading import read_dataset
 from data.store import Store, folders
 from models import workflows
+from models.training.stored import stored_segments
 from tests.serving import ROOT, environment
 
 FIXTURE = Path(__file__).with_name("format-1")
@@ -27,7 +27,7 @@ from models import workflows
 
 fixture, folder, old = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3]
 dataset = read_dataset(folder / "ratings.csv")
-for steps in itertools.count():
+for steps in range(int(sys.argv[4])):
     store = Store(shutil.copytree(fixture, folder / f"home-{steps}"))
     if not (child := os.fork()):
         left = itertools.count(steps, -1)
@@ -70,8 +70,9 @@ def test_it_is_one_data_set_with_one_version_and_opening_it_writes_nothing(store
 
 def test_what_needs_the_history_says_to_import_the_files_again(store):
     old = store.dataset(DATASET)
-    assert replace(old, generated=False).lacks_history
-    with pytest.raises(DataError, match=NO_HISTORY):
+    assert not (old.has_dates or old.has_orders)
+    assert "Import the same files again" in replace(old, generated=False).shortfall
+    with pytest.raises(DataError, match="Import the same files again"):
         old.pairs_between("2025-01-01")
 
 
@@ -89,7 +90,7 @@ def test_the_same_files_become_its_newer_version_and_others_do_not(store, rows, 
 
 
 def test_a_kill_at_any_step_of_its_first_changes_loses_nothing(rows, tmp_path):
-    command = [sys.executable, "-c", KILLS, FIXTURE, tmp_path, DATASET]
+    command = [sys.executable, "-c", KILLS, FIXTURE, tmp_path, DATASET, "99"]
     subprocess.run(command, cwd=ROOT, env=environment(tmp_path), check=True, timeout=300)
     states = set()
     for home in tmp_path.glob("home-*"):
@@ -100,3 +101,16 @@ def test_a_kill_at_any_step_of_its_first_changes_loses_nothing(rows, tmp_path):
         assert not any((home / "scratch").glob("*/*"))
         states.add((len(entry.versions), entry.name == "Renamed", entry.current.number))
     assert states == {(1, False, 1), (2, False, 2), (2, True, 2), (2, True, 1)}
+
+
+def test_a_kill_while_format_2_s_names_gain_their_members_loses_nothing(rows, tmp_path):
+    fixture, id, run = FIXTURE.with_name("format-2"), "7e102849e635440e", "c33923fe0fa3900b"
+    command = [sys.executable, "-c", KILLS, fixture, tmp_path, id, "4"]
+    subprocess.run(command, cwd=ROOT, env=environment(tmp_path), check=True, timeout=300)
+    kinds = set()
+    for home in tmp_path.glob("home-*"):
+        store = Store(home)
+        assert sorted(stored_segments(store.run(run)).names) == ["Garden", "Kitchen", "Parents"]
+        assert [group["name"] for group in store.run(run).saved_groups.values()] == ["Spring mailing"]
+        kinds |= set(map(type, store.records.read(id, "segments").values()))
+    assert kinds == {str, dict}
