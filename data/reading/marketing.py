@@ -20,9 +20,8 @@ def contacts(users: Directory, rows: Rows) -> pd.DataFrame:
     """`id`, `consent` and `email`. The columns of consent are then no attributes."""
     table = pd.DataFrame({"id": users.ids, "consent": _verdicts(users, rows, "consent", _consents)})
     if rows.roles.choices.keep_emails:
-        on_lines = {heading: column for heading, column in rows.roles.table.columns.items() if _holds_emails(column)}
-        columns = [*filter(_holds_emails, users.columns.values())]
-        columns += [_newest(rows, users, heading) for heading in on_lines if vocabulary.rank(heading, "user")]
+        on_lines = (_newest(rows, users, heading) for heading in vocabulary.ranked(rows.roles.table.headings, "user"))
+        columns = [column for column in (*_listed(users).values(), *on_lines) if column.share(EMAIL) > 0.5]
         table["email"] = users.ids.where(users.ids.str.fullmatch(EMAIL))
         for cells in (column.cells() for column in columns):
             table["email"] = table["email"].fillna(cells.where(cells.str.fullmatch(EMAIL)))
@@ -47,8 +46,7 @@ def _verdicts(side: Directory, rows: Rows, role: str, judge: Callable[[str, str]
             return heading.casefold() == choice.casefold()
         return vocabulary.rank(heading, role) is not None
 
-    listed = {heading: side.columns[heading] for found in side.tables for heading in found.table.headings
-              if heading in side.columns and has_role(heading)}  # fmt: skip
+    listed = {heading: column for heading, column in _listed(side).items() if has_role(heading)}
     on_lines = {heading: _newest(rows, side, heading) for heading in rows.roles.free() if has_role(heading)}
     if choice not in (None, NONE) and not (listed or on_lines) and not rows.adding:
         raise DataError(f"No table has a column “{choice}” to give the {role}.")
@@ -94,8 +92,9 @@ def _is_available(heading: str, text: str) -> bool | None:
     return means(text, vocabulary.YES) if tier != 2 and means(text, f"{vocabulary.YES}|{vocabulary.NO}") else None
 
 
-def _holds_emails(column: Column) -> bool:
-    return column.share(EMAIL) > 0.5
+def _listed(side: Directory) -> dict[str, Column]:
+    """The columns that come from a customer list or a catalogue."""
+    return {at: side.columns[at] for found in side.tables for at in found.table.headings if at in side.columns}
 
 
 def _newest(rows: Rows, side: Directory, heading: str) -> Column:

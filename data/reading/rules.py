@@ -9,16 +9,8 @@ import numpy as np
 from data.choices import DISCOUNTS, NONE
 from data.errors import DataError
 from data.questions import Question
-from data.reading.evidence import (
-    JUDGED_ROWS,
-    Profile,
-    as_scores,
-    counts_lines,
-    movement,
-    share_within,
-    steadiness,
-    successive,
-)
+from data.reading import evidence
+from data.reading.evidence import JUDGED_ROWS, Profile, movement, share_within, steadiness
 from data.reading.ids import spread
 from data.reading.roles import ARITHMETIC, HEADING, MAIL_TIER, NAME_TIER, PLACE, STEADY, Claim, Roles
 from data.sources import vocabulary
@@ -68,11 +60,8 @@ def _by_heading(role: str, fits: Callable[[Profile], bool], roles: Roles) -> Cla
 def _named_date(roles: Roles) -> Claims:
     """Under a heading such as date_id, a small number is a key and no count of days."""
     profiles = {heading: roles.profiles[heading] for heading in roles.named("date")}
-    return [
-        Claim("date", at, HEADING)
-        for at, each in profiles.items()
-        if each.is_date or (each.may_be_date and not is_code(at))
-    ]
+    dates = [at for at, each in profiles.items() if each.is_date or (each.may_be_date and not is_code(at))]
+    return [Claim("date", heading, HEADING) for heading in dates]
 
 
 # Customers and products
@@ -116,11 +105,16 @@ def _are_rivals(roles: Roles, side: str, best: str, other: str) -> bool:
 
 def _doubt_about_people(roles: Roles, heading: str, recurs: bool) -> str:
     people, rows, tier = roles.table.columns[heading].variety, len(roles.table), rank(heading, "user") or 0
-    if not recurs and tier not in (MAIL_TIER, NAME_TIER) and ENOUGH_ROWS < people < rows:
+    if recurs and tier <= NAME_TIER:
+        return f"“{heading}” has only {people} values." if 1 < people <= 3 and rows > 200 else ""
+    unknown = [
+        at for at in _id_candidates(roles) if not (is_known(at) or describes(at) or roles.profiles[at].is_unique)
+    ]
+    if not recurs and tier not in (MAIL_TIER, NAME_TIER) and people > ENOUGH_ROWS and (people < rows or unknown):
         return f"“{heading}” is different in every order, so it may not stand for a person."
     if tier > NAME_TIER and (not recurs or people <= SMALL_COUNT):
         return f"“{heading}” may not stand for a person."
-    return f"“{heading}” has only {people} values." if 1 < people <= 3 and rows > 200 else ""
+    return ""
 
 
 def _is_new(roles: Roles, heading: str, side: str) -> bool:
@@ -128,16 +122,16 @@ def _is_new(roles: Roles, heading: str, side: str) -> bool:
     column = roles.table.columns[heading]
     if side == "user" and rank(heading, side) == 0:
         return False
-    visits = "order" if roles["order"] else "date" if roles["date"] and (rank(heading, side) or 0) > NAME_TIER else None
-    if side == "user" and visits:
-        pairs = column.codes.astype(np.int64) << 32 | roles.column(visits).codes
+    is_vague = rank(heading, side) not in range(NAME_TIER + 1) or means(heading, ".*ref(?:erence)?")
+    if side == "user" and (roles["order"] or (roles["date"] and is_vague)):
+        pairs = column.codes.astype(np.int64) << 32 | roles.column("order" if roles["order"] else "date").codes
         return column.variety >= NEW * len(np.unique(pairs[column.filled])) > 5
     return column.variety >= NEW * column.filled.sum() > 10
 
 
 def _counts_lines(roles: Roles, heading: str) -> bool:
     profile = roles.profiles[heading]
-    return bool(roles["order"]) and profile.is_whole and counts_lines(profile, roles.column("order").codes)
+    return bool(roles["order"]) and profile.is_whole and evidence.counts_lines(profile, roles.column("order").codes)
 
 
 def _id_candidates(roles: Roles) -> list[str]:
@@ -155,10 +149,8 @@ def _id_candidates(roles: Roles) -> list[str]:
     if not roles.table.named:
         return found
     found = [each for each in found if roles.profiles[each].column.variety > 1]
-    is_amount = {
-        at: roles.profiles[at].is_numeric and roles.profiles[at].column.variety > 0.8 * len(roles.table) for at in found
-    }
-    found = [each for each in found if is_code(each) or not is_amount[each]]
+    amounts = [at for at in found if roles.profiles[at].is_numeric and not is_code(at) and roles.table.is_key(at)]
+    found = [each for each in found if each not in amounts]
     return sorted(found, key=lambda each: (describes(each), roles.profiles[each].is_unique))
 
 
@@ -183,8 +175,10 @@ def _unnamed_id(side: str, roles: Roles) -> Claims:
     if side == "user" and len(table) > 5 * ENOUGH_ROWS:
         found = [each for each in found if profiles[each].column.variety > SMALL_COUNT and not describes(each)]
     likely = [each for each in found if not (describes(each) or profiles[each].is_unique)]
-    if len(wanted) == len(likely) == 1 and is_code(likely[0]) and not (side == "user" and roles["order"]):
-        return [Claim(side, likely[0], PLACE)]
+    if len(wanted) == len(likely) == 1 and is_code(likely[0]):
+        comes_back = roles["date"] and not (roles["order"] or _is_new(roles, likely[0], side))  # as no receipt does
+        if side == "item" or comes_back:
+            return [Claim(side, likely[0], PLACE)]
     doubt = "Neither headings nor values say so."
     if len(wanted) > 1:
         doubt = f"{table.name} names no customers or products, so it may be a budget or a report."
@@ -209,11 +203,9 @@ def _item_name(roles: Roles) -> Claims:
         if steadiness(names, ids) < STEADY / 2 and not means(heading, f".*{vocabulary.ITEM}.*"):
             continue
         is_open = not (roles.choices.item or roles.export) and names.filled.sum() >= ids.filled.sum()
+        is_open = is_open and rank(heading, "item") is not None and ids.variety >= ENOUGH_ROWS
         if is_open and 1 < names.variety <= ids.variety / IDS_PER_NAME:
-            doubt = f"“{roles['item']}” has several values for each “{heading}”."
-            if rank(heading, "item") is None or ids.variety < ENOUGH_ROWS:
-                return [Claim("item_name", heading, HEADING)]
-            roles.notes.append(f"Products go by name: {doubt}")
+            roles.notes.append(f"Products go by name, since “{roles['item']}” has several values for each.")
             del roles.found["item"]
             return [Claim("item", heading, PLACE)]
         return [Claim("item_name", heading, HEADING)]
@@ -316,11 +308,8 @@ def _total(roles: Roles) -> Iterator[Claim]:
 def _are_rival_totals(roles: Roles, heading: str, other: str) -> bool:
     """They differ under headings that are as plain."""
     ratios = roles.profiles[heading].sizes / roles.profiles[other].sizes
-    return (
-        rank(heading, "spend") == rank(other, "spend")
-        and share_within(ratios) < 0.98
-        and not _is_of_order(roles, other)
-    )
+    is_as_plain = rank(heading, "spend") == rank(other, "spend")
+    return is_as_plain and share_within(ratios) < 0.98 and not _is_of_order(roles, other)
 
 
 def _price(roles: Roles) -> Claims:
@@ -341,10 +330,8 @@ def _per_unit_or_line(roles: Roles, claim: Claim) -> Claim:
     if moves[other] < moves[claim.role] / 4:
         return Claim(other, claim.heading, ARITHMETIC)
     orders = roles.orders[:JUDGED_ROWS]
-    sums = {
-        role: np.bincount(orders, np.nan_to_num(paid))[orders]
-        for role, paid in (("price", money * units), ("spend", money))
-    }
+    readings = {"price": money * units, "spend": money}
+    sums = {role: np.bincount(orders, np.nan_to_num(paid))[orders] for role, paid in readings.items()}
     for total in roles.free(ranked(roles.table.headings, "spend")):
         fits = {role: share_within((sums[role] / roles.profiles[total].sizes)[units > 1]) for role in sums}
         if total != claim.heading and fits[other] > 0.5 + fits[claim.role]:
@@ -354,14 +341,13 @@ def _per_unit_or_line(roles: Roles, claim: Claim) -> Claim:
 
 def _is_of_order(roles: Roles, heading: str) -> bool:
     """Whether an order's lines for other products repeat it or leave it blank."""
-    earlier, later = successive(roles.orders)
+    earlier, later = evidence.successive(roles.orders)
     differ = roles.column("item").codes[earlier] != roles.column("item").codes[later]
     first, second = (roles.profiles[heading].sizes[rows[differ]] for rows in (earlier, later))
     repeated = ((first == second) | np.isnan(second))[(first > 0) | (second > 0)]
     varies = roles.profiles[heading].column.variety > 1 or bool(ranked(roles.table.headings, "price"))
-    return heading in roles.table.of_order or (
-        len(repeated) > (not roles["order"]) and varies and repeated.mean() > 0.95
-    )
+    fewest = 1 if roles["order"] else 2
+    return heading in roles.table.of_order or (len(repeated) >= fewest and varies and repeated.mean() > 0.95)
 
 
 def _deductions(roles: Roles) -> Iterator[Claim]:
@@ -403,10 +389,8 @@ def _currency(roles: Roles) -> Claims:
     if not roles.has_money or (roles.export and "currency" in roles.export.roles):
         return []
     codes = [at for at in roles.free()[:100] if roles.table.columns[at].share(f"(?i){vocabulary.CURRENCY}") == 1]
-    return [
-        *(Claim("currency", at, HEADING) for at in roles.named("currency")),
-        *(Claim("currency", at, PLACE) for at in codes),
-    ]
+    named = [Claim("currency", heading, HEADING) for heading in roles.named("currency")]
+    return named + [Claim("currency", heading, PLACE) for heading in codes]
 
 
 # Ratings, and the numbers that are left
@@ -417,7 +401,7 @@ def _rating(roles: Roles) -> Claims:
     named, scores = roles.named("rating"), {}
     is_wanted = roles.choices.kind == "ratings" or roles.choices.like is not None
     for heading in named or (_unknown_numbers(roles) if is_wanted or not roles.table.named else ()):
-        profile = Profile(as_scores(roles.table.columns[heading]))
+        profile = Profile(evidence.as_scores(roles.table.columns[heading]))
         is_plain = means(heading, vocabulary.SURELY_RATING) or roles.choices.kind == "ratings"
         is_fixed = steadiness(profile.column, roles.column("item"), ENOUGH_ROWS) == 1 and profile.column.variety > 1
         if is_plain and heading in named and not profile.is_numeric:
@@ -427,7 +411,7 @@ def _rating(roles: Roles) -> Claims:
         elif (roles["quantity"] or roles["order"] or roles.has_money) and not is_wanted:
             if roles.has_money and not is_plain:
                 continue
-            is_sure = is_plain and profile.column.filled.mean() >= NEW
+            is_sure = is_plain and profile.column.filled.mean() >= NEW and not (roles["quantity"] and roles.has_money)
             scores[heading] = "" if is_sure else f"These rows look like purchases, and “{heading}” may rate some."
         else:
             scores[heading] = ""

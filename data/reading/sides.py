@@ -52,6 +52,7 @@ class Directory:
 def gather(files: Files, others: list[Source], rows: Rows) -> dict[str, Directory]:
     owners = {heading: _owner(rows, heading) for heading in rows.roles.free()}
     owners |= {rows.roles.taken["price"]: "item"} if rows.roles["price"] else {}
+    owners |= {level: "item"} if (level := rows.roles.table.heading(rows.roles.choices.level or "")) else {}
     own = {side: [heading for heading, owner in owners.items() if owner == side] for side in ("user", "item")}
     return {side: _side(rows, side, _tables(files, others, rows, side), own[side]) for side in own}
 

@@ -36,6 +36,7 @@ def as_json(dataset: Dataset) -> dict[str, Any]:
         facts["guest_spend"] = round(float(dataset.guest_lines["spend"].sum()), 2) if dataset.has_guests else None
     for side, table in (("user", dataset.users), ("item", dataset.items)):
         facts[f"{side}_attributes"] = [heading for heading in table if heading not in LABELS]
+    facts["items_left_out"] = dataset.left_out_items["name"].unique().tolist()
     if dataset.fees:
         items = dataset.everyone("items")
         facts["fees"] = items["name"][items["id"].isin(dataset.fees)].unique().tolist()
@@ -142,7 +143,7 @@ def findings(facts: dict[str, Any]) -> list[str]:
         lines.append(f"{match['matched']:,} of {match['of']:,} {what} were found in {match['table']}.")
     lists = {
         "Set aside as fees, which count towards revenue only": facts.get("fees"),
-        said.fill("{Items} left out"): facts.get("choices", {}).get("exclude_items"),
+        said.fill("{Items} left out"): facts["items_left_out"],
         said.fill("{Users} left out"): facts.get("choices", {}).get("exclude_users"),
         "Columns left out": facts.get("choices", {}).get("ignore"),
         said.fill("{User} attributes"): facts["user_attributes"],

@@ -1,11 +1,13 @@
 """A manager's own files, from the upload to the map."""
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from data.samples import demo
 from data.store import Store
 from tests.browser.exploring import MAP, choose, settle
+from tests.data.reading.orders import PLAIN, L, csv
 from tests.tables import delimited, workbook
 
 
@@ -41,7 +43,7 @@ def test_an_order_export_and_a_customer_workbook_become_a_map_coloured_by_region
     expect(preview).not_to_contain_text("Set aside as fees")
     preview.get_by_role("textbox", name="Products to leave out").fill("Post")
     page.get_by_role("option", name="Postage").click()
-    expect(preview.get_by_role("row", name="excluded product")).to_contain_text("300")
+    expect(preview.get_by_role("row", name="300 excluded product")).to_be_visible()
     preview.get_by_label("To", exact=True).click()
     page.get_by_role("button", name="15 December 2025").click()
     expect(preview).to_contain_text("after 2025-12-15")
@@ -120,9 +122,39 @@ def test_a_preview_outlives_a_reload_and_newer_data_is_added_to_it(page, server,
     expect(page.locator("#map .overlay .label").first).to_be_visible()
 
     page.get_by_role("tab", name="Data").click()
-    expect(page.locator("#data-details")).to_contain_text("Products left out: чай")
+    expect(page.locator("#data-details")).to_contain_text("Products left out: Чай")
     settle(page)
     upload(page, "Add newer data", {"day.csv": f"{heading}\nnew;{lines[0].split(';')[1]};;2;5,00;02.01.2026".encode()})
     expect(preview).to_contain_text("1 new (new)")
     preview.get_by_role("button", name="Confirm").click()
     expect(page.locator("#showing")).to_contain_text("301 customers")
+
+
+def test_questions_come_together_and_an_update_asks_before_it_does_harm(page, server):
+    events = np.take(["view", "purchase", "purchase"], L.index % 3)
+    columns = PLAIN | {"Harga": L["price"], "event_type": events, "Category": np.take(["Pots", "Cups"], L["item"] % 2)}
+    page.goto(f"{server.url}?view=data")
+    upload(page, "Choose files", {"log.csv": csv(columns).encode()})
+    preview, paid = page.locator("#preview"), L["total"][events == "purchase"].sum()
+    expect(preview).to_contain_text("2 questions first")
+    preview.get_by_text("Only purchase").click()
+    expect(preview).to_contain_text("One question first")
+    expect(preview).to_contain_text(f"spend {paid:,.0f}")
+    preview.get_by_text("Harga is the price per unit").click()
+    expect(preview.get_by_role("row", name="Customers' spend")).to_contain_text(f"{paid:,.2f}")
+    choose(page, "#preview input[placeholder='Single products']", "Category")
+    expect(preview).to_contain_text("mapped in place of the products")
+    preview.get_by_role("button", name="Confirm").click()
+    expect(page.locator("#showing")).to_contain_text("2 products")
+
+    page.get_by_role("tab", name="Data").click()
+    expect(page.locator("#data-details")).to_contain_text("log.csv")
+    settle(page)
+    upload(
+        page,
+        "Add newer data",
+        {"late.csv": csv(columns | {"Order ID": L["order"] + 99, "Date": "2025-03-01"}).encode()},
+    )
+    expect(preview).to_contain_text("One question first")
+    preview.get_by_role("radio").first.click()
+    expect(preview.get_by_role("button", name="Confirm")).to_be_enabled()

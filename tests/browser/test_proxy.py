@@ -66,6 +66,9 @@ def signed_in(server, role):
 
 def test_a_viewer_follows_a_link_signs_in_and_browses(server, run, new_page):
     page, paths = new_page(ignore_https_errors=True), []
+    page.add_init_script(  # what an editor's unfinished upload leaves in the tab
+        f"sessionStorage.upload ??= JSON.stringify({{id: '{'0' * 16}'}}); sessionStorage['upload-timestamp'] ??= 1"
+    )
     page.on("request", lambda request: paths.append(request.url) if request.url.startswith("http") else None)
     page.goto(f"{server.url}?run={run.key}&item=3")
     page.get_by_label("Name").fill("viewer")
@@ -75,6 +78,7 @@ def test_a_viewer_follows_a_link_signs_in_and_browses(server, run, new_page):
     expect(page.locator("#map .overlay .label").first).to_be_attached()
     page.get_by_role("tab", name="Data").click()
     expect(page.get_by_text("Editors train maps")).to_be_visible()
+    expect(page.locator("#preview")).to_be_hidden()
     expect(page.get_by_role("button", name="Delete")).to_have_count(0)
     assert all(path.startswith(server.url) for path in paths)
 
@@ -104,7 +108,8 @@ def test_the_proxy_takes_no_large_body_from_a_stranger(server):
 
 def test_an_editor_uploads_and_renames_through_the_proxy(server, shop):
     editor = signed_in(server, "editor")
-    editor.upload("ratings.csv", shop.dataset.pairs[["user", "item", "value"]].to_csv(index=False))
+    ratings = shop.dataset.pairs[["user", "item", "value"]].rename(columns={"value": "rating"})
+    editor.upload("ratings.csv", ratings.to_csv(index=False))
     assert not editor.props["preview-confirm"]["disabled"]
     editor.show_data()
     editor.change({"data-new-name": {"value": "Renamed"}})
