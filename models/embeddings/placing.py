@@ -19,6 +19,7 @@ class PlacingConfig(Config):
     rate: Weight = 0.6
     landmarks: Count = 128
     to_mean: Share = 0.6  # how far an item that only the catalogue places moves to the mean of its links
+    scatter: Weight = 0.45  # of their spread, that it strays, so that items of one category do not hide each other
     likes: Count = 24  # of the draws from a user's likes, that are read
 
 
@@ -123,8 +124,11 @@ class Placer:
         at = self._each(self._place_items, links)
         if uncertainty is None:
             return at
-        mean = np.einsum("ild,il->id", self.points[links["link"]], links["link_weight"])
-        return at + (self.config.to_mean * uncertainty[:, None] * (mean - at)).astype(np.float32)
+        partners, weights = self.points[links["link"]], links["link_weight"]
+        mean = np.einsum("ild,il->id", partners, weights)
+        spread = np.sqrt(np.einsum("ild,il->id", np.square(partners - mean[:, None]), weights))
+        scatter = self.config.scatter * spread * np.random.default_rng(self.seed).standard_normal(at.shape)
+        return (at + uncertainty[:, None] * (self.config.to_mean * (mean - at) + scatter)).astype(np.float32)
 
     def _each(self, place: Callable[[Arrays, np.random.Generator], np.ndarray], links: Arrays) -> np.ndarray:
         def place_block(rows: np.ndarray) -> tuple[np.ndarray]:

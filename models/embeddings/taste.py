@@ -121,7 +121,8 @@ def place_item(
     points, first_item = np.vstack([embedding.users, embedding.items]), len(embedding.users)
     known = np.r_[np.ones(first_item, bool), likes > 0]
     links = to_neighbours(neighbours[None] + first_item, strength[None], config.links.wide_neighbours, sharpness=1)
-    return Placer(points, known, likes, config.loss, config.placing, seed=0).items(links, np.ones(1))[0]
+    placing = config.placing.model_copy(update={"scatter": 0})  # alone, it hides nothing
+    return Placer(points, known, likes, config.loss, placing, seed=0).items(links, np.ones(1))[0]
 
 
 def _place(linker: Linker, points: np.ndarray, wanted: np.ndarray, config: TasteConfig) -> np.ndarray:

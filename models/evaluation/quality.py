@@ -8,7 +8,7 @@ from data.history.ratings import Ratings
 from models.core.blocks import blocks
 from models.core.progress import Tick, silent
 from models.evaluation.ranking import at_most
-from models.neighbours.similarity import Rows, standardised
+from models.neighbours.lists import Rows, standardised
 
 NU = (0, 1, 2, 3)
 MOST_ITEMS, MOST_RATINGS = 2_500, 400_000

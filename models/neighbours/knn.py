@@ -9,7 +9,7 @@ import numpy as np
 
 from data.history.ratings import Ratings
 from models.core.config import Config
-from models.neighbours.similarity import Similarity
+from models.neighbours.lists import Similarity
 
 
 class KNNConfig(Config):

@@ -12,8 +12,8 @@ from models.core.config import Config, Count, Positive
 from models.core.progress import Tick, silent, span
 from models.core.tensors import Arrays, tf
 from models.neighbours import published_classifier
+from models.neighbours.lists import Similarity, standardised
 from models.neighbours.published_classifier import TrainingConfig
-from models.neighbours.similarity import Similarity, standardised
 
 
 class PublishedDGNConfig(Config):

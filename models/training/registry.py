@@ -60,7 +60,7 @@ class Method(Registered):
 
 
 MODELS = {
-    "taste": Model("Taste map", "embeddings.taste:TasteConfig", "the taste map", on_neighbours=True, version=8),
+    "taste": Model("Taste map", "embeddings.taste:TasteConfig", "the taste map", on_neighbours=True, version=9),
     "published": Model("Published model", "embeddings.published:PublishedConfig", "the published model", events=False),
     "deepmf": Model("DeepMF", "embeddings.deepmf:DeepMFConfig", "DeepMF"),
     "ncf": Model("NCF", "embeddings.ncf:NCFConfig", "NCF", drawn=False),

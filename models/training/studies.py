@@ -11,8 +11,7 @@ from models.evaluation import map_metrics
 from models.evaluation.catalogue_gain import measure_gain
 from models.evaluation.quality import NU, Quality
 from models.evaluation.ranking import Ranking
-from models.neighbours.lists import Neighbours
-from models.neighbours.similarity import Rows, lists_of
+from models.neighbours.lists import Neighbours, Rows, lists_of
 from models.training.context import FitContext, Fitter
 from models.training.registry import METHODS, NETWORKS
 
