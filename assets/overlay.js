@@ -4,7 +4,7 @@
   const tastemap = (window.tastemap ??= {});
   const DIMMED = 0.25; // the points' opacity beneath a selection
   const [FAR, CLOSE] = [1.25, 3.2]; // magnifications between which items come forward
-  const STRAYS = 0.02; // the share of the rim that may lie beyond the bulk on each side, in 3D
+  const STRAYS = 0.015; // the share of the rim that may lie beyond the bulk on each side, in 3D
   const MOST_FORWARD = 1200; // items
   const MOST_TRIED = 300; // for a name
   const MOST_KEPT_CLEAR = 100;
@@ -84,16 +84,19 @@
     });
   }
 
+  // A name takes the pointer, but must not stop a zoom. Plotly's 3D camera can miss an event that is passed on.
+  function scrollOverName(gd, event) {
+    if (gd._context.scrollZoom !== true) return;
+    event.preventDefault();
+    if (tastemap.frame(gd).dims === 3) tastemap.camera.nudge(gd, 1.2 ** Math.sign(event.deltaY));
+    else gd.querySelector(".nsewdrag").dispatchEvent(new WheelEvent("wheel", event));
+  }
+
   function layersOf(gd) {
     if (!gd.querySelector(".overlay")) {
       const style = "position:absolute;left:0;top:0;pointer-events:none";
       const overlay = tastemap.svg("svg", { class: "overlay", style });
-      const passOn = (event) => {
-        if (gd._context.scrollZoom !== true) return;
-        event.preventDefault();
-        gd.querySelector(".nsewdrag, .gl-container canvas").dispatchEvent(new WheelEvent("wheel", event));
-      };
-      overlay.addEventListener("wheel", passOn);
+      overlay.addEventListener("wheel", (event) => scrollOverName(gd, event));
       gd.querySelector(".gl-container").after(overlay);
       gd.querySelector(".svg-container").prepend(tastemap.svg("svg", { class: "ground", style }));
     }

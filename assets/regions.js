@@ -5,6 +5,7 @@
   const RECEDED = "#778294"; // and the names
   const ELBOW = 14; // pixels for which a name's line runs level
   const NARROWEST = 96; // pixels of margin that a name needs
+  const AMPLE = 240; // pixels of margin, beyond which the names stand further off
   const NO_MARGINS = 700; // pixels, below which the map needs all of the width
 
   const isWide = ({ left, right }) => right - left >= NO_MARGINS;
@@ -53,9 +54,11 @@
   // The two margins: where each one's names start, which way they run, and how much room nothing has taken yet.
   function margins(labels, extent) {
     const { box } = labels;
+    const room = Math.min(extent.left - box.left, box.right - extent.right);
+    const gap = ELBOW + 8 + Math.max(0, Math.min(40, (room - AMPLE) / 2));
     const sides = [
-      { x: extent.left - ELBOW - 8, outwards: -1, edge: box.left + 8 },
-      { x: extent.right + ELBOW + 8, outwards: 1, edge: box.right - 8 },
+      { x: extent.left - gap, outwards: -1, edge: box.left + 8 },
+      { x: extent.right + gap, outwards: 1, edge: box.right - 8 },
     ];
     return sides
       .map((side) => ({ ...side, width: (side.edge - side.x) * side.outwards }))

@@ -7,10 +7,10 @@ import pandas as pd
 from components.figures import style
 from components.figures.style import Figure, figure
 from models.analysis.evidence.metrics import RECOMMENDED
-from models.training.study_names import METHODS, MODELS
+from models.training.registry import METHOD_TITLES, MODEL_TITLES
 
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star", "hexagon", "pentagon")
-_PLACES = {title: place for titles in (MODELS, METHODS) for place, title in enumerate(titles.values())}
+_PLACES = {title: place for titles in (MODEL_TITLES, METHOD_TITLES) for place, title in enumerate(titles.values())}
 _LEGEND = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "itemsizing": "trace"}
 _MARGIN = {"l": 12, "r": 12, "t": 12, "b": 12}
 
@@ -82,7 +82,7 @@ def _titled(text: str) -> dict[str, Any]:
 
 
 def _colour(name: str, otherwise: int) -> str:
-    return style.MUTED if name == METHODS["best-sellers"] else style.PALETTE[_PLACES.get(name, otherwise)]
+    return style.MUTED if name == METHOD_TITLES["best-sellers"] else style.PALETTE[_PLACES.get(name, otherwise)]
 
 
 def _bar_colour(name: str) -> str:

@@ -8,6 +8,7 @@ from components.figures import colours, style
 from data.history.dataset import Side
 from data.store.runs import Run
 from data.words import clipped, percent, short_title, words_for
+from models.analysis.selection import titled
 from models.core.cache import per_run
 from models.embeddings.embedding import Embedding
 
@@ -18,9 +19,10 @@ def names(run: Run, side: Side, rows: np.ndarray, *, short: bool = False) -> lis
     """Escaped for Plotly. A bare id says which kind of point it is."""
     known = _known_names(run, side, short)
     if len(new := rows[np.equal(known[rows], None)]):  # type: ignore[call-overload]
-        table, kind = getattr(run.dataset, side), getattr(words_for(run.dataset.kind), side[:-1]).capitalize()
+        table, words = getattr(run.dataset, side), words_for(run.dataset.kind)
+        noun = words.user if side == "users" else words.item
         pairs = zip(*(table[column].array.take(new).tolist() for column in ("name", "id")), strict=True)
-        found = (f"{kind} {name}" if name == id and name[:1].isdigit() else name for name, id in pairs)
+        found = (titled(name, id, noun) for name, id in pairs)
         known[new] = [style.escape(short_title(name) if short else name) for name in found]
     return known[rows].tolist()
 

@@ -41,7 +41,8 @@ def trace(users: np.ndarray, segment: np.ndarray, count: int) -> list[Territory]
     crowds = np.stack([density.grid(points[segment == each], blur, CELLS) for each in range(count)])
     everyone = density.grid(points, COAST * blur, CELLS)
     x, y = np.clip((points * CELLS).astype(int), 0, CELLS - 1).T
-    land = ndimage.binary_fill_holes(everyone >= np.quantile(everyone[y, x], 1 - ON_LAND))
+    thinnest, usual = np.quantile(everyone[y, x], [1 - ON_LAND, 0.5])
+    land = ndimage.binary_fill_holes(everyone >= min(thinnest, usual / 4))  # an even crowd has no thin edge
     owners = _owners(crowds, land)
     if np.mean(owners[y, x] == segment) < AT_HOME:
         owners[:] = SEA

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from models.analysis.groups import groups
+from models.analysis.groups.groups import Outline
 from models.analysis.items import similar
 from models.training.stored import stored_map, stored_segments
 from tests.browser.exploring import (
@@ -88,16 +88,17 @@ def test_neighbours_are_walked_by_keyboard_and_no_point_is_redrawn(page, shared_
     assert on_map(page, "gd.data === window.points")
 
 
-def test_a_link_restores_the_view_and_two_viewers_keep_their_own(new_page, shared_server, names):
+def test_a_link_restores_the_view_and_two_viewers_keep_their_own(new_page, shared_server, run, names):
     first, second = new_page(), new_page()
     open_map(first, shared_server.url)
     choose(first, "#colour-by", "Gender")
     choose(first, "#highlight-one", "Female")
     until_address(first, highlight="Female")
     find(first, names[5])
-    expect(first.locator("#nu-count")).to_have_text(re.compile("^12 of"))
+    expect(first.locator("#nu-count")).to_have_text(re.compile(f"^{len(similar.table(run, 5, None))} of"))
     first.get_by_role("slider", name="How closely related").press("End")
-    expect(first.locator("#nu-count")).to_have_text(re.compile("^[34] of"))
+    closest = len(similar.table(run, 5, similar.nu_range(run, 5)[1]))
+    expect(first.locator("#nu-count")).to_have_text(re.compile(f"^{closest} of"))
     first.get_by_role("button", name="Zoom in").click()
     zoom = json.loads(until_address(first, item="5", nu=".+", zoom=".+")["zoom"])
 
@@ -135,7 +136,7 @@ def test_a_lasso_sends_its_outline_and_a_click_after_filtering_finds_its_own_poi
     points = stored_map(run).users
     left, right = on_map(page, "frame.ranges")[:2]
     inside = points[:, 0] < left + (right - left) * 480 / on_map(page, "frame.width")
-    assert groups.members(run, group).tolist() == np.flatnonzero(inside).tolist()
+    assert Outline(**group).members(run).tolist() == np.flatnonzero(inside).tolist()
     expect(page.locator("#panel")).to_contain_text(f"{inside.sum():,}")
     page.get_by_role("button", name="Compare with a lasso").click()
     draw_round(page, 480, 915)
