@@ -19,7 +19,7 @@ from models.analysis.marketing.saved_campaigns import Record
 from models.forecast.config import HORIZON
 
 LONGEST_NAME = 80
-EMAIL = r"[^@\s]+@[^@\s]+"
+EMAIL = r"[^\s@<>,;:]+@[^\s@<>,;:]+"
 
 
 def save_campaigns(store: Store, run: Run, planned: Mapping[str, Campaign], since: date | None = None) -> list[str]:
@@ -52,7 +52,8 @@ def add_to_do_not_contact(store: Store, run: Run, path: Path) -> str:
     digests = set(map(contacts.digest, emails | (ids - set(known))))
     by_email = run.dataset.users["id"][contacts.matching(run, digests)]
     found = known[known.isin([*ids, *by_email])]
-    if emails and not ids and contacts.emails(run).isna().all() and found.empty:
+    emails_unmatched = bool(emails) and contacts.emails(run).isna().all() and not known.str.contains("@").any()
+    if emails_unmatched and found.empty:
         raise DataError(
             f"{path.name} lists emails, but this data set keeps none, so nobody would be left out. "
             "Give a list of ids, or import the customers again and choose to keep their emails."
@@ -64,6 +65,8 @@ def add_to_do_not_contact(store: Store, run: Run, path: Path) -> str:
         store.records.amend(dataset, "do-not-contact", lists)
     people, customers = max(len(ids), len(emails)), count(len(found), words_for(run.dataset.kind).user)
     said = f"{path.name} lists {people:,}. That is {customers} in this data, who will be left out of every mailing."
+    if emails_unmatched:
+        return f"{said} Its emails cannot be matched, since this data set keeps none."
     return f"{said} The others will be if they appear." if len(found) < people else said
 
 
@@ -113,12 +116,13 @@ def _read_people(path: Path, known: pd.Series) -> tuple[set[str], set[str]]:
 
     table = find_sources(path)[0].read(Choices(header="no"))
     emails: set[str] = set()
+    columns = [clean_ids(column.cells()[column.filled]) for column in table.columns.values()]
+    if len(table) == 1:  # a list written along one line
+        columns = [pd.concat(columns)]
     candidates = []
-    for column in table.columns.values():
-        cells = clean_ids(column.cells()[column.filled])
-        is_email = cells.str.fullmatch(EMAIL)
-        emails.update(cells[is_email])
-        cells = cells[~is_email].drop_duplicates().reset_index(drop=True)
+    for cells in columns:
+        emails.update(cells.str.findall(EMAIL).explode().dropna())
+        cells = cells[~cells.str.contains(EMAIL)].drop_duplicates().reset_index(drop=True)
         if cells.empty:
             continue
         places = locate(cells, known)
@@ -126,7 +130,7 @@ def _read_people(path: Path, known: pd.Series) -> tuple[set[str], set[str]]:
         has_heading = places[0] < 0 and not any(map(str.isdigit, cells[0]))
         is_named = has_heading and vocabulary.rank(cells[0], "user") is not None
         share_known = (places >= 0).sum() / max(len(table) - has_heading, 1)
-        if is_named or share_known >= 0.5 or len(table.columns) == 1:
+        if is_named or share_known >= 0.5 or len(columns) == 1:
             candidates.append(((is_named and share_known > 0, share_known), set(ids[int(has_heading) :])))
     chosen = max(candidates, key=lambda candidate: candidate[0])[1] if candidates else set()
     if not (emails or chosen & set(known)):

@@ -1,16 +1,15 @@
 """The planner's section on who may not be contacted, where an editor uploads the do-not-contact list."""
 
 import base64
-import json
 import tempfile
 from pathlib import Path
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, State, dcc, html, set_props
+from dash import Dash, Input, State, dcc, set_props
 from dash.development.base_component import Component
 from werkzeug.utils import secure_filename
 
-from components.answers import pieces
+from components.answers.saved_campaign import confirmed
 from components.state import ids
 from components.training import CHANGED
 from components.widgets import tables, theme
@@ -40,11 +39,7 @@ def section(run: Run, *, edit: bool) -> Component:
         button = dmc.Button("Upload a do-not-contact list", size="xs", variant="light")
         parts += [dcc.Upload(button, id=UPLOAD), theme.note(UPLOADING)]
     if edit and has_list:
-        button = dmc.Button(
-            "Let all on it be contacted again", size="xs", color="red", **pieces.data(set=json.dumps({CLEAR: True}))
-        )
-        summary = html.Summary("Empty the list", className="link")
-        parts.append(html.Details([summary, html.Div(button)], className="editing"))
+        parts.append(confirmed("Empty the list", "Let all on it be contacted again", CLEAR))
     return theme.section("Who may not be contacted", *parts)
 
 

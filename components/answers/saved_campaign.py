@@ -1,7 +1,6 @@
 """Saving a campaign, and the panel of a saved one: its audience, what was expected, and what came."""
 
 import json
-from datetime import date
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -56,14 +55,7 @@ def panel(run: Run, selection: SavedCampaign, view: Viewing) -> list[Component]:
         parts.append(theme.note(contacts.left_out(run, left_out)))
     parts.append(products(run, saved_campaigns.rows(run, "items", record.items)))
     if view.edit:
-        button = dmc.Button(
-            "Delete it for everyone", size="xs", color="red", **pieces.data(set=json.dumps({DELETE: True}))
-        )
-        parts.append(
-            html.Details(
-                [html.Summary("Delete this campaign", className="link"), html.Div(button)], className="editing"
-            )
-        )
+        parts.append(confirmed("Delete this campaign", "Delete it for everyone", DELETE))
     return parts
 
 
@@ -103,9 +95,14 @@ def form(run: Run) -> Component:
         )
     else:
         effect = "Better wait for the forecast: it chooses a better audience, and says what to expect of it."
-    note = theme.note(effect)
-    summary = html.Summary("Save this campaign")
-    return html.Details([summary, dmc.Group(fields, gap=6, align="end"), note], className="editing campaign-saving")
+    parts = [html.Summary("Save this campaign"), dmc.Group(fields, gap=6, align="end"), theme.note(effect)]
+    return html.Details(parts, className="editing campaign-saving")
+
+
+def confirmed(offer: str, action: str, store: str) -> Component:
+    """A button for what cannot be undone, which takes a click to unfold. It writes the `store`."""
+    button = dmc.Button(action, size="xs", color="red", **pieces.data(set=json.dumps({store: True})))
+    return html.Details([html.Summary(offer, className="link"), html.Div(button)], className="editing")
 
 
 def links(run: Run) -> list[Component]:
@@ -135,11 +132,11 @@ def expected(run: Run, buyers: Range | None, revenue: Range | None) -> dict[str,
     """The metrics of what an audience is expected to do."""
     found = {}
     if buyers:
-        label = f"{words_for(run.dataset.kind).fans} expected,\n{buyers.low:,.0f} to {buyers.high:,.0f}"
-        found[label] = reporting.number(buyers.expected)
+        number, ends = reporting.expected_buyers(buyers)
+        found[f"{words_for(run.dataset.kind).fans} expected,\n{ends}"] = number
     if revenue:
-        low, middle, high = (sales.money(run, round(each)) for each in (revenue.low, revenue.expected, revenue.high))
-        found[f"revenue expected,\n{low} to {high}"] = middle
+        amount, ends = reporting.expected_revenue(run, revenue)
+        found[f"revenue expected,\n{ends}"] = amount
     return found
 
 
@@ -157,7 +154,7 @@ def register(app: Dash, services: Services) -> None:
         run = services.run(key)
         if (campaign := campaign_spec.plan(run, spec)) is None:
             raise DataError(words_for(run.dataset.kind).fill("Choose the campaign's {items} first."))
-        start: date | None = pd.Timestamp(since).date() if since else None
+        start = pd.Timestamp(since).date() if since else None
         (id,) = outreach.save_campaigns(services.store, run, {name or "": campaign}, start)
         set_props(ids.SELECTION, {"data": SavedCampaign(id=id).to_json()})
         set_props(CHANGED, {"data": services.store.stamp()})

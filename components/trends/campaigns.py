@@ -48,14 +48,12 @@ def _cells(run: Run, id: str, result: Result) -> dict[str, Any]:
         ["Campaign", "Verdict", f"{fans} expected", f"{fans} who came", "Revenue expected", "Revenue that came"]
     )
     cells |= {"Campaign": [name, html.Small(reporting.days(record))], "Verdict": verdict}
-    if buyers := record.buyers:
-        cells[f"{fans} expected"] = [
-            reporting.number(buyers.expected),
-            html.Small(f"{buyers.low:,.0f} to {buyers.high:,.0f}"),
-        ]
-    if revenue := record.revenue:
-        low, middle, high = (sales.money(run, round(each)) for each in (revenue.low, revenue.expected, revenue.high))
-        cells["Revenue expected"] = [middle, html.Small(f"{low} to {high}")]
+    if record.buyers:
+        number, ends = reporting.expected_buyers(record.buyers)
+        cells[f"{fans} expected"] = [number, html.Small(ends)]
+    if record.revenue:
+        amount, ends = reporting.expected_revenue(run, record.revenue)
+        cells["Revenue expected"] = [amount, html.Small(ends)]
     if came:
         cells[f"{fans} who came"] = f"{came.buyers:,}{so_far}"
     if came and came.revenue is not None:

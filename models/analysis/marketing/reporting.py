@@ -4,6 +4,7 @@ import pandas as pd
 
 from data.store.runs import Run
 from data.words import day, percent, words_for
+from models.analysis import sales
 from models.analysis.marketing import control_groups
 from models.analysis.marketing.saved_campaigns import Outcome, Record, Result, Status, Verdict
 from models.forecast.intervals import Range
@@ -62,9 +63,16 @@ def points(lift: Range) -> str:
     return f"{middle} points ({low} to {high})"
 
 
-def number(expected: float) -> str:
-    """An expected count, with a decimal only while it is small."""
-    return f"{expected:.1f}" if expected < 10 else f"{expected:,.0f}"
+def expected_buyers(buyers: Range) -> tuple[str, str]:
+    """The number, with a decimal only while it is small, and its range."""
+    middle = f"{buyers.expected:.1f}" if buyers.expected < 10 else f"{buyers.expected:,.0f}"
+    return middle, f"{buyers.low:,.0f} to {buyers.high:,.0f}"
+
+
+def expected_revenue(run: Run, revenue: Range) -> tuple[str, str]:
+    """The amount, and its range."""
+    low, middle, high = (sales.money(run, round(each)) for each in (revenue.low, revenue.expected, revenue.high))
+    return middle, f"{low} to {high}"
 
 
 def _gain(buyers: int) -> str:

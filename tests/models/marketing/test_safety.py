@@ -118,6 +118,8 @@ def test_products_of_the_same_name_are_told_apart(tmp_path):
     "layout",
     [
         "{0}\n{1}\n",
+        "{0},{1}\n",
+        "Ada <{0}@example.com>\n{1}\n",
         "Customer ID\n{0}\n{1}\n",
         "Row;Kunde;Note\n1;{0};asked twice\n2;{1};\n",
         "Email Address,Rating\n{0}@EXAMPLE.com,2\n {1}@example.com,2\n",
@@ -149,6 +151,8 @@ def test_a_list_that_would_protect_nobody_is_refused(store, reopen, tmp_path):
     without_emails = replace(run, dataset=replace(run.dataset, contacts=run.dataset.contacts[:0]))
     with pytest.raises(DataError, match="keeps none"):
         upload(store, without_emails, tmp_path, "ada@example.com\n")
+    mixed = f"ada@example.com\n{run.dataset.users['id'][1]}\n"
+    assert "emails cannot be matched" in upload(store, without_emails, tmp_path, mixed)
 
 
 def test_nobody_is_mailed_while_the_list_is_damaged(store, reopen, tmp_path):
