@@ -63,7 +63,7 @@ def volume(run: Run) -> str:
     dataset = run.dataset
     if dataset.kind == "ratings":
         return count(len(dataset.pairs), "rating")
-    if not dataset.has_orders:
+    if dataset.shortfall:
         return count(len(dataset.pairs), "customer–product pair")
     if len(dataset.orders):
         return count(int(orders(run).table["placed"].sum()), "order")

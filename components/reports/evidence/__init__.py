@@ -1,9 +1,8 @@
 """Each study's sentences, tables and charts, for the Compare view and for `tastemap evaluate`."""
 
-from components.reports.evidence.catalogue import CATALOGUE
 from components.reports.evidence.forecast import BACK_TEST
 from components.reports.evidence.maps import ALL_MODELS, BY_SIZE, RECOMMENDING
-from components.reports.evidence.neighbours import AGAINST_BASELINES, BY_UNITS
+from components.reports.evidence.neighbours import AGAINST_BASELINES, BY_UNITS, CATALOGUE
 from models.tables.registry import on_page
 
 STUDIES = (ALL_MODELS, BACK_TEST, CATALOGUE, RECOMMENDING, BY_SIZE, AGAINST_BASELINES, BY_UNITS)

@@ -1,4 +1,4 @@
-"""The evidence about the neighbours: Figures 8 to 11 of the DGN paper, with a held-out measure beside them."""
+"""The evidence about the neighbours: Figures 8 to 11 of the DGN paper, and what the catalogue added."""
 
 import pandas as pd
 
@@ -9,7 +9,7 @@ from data.store.runs import Run
 from data.words import Words, words_for
 from models.analysis.evidence import conclusions, metrics
 from models.evaluation.quality import NU
-from models.training.artifacts import BASELINES, HIDDEN_UNITS
+from models.training.artifacts import BASELINES, CATALOGUE_GAIN, HIDDEN_UNITS
 from models.training.registry import METHOD_TITLES
 
 MEASURES = {
@@ -21,6 +21,22 @@ MEASURES = {
 }
 THRESHOLD = "ν keeps the similarities that lie at least ν standard deviations from each {item}'s mean; 0 keeps all."
 METHOD = Field("method", "Method")
+
+SIMILAR = "Similar {items} is how often a hidden {pair} is more similar to the {user}'s others than someone else's is."
+NEAR = "Near on the map is how often it lies nearer. Chance is 50% for both."
+FAIR = (
+    "Both fits are scored by hidden {pairs} alone. Sharing a category is no evidence for a model that was given the "
+    "categories, so it is not counted."
+)
+GAIN_FIELDS = [
+    Field("test", "Test"),
+    Field("among", "{Items}"),
+    Field("likes", "Hidden {pairs}", ",d"),
+    Field("without", "From {fans} alone", ".1%"),
+    Field("with", "With the catalogue", ".1%"),
+    Field("outcome", "Difference"),
+]
+OUTCOMES = {1: "▲ better", -1: "▼ worse", 0: "within noise"}
 
 
 def _baselines(run: Run, _dims: int) -> Outcome | None:
@@ -73,6 +89,16 @@ def _hidden_units(run: Run, _dims: int) -> Outcome | None:
     return Outcome(summary, _table(results, [METHOD, Field("hidden", "Hidden units", "d")]), note, drawn)
 
 
+def _catalogue(run: Run, _dims: int) -> Outcome | None:
+    if not run.has(CATALOGUE_GAIN):
+        return None
+    words, summary = words_for(run.dataset.kind), conclusions.on_the_catalogue(run)
+    if (gains := metrics.catalogue_gains(run)) is None:
+        return Outcome(summary, None, "")
+    note = f"{words.fill(f'{SIMILAR} {NEAR} {FAIR}')} {judged(run.read(CATALOGUE_GAIN).facts, words)}"
+    return Outcome(summary, Scoreboard(gains.assign(outcome=gains["lead"].map(OUTCOMES)), GAIN_FIELDS), note)
+
+
 def _pivoted(results: pd.DataFrame, rows: str, columns: str, values: str) -> pd.DataFrame:
     """A pivot that keeps the columns in the order of the results."""
     return results.pivot(index=rows, columns=columns, values=values)[results[columns].unique()]
@@ -109,4 +135,11 @@ BY_UNITS = Study(
     "Trains both DGNs with 50 to 300 hidden units, as in Figure 11 of the DGN paper. This is the slowest test.",
     lambda run, dims: [HIDDEN_UNITS],
     _hidden_units,
+)
+CATALOGUE = Study(
+    "catalogue",
+    "What did the catalogue add?",
+    "Hides a fifth of the {pairs}, and fits the neighbours and the map with and without the {items}' descriptions.",
+    lambda run, dims: [CATALOGUE_GAIN],
+    _catalogue,
 )

@@ -93,8 +93,18 @@ def _summary(run: Run, segment: int, contrast: Contrast, traits: list[str]) -> S
         traits=traits,
         kinds=[label for label in contrast.preferred if _fans(run, members, _labelled(run, label)) >= FEWEST_PEOPLE],
         favourites=[each.row for each in contrast.favourites[0] if each.counts[0] >= FEWEST_PEOPLE],
-        sentence="" if is_private else segments.sentences[segment],
+        sentence="" if is_private else _sentence(run, segment),
     )
+
+
+def _sentence(run: Run, segment: int) -> str:
+    """What sets it apart. Everyone else's share is kept only where ten of them are known to like what is named."""
+    segments = stored_segments(run)
+    sentence, terms, others = segments.sentences[segment], segments.terms[segment], segments.users != segment
+    if terms and any(_shared(run, np.flatnonzero(others), term) for term in terms):
+        return sentence
+    own_share, comparison, _ = sentence.rpartition(", against ")
+    return f"{own_share}." if comparison else sentence
 
 
 def _traits(run: Run, found: list[Contrast]) -> list[list[str]]:
@@ -136,11 +146,10 @@ def _singles_out(trait: _Given, given: list[_Given]) -> bool:
 def _shared(run: Run, members: np.ndarray, phrase: str) -> bool:
     """Whether enough members like the items that a phrase is taken from. Words that no item has are the namer's."""
     words = folded(pd.Series([phrase])).iat[0].split()
-    bearers = [
-        found for word in words if (found := _texts(run).str.contains(f" {word} ", regex=False).to_numpy()).any()
-    ]
-    if bearers and (whole := np.all(bearers, axis=0)).any():
-        bearers = [whole]
+    by_word = [_texts(run).str.contains(f" {word} ", regex=False).to_numpy() for word in words]
+    bearers = [has_word for has_word in by_word if has_word.any()]
+    if bearers and (has_all_words := np.all(bearers, axis=0)).any():
+        bearers = [has_all_words]
     return all(_fans(run, members, found) >= FEWEST_PEOPLE for found in bearers)
 
 

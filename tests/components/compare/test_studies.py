@@ -9,9 +9,8 @@ from plotly.utils import PlotlyJSONEncoder
 from components.compare import cards, lists
 from components.compare.headlines import headlines
 from components.reports.evidence import STUDIES
-from components.reports.evidence.catalogue import CATALOGUE
 from components.reports.evidence.maps import ALL_MODELS, BY_SIZE, RECOMMENDING
-from components.reports.evidence.neighbours import AGAINST_BASELINES, BY_UNITS
+from components.reports.evidence.neighbours import AGAINST_BASELINES, BY_UNITS, CATALOGUE
 from data.history.splits import RandomSplit
 from data.store.folders import Artifact
 from models.analysis.items import similar

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from components.reports import report
+from models.analysis.sharing import disclosure
 from models.training.stored import stored_segments
 from tests import handmade, shops
 
@@ -110,3 +111,15 @@ def test_names_stay_text(tmp_path):
     assert data["names"] == names
     assert "<img" not in page
     assert "&lt;img" in page
+
+
+@pytest.mark.parametrize(("others", "compared"), [(3, False), (12, True)])
+def test_a_name_is_set_against_the_others_only_if_ten_bought_such_products(tmp_path, others, compared):
+    likes = np.repeat(np.eye(2, dtype=bool), [100, 80], axis=0).repeat(6, axis=1)
+    likes[:others, 6] = True
+    names = [
+        f"{colour} {thing}" for thing in ("mug", "rake") for colour in ["Red", "Blue", "Green", "Pink", "Grey", "Tan"]
+    ]
+    run = handmade.stored(tmp_path, handmade.dataset(likes, items={"name": names}))
+    sentence = next(each.sentence for each in disclosure.summaries(run) if "Rake" in each.name)
+    assert sentence.startswith("100% of their purchases") and ("everyone else" in sentence) == compared
