@@ -16,7 +16,7 @@ from models.analysis.marketing.campaign_spec import CampaignSpec
 from models.analysis.marketing.campaigns import Campaign
 from models.analysis.marketing.saved_campaigns import Result, SavedCampaign
 from models.analysis.selection import ItemSelection
-from models.tables.listings import known_columns, listing, with_ids, yes_or_no
+from models.tables.columns import detail_table, known_columns, with_ids, yes_or_no
 from models.tables.registry import Export, in_file, on_page
 
 RESULT_TYPES = {
@@ -58,7 +58,7 @@ def audience(run: Run, selection: CampaignSpec) -> Export:
     whom = f"new {words_for(run.dataset.kind).fans}" if selection.new_only else ""
     within = f"in {selection.within.name(run)}" if selection.within else ""
     title = f"audience {len(found)} {whom} for {campaign_spec.name(run, selection)} {within}"
-    return Export(listing(run, "users", found["user"].to_numpy(), **columns), title)
+    return Export(detail_table(run, "users", found["user"].to_numpy(), **columns), title)
 
 
 @on_page("prospects", of=ItemSelection)
@@ -76,7 +76,7 @@ def saved_audience(run: Run, selection: SavedCampaign) -> Export:
     columns: dict[str, Any] = {"rank": pd.Index(record.members).get_indexer(ids) + 1}
     if record.control:
         columns["mailing"] = _mailing(ids.isin(record.control))
-    table = listing(run, "users", users, **columns)
+    table = detail_table(run, "users", users, **columns)
     notes = [contacts.left_out(run, left_out)]
     if absent := len(record.members) - len(users) - left_out:
         notes.append(f"Also left out: {absent:,} who are not on this version's map.")
@@ -90,7 +90,7 @@ def products(run: Run, selection: CampaignSpec | SavedCampaign) -> Export:
         rows, name = saved_campaigns.rows(run, "items", record.items), record.name
     else:
         rows, name = campaign_spec.products(run, selection), campaign_spec.name(run, selection)
-    return Export(listing(run, "items", rows), f"{words_for(run.dataset.kind).items} of campaign {name}")
+    return Export(detail_table(run, "items", rows), f"{words_for(run.dataset.kind).items} of campaign {name}")
 
 
 @on_page("do-not-contact")

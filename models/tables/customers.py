@@ -13,7 +13,7 @@ from models.analysis.groups import groups
 from models.analysis.groups.groups import GroupSelection
 from models.analysis.items import histories
 from models.analysis.selection import Selection, UserSelection
-from models.tables.listings import contact_columns, habit_columns, known_columns, listing, with_ids
+from models.tables.columns import contact_columns, detail_table, habit_columns, known_columns, with_ids
 from models.tables.registry import Export, in_file, on_page
 
 OFFERS_OF_A_KIND = 25  # for one customer
@@ -56,7 +56,9 @@ def mailing_offers(run: Run, selection: Selection | None) -> Export:
 def overdue(run: Run) -> Export:
     late = groups.overdue(run)
     users, offered = late["user"].to_numpy(), _offer_columns(run, late["item"], late["offer_chance"])
-    table = listing(run, "users", users, **known_columns(offered.add_prefix("offer ")), **habit_columns(run, users))
+    table = detail_table(
+        run, "users", users, **known_columns(offered.add_prefix("offer ")), **habit_columns(run, users)
+    )
     return Export(table, groups.Overdue().name(run))
 
 
@@ -67,7 +69,7 @@ def own_offers(run: Run, selection: UserSelection) -> Export:
         raise DataError(f"{selection.name(run)} may not be contacted, and so has no offers.")
     found = offers.for_customer(run, selection.row, OFFERS_OF_A_KIND)
     columns = known_columns(found[["kind", "chance", "reason"]])
-    table = listing(run, "items", found["item"].to_numpy(), pd.DataFrame(), **columns)
+    table = detail_table(run, "items", found["item"].to_numpy(), pd.DataFrame(), **columns)
     return Export(table, f"offers {selection.name(run)}")
 
 
@@ -77,7 +79,7 @@ def likes(run: Run, selection: UserSelection) -> Export:
     liked = histories.likes(run, selection.row)
     value = {"quantity" if run.ratings.events else "rating": liked["value"].to_numpy(float).round(4)}
     own = liked.filter(["spend", "last"]).rename(columns={"spend": "revenue"})
-    table = listing(run, "items", liked["item"].to_numpy(), own, **value)
+    table = detail_table(run, "items", liked["item"].to_numpy(), own, **value)
     return Export(table, f"{words_for(run.dataset.kind).pairs} {selection.name(run)}")
 
 

@@ -12,7 +12,7 @@ from models.analysis.groups.differences import demographics
 from models.analysis.groups.groups import GroupSelection
 from models.analysis.trends import changes, growth, segment_table, trends
 from models.forecast.config import HORIZON
-from models.tables.listings import habit_columns, listing, yes_or_no
+from models.tables.columns import detail_table, habit_columns, yes_or_no
 from models.tables.registry import Export, on_page
 from models.training.stored import stored_segments
 
@@ -25,7 +25,7 @@ def members(run: Run, selection: GroupSelection, period: str | None) -> Export:
         rows = group.members(run)
         if chosen:
             rows = rows[periods.active(run, chosen)[rows]]
-        parts.append(listing(run, "users", rows, group=name, **habit_columns(run, rows)))
+        parts.append(detail_table(run, "users", rows, group=name, **habit_columns(run, rows)))
     table, title = pd.concat(parts, ignore_index=True), f"members {selection.title(run)}"
     if "may contact" in table:
         table["may contact"] = table["may contact"].fillna("yes")

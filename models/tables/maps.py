@@ -11,7 +11,7 @@ from data.store.runs import Run
 from data.words import words_for
 from models.embeddings.embedding import ITEM_BIAS, USER_BIAS, Embedding
 from models.neighbours.lists import Neighbours
-from models.tables.listings import likes_title, listing
+from models.tables.columns import detail_table, likes_title
 from models.tables.registry import Export, in_file, on_page
 from models.training import artifacts
 from models.training.stored import stored_map, stored_segments
@@ -25,7 +25,7 @@ def coordinates(run: Run, dims: int) -> Export:
     for side, kind in zip(SIDES, (words.user, words.item), strict=True):
         points, likes = getattr(embedding, side).astype(float).round(5), likes_title(run, side)
         axes: dict[str, Any] = dict(zip("xyz", points.T, strict=False))
-        table = listing(run, side, np.arange(len(points)), kind=kind, **axes)
+        table = detail_table(run, side, np.arange(len(points)), kind=kind, **axes)
         parts.append(table[[*LABELS, "kind", *axes, "segment", likes]].astype({likes: "Int64"}))
     return Export(pd.concat(parts, ignore_index=True), f"coordinates {run.dataset.name}")
 

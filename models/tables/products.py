@@ -11,7 +11,7 @@ from data.words import words_for
 from models.analysis import periods, sales
 from models.analysis.items import baskets, histories, similar
 from models.analysis.selection import ItemSelection, Selection
-from models.tables.listings import known_columns, likes_title, listing
+from models.tables.columns import detail_table, known_columns, likes_title
 from models.tables.registry import Export, on_page
 
 MOST_BOUGHT_WITH = 50
@@ -30,7 +30,7 @@ def fans(run: Run, selection: ItemSelection, period: str | None) -> Export:
         notes.append(_reconciled(run, spend, users))
     whole = sales.ledger(run, "users").iloc[users].round({"revenue": 2})
     whole = whole.rename(columns={"revenue": f"revenue from all {words.items}, whole period"})
-    return Export(listing(run, "users", users, whole, **own), f"{words.fans} {selection.name(run)}{when}", notes)
+    return Export(detail_table(run, "users", users, whole, **own), f"{words.fans} {selection.name(run)}{when}", notes)
 
 
 @on_page("neighbours", of=ItemSelection)
@@ -38,7 +38,7 @@ def neighbours(run: Run, selection: ItemSelection, nu: float | None) -> Export:
     found = similar.table(run, selection.row, nu)
     columns = {"strength": found["strength"], f"{words_for(run.dataset.kind).liked}_both": found["both"]}
     columns["rests on"] = found["basis"]
-    return Export(listing(run, "items", found["row"].to_numpy(), **columns), f"similar to {selection.name(run)}")
+    return Export(detail_table(run, "items", found["row"].to_numpy(), **columns), f"similar to {selection.name(run)}")
 
 
 @on_page("compare-lists")
@@ -53,7 +53,7 @@ def neighbours_by_method(run: Run, selection: Selection | None, methods: list[st
 @on_page("bought-with", of=ItemSelection)
 def bought_with(run: Run, selection: ItemSelection) -> Export:
     found = baskets.together(run, selection.row, MOST_BOUGHT_WITH)
-    table = listing(run, "items", found["item"].to_numpy(), **known_columns(found.drop(columns="item")))
+    table = detail_table(run, "items", found["item"].to_numpy(), **known_columns(found.drop(columns="item")))
     return Export(table, f"bought with {selection.name(run)}")
 
 

@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 
 import cli
+from components.answers import do_not_contact, saved_campaign
 from components.trends import campaigns as card
 from data.errors import DataError
 from models import outreach
-from models.analysis.marketing import campaigns
+from models.analysis.marketing import campaign_spec, campaigns
 from models.analysis.marketing.saved_campaigns import SavedCampaign
 from tests.exporting import exported
 from tests.forecasting import CUT, named, with_lines
@@ -113,3 +114,20 @@ def test_the_commands_save_and_report_and_a_seed_only_redraws_the_control(store,
         ["'=Seed 0", 80, 20],
         ["'=Seed 1", 80, 20],
     ]
+
+
+@pytest.mark.parametrize(
+    "control", [saved_campaign.SAVE, saved_campaign.DELETE, do_not_contact.UPLOAD, do_not_contact.CLEAR]
+)
+def test_a_viewer_can_change_nothing(saved, reopen, services, client, control, monkeypatch):
+    run, spec = reopen(), campaign_spec.start(reopen(), [5])
+    assert control not in text([panel(run, spec), panel(run, saved[0])])
+    monkeypatch.setattr(services, "can_edit", lambda: False)
+    callback = next(each for each in client.get("/_dash-dependencies").json if each["inputs"][0]["id"] == control)
+    values = {"run": run.key, "selection": (saved[0] if control == saved_campaign.DELETE else spec).to_json()}
+    given = {
+        part: [each | {"value": values.get(each["id"], "x")} for each in callback[part]] for part in ("inputs", "state")
+    }
+    request = given | {"output": callback["output"], "outputs": [], "changedPropIds": []}
+    assert client.post("/_dash-update-component", json=request).status_code == 403
+    assert reopen().campaigns == run.campaigns

@@ -21,7 +21,9 @@ HABITS = {
 }
 
 
-def listing(run: Run, side: Side, rows: np.ndarray, sold: pd.DataFrame | None = None, **first: Any) -> pd.DataFrame:
+def detail_table(
+    run: Run, side: Side, rows: np.ndarray, sold: pd.DataFrame | None = None, **first: Any
+) -> pd.DataFrame:
     """
     For people: id, name, the `first` columns, what the map and the sales say, then the attributes.
 
