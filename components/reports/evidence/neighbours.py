@@ -137,7 +137,7 @@ BY_UNITS = Study(
     _hidden_units,
 )
 CATALOGUE = Study(
-    "catalogue",
+    "catalogue-gain",
     "What did the catalogue add?",
     "Hides a fifth of the {pairs}, and fits the neighbours and the map with and without the {items}' descriptions.",
     lambda run, dims: [CATALOGUE_GAIN],
