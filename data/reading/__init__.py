@@ -37,5 +37,7 @@ def read_dataset(
 
 def read_pairs(path: Path | str) -> pd.DataFrame:
     """The text columns `user` and `item`, with every row in the file's order."""
-    roles = assign(Roles(find_sources(Path(path))[0].read(GUESS_ALL), Choices(kind="events")), last="user_name")
+    table = find_sources(Path(path))[0].read(GUESS_ALL)
+    choices = Choices(kind="events", user=table.heading("user"), item=table.heading("item"))
+    roles = assign(Roles(table, choices), last="user_name")
     return pd.DataFrame({side: read_ids(roles.column(side), side).cells() for side in ("user", "item")})

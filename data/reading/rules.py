@@ -28,9 +28,10 @@ Claims = Iterable[Claim]
 
 @np.errstate(all="ignore")
 def assign(roles: Roles, last: str | None = None) -> Roles:
-    """Settles every role, or those up to the `last`. Raises a Question at the first that is not sure."""
+    """Settles every role, or those before the `last`. Raises a Question at the first that is not sure."""
     rules: list[tuple[str, Callable[[Roles], Claims]]] = [
         ("order", partial(_by_heading, "order", lambda profile: not profile.is_date)),
+        ("cancelled", partial(_by_heading, "cancelled", lambda profile: bool(roles["order"]) and profile.is_date)),
         ("date", _named_date),
         *((side, partial(_named_id, side)) for side in HOLDS),
         *((side, partial(_unnamed_id, side)) for side in HOLDS),
@@ -112,7 +113,7 @@ def _doubt_about_people(roles: Roles, heading: str, recurs: bool) -> str:
     ]
     if not recurs and tier not in (MAIL_TIER, NAME_TIER) and people > ENOUGH_ROWS and (people < rows or unknown):
         return f"“{heading}” is different in every order, so it may not stand for a person."
-    if tier > NAME_TIER and (not recurs or people <= SMALL_COUNT):
+    if tier > NAME_TIER and (not recurs or people <= SMALL_COUNT or means(heading, "session.*")):
         return f"“{heading}” may not stand for a person."
     return ""
 
@@ -139,7 +140,9 @@ def _id_candidates(roles: Roles) -> list[str]:
 
     def may_be_id(heading: str) -> bool:
         profile = roles.profiles[heading]
-        says_value = means(heading, MONEY) or any(rank(heading, at) is not None for at in ("quantity", "rating"))
+        says_value = means(heading, MONEY) or any(
+            rank(heading, at) is not None for at in ("quantity", "rating", "date")
+        )
         is_value = (says_value and profile.is_numeric) or rank(heading, "status") is not None
         is_date = profile.is_date and (profile.is_unique or not profile.is_numeric)
         is_time = profile.column.share(rf"(?i){vocabulary.MONTH}|\d\d?:\d\d.*") == 1
@@ -172,8 +175,9 @@ def _unnamed_id(side: str, roles: Roles) -> Claims:
             found = large
         if len(found) >= len(wanted) and (len(profiles) <= PLAIN_WIDTH or len(large) <= len(wanted)):
             return [Claim(role, heading, PLACE) for role, heading in zip(wanted, found, strict=False)]
-    if side == "user" and len(table) > 5 * ENOUGH_ROWS:
-        found = [each for each in found if profiles[each].column.variety > SMALL_COUNT and not describes(each)]
+    if side == "user":
+        fewest = SMALL_COUNT if len(table) > 5 * ENOUGH_ROWS else 0
+        found = [each for each in found if profiles[each].column.variety > fewest and not describes(each)]
     likely = [each for each in found if not (describes(each) or profiles[each].is_unique)]
     if len(wanted) == len(likely) == 1 and is_code(likely[0]):
         comes_back = roles["date"] and not (roles["order"] or _is_new(roles, likely[0], side))  # as no receipt does

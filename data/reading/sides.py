@@ -15,13 +15,14 @@ from data.reading.evidence import JUDGED_ROWS, steadiness, tally
 from data.reading.files import Files
 from data.reading.ids import clean_ids, read_ids
 from data.reading.lookups import Lookup
+from data.reading.roles import STEADY
 from data.reading.rows import Rows
 from data.sources import vocabulary
 from data.sources.column import Column, normalised, one_spelling
 from data.sources.finding import Source
 from data.sources.table import Table
 
-SURE, STEADY = 0.9, 0.8
+SURE = 0.9
 OF_ORDER = "|".join(at for role in ("spend", "discount", "refund", "order") for at in vocabulary.ROLES[role])
 
 

@@ -32,7 +32,8 @@ def read_statuses(roles: Roles, of_order: Callable[[str], Column], adding: bool)
     """`of_order` gives a column in which what stands on one line of an order holds for all."""
     found, answers = Statuses({state: np.zeros(len(roles.table), bool) for state in APPLIED}), _answers(roles)
     if roles["cancelled"]:
-        found.rows["cancelled"] |= of_order(roles.taken["cancelled"]).filled
+        days = of_order(roles.taken["cancelled"])
+        found.rows["cancelled"] |= days.matches(r"(?s).*[1-9].*")  # and not NULL or 0000-00-00
     unknown: dict[str, Meanings] = {}
     for heading in roles.free()[:200]:
         is_chosen = heading in answers
@@ -100,6 +101,8 @@ def _is_status(roles: Roles, heading: str, meanings: Meanings) -> bool:
     states = set(meanings.values())
     if is_flag(heading):
         return states != {"sale"}
+    if means(heading, f"(?:{vocabulary.USER}|account|membership).*"):
+        return False
     is_named = rank(heading, "status") is not None
     if states & {*APPLIED, "waiting", "browsing"} and (is_named or means(heading, vocabulary.ROW_TYPE)):
         return True
@@ -133,7 +136,8 @@ def _is_unexplained(roles: Roles, heading: str, meanings: Meanings) -> bool:
     profile = roles.profiles[heading]
     if not 1 < len(meanings) <= min(FEW, len(roles.table) / 4) or profile.is_numeric or profile.is_date:
         return False
-    is_described = vocabulary.describes(heading) or any(map(vocabulary.describes, meanings))
+    is_described = vocabulary.describes(heading) and not means(heading, vocabulary.ROW_TYPE)
+    is_described |= means(heading, f"{vocabulary.USER}.+") or any(map(vocabulary.describes, meanings))
     has_role = vocabulary.is_known(heading) or vocabulary.is_code(heading) or rank(heading, "consent") is not None
     if is_described or has_role or set(meanings.values()) == {"sale"}:
         return False

@@ -31,6 +31,7 @@ CLUTTER = re.compile(
     r"(?:^|/)(?:\.[^./]|~\$|__MACOSX/|readme|licen[cs]e(?:\.txt)?$)|\.(?:md|sh|pl|py|ipynb)$|-(?:wal|shm)$",
     re.IGNORECASE,
 )
+JSON = re.compile(rb'(?:\xef\xbb\xbf)?(?:[#/`].*)?\s*(?:\[\s*)?\{\s*"')  # perhaps after a line that does not belong
 FAULTS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, pa.ArrowInvalid, CalamineError)
 
 
@@ -134,7 +135,7 @@ def _in_file(name: str, opener: Opener, size: int, depth: int) -> list[Source]:
         raise DataError(f"{name} is {kind}, not a table. Export the data as CSV, xlsx, Parquet or JSON Lines.")
     if start.startswith(b"\x1f\x8b"):
         return _in_file(name, partial(_gunzip, opener), size, depth + 1)
-    if start.startswith(b"PAR1") or re.match(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"', start):
+    if start.startswith(b"PAR1") or JSON.match(start):
         read = typed.read_parquet if start.startswith(b"PAR1") else typed.read_json
         return [Source(name, size, partial(_streamed, read, name, opener))]
     if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):

@@ -74,7 +74,8 @@ ROLES = {
         f"{USER}s?",
         f"(?:{USER}|billing|contact)?{MAIL}(?:{USER}|billing)?",
         f"(?:{USER}|billing){NAME}|{NAME}{USER}",
-        f"(?:visitor|account|household|loyalty|loyaltycard|card|profile|contact|guest|student){ID}?|.+{USER}{ID}",
+        f"(?:visitor|account|household|loyalty|loyaltycard|card|profile|contact|guest|student){ID}?|.+{USER}{ID}"
+        f"|(?:user|customer)(?!type|group|segment|class|status|zip|post|phone|order|po).+ids?",
         f"session{ID}?",
     ),
     "item": (
@@ -129,6 +130,7 @@ ROLES = {
     "user_name": (f"(?:{USER}|billing|full){NAME}|{NAME}{USER}", USER),
     "order": (f"(?:sales?)?{ORDER}ids?", f"(?:sales?)?{ORDER}{ID}?|{ID}{ORDER}|(?:sale|ticket|bill|cart|txn|bon){ID}"),
     "status": (".*(?:status|statut|estado|stato|etat|situacao|durum|статус).*|state",),
+    "cancelled": ("(?:order)?(?:cancell?ed|voided|cancell?ation)(?:at|on|date|time)",),
     "consent": (  # the first says who has declined
         "(?!.*(?:sms|reason|phone|call)).*(?:unsub(?:scribe.*)?|opt(?:ed)?out.*|(?:dont|not)(?:contact|e?mail|market).*"
         "|abgemeldet|werbesperre|desinscrit|desabonne|afgemeld)|no(?:marketing|e?mails?|contact)|dnc",
@@ -171,7 +173,7 @@ STATES = {  # what the values of a status mean. Whether an order that is waiting
         "refunded": REFUNDED,
         "return": f"{REFUND}(?:s|ung|ement|o)? retoure? credit(?:note|memo) gutschrift devolucion devolucao avoir reso",
         "unpaid": "unpaid notpaid (?:pending|awaiting)payment paymentpending checkoutdraft unbezahlt impayee?",
-        "waiting": "pending onhold holded paymentreview ausstehend enattente pendiente pendente inattesa",
+        "waiting": "pending onhold paymentreview ausstehend enattente pendiente pendente inattesa",
         "browsing": "(?:page|product)?view(?:ed)? click(?:ed)? impression .*(?:cart|basket|wishlist)",
         "sale": f"{PAID} partially.+ purchased? buy bought sale sold order(?:ed)? transaction payment charge captured "
         "complet(?:e|ed|ado|ada|ato) succe(?:ss|ssful|eded) approved authori[sz]ed confirmed settled invoiced done ok "
@@ -196,7 +198,8 @@ DESCRIPTIVE = _any(  # words for what a sale was like, as opposed to whether the
     "years? months? weeks? weekday days? dow hours? season time period quarter age duration position rank index "
     "longitude lat lon lng payment tender carrier courier ship(?:ping|ment)? delivery zahlungsart versandart paiement "
     "pago pagamento metodo forma canal kanal cash card credit debit paypal online web mobile male female small large "
-    "latitude member(?:ship)? (?:mon|tues|wednes|thurs|fri|satur|sun)day morning evening north south red blue black"
+    "latitude member(?:ship)? (?:mon|tues|wednes|thurs|fri|satur|sun)day dine takeaway pickup retail "
+    "morning evening north south red blue black"
 )
 GROUPING = (
     ".*(?:categor|kategor|subclass|commodity|department|warengruppe|famil[lyi]).*"

@@ -242,6 +242,11 @@ def test_a_basket_may_be_a_list_in_a_cell(read, write_list):
         assert set(pairs(read(content))) == set(zip(L["mail"], L["name"], strict=True))
 
 
+def test_a_basket_may_be_codes_between_spaces(read):
+    baskets = L.groupby("order").agg(Customer=("mail", "first"), Products=("sku", " ".join))
+    assert set(pairs(read(baskets.to_csv(index=False)))) == set(zip(L["mail"], L["sku"], strict=True))
+
+
 def test_json_lines_may_nest_an_orders_lines(read):
     orders = [
         {"customer": {"id": lines["mail"].iat[0]}, "lines": lines[["sku", "qty", "price"]].to_dict("records")}

@@ -49,6 +49,20 @@ def test_ids_of_different_things_are_not_joined(read):
     assert read({"plays.csv": plays, "albums.csv": table(album_id=range(1, 8), title=NAMES)}).summary["matches"] == []
 
 
+def test_a_variant_leads_to_its_product_and_not_to_the_one_with_its_number(read):
+    files = {
+        "sales.csv": csv({"customer": L["mail"], "product_variant_id": L["item"] + 1}),
+        "product_variant.csv": table(variant_id=range(1, 8), product_id=[2, 2, 2, 1, 1, 1, 1]),
+        "product.csv": table(product_id=[1, 2], name=["Shirt", "Hat"]),
+    }
+    assert list(read(files).items["name"]) == ["Hat"] * 3 + ["Shirt"] * 4
+
+
+def test_lists_may_repeat_their_rows(read):
+    orders, catalogue = (text + text.partition("\n")[2] for text in (ORDERS, CATALOGUE))
+    assert facts(read({"lines.csv": csv(LINES), "orders.csv": orders, "products.csv": catalogue})) == (9, 7, PAID)
+
+
 def test_a_price_may_come_from_the_catalogue(read):
     assert facts(read({"orders.csv": csv(PLAIN), "products.csv": CATALOGUE})) == (9, 7, PAID)
 

@@ -34,6 +34,7 @@ def questions(path, **choices):
         (BARE | {"Price": L["price"], "Jumlah": L["qty"]}, "--quantity-column Jumlah", PAID),
         (PRICED | {"Final price": L["price"] / 2}, "--price-column 'Final price'", PAID / 2),
         (PRICED | {"User": L.index % 4}, "--user-column Customer", PAID),
+        (PRICED | {"Rating": L.index % 5 + 1}, "--rating-column none", PAID),
         (PLAIN | {"Total": L["whole"]}, "--order-total-column Total", PAID),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
@@ -42,7 +43,7 @@ def test_an_answer_says_what_it_leads_to_and_works_on_the_command_line(write, ca
     path = write(csv(columns))
     (question,) = questions(path)
     answer = next(each for each in question.answers if each.flag == flag)
-    assert "9 customers" in answer.outcome if "user" in flag else f"spend {spend:,.0f}" in answer.outcome
+    assert ("9 customers" if flag.startswith(("--user", "--rating")) else f"spend {spend:,.0f}") in answer.outcome
     main(["inspect", str(path), *shlex.split(flag)])
     assert f"Spend comes to {spend:,.2f}" in capsys.readouterr().out
     for each in question.answers:  # none leads nowhere
@@ -59,12 +60,20 @@ def test_an_answer_says_what_it_leads_to_and_works_on_the_command_line(write, ca
         (PRICED | {"Returned": np.where(L.index == 4, "Yes", "No")}, PAID - L["total"][4]),
         (PLAIN | {"unit_price_cents": L["price"] * 100}, PAID),
         (PRICED | {"Rating": L["item"] % 5 + 1}, PAID),
+        (PRICED | {"cancelled_at": np.where(L["order"] == 1001, "2024-03-02", "NULL")}, PAID - L["total"][0]),
+        (PRICED | {"Customer status": np.where(L["person"] < 3, "cancelled", "active")}, PAID),
     ],
-    ids=["a manner", "a list price", "unpaid", "not yet sent", "a flag", "cents", "a product's mean rating"],
 )
 def test_what_is_understood_is_not_asked(read, columns, spend):
     dataset = read(csv(columns))
     assert (dataset.kind, facts(dataset)[2]) == ("events", spend)
+
+
+def test_a_session_is_no_customer_and_a_key_is_no_date(read, write):
+    visits = {"session_id": L["order"] % 20, "SKU": L["sku"], "date_id": 18_000 + L["order"]}
+    assert questions(write(csv(visits)))[0].choice == "user"
+    dataset = read(csv(visits | {"user_anonymous_id": L["order"] % 20 % 15}))
+    assert (len(dataset.users), dataset.dates) == (15, None)
 
 
 def test_no_is_an_answer_on_the_command_line(write, capsys):
