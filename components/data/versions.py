@@ -48,7 +48,7 @@ def outlook(plan: workflows.Import) -> list[Component]:
     if plan.holder or not plan.earlier:
         return [dmc.Alert(plan.message, color="gray", mb="md")] if plan.message else []
     changes = versions.differences(plan.earlier, plan.dataset).to_numpy().tolist()
-    table = html.Div(text_table(["", "Stored now", "These files", "Change"], changes), className="data-skipped")
+    table = html.Div(text_table(["", "Stored now", "Afterwards", "Change"], changes), className="data-skipped")
     cautions = [
         dmc.Alert(text, color="yellow", p="xs", mb="xs") for text in versions.cautions(plan.earlier, plan.dataset)
     ]

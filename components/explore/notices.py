@@ -79,8 +79,13 @@ def _fit(services: Services, run: Run) -> list[Any]:
         return []
     if not services.can_edit():
         return [] if found.fits else [f"{found.sentence} Ask an editor to redraw it."]
-    sentence = "Newer data was placed on the earlier map, which still fits." if found.fits else found.sentence
-    return [f"{sentence} Redrawing moves the points, and names follow their members.", _button("redraw", "Redraw")]
+    if found.fits:
+        redraw = html.Button("Redraw", id={"map-notice": "redraw"}, className="link")
+        return [html.Span(["Newer data was placed on the earlier map, which still fits. ", redraw], className="quiet")]
+    return [
+        f"{found.sentence} Redrawing moves the points, and names follow their members.",
+        _button("redraw", "Redraw"),
+    ]
 
 
 def _lost_names(services: Services, run: Run) -> list[Any]:

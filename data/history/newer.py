@@ -49,15 +49,31 @@ class Verdict:
 def counted(lines: pd.DataFrame, file: np.ndarray) -> np.ndarray:
     """(lines,): false for those that another file supersedes. `file` ranks each line's file, from 0 for the oldest."""
     counts = np.ones(len(lines), bool)
-    is_bare = not {"time", "order"} & set(lines)  # then only a whole file can be told to be a copy
     for rank in np.unique(file)[1:]:
         new = np.flatnonzero(file == rank)
-        for earlier in [file == each for each in np.unique(file[file < rank])] if is_bare else [file < rank]:
+        for earlier in _rivals(lines, file, rank):
             old = np.flatnonzero(earlier & counts)
             verdict = compare(lines.iloc[old], lines.iloc[new])
             counts[old[verdict.outdated]] = False
             counts[new[verdict.redundant]] = False
     return counts
+
+
+def _rivals(lines: pd.DataFrame, file: np.ndarray, rank: int) -> list[np.ndarray]:
+    """Masks of the older lines to compare a file with. Files that share no time and no order with it are spared."""
+    is_new, is_older = file == rank, file < rank
+    if not {"time", "order"} & set(lines):  # then only a whole file can be told to be a copy
+        return [file == each for each in np.unique(file[is_older])]
+    if "time" not in lines or lines["time"][is_new].hasnans:
+        return [is_older]
+    time = lines["time"].to_numpy()
+    touches = (time >= time[is_new].min()) & (time <= time[is_new].max())
+    if "order" in lines:
+        order, user = lines["order"].to_numpy(np.int64), lines["user"].to_numpy(np.int64)
+        keys = pd.Index(order << 32 | (user + 1))
+        touches |= keys.isin(keys[is_new & (order >= 0)])
+    ranks = np.unique(file[touches & is_older])
+    return [np.isin(file, ranks)] if len(ranks) else []
 
 
 def compare(old: pd.DataFrame, new: pd.DataFrame) -> Verdict:

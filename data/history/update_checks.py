@@ -45,6 +45,9 @@ def remarks(update: Update) -> list[str]:
         found.append(f"Left out, having been cancelled since these files were made: {count(revived, 'line')}.")
     if spared := int(update.verdict.redundant.sum()):
         found.append(f"Kept as stored, since these files lack the price or the date: {count(spared, 'line')}.")
+    calendar, times = update.dataset.calendar, update.added.get("time", pd.Series()).dropna()
+    if calendar and len(times) and (strays := int((~calendar.holds(times.to_numpy())).sum())):
+        found.append(f"In the totals but in no month, being dated far from the rest: {count(strays, 'line')}.")
     return found
 
 

@@ -46,11 +46,11 @@ class Update:
             contacts=self._contacts(),
             stock=attributes.joined(earlier.stock, files.stock, newer_wins=self._is_newer_on("items")),
             cancelled=self._cancellations(),
-            has_guests=earlier.has_guests or self._begins_as_early,
+            has_guests=earlier.has_guests or self._brings_all_guests,
         )
         if self._changes_nothing(dataset):
             return earlier
-        summary = {
+        summary: dict[str, Any] = {
             "choices": choices,
             "update": self._account(),
             "fingerprints": self.seen if self.is_repeat else [*self.seen, fingerprints(files)[-1]],
@@ -58,6 +58,8 @@ class Update:
             "dates": dataset.dates,
             "currency": files.summary.get("currency") or earlier.summary.get("currency"),
         }
+        if not dataset.has_guests:
+            summary["without_guests"] = self._days_without_guests
         return replace(dataset, summary=files.summary | summary)
 
     @cached_property
@@ -132,9 +134,14 @@ class Update:
         return int(theirs > ours) - int(theirs < ours)
 
     @property
-    def _begins_as_early(self) -> bool:
-        if self.earlier.period and self.files.period:
-            return self.files.period[0].date() <= self.earlier.period[0].date() and self._lead >= 0
+    def _days_without_guests(self) -> list[str] | None:
+        """The first and the last. Whatever is added to data that was stored without its guests comes with them."""
+        return self.earlier.summary.get("without_guests") or self.earlier.dates
+
+    @property
+    def _brings_all_guests(self) -> bool:
+        if (lacking := self._days_without_guests) and (given := self.files.dates):
+            return given[0] <= lacking[0] and given[1] >= lacking[1]
         return bool(self.verdict.outdated.mean() >= versions.SAME_PAIRS)
 
     @property

@@ -109,12 +109,12 @@ def _parent(store: Store, version: str, manifest: dict[str, Any]) -> Entry | Non
 
 def _prune(store: Store, entry: DatasetEntry, parent_run: str) -> None:
     """
-    A map that was only carried on is quickly placed again on the one that was drawn, so those of older versions keep
-    nothing but their manifests. The last one keeps its positions and segments, for Undo and to tell what has changed.
+    The runs of the last two versions stay whole, since people may be looking at them. Of older ones, a map that was
+    drawn keeps its positions and segments. One that was only carried on keeps nothing: it is quickly placed again.
     """
-    older = [each.key for each in entry.ancestors(entry.current)]
+    older = [each.key for each in entry.ancestors(entry.current)][1:]
     for run in store.runs_of(entry):
-        version = run.facts["version"]
-        if run.facts.get("incremental") and version in older and store.has_run(run.key, *PASSED_ON):
+        if run.facts["version"] in older and run.key != parent_run and store.has_run(run.key, *PASSED_ON):
+            keep = () if run.facts.get("incremental") else (*PASSED_ON, artifacts.map_name("taste", 3))
             with suppress(NotFound):
-                store.prune_run(run.key, keep=PASSED_ON if version == older[0] or run.key == parent_run else ())
+                store.prune_run(run.key, keep)

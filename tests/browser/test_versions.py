@@ -1,11 +1,11 @@
-"""Going back to an earlier version, and deleting."""
+"""Going back to an earlier version, deleting, and erasing a customer."""
 
 from dataclasses import replace
 
 from playwright.sync_api import expect
 
 from data.store import Store
-from tests.browser.exploring import settle, until_address
+from tests.browser.exploring import open_map, settle, until_address
 
 
 def test_a_version_is_undone_and_deleting_opens_nothing_in_its_place(page, server, run):
@@ -28,3 +28,14 @@ def test_a_version_is_undone_and_deleting_opens_nothing_in_its_place(page, serve
     expect(details).to_contain_text("No data set is chosen")
     expect(page.locator("#data-list")).to_contain_text("Another")
     expect(page.get_by_role("button", name="Delete")).to_have_count(0)
+
+
+def test_a_customer_is_erased_from_their_panel_and_another_s_link_still_leads_to_them(page, server, run):
+    users = run.dataset.users
+    open_map(page, f"{server.url}?run={run.key}&user=3")
+    page.get_by_text("Erase this").click()
+    page.get_by_role("button", name="for good").click()
+    expect(page.get_by_text("Erased 1")).to_be_visible()
+    assert Store(server.home).run(run.key).dataset.users["id"].tolist() == users["id"].drop(3).tolist()
+    open_map(page, f"{server.url}?run={run.key}&user=7")
+    expect(page.locator("#panel .panel-title")).to_contain_text(users["name"][7])

@@ -243,6 +243,14 @@ def test_the_newest_consent_counts_and_an_older_file_does_not_lift_it(store, add
     assert current(store, id).declined.sum() == 8
 
 
+def test_data_that_was_stored_without_its_guests_gains_them_when_those_days_come_again(store, add, shop):
+    store.save_dataset(replace(store.dataset(shop), has_guests=False, like=2.0), into=shop)
+    add(days(10, 11), to=shop)
+    assert not current(store, shop).has_guests
+    add([*MAY, MAY[0]._replace(order_id="7", customer_id="")], to=shop)
+    assert (current(store, shop).has_guests, len(current(store, shop).guest_lines)) == (True, 1)
+
+
 def test_two_updates_at_once_take_turns(store, shop, tmp_path):
     def update(day):
         (folder := tmp_path / str(day)).mkdir()
@@ -273,7 +281,7 @@ def test_undo_goes_to_the_parent_and_never_to_a_rejected_file(store, add, shop):
 def test_updates_store_only_their_changes_and_older_maps_make_way(store, add, shop, tmp_path):
     drawn(store, shop)
     runs = [drawn(store, add(days(day, day + 1), to=shop).version) for day in range(10, 19)]
-    assert [len(run.artifacts()) for run in runs] == [0] * 7 + [2, 3]
+    assert [len(run.artifacts()) for run in runs] == [0] * 7 + [3, 3]
     assert store.run(runs[3].key).parent().version == shop
     bases = [store.version_facts(run.version)["base"] for run in runs]
     assert bases == [shop, *(run.version for run in runs[:6]), shop, runs[7].version]
@@ -304,14 +312,14 @@ def test_a_deleted_version_is_gone_though_a_later_one_rested_on_it(store, add, m
 def test_a_pruned_map_and_a_missing_forecast_are_queued_when_they_are_looked_at(store, add, shop):
     from server.services import Services
 
-    jobs, first = Services(store).jobs, drawn(store, shop)
-    pruned, *_ = [drawn(store, add(days(day, day + 1), to=shop).version) for day in range(10, 13)]
-    for run in (first, pruned):
+    jobs, _ = Services(store).jobs, drawn(store, shop)
+    pruned, _, last = [drawn(store, add(days(day, day + 1), to=shop).version) for day in range(10, 13)]
+    for run in (last, pruned):
         jobs.supply(run.key)
-    assert {job.run: job.is_first_map for job in jobs.queue.jobs()} == {pruned.key: True, first.key: False}
-    jobs.cancel(jobs.find(first.key, "forecast").id)
-    jobs.supply(first.key)
-    assert jobs.find(first.key, "forecast") is None
+    assert {job.run: job.is_first_map for job in jobs.queue.jobs()} == {pruned.key: True, last.key: False}
+    jobs.cancel(jobs.find(last.key, "forecast").id)
+    jobs.supply(last.key)
+    assert jobs.find(last.key, "forecast") is None
 
 
 def test_a_trial_of_other_settings_keeps_the_names_and_does_not_take_over(store, add, shop):
