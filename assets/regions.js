@@ -23,11 +23,13 @@
     });
   }
 
-  // The pixels at which a region's name may stand, or its line end.
-  function placesOf({ core, anchors, outposts }, project, isSeen) {
-    if (core) return ellipse(core.map(project)).filter(isSeen);
-    const main = anchors.map(project).filter(isSeen);
-    return main.length ? main : outposts.map(project).filter(isSeen);
+  // The pixels at which a region's name may stand, or its line end. None if the inset's `card` hides most.
+  function placesOf({ core, anchors, outposts = [] }, project, box, card) {
+    const within = (area) => (pixel) => tastemap.boxes.holds(area, pixel);
+    const main = (core ? ellipse(core.map(project)) : anchors.map(project)).filter(within(box));
+    const places = main.length ? main : outposts.map(project).filter(within(box));
+    const clear = places.filter((pixel) => !(card && within(card)(pixel)));
+    return clear.length > places.length / 2 ? clear : [];
   }
 
   // A selected segment keeps its tint while the others recede.
@@ -98,7 +100,7 @@
         starts,
         regions.map((region) => region.places),
       );
-      const cost = length * (1 + 0.08 * uneven ** 2);
+      const cost = length * (1 + 0.15 * uneven ** 2);
       if (!best || cost < best.cost) best = { cost, slots: regions.map((_, which) => slots[order.indexOf(which)]) };
     }
     return best?.slots;
@@ -172,14 +174,12 @@
     { dimmed, brief, card, segments = [] },
   ) {
     const { darker } = tastemap.inks;
-    const { holds } = tastemap.boxes;
-    const isSeen = (pixel) => holds(labels.box, pixel) && !(card && holds(card, pixel));
     const inView = regions
       .map((region) => {
         const vivid = segments.includes(region.segment) || (tinted && !dimmed);
         return {
           ...region,
-          places: placesOf(region, project, isSeen),
+          places: placesOf(region, project, labels.box, card),
           ink: vivid ? darker(region.colour, 0.82) : RECEDED,
           lineInk: vivid ? region.colour : "#98a2b3",
           dashes: vivid ? "none" : "1 3", // a grey line must not pass for a border
