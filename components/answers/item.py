@@ -27,12 +27,13 @@ LIFT = "How many times as often it is in those as in all. What chance would expl
 def panel(run: Run, selection: ItemSelection, view: Viewing) -> list[Component]:
     """The heading. The tabs beneath it stay in the page from one item to the next."""
     row, items = selection.row, run.dataset.items
-    facts = [_following(run, row)]
+    facts = [_fans_or_none(run, row)]
     for attribute in attributes(run, "items").values():
         if not (attribute.activity or attribute.ordered):
             facts += [attribute.labels[place] for place in np.flatnonzero(attribute.counts(np.array([row])))]
-    if run.dataset.sold[row] or run.dataset.unavailable[row]:
-        facts += filter(None, [caveat(run, row)])
+    warning = caveat(run, row)
+    if warning and warning != facts[0].lower():
+        facts.append(warning)
     if items["id"].iat[row] != items["name"].iat[row]:
         facts.append(f"id\u00a0{items['id'].iat[row]}")
     return [pieces.title(selection.title(run)), theme.note(" · ".join(facts))]
@@ -65,11 +66,11 @@ def caveat(run: Run, item: int) -> str:
     if run.dataset.unavailable[item]:
         return "out of stock or discontinued"
     if not run.dataset.sold[item]:
-        return _following(run, item).lower()
+        return _fans_or_none(run, item).lower()
     return "no longer sells" if forecast_status.stopped(run)[item] else ""
 
 
-def _following(run: Run, item: int) -> str:
+def _fans_or_none(run: Run, item: int) -> str:
     if run.dataset.sold[item]:
         return count(run.ratings.item_likes[item], words_for(run.dataset.kind).fan)
     if not run.ratings.events:

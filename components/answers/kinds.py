@@ -34,7 +34,7 @@ ANSWERS: dict[type[Selection], Answer[Any]] = {
 
 def panel(run: Run, selection: Selection | None, view: Viewing) -> list[Component]:
     if selection is None:
-        return overview.panel(run)
+        return overview.panel(run, edit=view.edit)
     return ANSWERS[type(selection)].panel(run, selection, view)
 
 

@@ -61,7 +61,7 @@ def money(run: Run, sold: Sales, users: int) -> dict[str, str]:
     """The metrics of a group's sales, as far as the data has them."""
     words, found = words_for(run.dataset.kind), {}
     if sold.revenue is not None and users:
-        label = "revenue" if sold.share is None else f"revenue, {percent(sold.share)} of all {words.users}'"
+        label = "revenue" if sold.share is None else f"{percent(sold.share)} of {words.users}' revenue"
         found[label] = sales.money(run, sold.revenue)
         found[f"revenue per {words.user}"] = sales.money(run, sold.revenue / users)
     if sold.last is not None:

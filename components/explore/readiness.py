@@ -66,10 +66,13 @@ def register(app: Dash, services: Services) -> None:
         ready = key if message is None else None
         if ready and dims == 3:
             message = obstacle_in_3d(services, ready, coming, webgl)
-        now = ready, {"run": key, "dims": dims} if message is None else None, ready and _revision(services.run(ready))
-        changes = [no_update if new == old else new for new, old in zip(now, rest[-3:], strict=True)]
-        # The period control takes its room now, so that the map is drawn once, at the size that it keeps.
-        shape = "waiting" if not ready else "dated" if periods.has_any(services.run(ready)) else ""
+        drawable = {"run": key, "dims": dims} if message is None else None
+        revision = _revision(services.run(ready)) if ready else None
+        now, before = (ready, drawable, revision), rest[-3:]
+        changes = [no_update if new == old else new for new, old in zip(now, before, strict=True)]
+        shape = "waiting"
+        if ready:  # the period control takes its room now, so that the map is drawn once, at the size that it keeps
+            shape = "dated" if periods.has_any(services.run(ready)) else ""
         return [*changes, shape, message]
 
 

@@ -1,4 +1,4 @@
-"""Search, colour, 2D or 3D, and export."""
+"""The bar above the map: search, colour, what is drawn, 2D or 3D, and export."""
 
 from typing import Any
 
@@ -16,6 +16,7 @@ from components.widgets.plots import export_buttons
 from data.history.dataset import SIDES
 from server.services import Services
 
+UNSOLD = "Also draw those that only the catalogue lists, or that only guests have bought"
 OTHER_SIDES = "['users', 'items'].filter(side => !value.includes(side))"
 
 
@@ -39,7 +40,7 @@ def layout() -> Component:
         _select("highlight-one", "Highlight one", searchable=True, clearable=True, limit=100),
         html.Div(className="spacer"),
         dmc.Group(dmc.ChipGroup(chips, id="sides", multiple=True, value=list(SIDES)), gap=6, wrap="nowrap"),
-        html.Div(unsold, id="unsold-choice", hidden=True),
+        html.Div(unsold, id="unsold-choice", hidden=True, title=UNSOLD),
         dmc.SegmentedControl(id="dimensions", data=["2D", "3D"], value="2D"),
         export_buttons(ids.MAP),
         dmc.Menu(menu, position="bottom-end", shadow="md", keepMounted=True),

@@ -5,7 +5,7 @@ from components.state.link import Link
 MAP = "map"
 ARTIFACTS = "artifacts"  # the names of those that the open run has
 WEBGL = "webgl"  # whether the browser has it
-REVISION = "revision"  # changes when the open run is renamed, or gains names, groups or its forecast
+REVISION = "revision"  # changes when the open run gains its forecast, or what people typed into it changes
 READY = "ready"  # the run's key, once it has all that Explore needs
 
 

@@ -28,12 +28,8 @@ class Value(BaseModel):
         return self.model_validate(dict(self) | fields)
 
 
-class Selection(Value):
-    """What the panel beside the map is about. Each kind has a handler in `components/answers/kinds.py`."""
-
-    model_config = ConfigDict(extra="ignore")
-
-    kind: str
+class Reference(Value):
+    """A value that refers to a run's users, items or segments."""
 
     def exists(self, run: Run) -> bool:
         """Whether the run has all that this refers to."""
@@ -46,6 +42,14 @@ class Selection(Value):
     def upgraded(self, run: Run) -> Self:
         """What it means today, if it was read from an address, which may be old."""
         return self
+
+
+class Selection(Reference):
+    """What the panel beside the map is about. Each kind has a handler in `components/answers/kinds.py`."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    kind: str
 
 
 class PointSelection(Selection):

@@ -60,8 +60,10 @@ def test_a_typed_size_outlasts_late_replies_and_is_exported_at_once(page, shared
     size.fill("3")
     page.wait_for_function("tastemap.get('selection.size') === 3")
     size.fill("")  # no size at all, so no newer request takes the place of the one for 3
+    page.wait_for_function("tastemap.component('campaign-size').props.value === ''")
     deliver(page)
     expect(figures).to_have_text("3")
+    settle(page)
     expect(size).to_have_value("")
 
     hold_replies(page)

@@ -16,7 +16,7 @@ from models.analysis.customers import habits
 from models.analysis.groups import facets, moves, saved_groups
 from models.analysis.groups.facets import SEGMENT
 from models.analysis.groups.saved_groups import SAVED
-from models.analysis.selection import Number, Row, Selection, Value, same_map
+from models.analysis.selection import Number, Reference, Row, Selection, same_map
 from models.core.attributes import Attribute, current_title
 from models.core.cache import per_run
 from models.training.artifacts import SEGMENTS
@@ -27,7 +27,7 @@ PeriodKeys = Annotated[list[str], Field(max_length=2)]
 VAGUE = re.compile(r"(under |-)?\d.*|under -.*|true|false|other|none|unknown|high|medium", re.IGNORECASE)
 
 
-class Group(Value):
+class Group(Reference):
     """Some of a run's users. A kind of group is a subclass, listed in `AnyGroup`."""
 
     @abstractmethod
@@ -47,18 +47,6 @@ class Group(Value):
     def as_filters(self, run: Run) -> dict[str, list[str]]:
         """The labels that define the group, by the title of their attribute. Empty if filters cannot express it."""
         return {}
-
-    def exists(self, run: Run) -> bool:
-        """Whether the run has all that the group refers to."""
-        return True
-
-    def in_newer_run(self, old: Run, new: Run) -> Self | None:
-        """The same group in another run of the data set, or None if it has no meaning there."""
-        return self
-
-    def upgraded(self, run: Run) -> Self:
-        """In today's words, if it comes from the link of an earlier release."""
-        return self
 
 
 class Segment(Group):
