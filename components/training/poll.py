@@ -79,10 +79,12 @@ def register(app: Dash, services: Services) -> None:
     )
     def poll(_tick: int, run: str | None, *values: Any) -> None:
         view, artifacts, coming, seen = values[-4:]
+        jobs = services.jobs.queue.jobs()  # first, so that a job which has ended has all its artifacts listed
         names, damaged = _artifacts(services, run, seen)
-        if run and not damaged and seen.get("sound") != [run, names]:
+        is_news = not damaged and seen.get("sound") != [run, names]
+        if run and is_news and not any(job.run == run for job in jobs):
             services.jobs.supply(run)
-        jobs = services.jobs.queue.jobs()
+            jobs = services.jobs.queue.jobs()
         stamp, waiting = services.store.stamp(), run if view == "explore" else None
         outline = key_of(run, names, damaged, stamp, [(job.id, job.state) for job in jobs])
         now = {"outline": outline, "stamp": stamp, "pace": _pace(jobs, run), "sound": [] if damaged else [run, names]}

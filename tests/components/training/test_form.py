@@ -27,7 +27,7 @@ def test_a_run_is_described_by_what_differs_from_the_defaults(run, store):
 
 def test_a_run_of_a_newer_format_is_listed_as_such_beside_the_others(services, run):
     newer = services.jobs.train(run.dataset.key, Settings(seed=1))
-    (services.store.home / "runs" / newer / "manifest.json").write_text('{"format": 3}')
+    (services.store.home / "runs" / newer / "manifest.json").write_text('{"format": 99}')
     found = {entry.key: condition(services, entry) for entry in services.store.runs()}
     assert found[run.key] == ("Ready", None)
     assert "Upgrade Tastemap" in found[newer][1]
