@@ -73,6 +73,11 @@ class Profile:
         return bool(long_tailed or (top > 1 and (counts == 1).mean() > 0.5 and 0 not in self.numbers))
 
     @property
+    def is_like_money(self) -> bool:
+        """It has cents, and goes beyond the usual scales of ratings."""
+        return bool((self.numbers % 0.5 != 0).any() and self.numbers.max() > USUAL_TOP)
+
+    @property
     def may_be_ratings(self) -> bool:
         return self.is_numeric and not self.are_counts and np.quantile(np.abs(self.numbers), 0.25) <= HIGHEST_RATING
 

@@ -247,7 +247,8 @@ def _unknown_numbers(roles: Roles) -> list[str]:
 
     def is_unknown(heading: str, profile: Profile) -> bool:
         is_named = is_code(heading) or describes(heading) or rank(heading, "date") is not None
-        is_explained = is_named and not means(heading, f".*(?:{vocabulary.PRICE}|{vocabulary.SPEND}).*")
+        says_money = means(heading, f".*(?:{vocabulary.PRICE}|{vocabulary.SPEND}).*|.*(?:fees?|payments?)")
+        is_explained = (is_named or means(heading, vocabulary.ROW_TYPE)) and not says_money
         return bool(not is_explained and profile.numbers.any() and not (profile.is_date or profile.is_row_number))
 
     return [at for at in roles.free()[:40] if is_unknown(at, roles.profiles[at]) and not _counts_lines(roles, at)]
@@ -404,13 +405,16 @@ def _rating(roles: Roles) -> Claims:
     """It needs a heading that says so, or a table with no headings. What is fixed for each product is no rating."""
     named, scores = roles.named("rating"), {}
     is_wanted = roles.choices.kind == "ratings" or roles.choices.like is not None
-    for heading in named or (_unknown_numbers(roles) if is_wanted or not roles.table.named else ()):
+    unknown = _unknown_numbers(roles) if is_wanted or not roles.table.named else []
+    for heading in named or unknown:
         profile = Profile(evidence.as_scores(roles.table.columns[heading]))
         is_plain = means(heading, vocabulary.SURELY_RATING) or roles.choices.kind == "ratings"
         is_fixed = steadiness(profile.column, roles.column("item"), ENOUGH_ROWS) == 1 and profile.column.variety > 1
         if is_plain and heading in named and not profile.is_numeric:
             scores[heading] = f"Too few values in “{heading}” are numbers."
-        elif is_fixed or not (is_plain or profile.may_be_ratings):
+        elif is_fixed or not (
+            is_plain or (profile.may_be_ratings and (named or is_wanted or not profile.is_like_money))
+        ):
             continue
         elif (roles["quantity"] or roles["order"] or roles.has_money) and not is_wanted:
             if roles.has_money and not is_plain:
@@ -418,7 +422,8 @@ def _rating(roles: Roles) -> Claims:
             is_sure = is_plain and profile.column.filled.mean() >= NEW and not (roles["quantity"] and roles.has_money)
             scores[heading] = "" if is_sure else f"These rows look like purchases, and “{heading}” may rate some."
         else:
-            scores[heading] = ""
+            is_beside_money = not (named or is_wanted) and any(roles.profiles[at].is_like_money for at in unknown)
+            scores[heading] = f"“{heading}” may be a quantity, since money stands beside it." if is_beside_money else ""
     best = [each for each in scores if rank(each, "rating") == rank(next(iter(scores)), "rating")]
     if len(best) == 1 and not scores[best[0]]:
         return [Claim("rating", best[0], HEADING if named else PLACE)]
@@ -449,7 +454,13 @@ def _unexplained_numbers(roles: Roles) -> Iterator[Claim]:
         profile, is_money = roles.profiles[heading], means(heading, MONEY)
         is_side_cost = means(heading, f".*(?:{vocabulary.DISCOUNT}|{vocabulary.TAX}|{vocabulary.POSTAGE}).*")
         is_of_order = _is_of_order(roles, heading)
-        if is_side_cost or (is_known(heading) and not is_money) or (is_of_order and roles.has_money):
+        has_other_role = is_known(heading) and not is_money and rank(heading, "rating") != 0
+        if (
+            is_side_cost
+            or has_other_role
+            or means(heading, vocabulary.SURELY_RATING)
+            or (is_of_order and roles.has_money)
+        ):
             continue
         if roles.choices.price == NONE and rank(heading, "price") is not None:
             continue

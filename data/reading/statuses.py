@@ -104,13 +104,14 @@ def _is_status(roles: Roles, heading: str, meanings: Meanings) -> bool:
     if means(heading, f"(?:{vocabulary.USER}|account|membership).*"):
         return False
     is_named = rank(heading, "status") is not None
-    if states & {*APPLIED, "waiting", "browsing"} and (is_named or means(heading, vocabulary.ROW_TYPE)):
+    has_no_sales = bool(states - {"sale", None})
+    if has_no_sales and (is_named or means(heading, vocabulary.ROW_TYPE)):
         return True
     if roles.export or (is_named and vocabulary.describes(heading) and not means(heading, vocabulary.OF_PAYMENT)):
         return False
     if is_named:
         return len(meanings) > 1 and not any(roles.is_fixed_by(heading, side, 3) for side in ("user", "item"))
-    return "sale" in states and bool(states & {*APPLIED, "waiting", "browsing"}) and len(meanings) <= 2 * FEW
+    return has_no_sales and 1 < len(meanings) <= 2 * FEW and not roles.is_fixed_by(heading, "item", 3)
 
 
 def _ask_if_unsure(roles: Roles, heading: str, meanings: Meanings) -> list[str]:
@@ -118,7 +119,8 @@ def _ask_if_unsure(roles: Roles, heading: str, meanings: Meanings) -> list[str]:
     sales = [value for value, state in meanings.items() if state == "sale"]
     doubtful = [value for value, state in meanings.items() if state in (None, "waiting", "browsing")]
     only_the_usual = not sales and doubtful == list(meanings)[:1] and meanings[doubtful[0]] != "browsing"
-    if not doubtful or only_the_usual or roles.export or means(heading, vocabulary.OF_DELIVERY):
+    is_named = rank(heading, "status") is not None or means(heading, f"{vocabulary.ROW_TYPE}|{vocabulary.OF_PAYMENT}")
+    if not doubtful or (only_the_usual and is_named) or roles.export or means(heading, vocabulary.OF_DELIVERY):
         return [ALL]
     settled = [value for value, state in meanings.items() if state in ("sale", "refunded")]
     kept = [settled] if sales else [[value] for value in doubtful]
@@ -133,10 +135,11 @@ def _ask_if_unsure(roles: Roles, heading: str, meanings: Meanings) -> list[str]:
 
 def _is_unexplained(roles: Roles, heading: str, meanings: Meanings) -> bool:
     """A few words that recur and change from line to line, where neither they nor their heading say what they are."""
-    profile = roles.profiles[heading]
-    if not 1 < len(meanings) <= min(FEW, len(roles.table) / 4) or profile.is_numeric or profile.is_date:
+    profile, is_type = roles.profiles[heading], means(heading, vocabulary.ROW_TYPE)
+    is_wordless = (profile.is_numeric and not is_type) or profile.is_date
+    if not 1 < len(meanings) <= min(FEW, len(roles.table) / 4) or is_wordless:
         return False
-    is_described = vocabulary.describes(heading) and not means(heading, vocabulary.ROW_TYPE)
+    is_described = vocabulary.describes(heading) and not is_type
     is_described |= means(heading, f"{vocabulary.USER}.+") or any(map(vocabulary.describes, meanings))
     has_role = vocabulary.is_known(heading) or vocabulary.is_code(heading) or rank(heading, "consent") is not None
     if is_described or has_role or set(meanings.values()) == {"sale"}:

@@ -22,6 +22,7 @@ from data.sources import header, limits
 from data.sources.column import PADDING, Column
 from data.sources.table import OVERLONG, Table, skip
 from data.sources.vocabulary import is_known
+from data.words import clipped
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 HEAD, BLOCK, LONGEST_LINE = 1 << 17, 1 << 23, 1 << 22  # characters
@@ -42,7 +43,9 @@ def find_encoding(name: str, opener: Opener, choice: str | None) -> str:
     if choice and (codecs.lookup(choice).name.startswith("utf") or not found or found.encoding not in UNICODE):
         return choice
     if not found:
-        raise Question(f"The text of {name} is neither Unicode nor Western. What is it?", "encoding", ENCODINGS)
+        with opener() as stream:
+            sample = next((line for line in stream if not line.isascii()), b"")
+        raise _which_encoding(f"The text of {name} is neither Unicode nor Western.", sample)
     return found.encoding
 
 
@@ -54,8 +57,9 @@ def read_delimited(name: str, opener: Opener, encoding: str, choices: Choices, h
         separator = header.find_separator(name, top, lambda separator: split(separator)[0])
         rows, starts = _rows(head, separator) if choices.baskets else split(separator)
         start, headings, named = header.find_header(name, rows, choices)
-        if encoding == WESTERN and not (choices.encoding or head_only):
-            _ask_if_garbled(name, headings)
+        garbled = ", ".join(filter(GARBLED.search, headings))
+        if garbled and encoding == WESTERN and not (choices.encoding or head_only):
+            raise _which_encoding(f"The headings of {name} look garbled.", garbled.encode(WESTERN))
         line, width = int(starts[start]), len(headings)
         rest = () if head_only else iter(lambda: _block(name, text, BLOCK), "")
         blocks, lines, overlong = [], [np.empty(0, np.int32)], []
@@ -71,14 +75,14 @@ def read_delimited(name: str, opener: Opener, encoding: str, choices: Choices, h
     return Table(name, columns, np.concatenate(lines), named, "point" if separator == "," else None, encoding, skipped)
 
 
-def _ask_if_garbled(name: str, headings: list[str]) -> None:
-    """Each answer shows what it makes of the headings, and the one that gives the most known headings comes first."""
-    if not (garbled := ", ".join([each for each in headings if GARBLED.search(each)][:3])):
-        return
-    texts = {label: garbled.encode(WESTERN).decode(encoding, "replace") for label, encoding in ENCODINGS.items()}
-    labels = sorted(texts, key=lambda label: -sum(map(is_known, texts[label].split(", "))))
-    options = {f"{label}: {texts[label]}": ENCODINGS[label] for label in labels if "\ufffd" not in texts[label]}
-    raise Question(f"The headings of {name} look garbled. In which encoding was it saved?", "encoding", options)
+def _which_encoding(text: str, sample: bytes) -> Question:
+    """Each answer shows what it makes of the sample, and the one that gives the most known headings comes first."""
+    shown = {label: sample.decode(encoding, "replace").strip() for label, encoding in ENCODINGS.items()}
+    labels = sorted(
+        shown, key=lambda label: ("\ufffd" in shown[label], -sum(map(is_known, re.split("[,;\t|]", shown[label]))))
+    )
+    options = {f"{label}: {clipped(shown[label], 60)}": ENCODINGS[label] for label in labels}
+    return Question(f"{text} In which encoding was it saved?", "encoding", options)
 
 
 def _block(name: str, text: IO[str], size: int) -> str:

@@ -34,6 +34,9 @@ def questions(path, **choices):
         (BARE | {"Price": L["price"], "Jumlah": L["qty"]}, "--quantity-column Jumlah", PAID),
         (PRICED | {"Final price": L["price"] / 2}, "--price-column 'Final price'", PAID / 2),
         (PRICED | {"User": L.index % 4}, "--user-column Customer", PAID),
+        (PLAIN | {"Rate": L["price"]}, "--price-column Rate", PAID),
+        (PLAIN | {"Payment": L["total"]}, "--spend-column Payment", PAID),
+        (PRICED | {"event": L.index % 7 % 2 + 3}, "--keep-rows event=4", L["total"][FOREIGN == "ostos"].sum()),
         (PRICED | {"Rating": L.index % 5 + 1}, "--rating-column none", PAID),
         (PLAIN | {"Total": L["whole"]}, "--order-total-column Total", PAID),
     ],
@@ -57,6 +60,7 @@ def test_an_answer_says_what_it_leads_to_and_works_on_the_command_line(write, ca
         (PRICED | {"Payment": np.where(L["order"] == 1003, "Cash", "Card"), "List price": L["price"] + 1}, PAID),
         (PRICED | {"Status": np.where(L["order"] < 1005, "pending", "paid")}, L["total"][L["order"] > 1004].sum()),
         (PRICED | {"Shipping status": np.where(L["order"] < 1005, "pending", "at the depot")}, PAID),
+        (PRICED | {"Payment": np.where(L["order"] < 1005, "pending", "received")}, L["total"][L["order"] > 1004].sum()),
         (PRICED | {"Returned": np.where(L.index == 4, "Yes", "No")}, PAID - L["total"][4]),
         (PLAIN | {"unit_price_cents": L["price"] * 100}, PAID),
         (PRICED | {"Rating": L["item"] % 5 + 1}, PAID),
@@ -74,6 +78,13 @@ def test_a_session_is_no_customer_and_a_key_is_no_date(read, write):
     assert questions(write(csv(visits)))[0].choice == "user"
     dataset = read(csv(visits | {"user_anonymous_id": L["order"] % 20 % 15}))
     assert (len(dataset.users), dataset.dates) == (15, None)
+
+
+def test_with_no_headings_money_is_no_rating(write):
+    rows = csv(BARE | {"paid": L["total"] + 0.49}).partition("\n")[2]
+    assert questions(write(rows))[0].answers[0].flag == "--spend-column 'Column 3'"
+    rows = csv(BARE | {"units": L["qty"], "paid": L["total"] + 0.49}).partition("\n")[2]
+    assert "may be a quantity" in questions(write(rows))[0].text
 
 
 def test_no_is_an_answer_on_the_command_line(write, capsys):
