@@ -130,7 +130,8 @@ class ForecastConfig(Config):
     stopped: StoppedConfig = StoppedConfig()
     affinity: AffinityConfig = AffinityConfig()
     sampling: SamplingConfig = SamplingConfig()
-    products: NetworkConfig = NetworkConfig(steps=3000, noise=0.05, decay=0.02)  # which products are in an order
+    products: NetworkConfig = NetworkConfig(steps=3000, noise=0.05, decay=0.02)  # which new products are in an order
+    reorders: NetworkConfig = NetworkConfig()  # which of the customer's own are
     shortlists: NetworkConfig = NetworkConfig(hidden=0, steps=376, noise=0)
     ordering: NetworkConfig = NetworkConfig(hidden=16, steps=301, decay=0.7)
     spending: NetworkConfig = NetworkConfig(hidden=16, steps=301, decay=0.2)

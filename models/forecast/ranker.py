@@ -4,6 +4,7 @@ Offers and audiences where nothing can be forecast: a `Forecast` that ranks, and
 It learns how much the neighbours, the catalogue and popularity count by finding likes that were hidden from them.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -136,7 +137,7 @@ def _examples(
 ) -> Examples:
     """From as many folds as it takes. Each has the catalogue's signals if, and only if, there is a `likeness`."""
     fold, folds = rng.permutation(len(ratings)) % config.ranker.folds, config.ranker.folds
-    used = min(folds, -(-config.ranker.enough_hits * folds // np.count_nonzero(ratings.liked)))
+    used = min(folds, math.ceil(config.ranker.enough_hits * folds / ratings.liked.sum()))
     parts = []
     for number in range(used):
         shown, held = ratings.where(fold != number), ratings.where((fold == number) & ratings.liked)

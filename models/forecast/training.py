@@ -180,7 +180,7 @@ def _learn(studied: list[_Period], config: ForecastConfig, seed: int, tick: Tick
     [first] = network.fit(new, "logistic", config.products, [seed])
     tick(0.4, None)
     has_reorders = again.target.sum() >= config.fewest_reorders
-    repeat = network.fit(again, "logistic", config.products, [seed])[0] if has_reorders else None
+    repeat = network.fit(again, "logistic", config.reorders, [seed])[0] if has_reorders else None
     tick(0.7, None)
     [rough] = network.fit(new, "logistic", config.shortlists, [seed])
     seeds = range(seed, seed + config.ensemble)

@@ -35,8 +35,13 @@ def described(forecast: Forecast, is_unsold: np.ndarray, config: AffinityConfig)
             sides[name] = filled(np.asarray(side))
         elif name in LINKS_FROM_BUYERS:
             sides[name] = side + closest @ side
-    by_item = {name: filled(getattr(forecast, name)) for name in ("demand", "item_inputs", "item_value")}
-    return replace(forecast, affinity=replace(forecast.affinity, items=sides), **by_item)
+    return replace(
+        forecast,
+        affinity=replace(forecast.affinity, items=sides),
+        demand=filled(forecast.demand),
+        item_inputs=filled(forecast.item_inputs),
+        item_value=filled(forecast.item_value),
+    )
 
 
 def appeal_of_idea(forecast: Forecast, like: np.ndarray, strengths: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -92,7 +93,7 @@ def before(dataset: Dataset, cut: pd.Timestamp) -> Dataset:
         place = np.zeros(len(labels), np.int32)
         place[tables[side].index] = np.arange(len(tables[side]))
         columns[column] = place[columns[column]]
-    facts = {"name": dataset.name, "kind": dataset.kind, "like": dataset.like}
+    facts: dict[str, Any] = {"name": dataset.name, "kind": dataset.kind, "like": dataset.like}
     return assemble(tables["users"], tables["items"], interactions.arranged(columns), fees=dataset.fees, **facts)
 
 

@@ -4,6 +4,8 @@ Which products with no sale are new, and so worth offering, rather than dead sto
 Sales cannot tell the two apart. A date in the catalogue can, and so can an update that first lists the product.
 """
 
+from itertools import islice
+
 import numpy as np
 import pandas as pd
 
@@ -26,14 +28,12 @@ def new_products(run: Run, config: LaunchConfig) -> np.ndarray:
 
 def _listed_lately(run: Run, config: LaunchConfig) -> list[str]:
     """The ids of the unsold products that the latest updates brought. Without dates, only the last one is recent."""
-    calendar, found, updates = run.dataset.calendar, [], 0
-    while updates < (config.most_updates if calendar else 1) and (parent := run.parent()):
-        if calendar and run.dataset.calendar and (calendar.last - run.dataset.calendar.last).days > config.new_days:
+    newer, calendar, found = run.dataset, run.dataset.calendar, []
+    for older in islice(run.earlier_datasets(), config.most_updates if calendar else 1):
+        found += _added(newer, older, config)
+        if calendar and older.calendar and (calendar.last - older.calendar.last).days > config.new_days:
             break
-        if parent.version != run.version:
-            found += _added(run.dataset, parent.dataset, config)
-            updates += 1
-        run = parent
+        newer = older
     return found
 
 

@@ -16,7 +16,7 @@ from models.analysis.marketing import campaigns
 from models.forecast import affinity, network, product_features, training, windows
 from models.forecast.config import ForecastConfig, StoppedConfig, WindowConfig
 from models.forecast.fitted import Forecast
-from models.training.artifacts import FORECAST
+from models.training.artifacts import FORECAST, NEIGHBOURS
 from models.training.context import FitContext
 from tests import handmade
 from tests.forecasting import CUT, forecast_run, shuffled, with_lines
@@ -72,6 +72,7 @@ def personal(run):
 
 def test_shuffled_purchases_give_no_reason_no_basket_and_no_high_chance(past, tmp_path):
     run = forecast_run(tmp_path, shuffled(past.dataset))
+    run.read(NEIGHBOURS).facts.update(catalogue={}, method="default")  # as trained lists have; older ones pass whole
     sales = run.ratings.item_likes
     assert personal(run) < 1.15 and personal(past) > 3
     assert sum((offers.for_customer(run, user)["because"] >= 0).sum() for user in range(40)) <= 2

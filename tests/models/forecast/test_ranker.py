@@ -124,8 +124,18 @@ def test_a_launch_date_tells_a_new_product_from_dead_stock(tmp_path):
     assert np.mean(USER_TASTE[found["user"][found["item"] == UNSOLD]] == 0) > 0.9
 
 
-def test_a_product_that_an_update_first_lists_is_new(thin):
-    more = pd.concat([thin.dataset.items, pd.DataFrame({"id": ["launch"], "name": ["tea"]})], ignore_index=True)
-    newer = replace(thin, dataset=replace(thin.dataset, items=more), version="newer", parent=lambda: thin)
-    is_new = launches.new_products(newer, LaunchConfig())
-    assert list(more["id"][is_new]) == ["launch"]
+def test_a_product_is_new_for_90_days_after_an_update_first_lists_it(thin):
+    def version(day, *added):
+        user, item = purchases()
+        dataset = shop(user, item, time=np.full(len(user), (CUT + pd.Timedelta(days=day)).to_datetime64()))
+        return replace(dataset, items=pd.concat([dataset.items, pd.DataFrame({"id": added})], ignore_index=True))
+
+    def new_in(latest, *earlier):
+        run = replace(thin, dataset=latest, earlier_datasets=lambda: iter(earlier))
+        return list(latest.items["id"][launches.new_products(run, LaunchConfig())])
+
+    first, second = version(0), version(30, "launch")
+    assert new_in(first) == [] and new_in(second, first) == ["launch"]
+    assert new_in(version(60, "launch"), second, first) == ["launch"]
+    assert new_in(version(130, "launch"), second, first) == []
+    assert new_in(version(30, *(f"dead stock {number}" for number in range(40))), first) == []
