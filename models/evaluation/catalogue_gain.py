@@ -17,7 +17,7 @@ Fitted = tuple[Neighbours, Embedding]
 
 def measure_gain(ranking: Ranking, without: Fitted, with_catalogue: Fitted) -> pd.DataFrame:
     """
-    How often a hidden like beats another user's hidden like, which is a half by chance, however popular either is.
+    How often a hidden like beats another user's hidden like, which is a half by chance.
 
     It does so by being more "similar" to the user's other likes, or more "near" on the map: that is the `measure`.
     `items` is "all", or "rare" for those that are not established. Each pair of these that has hidden `likes` has a
@@ -28,14 +28,15 @@ def measure_gain(ranking: Ranking, without: Fitted, with_catalogue: Fitted) -> p
     user = ranking.users[place]
     if not len(user):
         return pd.DataFrame(columns=COLUMNS)
-    compared = np.column_stack([item, np.random.default_rng(0).choice(item, (len(item), NEGATIVES))])
+    is_rare = train.item_likes[item] < ESTABLISHED
+    compared = _with_negatives(item, is_rare)
     is_new = train.seen[user.repeat(NEGATIVES), compared[:, 1:].ravel()].reshape(-1, NEGATIVES) == 0
     both = without, with_catalogue
     found = {
         "similar": [_wins(_similarities(train, lists, user, compared), is_new) for lists, _ in both],
         "near": [_wins(-_distances(embedding, user, compared), is_new) for _, embedding in both],
     }
-    kinds = {"all": np.ones(len(item), bool), "rare": train.item_likes[item] < ESTABLISHED}
+    kinds = {"all": np.ones(len(item), bool), "rare": is_rare}
     rows = [
         (name, kind, keep.sum(), before[keep].mean(), after[keep].mean(), _error((after - before)[keep], user[keep]))
         for name, (before, after) in found.items()
@@ -43,6 +44,14 @@ def measure_gain(ranking: Ranking, without: Fitted, with_catalogue: Fitted) -> p
         if keep.any()
     ]
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _with_negatives(item: np.ndarray, is_rare: np.ndarray) -> np.ndarray:
+    """(likes, 1 + NEGATIVES): each hidden like's item, then others'. A rare item is set against rare ones."""
+    rng, compared = np.random.default_rng(0), np.repeat(item[:, None], 1 + NEGATIVES, axis=1)
+    for kind in (is_rare, ~is_rare):
+        compared[kind, 1:] = rng.choice(item[kind], (np.count_nonzero(kind), NEGATIVES))
+    return compared
 
 
 def _similarities(train: Ratings, lists: Neighbours, user: np.ndarray, items: np.ndarray) -> np.ndarray:

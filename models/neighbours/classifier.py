@@ -93,7 +93,7 @@ def train(colikes: Colikes, inputs: np.ndarray, config: ClassifierConfig, *, see
     if not config.rate:
         return Classifier(colikes, inputs, start[inputs, :0], start[:, :0], direct, trust - direct * colikes.strengths)
     unit, hidden = float(np.sqrt(np.mean(start**2))), start.shape[1]
-    trained = min(config.most_trained, np.count_nonzero(np.bincount(colikes.profiles.indices)))
+    trained = min(config.most_trained, int(np.count_nonzero(np.bincount(colikes.profiles.indices))))
     common = np.sort(np.argsort(-colikes.evidence, kind="stable")[:trained])
     samples, steps = _samples(colikes.profiles[:, common], colikes.damping[common], config, seed)
     weights = _trained(start[common] / unit, samples, steps, config, tick)
@@ -112,7 +112,7 @@ def compile_training(items: int, hidden: int, config: ClassifierConfig) -> None:
 
 
 def _trained(
-    start: np.ndarray, samples: Arrays, steps: int, config: ClassifierConfig, tick: Tick = silent, **options: bool
+    start: np.ndarray, samples: Arrays, steps: int, config: ClassifierConfig, tick: Tick = silent, **options: Any
 ) -> Arrays:
     weights = {"in": start, "out": start, "gain": np.zeros(start.shape[1]), "bias": np.zeros(len(start))}
     return minimise(

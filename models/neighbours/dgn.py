@@ -30,6 +30,7 @@ class DGNConfig(Config):
     offer_power: Weight = 0.3  # the power of a neighbour's likes in those lists
     focus: Weight = 0.35  # the power by which a hit's strengths are lowered: liking it says less about a user
     floor: Share = 0.7  # of the last score in a list by the catalogue, that is taken off every score in it
+    hit_penalty: Weight = 0.3  # the power by which a more popular neighbour from the catalogue is lowered
     ample_pairs: Count = 15 * 10**7  # past this many similarities, only established items are sure to be neighbours
     most_pairs: Count = 4 * 10**9  # and past this many, only the most liked
     fewest_inputs: Count = 10
@@ -83,13 +84,16 @@ def fit(ratings: Ratings, config: DGNConfig, *, hidden: int = 200, seed: int = 0
 def with_catalogue(by_fans: Nearest, likeness: Likeness, likes: np.ndarray, config: DGNConfig) -> Nearest:
     """
     Each list mixed with the catalogue's, by the item's `fan_share`, so that even one that nobody likes yet has a list.
-    The catalogue's are put on the scale of a typical list by fans, and add no rare item to an established one's.
+    The catalogue's are put on the scale of a typical list by fans. To an established item's list they add no rare
+    items, and few best-sellers.
     """
     share, (index, score) = likeness.fan_share[:, None], likeness.similar
     strongest = by_fans.similar.strength[:, 0]
     typical = float(np.median(strongest[strongest > 0])) if strongest.any() else 1.0
     strength = typical * (1 - share) * relative_strengths(score, config)
-    strength[(likes >= ESTABLISHED)[:, None] & (likes[index] < FEWEST_LIKES)] = 0
+    established = np.flatnonzero(likes >= ESTABLISHED)
+    own, theirs = likes[established, None], likes[index[established]]
+    strength[established] *= (theirs >= FEWEST_LIKES) * (own / np.maximum(own, theirs)) ** config.hit_penalty
 
     def mixed(lists: Neighbours, by_catalogue: np.ndarray, count: int) -> Neighbours:
         total = Neighbours(lists.index, share * lists.strength).matrix() + Neighbours(index, by_catalogue).matrix()

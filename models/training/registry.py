@@ -67,8 +67,8 @@ MODELS = {
 }
 
 METHODS = {
-    "default": Method("DGN, default", "neighbours.dgn:DGNConfig", network=True, version=7),
-    "closed-form": Method("Closed form", "neighbours.dgn:DGNConfig", preset=UNTRAINED, version=5),
+    "default": Method("DGN, default", "neighbours.dgn:DGNConfig", network=True, version=8),
+    "closed-form": Method("Closed form", "neighbours.dgn:DGNConfig", preset=UNTRAINED, version=6),
     "published": Method("DGN, as published", "neighbours.published:PublishedDGNConfig", network=True),
     "msd": Method("MSD", "neighbours.knn:KNNConfig", preset={"measure": "msd"}),
     "jaccard": Method("Jaccard", "neighbours.knn:KNNConfig", preset={"measure": "jaccard"}),

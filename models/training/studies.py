@@ -1,6 +1,7 @@
 """Builds the evidence on the Compare view: each model and method is fitted again, and scored on held-out ratings."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,7 +37,9 @@ def catalogue_gain(context: FitContext, tick: Tick) -> Artifact:
     facts have the `columns` that there are to learn from, and how many items have a list either way.
     """
     train, ranking = context.train, Ranking(context.train.ratings, context.held)
-    facts = {"columns": list(dict.fromkeys(field.column for field in train.catalogue.fields))} | ranking.counts
+    facts: dict[str, Any] = {
+        "columns": list(dict.fromkeys(field.column for field in train.catalogue.fields))
+    } | ranking.counts
     if not train.likeness:
         return Artifact(facts=facts)
     fitted = []

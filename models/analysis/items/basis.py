@@ -114,6 +114,6 @@ def _shared_fans(run: Run, row: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _discoveries(run: Run, p_values: np.ndarray) -> np.ndarray:
     """(items,): those that pass Benjamini and Hochberg's threshold, since every item has been tried."""
-    ordered, tried = np.sort(p_values[p_values < 1]), np.count_nonzero(run.ratings.item_likes >= 2)
+    ordered, tried = np.sort(p_values[p_values < 1]), int(np.count_nonzero(run.ratings.item_likes >= 2))
     allowed = FALSE_LINKS * np.arange(1, len(ordered) + 1) / max(tried, 1)
     return p_values <= ordered[ordered <= allowed].max(initial=-1)

@@ -8,20 +8,21 @@ from data.history.splits import RandomSplit
 from models.core import blocks
 from models.evaluation.quality import Quality
 from models.evaluation.ranking import Ranking
-from models.neighbours import knn, similarity
+from models.neighbours import knn
+from models.neighbours.lists import Similarity, standardised
 
 SCORES = np.array([[9, 1, 3, 0], [2, 9, -1, 5], [1, 1, 1, 1], [4, 3, 2, 9]], float)
 
 
 def test_lists_leave_out_the_item_itself_what_is_not_similar_and_items_with_few_likes(monkeypatch):
     monkeypatch.setattr(blocks, "CELLS", 8)
-    lists = similarity.Similarity(lambda items: SCORES[items], np.array([3, 3, 2, 3])).lists()
+    lists = Similarity(lambda items: SCORES[items], np.array([3, 3, 2, 3])).lists()
     assert [lists.listed(item)[0].tolist() for item in range(4)] == [[2, 1], [3, 0], [], [0, 1, 2]]
     assert lists.listed(1)[1].tolist() == [5, 2]
 
 
 def test_z_scores_leave_out_the_item_itself_and_a_flat_row_scores_nothing():
-    scores = similarity.standardised(SCORES[2:], np.array([2, 3]))
+    scores = standardised(SCORES[2:], np.array([2, 3]))
     assert scores == pytest.approx(np.array([[0, 0, 0, 0], [1.5**0.5, 0, -(1.5**0.5), 0]]))
 
 
