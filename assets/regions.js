@@ -111,8 +111,10 @@
     const sides = margins(labels, extent);
     if (!sides.length) return null;
     const width = Math.min(...sides.map((side) => side.width));
-    const largest = wantShares ? width / 11.5 : Math.min(13.5, width / 15);
-    const sizes = [17, 15, 13.5, 12, 11].filter((size) => size <= Math.max(12, largest));
+    // Larger letters only where most names then fit on one or two lines.
+    const usual = Math.min(13.5, width / (wantShares ? 11.5 : 15));
+    const largest = Math.max(12, usual, wantShares ? width / 14 : 0);
+    const sizes = [17, 15, 13.5, 12, 11].filter((size) => size <= largest);
     for (const withShares of wantShares ? [true, false] : [false]) {
       for (const size of sizes) {
         const captions = regions.map((region) => caption(region, { size, width, family: labels.family, withShares }));

@@ -60,7 +60,7 @@ def trace_shared(
     points = (users - corner) / side
     people = np.stack([density.people_near(points[segment == each], SHARED_BLUR, CELLS) for each in range(count)])
     people[people < fewest] = 0
-    return _outlined(_owners(people, people.any(axis=0)), count, corner, side)
+    return _outlined(_owners(people, people.sum(axis=0) > 0), count, corner, side)
 
 
 def _owners(crowds: np.ndarray, land: np.ndarray) -> np.ndarray:
@@ -100,9 +100,9 @@ def _outlined(
     for share in shares[:count]:
         lead = share - np.where(share == first, second, first)
         lead[[0, -1], :] = lead[:, [0, -1]] = -1  # closes the lines that reach the grid's edge
-        lines = contour_generator(z=lead, line_type="Separate").lines(GUTTER)
+        lines = [np.asarray(line) for line in contour_generator(z=lead, line_type="Separate").lines(GUTTER)]
         shortest = min(SLIVER, max(map(len, lines), default=0))
-        borders = [on_map(np.asarray(line)) for line in lines if len(line) >= shortest]
+        borders = [on_map(line) for line in lines if len(line) >= shortest]
         pieces, sizes = _pieces(lead > GUTTER, np.ones(lead.shape) if crowding is None else crowding)
         main = pieces == (1 + sizes.argmax() if len(sizes) else -1)
         anchors, outposts = _inland(main, crowding), _inland((pieces > 0) & ~main, crowding)
