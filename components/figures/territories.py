@@ -60,7 +60,8 @@ def trace_shared(
     points = (users - corner) / side
     people = np.stack([density.people_near(points[segment == each], SHARED_BLUR, CELLS) for each in range(count)])
     people[people < fewest] = 0
-    return _outlined(_owners(people, people.sum(axis=0) > 0), count, corner, side)
+    is_land = np.asarray(people.sum(axis=0) > 0)
+    return _outlined(_owners(people, is_land), count, corner, side)
 
 
 def _owners(crowds: np.ndarray, land: np.ndarray) -> np.ndarray:
@@ -101,7 +102,7 @@ def _outlined(
         lead = share - np.where(share == first, second, first)
         lead[[0, -1], :] = lead[:, [0, -1]] = -1  # closes the lines that reach the grid's edge
         lines = [np.asarray(line) for line in contour_generator(z=lead, line_type="Separate").lines(GUTTER)]
-        shortest = min(SLIVER, max(map(len, lines), default=0))
+        shortest = min(SLIVER, max((len(line) for line in lines), default=0))
         borders = [on_map(line) for line in lines if len(line) >= shortest]
         pieces, sizes = _pieces(lead > GUTTER, np.ones(lead.shape) if crowding is None else crowding)
         main = pieces == (1 + sizes.argmax() if len(sizes) else -1)

@@ -109,7 +109,7 @@ def describe(run: Run, segment: np.ndarray, segments: int, kept: Mapping[int, Na
         own = likes[number]
         candidates = chain(
             (_worded(_joined(chosen), chosen, own, items, words) for _, chosen in options[number]),
-            _as_fans(own, np.count_nonzero(segment == number), items, words),
+            _as_fans(own, int(np.sum(segment == number)), items, words),
             (Name(text, f"{why} {_sentence(None, own, items, words)}") for text, why in by_habit[number]),
             (Name(f"Segment {place}", _sentence(None, own, items, words)) for place in count(number + 1)),
         )
