@@ -22,7 +22,7 @@ class Export:
     date_order: str | None = None
     paid_by: str = ""
     gift_card: str | None = None
-    net_quantity: str | None = None  # the heading of a quantity from which refunded units are off already
+    net_quantity: str = ""  # the heading of a quantity from which refunded units are off already
 
 
 GIFT_CARD = r"(?i)(?:.*[ -])?(?:e?gift ?(?:card|certificate|voucher)|\w*gutschein|carte.cadeau)(?: *[-($€£\d].*)?"
@@ -37,7 +37,7 @@ EXPORTS = (
         "order": "Name", "date": "Created at|Paid at", "cancelled": "Cancelled at", "quantity": "Lineitem quantity",
         "price": "Lineitem price", "discount": "Lineitem discount", "order_discount": "Discount Amount",
         "order_refund": "Refunded Amount", "subtotal": "Subtotal", "taxable": "Lineitem taxable",
-    }, guests="Billing Name|Shipping Name", gift_card=GIFT_CARD),
+    }, guests="Billing Name|Shipping Name", paid_by="Financial Status", gift_card=GIFT_CARD),
     Export("WooCommerce order export", ("Order Number", "Item Cost", "Item #|Quantity (- Refund)|Email (Billing)"), {
         "user": "Customer User ID|Email (Billing)", "item": "SKU|Product Id|Item Name|Name", "order": "Order Number",
         "item_name": "Item Name|Name", "date": "Order Date", "quantity": "Quantity (- Refund)|Quantity",

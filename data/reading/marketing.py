@@ -15,6 +15,8 @@ from data.sources import vocabulary
 from data.sources.column import Column
 from data.sources.vocabulary import means
 
+NEVER = "0000-00-00"  # as MySQL writes no date
+
 
 def contacts(users: Directory, rows: Rows) -> pd.DataFrame:
     """`id`, `consent` and `email`. The columns of consent are then no attributes."""
@@ -69,7 +71,7 @@ def _judged(heading: str, column: Column, judge: Callable[[str, str], bool | Non
     texts = column.values.str.replace(r".*\|", "", regex=True)
     texts = texts.mask(is_missing(texts) | ~column.used, "")
     numbers = parse_numbers(texts, None)
-    texts = texts.mask(numbers > 0, "yes").mask(numbers <= 0, "no")
+    texts = texts.mask(numbers > 0, "yes").mask((numbers <= 0) | texts.str.startswith(NEVER), "no")
     verdicts = {text: judge(heading, text) for text in texts.unique() if text}
     return pd.Series(texts.map(verdicts).astype("boolean").array.take(column.codes))
 
@@ -77,7 +79,7 @@ def _judged(heading: str, column: Column, judge: Callable[[str, str], bool | Non
 def _consents(heading: str, text: str) -> bool:
     """Only a plain yes is consent. Under a heading such as "unsubscribed", all but a plain no is a refusal."""
     if vocabulary.rank(heading, "consent") == 0:
-        return means(text, f"{vocabulary.NO}|{vocabulary.SUBSCRIBED}") or text.startswith("0000-00-00")
+        return means(text, f"{vocabulary.NO}|{vocabulary.SUBSCRIBED}")
     return means(text, rf"{vocabulary.YES}|{vocabulary.SUBSCRIBED}|\d{{6,}}.*")
 
 

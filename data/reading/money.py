@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from data.reading.exports import present
 from data.reading.roles import Roles
 from data.sources.column import Column, normalised
 from data.sources.vocabulary import CURRENCY, DISCOUNT, POSTAGE, SIGN, TAX, words
@@ -59,7 +60,8 @@ def paid(roles: Roles, numbers: Amounts) -> Payment:
     refunded = np.zeros(len(gross))
     if "order_refund" in off:
         taken = np.zeros(len(gross))
-        if roles.export and roles.export.net_quantity and roles["quantity"] == roles.export.net_quantity:
+        is_net = roles.export and roles["quantity"] in present(roles.table, roles.export.net_quantity)
+        if is_net and "price" in numbers:
             taken = (off.get("ordered_units", np.fmax(units, 1)) - units) * np.nan_to_num(numbers["price"])
         refunded = _share_of_order(roles, sold, _of_order(roles, off["order_refund"]) - _summed(roles, taken))
     elif "refund" in off and "returned" not in numbers:

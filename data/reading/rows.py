@@ -158,7 +158,7 @@ def _numbers(rows: Rows, statuses: Statuses) -> dict[str, np.ndarray]:
         if (bare := (rows.paid.net < 0) & ~item.filled).any():
             stand_in = Column.from_cells([money.NO_PRODUCT]).take(np.where(bare, 0, -1))
             rows.ids["item"] = ids.read_ids(item.filled_from(stand_in), "item")
-    if "cancelled_units" in numbers:
+    if "cancelled_units" in numbers and "quantity" in numbers:
         numbers["quantity"] = numbers["quantity"] - np.nan_to_num(numbers["cancelled_units"])
         statuses.rows["cancelled"] |= (numbers["cancelled_units"] > 0) & (numbers["quantity"] <= 0)
     if "quantity" in numbers:

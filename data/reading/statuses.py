@@ -8,6 +8,7 @@ import numpy as np
 from data.choices import ALL
 from data.errors import DataError
 from data.questions import Question
+from data.reading.exports import present
 from data.reading.roles import Roles
 from data.sources import vocabulary
 from data.sources.column import Column
@@ -85,15 +86,16 @@ def _meanings(roles: Roles, heading: str) -> Meanings:
             are_flags = all(means(value, f"{vocabulary.YES}|{vocabulary.NO}") for value in values)
             return {value: state if are_flags and means(value, telling) else "sale" for value in values}
     meanings = {value: next((state for state in STATES if means(value, STATES[state])), None) for value in values}
+    is_delivery = means(heading, vocabulary.OF_DELIVERY)
     if roles.export:
-        waiting = "unpaid" if heading.casefold() in roles.export.paid_by.casefold().split("|") else "sale"
-    elif means(heading, vocabulary.OF_DELIVERY):
-        waiting = "sale"
-    elif means(heading, vocabulary.OF_PAYMENT) or {*map(str.casefold, values)} & {"paid"}:
-        waiting = "unpaid"
+        is_payment = heading in present(roles.table, roles.export.paid_by)
     else:
-        return meanings
-    return {value: waiting if state == "waiting" else state for value, state in meanings.items()}
+        is_payment = not is_delivery and (means(heading, vocabulary.OF_PAYMENT) or "paid" in map(str.casefold, values))
+    waiting = [value for value in values if meanings[value] == "waiting"]
+    if is_payment:
+        lapsed = [value for value in values if means(value, vocabulary.LAPSED)]
+        return meanings | dict.fromkeys(waiting + lapsed, "unpaid")
+    return meanings | dict.fromkeys(waiting, "sale") if roles.export or is_delivery else meanings
 
 
 def _is_status(roles: Roles, heading: str, meanings: Meanings) -> bool:

@@ -166,6 +166,7 @@ REFUNDED = _any(
     "devuelt[oa] devolvid[oa] estornad[oa] rimborsat[oa] terugbetaald zwrocon[eoy] aterbetald возврат"
 )
 PAID = _any("paid bezahlt payee? pagad[oa] pag[oa] pagat[oa] betaald oplacon[eoy] оплачен")
+LAPSED = _any("expired overdue")  # of a payment that was never taken
 STATES = {  # what the values of a status mean. Whether an order that is waiting counts depends on what it waits for
     state: f"(?:wc|order)?{_any(values)}"
     for state, values in {

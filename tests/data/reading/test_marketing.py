@@ -17,6 +17,8 @@ def declined(dataset):
         ("Accepts Email Marketing", ("yes", "no", "")),
         ("unsubscribed", ("0", "1", "")),
         ("unsubscribed_at", ("", "2024-01-05 10:00", "NULL")),
+        ("unsubscribed_at", ("0000-00-00 00:00:00", "2024-01-05 10:00", "")),
+        ("consented_at", ("2024-01-05 10:00", "0000-00-00 00:00:00", "2024-01-06 10:00")),
         ("Do Not Contact", ("FALSE", "TRUE", "FALSE")),
         ("marketing_consent", ("subscribed", "not_subscribed", "subscribed")),
         ("Newsletter", ("Ja", "Nein", "Ja")),
@@ -38,6 +40,7 @@ def test_the_newest_consent_on_the_lines_counts(read):
     [
         ("UnitsInStock", (4, 0, ""), ["2"]),
         ("Discontinued", (0, 1, 0), ["2"]),
+        ("discontinued_at", ("0000-00-00", "2024-01-05", "0000-00-00"), ["2"]),
         ("Status", ("active", "archived", "active"), ["2"]),
         ("Availability", ("In stock", "Out of stock", "In stock"), ["2"]),
         ("Variant Inventory Qty", (0, 0, 0), []),

@@ -147,12 +147,24 @@ def test_shopify_takes_free_shipping_off_no_goods_and_counts_a_gift_card_once(re
     assert facts(read(text)) == (9, 7, PAID - 2)
 
 
-def test_woocommerce_counts_no_unpaid_order_and_no_refund_twice(read):
+def test_shopify_counts_no_unpaid_order_but_one_that_waits_to_be_shipped(read):
+    status = L["order"].map({1002: "pending", 1003: "expired", 1004: "authorized"}).fillna("paid")
+    text = csv(SHOPIFY | {"Financial Status": once(status), "Lineitem fulfillment status": "pending"})
+    assert facts(read(text))[2] == PAID - L["total"][L["order"].isin([1002, 1003])].sum()
+    assert facts(read(text, ignore=["Financial Status"]))[2] == PAID
+
+
+@pytest.mark.parametrize("spelled", [str, str.lower])
+def test_woocommerce_counts_no_unpaid_order_and_no_refund_twice(read, spelled):
     status, back = np.where(L["order"] == 1001, "On hold", "Completed"), 1 * (L.index == 1)
     columns = {"Order Number": L["order"], "Order Status": status, "Email (Billing)": L["mail"], "SKU": L["sku"]}
     columns |= {"Quantity": L["qty"], "Quantity (- Refund)": L["qty"] - back, "Item Cost": L["price"]}
     refunds = L["order"].map({1002: L["price"][1], 1003: 2}).fillna(0)
-    assert facts(read(csv(columns | {"Order Refund Amount": refunds})))[2] == PAID - L["total"][0] - L["price"][1] - 2
+    columns |= {"Order Refund Amount": refunds, "Line": L["total"]}
+    text = csv({spelled(heading): cells for heading, cells in columns.items()})
+    paid = PAID - L["total"][0] - L["price"][1] - 2
+    assert facts(read(text))[2] == paid
+    assert facts(read(text, spend="Line"))[2] == paid
 
 
 def test_magento_counts_in_the_shops_currency_without_cancelled_units_or_tax(read):
@@ -166,3 +178,4 @@ def test_magento_counts_in_the_shops_currency_without_cancelled_units_or_tax(rea
     columns |= {"order_currency_code": np.where(rate > 1, "JPY", "USD"), "base_currency_code": "USD"}
     dataset = read(csv(columns))
     assert (facts(dataset)[2], dataset.summary["currency"]) == (PAID - 1 - L["price"][9], "USD")
+    assert facts(read(csv(columns), quantity="none"))[:2] == (9, 7)
