@@ -72,7 +72,7 @@ def money(run: Run, sold: Sales, users: int) -> dict[str, str]:
 def scope(run: Run, item: int | None = None) -> list[Component]:
     """The note that says what the sums of money cover, if there are any: the customers', or this item's."""
     sentence = sales.scope(run, item)
-    again = [" ", theme.setter("Open Data", view="data", sheet=None)] if run.dataset.lacks_history else []
+    again = [" ", theme.setter("Open Data", view="data", sheet=None)] if run.dataset.shortfall else []
     return [theme.note([sentence, *again])] if sentence else []
 
 

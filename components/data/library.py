@@ -16,7 +16,7 @@ from components.training.poll import CHANGED
 from components.training.runs import VERSION
 from components.widgets import theme
 from data.errors import DataError, StoreError
-from data.history.dataset import NO_HISTORY, Dataset
+from data.history.dataset import Dataset
 from data.reading.summary import as_json
 from data.store import DatasetEntry
 from models import workflows
@@ -126,7 +126,7 @@ def _heading(services: Services, entry: DatasetEntry) -> Component:
 
 
 def _lack(dataset: Dataset) -> list[Component]:
-    return [dmc.Alert(NO_HISTORY, color="yellow", mt="sm")] if dataset.lacks_history else []
+    return [dmc.Alert(dataset.shortfall, color="yellow", mt="sm")] if dataset.shortfall else []
 
 
 def _rename_button(name: str) -> Component:

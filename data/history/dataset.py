@@ -161,11 +161,8 @@ class Dataset:
     @property
     def shortfall(self) -> str:
         """What it lacks of the money and the dates that its files had, and how to get that. Empty if it has all."""
-        return NO_HISTORY if self.lacks_history else ""
-
-    @property
-    def lacks_history(self) -> bool:
-        return not self.has_history and not self.generated and bool({"spend", "time"} & set(self.interactions))
+        had_more = not self.generated and bool({"spend", "time"} & set(self.interactions))
+        return NO_HISTORY if had_more and not self.has_history else ""
 
     @cached_property
     def calendar(self) -> Calendar | None:

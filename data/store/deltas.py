@@ -7,6 +7,7 @@ are numbered on from the base's. A table of added rows also gives the columns an
 table has not changed.
 """
 
+import io
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,8 @@ def between(base: Dataset, dataset: Dataset) -> Artifact | None:
         if old.equals(table):
             continue
         source = _sources(old, table)
+        if (source >= 0).all():
+            source[:1] = -1  # Parquet keeps a column's categories only in a table that has a row
         added[name] = table[source < 0].reset_index(drop=True)
         source[source < 0] = len(old) + np.arange(len(added[name]))
         starts = np.flatnonzero(np.diff(source, prepend=-2) != 1)
@@ -42,7 +45,10 @@ def between(base: Dataset, dataset: Dataset) -> Artifact | None:
         return None
     rows = np.concatenate([np.zeros((0, 3), int), *stretches]).astype(np.int32)
     changes = Artifact(tables=added | {STRETCHES: pd.DataFrame(rows, columns=["table", "first", "rows"])})
-    rebuilt = applied(base, changes)
+    as_read = {
+        name: pd.read_parquet(io.BytesIO(table.to_parquet(index=False))) for name, table in changes.tables.items()
+    }
+    rebuilt = applied(base, Artifact(tables=as_read))
     return changes if all(_are_same(rebuilt[name], tables[name]) for name in TABLES) else None
 
 
@@ -118,4 +124,6 @@ def _typed_as(old: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
 
 
 def _are_same(first: pd.DataFrame, second: pd.DataFrame) -> bool:
+    if first.empty and second.empty:
+        return True
     return _kinds(first) == _kinds(second) and np.array_equal(_row_hashes(first), _row_hashes(second))

@@ -200,6 +200,16 @@ def test_attributes_merge_by_value(store, add):
     assert [list(by_id(items, "tags")[sku]) for sku in ("p0", "p5", "p6")] == [["d"], ["b", "c"], ["a", "b"]]
 
 
+def test_a_version_that_only_loses_rows_keeps_everyone_else_s_attributes(store, add):
+    people = {"customer_id": [customer(number) for number in range(12)], "region": ["North", "South"] * 6}
+    id = add(MAY, tables={"customers": people}).version
+    revised = workflows.revise(store, id, Choices(exclude_users=[customer(0)]))
+    stored = Store().dataset(revised.version)
+    assert (store.version_facts(revised.version)["base"], stored.key) == (id, revised.dataset.key)
+    assert by_id(stored.users, "region")[customer(1)] == "South"
+    assert workflows.revise(store, id, Choices(exclude_users=[customer(0)])).holder
+
+
 def test_a_note_on_stock_renames_no_product_and_one_day_sets_no_price(store, tmp_path):
     def add(lines, **how):
         pd.DataFrame(lines).rename(columns={"status": "description"}).to_csv(tmp_path / "orders.csv", index=False)

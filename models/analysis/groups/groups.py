@@ -157,7 +157,7 @@ class Overdue(Group):
 
     def exists(self, run: Run) -> bool:
         """Only dated orders have a rhythm."""
-        return bool(run.ratings.events and run.dataset.period and run.dataset.has_history)
+        return run.ratings.events and run.dataset.has_dates
 
 
 class Moved(Group):

@@ -27,6 +27,7 @@ def store(tmp_path):
 @pytest.mark.parametrize(("key", "lines", "money"), [(DRAWN, 408, 2280), (PRUNED, 421, 2365), (LAST, 457, 2560)])
 def test_each_version_opens_with_its_lines_and_its_guests(store, key, lines, money):
     dataset = store.run(key).dataset
+    assert dataset.key == store.version_facts(store.run(key).version)["content"]
     assert (len(dataset.interactions), revenue(dataset), len(dataset.users)) == (lines, money, 39)
     assert (dataset.declined.sum(), dataset.unavailable.sum(), list(dataset.left_out_items["id"])) == (5, 1, ["p3"])
 
