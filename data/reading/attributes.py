@@ -107,7 +107,7 @@ def _admitted(heading: str, column: Column, choices: Choices, now: Now) -> pd.Se
 def _holds_dates(heading: str, profile: Profile) -> bool:
     """Numbers need a heading to be taken for dates, since a phone number looks like a timestamp."""
     if profile.is_numeric:
-        return vocabulary.rank(heading, "date") is not None and profile.may_be_date
+        return vocabulary.suggests(heading, "date") and profile.may_be_date
     return profile.is_date
 
 

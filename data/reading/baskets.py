@@ -11,7 +11,6 @@ from data.reading.numbers import is_missing
 from data.reading.wide import melted, numbered
 from data.sources.column import Column
 from data.sources.table import Table
-from data.sources.vocabulary import ranked
 
 LIST = r"""\[(?:['"].*['"]|[\d, ]*)\]"""
 NO_CUSTOMERS = "No column names the customers, so each basket stands for one."
@@ -19,7 +18,7 @@ NO_CUSTOMERS = "No column names the customers, so each basket stands for one."
 
 def ask_if_across(table: Table) -> None:
     """Such rows end where they like, have no gaps, and hold the same values in different columns."""
-    if not 2 < len(table.columns) < 500 or all(ranked(table.headings, side) for side in ("user", "item")):
+    if not 2 < len(table.columns) < 500 or all(table.headings_for(side) for side in ("user", "item")):
         return
     columns = [_unpadded(column[:2000]) for column in table.columns.values()]
     filled = np.column_stack([column.filled for column in columns])
@@ -66,6 +65,6 @@ def from_lists(table: Table, heading: str) -> Table:
     long = table.take(owners, "an empty basket")
     columns, notes = long.columns | {heading: Column.from_cells(pc.list_flatten(cells).to_pylist())}, table.notes
     lead = table.headings[0]  # if it recurs, it may name the customers in other words
-    if not ranked(table.headings, "user") and (lead == heading or table.columns[lead].variety > 0.9 * len(table)):
+    if not table.headings_for("user") and (lead == heading or table.columns[lead].variety > 0.9 * len(table)):
         columns["Customer"], notes = numbered(len(table))[owners], (*notes, NO_CUSTOMERS)
     return replace(long, columns=columns, notes=notes, of_order=tuple(table.headings))

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from data.reading.dates import are_day_counts, are_timestamps, are_written_dates
 from data.reading.numbers import as_numbers, sampled_numbers
@@ -12,6 +11,7 @@ from data.sources.column import Column
 from data.sources.vocabulary import NO, YES, means
 
 JUDGED_ROWS = 200_000
+SMALL_COUNT, ENOUGH_ROWS = 12, 20
 USUAL_TOP, HIGHEST_RATING = 10, 100
 
 
@@ -97,9 +97,14 @@ def steadiness(column: Column, ids: Column, fewest: int = 1) -> float:
     return 1.0 if kept == 1 else float((kept - chance) / (1 - chance))
 
 
+def paired(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """One number for each pair of codes."""
+    return first.astype(np.int64) << 32 | second
+
+
 def tally(ids: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each different pair of an id and a code, in order, and how often it occurs."""
-    keys, counts = np.unique(ids.astype(np.int64) << 32 | codes, return_counts=True)
+    keys, counts = np.unique(paired(ids, codes), return_counts=True)
     return keys >> 32, keys & 0xFFFFFFFF, counts
 
 
@@ -121,12 +126,6 @@ def movement(money: np.ndarray, cause: np.ndarray, products: Column) -> float:
     first, second = successive(products.codes)
     changes = np.abs(np.log(money[second] / money[first]))[cause[first] != cause[second]]
     return float(np.median(changes[np.isfinite(changes)])) if np.isfinite(changes).sum() > 2 else np.nan
-
-
-def counts_lines(profile: Profile, orders: np.ndarray) -> bool:
-    """Whether it runs 1, 2, 3 within each order."""
-    lines = pd.Series(profile.sizes).groupby(orders[:JUDGED_ROWS]).agg(["min", "max", "nunique"])
-    return bool(((lines["min"] <= 1) & (lines["max"] - lines["min"] < lines["nunique"])).mean() > 0.95)
 
 
 def as_scores(column: Column) -> Column:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from data.choices import ALL, NONE, Choices
@@ -15,6 +16,7 @@ from data.sources.own_output import Heading, is_output
 from data.sources.table import Table
 
 MOST_SIBLINGS, LARGEST_SIBLING = 12, 200_000_000
+OF_PEOPLE = f"{vocabulary.FIRST_NAME}|{vocabulary.MAIL}|contact.*"
 PERIOD = re.compile(rf"{vocabulary.MONTH}|[qh]?\d+")
 
 
@@ -62,20 +64,16 @@ class Files:
     def heads(self, choices: Choices) -> dict[Source, Table]:
         """The first rows of each table that can be read, where there are several."""
         if len(self.own) > 1 and choices.encoding not in self._heads:
-            heads = {source: self._head(source, choices.encoding) for source in self.own}
-            self._heads[choices.encoding] = {
-                at: head for at, head in heads.items() if head is not None and head.columns
-            }
+            heads = {}
+            for source in self.own:
+                try:
+                    heads[source] = source.read(Choices(encoding=choices.encoding), head_only=True)
+                except Question:
+                    raise
+                except DataError as error:
+                    self.unreadable[source.name] = error
+            self._heads[choices.encoding] = {source: head for source, head in heads.items() if head.columns}
         return self._heads.get(choices.encoding, {})
-
-    def _head(self, source: Source, encoding: str | None) -> Table | None:
-        try:
-            return source.read(Choices(encoding=encoding), head_only=True)
-        except Question:
-            raise
-        except DataError as error:
-            self.unreadable[source.name] = error
-            return None
 
     def with_orders(self, lines: Table, choices: Choices, used: list[Source]) -> Table:
         """With what other tables say of each line's order. Those that give its customer are added to the `used`."""
@@ -87,9 +85,11 @@ class Files:
                 lines = joins.with_orders(lines, orders, *links[0][2])
                 used += series
         for source, head in heads:
-            is_about_orders = source not in used and not vocabulary.ranked(head.headings, "item")
-            if is_about_orders and joins.with_statuses(lines, head) is not lines:
-                lines = joins.with_statuses(lines, self.read(source, choices))
+            if source not in used and (link := joins.status_link(lines, head)):
+                other, (ours, theirs) = self.read(source, choices), link
+                if other.is_key(theirs):  # beyond its first rows too
+                    rows = joins.matching_rows(lines.columns[ours], other.columns[theirs])
+                    lines = joins.joined(lines, other, joins.status_headings(other), rows)
         return lines
 
     def chained(self, table: Table, choices: Choices, used: Sequence[Source]) -> Table:
@@ -97,28 +97,23 @@ class Files:
         heads = {at: head for at, head in self.heads(choices).items() if at not in used and at.name != table.name}
         heads = {at: head for at, head in heads.items() if not _lists_people(head) and not joins.merit(head, []).sales}
         while links := [(at, link) for at, head in heads.items() if (link := joins.foreign_key(table, head))]:
-            (source, (ours, theirs)), *_ = links
-            other, _ = self.read(source, choices), heads.pop(source)
+            source, (ours, theirs) = links[0]
+            del heads[source]
+            other = self.read(source, choices)
             rows = joins.matching_rows(table.columns[ours], other.columns[theirs])
-            if not other.is_key(theirs) or (rows >= 0).sum() < table.columns[ours].filled.sum() / 2:
-                continue
-            added = {
-                joins.joined_heading(table, other, at): other.columns[at].take(rows)
-                for at in other.headings
-                if at != theirs
-            }
-            table = joins.with_columns(table, added, dict.fromkeys(added, other.name))
+            if other.is_key(theirs) and (rows >= 0).sum() >= table.columns[ours].filled.sum() / 2:
+                table = joins.joined(table, other, [at for at in other.headings if at != theirs], rows)
         return table
 
     def completed(self, lines: Table, choices: Choices, chosen: set[str], used: Sequence[Source]) -> Table:
         """With what the lines lack and a chain of tables gives: the `chosen` columns, the product, or its price."""
 
         def named(role: str, table: Table) -> list[str]:
-            return [each for each in vocabulary.ranked(table.headings, role) if each not in lines.of_order]
+            return [each for each in table.headings_for(role) if each not in lines.of_order]
 
         lacking = [each for each in chosen if not lines.heading(each)]
         roles = [] if choices.item or named("item", lines) else ["item"]
-        is_sold = named("quantity", lines) or vocabulary.ranked(lines.headings, "order")
+        is_sold = named("quantity", lines) or lines.headings_for("order")
         is_chosen = choices.price or {choices.spend, choices.order_total} - {None, NONE}
         is_priced = is_chosen or any(named(at, lines) for at in ("price", "spend", "rating"))
         roles += ["price"] if is_sold and not is_priced and choices.items != NONE else []
@@ -126,7 +121,8 @@ class Files:
             return lines
         chain = self.chained(lines, choices, used)
         wanted = [*filter(None, map(chain.heading, lacking)), *(at for role in roles for at in named(role, chain))]
-        return joins.with_columns(lines, {heading: chain.columns[heading] for heading in wanted}, chain.origins)
+        columns, origins = {at: chain.columns[at] for at in wanted}, {at: chain.origins[at] for at in wanted}
+        return replace(lines, columns=lines.columns | columns, origins=lines.origins | origins)
 
     def main_sources(self, choices: Choices) -> list[Source]:
         """Several where they have the same headings, and are dated orders or are named as a series."""
@@ -140,7 +136,7 @@ class Files:
         merits = {source: joins.merit(head, list(heads.values())) for source, head in heads.items()}
         best = max(heads, key=lambda source: (merits[source], source.size, len(heads[source])))
         alike = [each for each in heads if joins.are_alike(heads[each], heads[best])]
-        dated = all(vocabulary.ranked(heads[best].headings, role) for role in ("order", "date"))
+        dated = all(heads[best].headings_for(role) for role in ("order", "date"))
         dated |= exports.recognise(heads[best]) is not None
         series = [each for each in alike if _series(each.name, dated) == _series(best.name, dated)]
         rivals = [at for at in heads if merits[at] == merits[best] and (merits[best].sales or at.size > best.size / 2)]
@@ -153,9 +149,7 @@ class Files:
 
 
 def _lists_people(table: Table) -> bool:
-    return any(
-        vocabulary.means(each, f"{vocabulary.FIRST_NAME}|{vocabulary.MAIL}|contact.*") for each in table.headings
-    )
+    return any(vocabulary.means(heading, OF_PEOPLE) for heading in table.headings)
 
 
 def _series(name: str, dated_orders: bool) -> list[str]:

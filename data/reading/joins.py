@@ -13,7 +13,7 @@ from data.reading.evidence import steadiness
 from data.sources import limits
 from data.sources.column import Column
 from data.sources.table import OVERLONG, Table
-from data.sources.vocabulary import ID, file_is_about, is_code, is_flag, means, rank, ranked, squash
+from data.sources.vocabulary import ID, file_is_about, is_code, is_flag, means, rank, ranked, squash, suggests
 
 MOST_LOST = 0.02  # of the lines, before damage to their table of orders stops the import
 
@@ -29,13 +29,13 @@ class Merit(NamedTuple):
 
 
 def merit(head: Table, heads: list[Table]) -> Merit:
-    user, item, order, *values = (ranked(head.headings, at) for at in ("user", "item", "order", "rating", "quantity"))
+    user, item, order, *values = (head.headings_for(at) for at in ("user", "item", "order", "rating", "quantity"))
     name, others = file_is_about(head.name.rpartition(": ")[2], "main"), [each for each in heads if each is not head]
     is_list = not (order or name or (user and any(values))) and any(head.is_key(at[0]) for at in (user, item) if at)
     if any(file_is_about(head.name, side) for side in ("user", "item")) and not (order or any(values)):
         is_list |= head.is_key(head.headings[0])
     has_users = bool(user) or any(order_link(head, other) for other in others)
-    has_lines = bool(item) and any(ranked(at.headings, "item") and order_link(at, head) for at in others)
+    has_lines = bool(item) and any(at.headings_for("item") and order_link(at, head) for at in others)
     sales = bool(exports.recognise(head) or (item and (has_users or order) and not (is_list or has_lines)))
     keys = {squash(other.headings[0]) for other in others if other.named and other.is_key(other.headings[0])}
     links = sum(squash(each) in keys and not head.is_key(each) for each in head.headings)
@@ -65,23 +65,17 @@ def stacked(tables: list[Table]) -> Table:
 
 def order_link(lines: Table, orders: Table) -> tuple[str, str] | None:
     """The heading in each that numbers the order, if the second has a row for each order and names its customer."""
-    users, numbers = ranked(orders.headings, "user"), ranked(lines.headings, "order")
+    users, numbers = orders.headings_for("user"), lines.headings_for("order")
     products = {subject(each) for each in orders.headings if rank(each, "item") in (0, 1)}
-    sold = {subject(each) for each in ranked(lines.headings, "item")}
-    if (
-        not users
-        or (products and (products & sold or not sold or ranked(lines.headings, "user")))
-        or are_alike(lines, orders)
-    ):
+    sold = {subject(each) for each in lines.headings_for("item")}
+    has_own_lines = products and (products & sold or not sold or lines.headings_for("user"))
+    if not users or has_own_lines or are_alike(lines, orders):
         return None
     keys = [each for each in orders.headings[:100] if each not in users and orders.is_key(each)]
-    if not ranked(orders.headings, "item"):  # some orders may be listed twice
-        keys += [
-            at
-            for at in ranked(orders.headings, "order")
-            if steadiness(orders.columns[users[0]], orders.columns[at]) > 0.9
-        ]
-    is_open = not ranked(lines.headings, "user") and rank(users[0], "user") in (0, 1, 2)
+    if not orders.headings_for("item"):  # some orders may be listed twice
+        customers = orders.columns[users[0]]
+        keys += [at for at in orders.headings_for("order") if steadiness(customers, orders.columns[at]) > 0.9]
+    is_open = not lines.headings_for("user") and rank(users[0], "user") in (0, 1, 2)
     codes = [each for each in lines.headings if is_open and is_code(each) and not means(each, ID)]
     own = [key for key in keys if means(key, f"(?:entity)?{ID}") and file_is_about(orders.name, "main")]
     links = [(ours, key) for ours in numbers + codes for key in keys if squash(ours) == squash(key)]
@@ -90,8 +84,8 @@ def order_link(lines: Table, orders: Table) -> tuple[str, str] | None:
 
 def person_link(lines: Table, people: Table) -> tuple[str, str] | None:
     """The heading in each of a customer id that is made for every order, if the second says who is behind it."""
-    ours, orders = ranked(lines.headings, "user"), ranked(lines.headings, "order")
-    theirs = ranked(people.headings, "user")
+    ours, orders = lines.headings_for("user"), lines.headings_for("order")
+    theirs = people.headings_for("user")
     key = next((each for each in theirs if ours and squash(each) == squash(ours[0])), None)
     if not (key and orders and len(theirs) > 1 and people.is_key(key)):
         return None
@@ -106,37 +100,35 @@ def with_orders(lines: Table, other: Table, ours: str, theirs: str) -> Table:
         notes.append(f"Rows of {lines.name} whose “{ours}” is not in {other.name}: {lost:,}.")
     if lost > MOST_LOST * len(rows) and any(each.reason == OVERLONG for each in other.skipped):
         raise DataError(" ".join([*notes, f"Export {other.name} again, with quotes around its text."]))
-    wanted = [
-        at for at in other.headings if at != theirs and (at not in lines.columns or rank(at, "status") is not None)
-    ]
-    added = {joined_heading(lines, other, heading): other.columns[heading].take(rows) for heading in wanted}
-    joined = with_columns(lines, added, dict.fromkeys(added, other.name))
-    return replace(joined, notes=(*lines.notes, *notes), of_order=(*lines.of_order, *added))
+    wanted = [at for at in other.headings if at != theirs and (at not in lines.columns or suggests(at, "status"))]
+    table = joined(lines, other, wanted, rows)
+    added = [heading for heading in table.columns if heading not in lines.columns]
+    return replace(table, notes=(*lines.notes, *notes), of_order=(*lines.of_order, *added))
 
 
-def with_statuses(lines: Table, other: Table) -> Table:
-    """With what a table that has a row for some orders, such as returns or payments, says became of them."""
-    numbers, keys = (ranked(table.headings, "order") for table in (lines, other))
-    statuses = [at for at in other.headings if rank(at, "status") is not None or is_flag(at)]
-    if not (numbers and keys and statuses and other.is_key(keys[0])) or subject(numbers[0]) != subject(keys[0]):
-        return lines
-    rows = matching_rows(lines.columns[numbers[0]], other.columns[keys[0]])
-    added = {joined_heading(lines, other, heading): other.columns[heading].take(rows) for heading in statuses}
-    return with_columns(lines, added, dict.fromkeys(added, other.name))
+def status_link(lines: Table, other: Table) -> tuple[str, str] | None:
+    """The heading in each that numbers the order, if the second says what became of some, as a list of returns does."""
+    ours, theirs = lines.headings_for("order"), other.headings_for("order")
+    if not (ours and theirs and status_headings(other)) or other.headings_for("item"):
+        return None
+    return (ours[0], theirs[0]) if other.is_key(theirs[0]) and subject(ours[0]) == subject(theirs[0]) else None
 
 
-def joined_heading(table: Table, other: Table, heading: str) -> str:
-    """A heading of the `other` table, after that table's name where it would be unclear."""
-    is_unclear = table.heading(heading) or means(heading, f"name|{ID}")
-    return f"{_title(other.name)} {heading}" if is_unclear else heading
+def status_headings(table: Table) -> list[str]:
+    return [heading for heading in table.headings if suggests(heading, "status") or is_flag(heading)]
+
+
+def joined(table: Table, other: Table, headings: list[str], rows: np.ndarray) -> Table:
+    """With these columns and `rows` of the `other`. A heading that would be unclear gets that table's name."""
+    added = {}
+    for heading in headings:
+        is_unclear = table.heading(heading) or means(heading, f"name|{ID}")
+        added[f"{_title(other.name)} {heading}" if is_unclear else heading] = other.columns[heading].take(rows)
+    return replace(table, columns=table.columns | added, origins=table.origins | dict.fromkeys(added, other.name))
 
 
 def _title(name: str) -> str:
     return PurePosixPath(name.rpartition(": ")[2].removesuffix(".gz")).stem
-
-
-def with_columns(table: Table, columns: dict[str, Column], origins: dict[str, str]) -> Table:
-    return replace(table, columns=table.columns | columns, origins=table.origins | {at: origins[at] for at in columns})
 
 
 def matching_rows(ours: Column, theirs: Column) -> np.ndarray:
@@ -159,7 +151,7 @@ def foreign_key(table: Table, other: Table) -> tuple[str, str] | None:
     for key in (each for each in other.headings[:10] if other.named and other.is_key(each)):
         is_first = key == other.headings[0] or subject(key) in subject("id", other.name)
         for ours in table.headings[:100]:
-            is_id = (is_code(ours) or rank(ours, "item") is not None) and not means(ours, ID)
+            is_id = (is_code(ours) or suggests(ours, "item")) and not means(ours, ID)
             if is_id and is_first and subject(ours) == subject(key, other.name):
                 return ours, key
     return None

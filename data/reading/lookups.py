@@ -105,8 +105,8 @@ def _is_vouched_for(table: Table, key: str, side: str, heading: str) -> bool:
     if means(key, vocabulary.ID) or key == "Column 1":
         fits = vocabulary.file_is_about(table.name, side) and not vocabulary.file_is_about(table.name, OTHER[side])
     else:
-        fits = vocabulary.rank(key, side) is not None
-    is_named = vocabulary.rank(heading, side) is not None
+        fits = vocabulary.suggests(key, side)
+    is_named = vocabulary.suggests(heading, side)
     is_general = heading.startswith("Column ") or (is_named and any(re.search(GENERAL, at) for at in (ours, theirs)))
     return fits and (side == "user" or is_general or ours in theirs)
 
@@ -117,5 +117,5 @@ def _lists_each_once(found: Lookup, chosen: bool) -> bool:
     if found.repeats <= (0.5 if chosen else 0.2) * len(table) or table.is_key(found.key):
         return True
     other = next(heading for heading in table.headings if heading != found.key)
-    is_link = any(vocabulary.rank(other, side) is not None for side in OTHER) or vocabulary.is_code(other)
+    is_link = vocabulary.suggests(other, "user", "item") or vocabulary.is_code(other)
     return len(table.columns) == 2 and table.named and not is_link and not Profile(table.columns[other]).is_numeric

@@ -1,6 +1,6 @@
 """Who may be contacted and at which email address, and which products can be offered."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,16 +13,37 @@ from data.reading.rows import Rows
 from data.reading.sides import Directory
 from data.sources import vocabulary
 from data.sources.column import Column
-from data.sources.vocabulary import means
+from data.sources.vocabulary import NO, ON_SALE, SUBSCRIBED, WITHDRAWN, YES, means
 
 NEVER = "0000-00-00"  # as MySQL writes no date
+PLAIN_TIER = 1  # also that of a chosen column whose heading says nothing
+
+
+class Wording(NamedTuple):
+    """The values that permit, and those of the rest that forbid."""
+
+    yes: str
+    no: str = ".*"
+
+
+WORDINGS = {  # for each tier of the role's headings in `vocabulary.ROLES`
+    "consent": (
+        Wording(f"{NO}|{SUBSCRIBED}"),  # under "unsubscribed", all but a plain no is a refusal
+        Wording(rf"{YES}|{SUBSCRIBED}|\d{{6,}}.*"),  # only a plain yes is consent, or the day of one
+    ),
+    "stock": (
+        Wording(f"{NO}|{ON_SALE}"),  # under "discontinued", which may give the day
+        Wording(f"{YES}|{ON_SALE}", no=f"{NO}|{WITHDRAWN}"),
+        Wording(ON_SALE, no=WITHDRAWN),
+    ),
+}
 
 
 def contacts(users: Directory, rows: Rows) -> pd.DataFrame:
     """`id`, `consent` and `email`. The columns of consent are then no attributes."""
-    table = pd.DataFrame({"id": users.ids, "consent": _verdicts(users, rows, "consent", _consents)})
+    table = pd.DataFrame({"id": users.ids, "consent": _verdicts(users, rows, "consent")})
     if rows.roles.choices.keep_emails:
-        on_lines = (_newest(rows, users, heading) for heading in vocabulary.ranked(rows.roles.table.headings, "user"))
+        on_lines = (_newest(rows, users, heading) for heading in rows.roles.table.headings_for("user"))
         columns = [column for column in (*_listed(users).values(), *on_lines) if column.share(EMAIL) > 0.5]
         table["email"] = users.ids.where(users.ids.str.fullmatch(EMAIL))
         for cells in (column.cells() for column in columns):
@@ -32,21 +53,21 @@ def contacts(users: Directory, rows: Rows) -> pd.DataFrame:
 
 def stock(items: Directory, rows: Rows) -> pd.DataFrame:
     """`id` and `available`. A shop that does not track its stock exports zeros throughout."""
-    available = _verdicts(items, rows, "stock", _is_available)
+    available = _verdicts(items, rows, "stock")
     if available.count() > 1 and not available.any():
         rows.notes.append("No product is given as in stock, so the stock is taken not to be tracked.")
         available[:] = pd.NA
     return pd.DataFrame({"id": items.ids, "available": available})
 
 
-def _verdicts(side: Directory, rows: Rows, role: str, judge: Callable[[str, str], bool | None]) -> pd.Series:
+def _verdicts(side: Directory, rows: Rows, role: str) -> pd.Series:
     """For each id, false if any column says so. A list goes before the lines, of which the newest counts."""
     choice = getattr(rows.roles.choices, role)
 
     def has_role(heading: str) -> bool:
         if choice:
             return heading.casefold() == choice.casefold()
-        return vocabulary.rank(heading, role) is not None
+        return vocabulary.suggests(heading, role)
 
     listed = {heading: column for heading, column in _listed(side).items() if has_role(heading)}
     on_lines = {heading: _newest(rows, side, heading) for heading in rows.roles.free() if has_role(heading)}
@@ -56,7 +77,7 @@ def _verdicts(side: Directory, rows: Rows, role: str, judge: Callable[[str, str]
         on_lines = {heading: column for heading, column in on_lines.items() if vocabulary.rank(heading, role) != 2}
     verdicts = pd.Series(pd.NA, side.ids.index, "boolean")
     for columns in (listed, on_lines):
-        judged = {heading: _judged(heading, column, judge) for heading, column in columns.items()}
+        judged = {heading: _judged(column, _wording(heading, role)) for heading, column in columns.items()}
         judged = {heading: each for heading, each in judged.items() if each.count()}
         for heading in judged:
             side.columns.pop(heading, None)
@@ -66,32 +87,20 @@ def _verdicts(side: Directory, rows: Rows, role: str, judge: Callable[[str, str]
     return verdicts
 
 
-def _judged(heading: str, column: Column, judge: Callable[[str, str], bool | None]) -> pd.Series:
+def _wording(heading: str, role: str) -> Wording:
+    tier = vocabulary.rank(heading, role)
+    return WORDINGS[role][PLAIN_TIER if tier is None else tier]
+
+
+def _judged(column: Column, wording: Wording) -> pd.Series:
     """A list that has several rows for an id gives its values as a|b, of which the last counts."""
     texts = column.values.str.replace(r".*\|", "", regex=True)
     texts = texts.mask(is_missing(texts) | ~column.used, "")
     numbers = parse_numbers(texts, None)
     texts = texts.mask(numbers > 0, "yes").mask((numbers <= 0) | texts.str.startswith(NEVER), "no")
-    verdicts = {text: judge(heading, text) for text in texts.unique() if text}
+    verdicts = {text: False for text in texts.unique() if text and means(text, wording.no)}
+    verdicts |= {text: True for text in texts.unique() if means(text, wording.yes)}
     return pd.Series(texts.map(verdicts).astype("boolean").array.take(column.codes))
-
-
-def _consents(heading: str, text: str) -> bool:
-    """Only a plain yes is consent. Under a heading such as "unsubscribed", all but a plain no is a refusal."""
-    if vocabulary.rank(heading, "consent") == 0:
-        return means(text, f"{vocabulary.NO}|{vocabulary.SUBSCRIBED}")
-    return means(text, rf"{vocabulary.YES}|{vocabulary.SUBSCRIBED}|\d{{6,}}.*")
-
-
-def _is_available(heading: str, text: str) -> bool | None:
-    tier = vocabulary.rank(heading, "stock")
-    if means(text, vocabulary.WITHDRAWN):
-        return False
-    if means(text, vocabulary.ON_SALE):
-        return True
-    if tier == 0:  # such as the day on which it was discontinued
-        return means(text, vocabulary.NO)
-    return means(text, vocabulary.YES) if tier != 2 and means(text, f"{vocabulary.YES}|{vocabulary.NO}") else None
 
 
 def _listed(side: Directory) -> dict[str, Column]:

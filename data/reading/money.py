@@ -92,9 +92,7 @@ def _discounted(roles: Roles, gross: np.ndarray, units: np.ndarray, off: Amounts
 
 def _of_order(roles: Roles, amounts: np.ndarray) -> np.ndarray:
     """On every row, the amount that stands on one or all of its order's rows."""
-    largest = np.full(roles.orders.max() + 1, np.nan)
-    np.fmax.at(largest, roles.orders, amounts)
-    return largest[roles.orders]
+    return pd.Series(amounts).groupby(roles.orders).transform("max").to_numpy()
 
 
 def _summed(roles: Roles, amounts: np.ndarray) -> np.ndarray:

@@ -22,7 +22,8 @@ from data.reading.rows import NOUNS, Rows, read_rows
 from data.reading.sides import Directory, gather, grouped
 from data.sources.finding import Source
 from data.sources.table import OVERLONG, Table
-from data.sources.vocabulary import ranked
+
+NAMING = {"exclude_users": "user", "exclude_items": "item", "fees": "item", "not_fees": "item"}  # choices that list ids
 
 
 class Reading:
@@ -96,7 +97,7 @@ class Reading:
             return wide.lengthen(table, choices)
         if choices.baskets and columns:
             table, choices = baskets.from_across(table), replace(choices, **dict.fromkeys(COLUMNS))
-        products = choices.item or next(iter([*ranked(table.headings, "item"), *table.lists]), "")
+        products = choices.item or next(iter([*table.headings_for("item"), *table.lists]), "")
         if products in table.columns and (long := baskets.from_lists(table, products)) is not table:
             table, choices = long, replace(choices, item=products)
         if len(table.columns) < 2:
@@ -143,9 +144,8 @@ class Reading:
             ratings, like = dataset.pairs["value"].to_numpy(), choices.like if self.adding else None
             rows.settled["like"] = like or scale.find_like(ratings, rows.settled["scale"], choices.like)
         rows.notes += account.remarks(rows, sides["user"])
-        summary: dict[str, Any] = {
-            "choices": {at: value for at, value in asdict(choices).items() if value is not None} | lists
-        }
+        given = {choice: value for choice, value in asdict(choices).items() if value is not None}
+        summary: dict[str, Any] = {"choices": given | lists}
         summary |= account.of_choices(rows, self.table, kind, self.is_wide) | account.of_rows(rows, dataset)
         summary |= account.of_tables(self.files, [source.name for source in self.used], rows, sides, dataset)
         summary["column_uses"] = account.of_columns(rows, self.table, sides)
@@ -163,17 +163,11 @@ class Reading:
     def _resolved_lists(self, sides: dict[str, Directory], rows: Rows) -> dict[str, list[str]]:
         """The choices that name customers or products, as ids. The rows of those left out are accounted for."""
         lists = {}
-        for choice, side in (
-            ("exclude_users", "user"),
-            ("exclude_items", "item"),
-            ("fees", "item"),
-            ("not_fees", "item"),
-        ):
+        for choice, side in NAMING.items():
             if wanted := getattr(self.choices, choice):
                 marked = sides[side].marked(wanted, self.optional)
-                lists[choice] = list(
-                    dict.fromkeys([*sides[side].ids[marked], *(at for at in wanted if at in self.optional)])
-                )
+                earlier = [each for each in wanted if each in self.optional]
+                lists[choice] = list(dict.fromkeys([*sides[side].ids[marked], *earlier]))
                 if choice.startswith("exclude"):
                     rows.drop(f"excluded {NOUNS[side]}", marked[rows.ids[side].codes])
         return lists
@@ -217,9 +211,8 @@ def _tables(rows: Rows, sides: dict[str, Directory]) -> dict[str, Any]:
         tables[f"{name}s"] = attributes.describe(side, kept, rows, now if name == "user" else None)
     if "order" in lines:
         orders = rows.ids["order"].values
-        tables["orders"] = (
-            orders[_renumber(lines, "order", np.zeros(len(orders), bool))].reset_index(drop=True).to_frame("id")
-        )
+        kept = _renumber(lines, "order", np.zeros(len(orders), bool))
+        tables["orders"] = orders[kept].reset_index(drop=True).to_frame("id")
     tables["guest_lines"] = lines[of_guest].drop(columns="user")
     tables["lines"] = lines[~of_guest].reset_index(drop=True) if of_guest.any() else lines
     return tables

@@ -17,10 +17,10 @@ from data.errors import DataError
 from data.history.newer import REUSED
 from data.questions import Answer, Question
 from data.reading import exports
-from data.reading.evidence import Profile, steadiness
+from data.reading.evidence import ENOUGH_ROWS, JUDGED_ROWS, Profile, paired, steadiness, successive
 from data.sources.column import Column
 from data.sources.table import Table
-from data.sources.vocabulary import rank, ranked
+from data.sources.vocabulary import rank
 
 CHOSEN, EXPORT, HEADING, ARITHMETIC, PLACE = "as chosen", "by the export", "by heading", "by arithmetic", "by content"
 ASKED = {  # what each role's question says, and its answer for none
@@ -32,6 +32,8 @@ ASKED = {  # what each role's question says, and its answer for none
     "spend": ("What do these numbers stand for?", "None of these"),
 }
 STEADY = 0.8
+NEW = 0.98  # of the lines or orders have a value of their own, in a column that does not recur
+PLAIN_WIDTH = 4  # user, item, value and time
 MAIL_TIER, NAME_TIER = 3, 4  # among the headings for users
 
 
@@ -42,6 +44,9 @@ class Claim(NamedTuple):
     heading: str
     basis: str | None = None
     doubt: str = ""
+
+
+Claims = Iterable[Claim]
 
 
 class Roles:
@@ -68,7 +73,7 @@ class Roles:
         for role, headings in self.export.roles.items() if self.export else ():
             self.decide(role, [Claim(role, each, EXPORT) for each in exports.present(table, headings)])
 
-    def decide(self, topic: str, claims: Iterable[Claim]) -> None:
+    def decide(self, topic: str, claims: Claims) -> None:
         """The first sure claim to each open role is granted. If that leaves the `topic` open, the rest are asked."""
         claims = list(claims)
         for claim in claims:
@@ -103,15 +108,39 @@ class Roles:
 
     def named(self, role: str) -> list[str]:
         """The free columns whose headings suggest an open role, the surest first."""
-        return [] if role in self.found else self.free(ranked(self.table.headings, role))
+        return [] if role in self.found else self.free(self.table.headings_for(role))
 
-    def is_fixed_by(self, heading: str, role: str, fewest: int = 1) -> bool:
-        """Whether it keeps one value for each customer, product or order."""
-        return bool(self[role]) and steadiness(self.table.columns[heading], self.column(role), fewest) >= STEADY
+    def is_fixed_by(self, heading: str, *sides: str) -> bool:
+        """Whether it keeps one value for each "user", or for each "item"."""
+        return any(steadiness(self.table.columns[heading], self.column(side), fewest=3) >= STEADY for side in sides)
+
+    def belongs_to_row(self, heading: str) -> bool:
+        """As opposed to its user or item."""
+        fewest = 3 if self.table.named else max(ENOUGH_ROWS, min(len(self.table), JUDGED_ROWS) // 10)
+        column, ids = self.table.columns[heading], (self.column("user"), self.column("item"))
+        return column.variety < 2 or not any(steadiness(column, each, fewest) > 0.95 for each in ids)
+
+    def is_of_order(self, heading: str) -> bool:
+        """Whether an order's lines for other products repeat its number or leave it blank."""
+        earlier, later = successive(self.orders)
+        differ = self.column("item").codes[earlier] != self.column("item").codes[later]
+        first, second = (self.profiles[heading].sizes[rows[differ]] for rows in (earlier, later))
+        repeated = ((first == second) | np.isnan(second))[(first > 0) | (second > 0)]
+        varies = self.table.columns[heading].variety > 1 or bool(self.table.headings_for("price"))
+        fewest = 1 if self["order"] else 2
+        return heading in self.table.of_order or (len(repeated) >= fewest and varies and repeated.mean() > 0.95)
+
+    def counts_lines(self, heading: str) -> bool:
+        """Whether it runs 1, 2, 3 within each order."""
+        if not (self["order"] and self.profiles[heading].is_whole):
+            return False
+        numbers = pd.Series(self.profiles[heading].sizes)
+        lines = numbers.groupby(self.column("order").codes[:JUDGED_ROWS]).agg(["min", "max", "nunique"])
+        return bool(((lines["min"] <= 1) & (lines["max"] - lines["min"] < lines["nunique"])).mean() > 0.95)
 
     def guests(self) -> list[str]:
         """The columns that may tell apart customers who have no id."""
-        named = [each for each in ranked(self.table.headings, "user") if rank(each, "user") in (MAIL_TIER, NAME_TIER)]
+        named = [each for each in self.table.headings_for("user") if rank(each, "user") in (MAIL_TIER, NAME_TIER)]
         found = exports.present(self.table, self.export.guests) if self.export else named
         return [each for each in found if each != self["user"]]
 
@@ -139,9 +168,9 @@ class Roles:
         of them. Without numbers, an order is what one customer bought at one time.
         """
         key = self.column("order" if self["order"] else "user")[self.first_lines]
-        keys = self.table.files.astype(np.int64) << 32 | key.codes
+        keys = paired(self.table.files, key.codes)
         if self["date"] and (dates := self.column("date")[self.first_lines]).filled[key.filled].all():
-            dated = pd.factorize(keys)[0] << 32 | dates.codes
+            dated = paired(pd.factorize(keys)[0], dates.codes)
             is_afresh = not self["order"] or len(pd.unique(dated)) > (1 + REUSED) * len(pd.unique(keys))
             keys = dated if is_afresh else keys
         return pd.factorize(np.where(key.filled, keys, -1 - np.arange(len(keys))))[0] + 1

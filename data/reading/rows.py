@@ -1,7 +1,6 @@
 """From a table's rows to lines that can be merged, with a reason for every row left out."""
 
 import re
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from data.errors import DataError
 from data.history import newer
 from data.questions import Question
 from data.reading import dates, ids, money, scale
-from data.reading.evidence import as_scores
+from data.reading.evidence import as_scores, paired
 from data.reading.numbers import read_numbers
 from data.reading.roles import Roles
 from data.reading.statuses import Statuses, read_statuses
@@ -25,22 +24,18 @@ FAR_BUSIER = 3
 NOUNS = {"user": "customer", "item": "product"}
 
 
-@dataclass(eq=False)
 class Rows:
     """
     Arrays with an entry for each row of the table. `values` are as `data.history.interactions` names them, and `keep`
     marks the rows still in. `settled` are the choices that were worked out.
     """
 
-    roles: Roles
-    adding: bool
-    ids: dict[str, Column] = field(default_factory=dict)  # for "user", "item" and perhaps "order"
-    values: dict[str, np.ndarray] = field(default_factory=dict)
-    settled: dict[str, Any] = field(default_factory=dict)
-    paid: money.Payment | None = None
-
-    def __post_init__(self) -> None:
-        table = self.roles.table
+    def __init__(self, roles: Roles, adding: bool) -> None:
+        self.roles, self.adding, table = roles, adding, roles.table
+        self.ids: dict[str, Column] = {}  # for "user", "item" and perhaps "order"
+        self.values: dict[str, np.ndarray] = {}
+        self.settled: dict[str, Any] = {}
+        self.paid: money.Payment | None = None
         self.keep, self.back = np.ones(len(table), bool), np.zeros(1)  # `back` is the share that was sent back
         self.cancelled, self.unread = np.zeros(len(table), bool), np.zeros(len(table), bool)
         self.skipped: list[Skipped] = list(table.skipped)
@@ -143,9 +138,9 @@ def _numbers(rows: Rows, statuses: Statuses) -> dict[str, np.ndarray]:
     """Each role's numbers. It also sets the quantity and the spend. A credit with no product gets one, to count."""
     roles = rows.roles
     headings = {role: roles.taken[role] for role in (*money.AMOUNTS, "rating") if roles[role]}
-    given = {
-        at: as_scores(roles.column(role)) if role == "rating" else roles.column(role) for role, at in headings.items()
-    }
+    given = {heading: roles.column(role) for role, heading in headings.items()}
+    if heading := roles["rating"]:
+        given[heading] = as_scores(given[heading])
     read, rows.settled["decimal"] = read_numbers(given, roles.choices.decimal, roles.table.decimal)
     numbers = {role: read[at] / 100 if is_in_cents(at) else read[at] for role, at in headings.items()}
     if (returns := statuses.rows["return"]).any():  # some tills write no minus
@@ -227,7 +222,7 @@ def _set_returns(rows: Rows, refunded: np.ndarray, returned: np.ndarray | None) 
     is_credit = rows.values.get("spend", np.zeros(len(refunded))) < 0
     units = rows.values.setdefault("quantity", np.where(is_credit, -1.0, 1.0))
     buyers = np.where(rows.ids["user"].filled, rows.ids["user"].codes, -1 - rows.roles.orders)  # guests go by order
-    pair = buyers.astype(np.int64) << 32 | rows.ids["item"].codes
+    pair = paired(buyers, rows.ids["item"].codes)
     refunded = refunded & ~np.isin(pair, pair[(units < 0) & rows.keep])
     share = np.nan_to_num(np.abs(0 if returned is None else returned)) / np.where(units > 0, units, 1)
     rows.back = np.where(refunded, 1, share.clip(0, 1)) * (units > 0)
@@ -267,9 +262,7 @@ def _keep_currency(rows: Rows) -> None:
     """A choice picks one of several, or names what the file shows only by a sign such as $."""
     heading, choice = rows.roles["currency"], (rows.roles.choices.currency or "").strip().upper()
     column = money.currencies(rows.roles, rows.of_order(heading) if heading else None)
-    counts = np.bincount(column.codes[rows.keep & column.filled], minlength=1)
-    found = {column.values[code]: counts[code] for code in np.argsort(-counts, kind="stable") if counts[code]}
-    wanted = money.CODES.get(choice, choice)
+    found, wanted = column[rows.keep].counts(), money.CODES.get(choice, choice)
     if len(found) > 1 and wanted not in found:
         text = f"The amounts are in {len(found)} currencies, which cannot be added up. Whose rows are to be kept?"
         raise Question(text, "currency", {f"{code} ({count:,} rows)": code for code, count in found.items()})

@@ -12,7 +12,7 @@ from data.reading.exports import present
 from data.reading.roles import Roles
 from data.sources import vocabulary
 from data.sources.column import Column
-from data.sources.vocabulary import STATES, is_flag, means, rank
+from data.sources.vocabulary import STATES, is_flag, means, suggests
 
 FEW, MOST_STATUSES = 6, 30
 APPLIED = ("cancelled", "unpaid", "refunded", "return")
@@ -77,9 +77,7 @@ def _answers(roles: Roles) -> dict[str, list[str]]:
 
 def _meanings(roles: Roles, heading: str) -> Meanings:
     """Yes and no take their meaning from a heading such as "Returned". So does "pending", from what stands by it."""
-    column = roles.table.columns[heading]
-    counts = np.bincount(column.codes[column.filled], minlength=1)
-    values = [column.values[code] for code in np.argsort(-counts, kind="stable") if counts[code]]
+    values = list(roles.table.columns[heading].counts())
     for state, pattern in vocabulary.FLAGS.items():
         if means(heading, pattern):
             telling = vocabulary.NO if state == "unpaid" else vocabulary.YES
@@ -105,15 +103,15 @@ def _is_status(roles: Roles, heading: str, meanings: Meanings) -> bool:
         return states != {"sale"}
     if means(heading, f"(?:{vocabulary.USER}|account|membership).*"):
         return False
-    is_named = rank(heading, "status") is not None
+    is_named = suggests(heading, "status")
     has_no_sales = bool(states - {"sale", None})
     if has_no_sales and (is_named or means(heading, vocabulary.ROW_TYPE)):
         return True
     if roles.export or (is_named and vocabulary.describes(heading) and not means(heading, vocabulary.OF_PAYMENT)):
         return False
     if is_named:
-        return len(meanings) > 1 and not any(roles.is_fixed_by(heading, side, 3) for side in ("user", "item"))
-    return has_no_sales and 1 < len(meanings) <= 2 * FEW and not roles.is_fixed_by(heading, "item", 3)
+        return len(meanings) > 1 and not roles.is_fixed_by(heading, "user", "item")
+    return has_no_sales and 1 < len(meanings) <= 2 * FEW and not roles.is_fixed_by(heading, "item")
 
 
 def _ask_if_unsure(roles: Roles, heading: str, meanings: Meanings) -> list[str]:
@@ -121,7 +119,7 @@ def _ask_if_unsure(roles: Roles, heading: str, meanings: Meanings) -> list[str]:
     sales = [value for value, state in meanings.items() if state == "sale"]
     doubtful = [value for value, state in meanings.items() if state in (None, "waiting", "browsing")]
     only_the_usual = not sales and doubtful == list(meanings)[:1] and meanings[doubtful[0]] != "browsing"
-    is_named = rank(heading, "status") is not None or means(heading, f"{vocabulary.ROW_TYPE}|{vocabulary.OF_PAYMENT}")
+    is_named = suggests(heading, "status") or means(heading, f"{vocabulary.ROW_TYPE}|{vocabulary.OF_PAYMENT}")
     if not doubtful or (only_the_usual and is_named) or roles.export or means(heading, vocabulary.OF_DELIVERY):
         return [ALL]
     settled = [value for value, state in meanings.items() if state in ("sale", "refunded")]
@@ -143,10 +141,10 @@ def _is_unexplained(roles: Roles, heading: str, meanings: Meanings) -> bool:
         return False
     is_described = vocabulary.describes(heading) and not is_type
     is_described |= means(heading, f"{vocabulary.USER}.+") or any(map(vocabulary.describes, meanings))
-    has_role = vocabulary.is_known(heading) or vocabulary.is_code(heading) or rank(heading, "consent") is not None
+    has_role = vocabulary.is_known(heading) or vocabulary.is_code(heading) or suggests(heading, "consent")
     if is_described or has_role or set(meanings.values()) == {"sale"}:
         return False
-    return not any(roles.is_fixed_by(heading, side, 3) for side in ("user", "item"))
+    return not roles.is_fixed_by(heading, "user", "item")
 
 
 def _listed(values: list[str]) -> str:

@@ -27,7 +27,7 @@ def is_wide(table: Table, choices: Choices) -> bool:
         return bool(choices.wide)
     first, *rest = table.headings
     one_row_each = table.columns[first].variety == len(table) > 1
-    user, item, order = (vocabulary.ranked(table.headings, role) for role in ("user", "item", "order"))
+    user, item, order = (table.headings_for(role) for role in ("user", "item", "order"))
     names_items = any(vocabulary.is_code(each) or not Profile(table.columns[each]).is_numeric for each in item)
     users_recur = any(table.columns[each].variety < 0.9 * len(table) for each in user if vocabulary.is_code(each))
     if (names_items and (user or order)) or users_recur or exports.recognise(table):
@@ -44,7 +44,7 @@ def is_wide(table: Table, choices: Choices) -> bool:
 
 def lengthen(table: Table, choices: Choices) -> Roles:
     """The same data with a row for each filled cell."""
-    user = _user_column(table, table.headings, choices) if table.columns else None
+    user = _user_column(table, choices) if table.columns else None
     headings = [each for each in table.headings if each != user and not vocabulary.means(each, SUMMARY)]
     numbers = {each: found for each in headings if len(found := _values(table, each))}
     if len(items := list(numbers)) < 2:
@@ -60,10 +60,8 @@ def lengthen(table: Table, choices: Choices) -> Roles:
     items = [each for each in items if each not in strangers]
     attributes = [each for each in pd.Index(headings).drop(items) if table.columns[each].variety]
     long = melted(table, user, items, attributes)
-    are_baskets = vocabulary.rank(user or "", "order") is not None
-    is_counts = choices.kind == "events" or (
-        not choices.kind and (are_baskets or Profile(long.columns["Cell"]).are_counts)
-    )
+    are_baskets = vocabulary.suggests(user or "", "order")
+    is_counts = choices.kind == "events" if choices.kind else are_baskets or Profile(long.columns["Cell"]).are_counts
     if is_counts:
         long = long.without("a count of zero", as_numbers(long.columns["Cell"]) == 0)
     roles = Roles(replace(long, notes=(*long.notes, *notes)), replace(choices, **dict.fromkeys(COLUMNS)))
@@ -98,14 +96,15 @@ def _values(table: Table, heading: str) -> np.ndarray:
     return profile.numbers if fits else np.empty(0)
 
 
-def _user_column(table: Table, headings: list[str], choices: Choices) -> str | None:
+def _user_column(table: Table, choices: Choices) -> str | None:
     if choices.user:
         return None if choices.user == NONE else choices.user
-    if named := vocabulary.ranked(headings, "user") or vocabulary.ranked(headings[:1], "order"):
+    if named := table.headings_for("user"):
         return named[0]
-    first = Profile(table.columns[headings[0]])
+    heading = table.headings[0]
+    first = Profile(table.columns[heading])
     is_label = not first.is_numeric or (first.is_whole and first.column.variety > 0.9 * len(table))
-    return headings[0] if is_label else None
+    return heading if is_label or vocabulary.suggests(heading, "order") else None
 
 
 def _is_tally(table: Table, items: list[str]) -> bool:

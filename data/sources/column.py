@@ -82,6 +82,11 @@ class Column:
     def cells(self) -> pd.Series:
         return pd.Series(self.values.array.take(self.codes))
 
+    def counts(self) -> dict[str, int]:
+        """How many rows hold each value, the commonest first."""
+        counts = np.bincount(self.codes[self.filled], minlength=1)
+        return {self.values[code]: int(counts[code]) for code in np.argsort(-counts, kind="stable") if counts[code]}
+
     def holds(self, text: str) -> np.ndarray:
         return np.asarray(self.values.array == text)[self.codes]
 

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from data.errors import DataError
+from data.sources.own_output import head
 from data.sources.typed import as_array
 
 Fetch = Callable[[int | None], Iterator[pa.Table]]
@@ -42,7 +43,7 @@ def is_address(source: Path | str) -> bool:
 
 
 def is_sqlite(path: Path) -> bool:
-    return _start(path).startswith(SQLITE_MARK)
+    return head(path).startswith(SQLITE_MARK)
 
 
 def name_of(source: Path | str) -> str:
@@ -75,13 +76,6 @@ def _fetch(run: Callable[[str], Iterator[pa.Table]], sql: str, rows: int | None)
     return run(f"SELECT * FROM ({sql}\n) AS given LIMIT {rows}" if rows else sql)
 
 
-def _start(path: Path) -> bytes:
-    if not path.is_file():
-        return b""
-    with path.open("rb") as file:
-        return file.read(20)
-
-
 def _opened(source: Path | str | bytes) -> sqlite3.Connection:
     if isinstance(source, bytes):
         database = sqlite3.connect(":memory:")
@@ -89,7 +83,7 @@ def _opened(source: Path | str | bytes) -> sqlite3.Connection:
         return database
     path = Path(source).resolve()  # the log lies beside the file itself, and not beside a link to it
     # Even to read, SQLite would leave files beside an idle database that keeps such a log.
-    idle = _start(path)[18:19] == b"\2" and not path.with_name(f"{path.name}-wal").exists()
+    idle = head(path)[18:19] == b"\2" and not path.with_name(f"{path.name}-wal").exists()
     return sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable={idle:d}", uri=True)
 
 

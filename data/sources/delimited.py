@@ -95,7 +95,7 @@ def _block(name: str, text: IO[str], size: int) -> str:
         parts.append(text.readline(LONGEST_LINE))
         quotes += parts[-1].count('"')
     block = "".join(parts)
-    return block + "\n" * (block[-1:] not in "\n")
+    return block + "\n" if block and not block.endswith("\n") else block
 
 
 def _rows(text: str, separator: str) -> tuple[header.Rows, np.ndarray]:

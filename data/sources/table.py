@@ -52,6 +52,10 @@ class Table:
         """(rows,): the place of each row's file among `starts`."""
         return np.searchsorted(list(self.starts.values())[1:], np.arange(len(self)), side="right")
 
+    def headings_for(self, role: str) -> list[str]:
+        """Those that may name the role, the surest first."""
+        return vocabulary.ranked(self.headings, role)
+
     def is_key(self, heading: str) -> bool:
         """Whether nearly every row has a value of its own there. Rows that are repeated whole count once."""
         return self.columns[heading].variety > 0.9 * self._distinct_rows

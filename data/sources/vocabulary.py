@@ -256,6 +256,10 @@ def rank(heading: str, role: str) -> int | None:
     return next((tier for tier, pattern in enumerate(ROLES[role]) if means(heading, pattern)), None)
 
 
+def suggests(heading: str, *roles: str) -> bool:
+    return any(rank(heading, role) is not None for role in roles)
+
+
 def ranked(headings: list[str], role: str) -> list[str]:
     """The headings that may name the role, the surest first."""
     tiers = {heading: tier for heading in headings if (tier := rank(heading, role)) is not None}
@@ -264,7 +268,7 @@ def ranked(headings: list[str], role: str) -> list[str]:
 
 def is_known(heading: str) -> bool:
     """Whether it is a heading that says anything here."""
-    has_role = any(rank(heading, role) is not None for role in ROLES if role not in ("status", "consent", "stock"))
+    has_role = suggests(heading, *ROLES.keys() - {"status", "consent", "stock"})
     return has_role or means(heading, f"{ID}|{NAME}|{TRAIT}|status")
 
 
@@ -279,10 +283,8 @@ def is_flag(heading: str) -> bool:
 
 
 def is_in_cents(heading: str) -> bool:
-    return (
-        re.search(r"(?i)(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:cents|pence|centavos|centimes|paise)\b", heading)
-        is not None
-    )
+    word_start = "(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))"
+    return re.search(rf"(?i){word_start}(?:cents|pence|centavos|centimes|paise)\b", heading) is not None
 
 
 def is_code(heading: str) -> bool:
