@@ -109,6 +109,12 @@
   for (const type of ["click", "focusout"]) addEventListener(type, commitAll, true);
   addEventListener("keydown", ({ key }) => key === "Enter" && commitAll(), true);
 
+  // A form that is unfolded at the foot of the panel would otherwise have its button out of sight.
+  function reveal({ target }) {
+    if (target.matches("details.editing[open]")) target.scrollIntoView({ block: "nearest" });
+  }
+  document.addEventListener("toggle", reveal, true);
+
   const overlap = (one, other) => `${one}.`.startsWith(`${other}.`) || `${other}.`.startsWith(`${one}.`);
 
   tastemap.onChange((fields, source) => {

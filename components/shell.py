@@ -57,7 +57,7 @@ def _dataset(services: Services, key: str | None) -> list[Any]:
     except StoreError:
         return []
     words = words_for(dataset.kind)
-    sizes = [count(len(dataset.users), words.user), count(len(dataset.items), words.item), sales.volume(run)]
+    sizes = [count(len(dataset.users), words.user), count(int(dataset.sold.sum()), words.item), sales.volume(run)]
     badge = dmc.Badge("Generated data", variant="light", color="gray", flex="none") if dataset.generated else None
     return [theme.setter(name, "dataset-name", view="data"), badge, html.Span(" · ".join(sizes), className="sizes")]
 

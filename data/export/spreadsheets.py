@@ -9,7 +9,7 @@ import pandas as pd
 SHEET_ROWS = 1_048_575  # Excel's limit, less the heading
 PLAIN_NUMBER = r"0|[1-9]\d{0,10}"  # Excel shows a longer one as 1.23E+11
 MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-CONVERTED = rf"(?i)\s*(?:true|false|(?:{MONTH}|[\s($€£.])*\d(?:{MONTH}|[ap]m|[\d\s.,:/%e+\-)$€£])*)\s*"
+CONVERTED = rf"(?i)\s*(?:true|false|(?:{MONTH}|[\s($€£.])*\d(?:{MONTH}|[ap]m|e[+\-]?\d|[\d\s.,:/%+\-)$€£])*)\s*"
 FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
 INERT = r"[+\-][\d.]+|@\w+"  # as in -5, +4420 or @name: a number or a plain word
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from data.history.dataset import LABELS, SIDES, Dataset
 from data.history.interactions import is_purchase
-from data.words import clipped, day, words_for
+from data.words import clipped, count, day, words_for
 
 EXAMPLES, LINES_TOLD = 4, 3
 
@@ -36,6 +36,11 @@ def as_json(dataset: Dataset) -> dict[str, Any]:
         facts["guest_spend"] = round(float(dataset.guest_lines["spend"].sum()), 2) if dataset.has_guests else None
     for side, table in (("user", dataset.users), ("item", dataset.items)):
         facts[f"{side}_attributes"] = [heading for heading in table if heading not in LABELS]
+    if dataset.contacts["consent"].count():
+        facts["declined"] = int(dataset.declined.sum())
+    if dataset.stock["available"].count():
+        facts["unavailable"] = int(dataset.unavailable.sum())
+    facts["unsold"] = int((~dataset.sold).sum())
     facts["items_left_out"] = dataset.left_out_items["name"].unique().tolist()
     if dataset.fees:
         items = dataset.everyone("items")
@@ -141,6 +146,7 @@ def findings(facts: dict[str, Any]) -> list[str]:
     for match in facts.get("matches", ()):
         what = getattr(said, match["describes"])
         lines.append(f"{match['matched']:,} of {match['of']:,} {what} were found in {match['table']}.")
+    lines += _reach(facts)
     lists = {
         "Set aside as fees, which count towards revenue only": facts.get("fees"),
         said.fill("{Items} left out"): facts["items_left_out"],
@@ -151,6 +157,20 @@ def findings(facts: dict[str, Any]) -> list[str]:
         "Not used": facts.get("unused_tables"),
     }
     return lines + [f"{label}: {', '.join(names)}." for label, names in lists.items() if names]
+
+
+def _reach(facts: dict[str, Any]) -> list[str]:
+    """Sentences on consent and stock, whose counts show if a column was read the wrong way round."""
+    said, lines = words_for(facts["kind"]), []
+    if "declined" in facts:
+        users = f"{facts['declined']:,} of {count(facts['users'], said.user)}"
+        lines.append(f"{users} declined marketing, and will be in no audience or list of offers.")
+    if "unavailable" in facts:
+        lines.append(f"Out of stock or discontinued, and so not offered: {count(facts['unavailable'], said.item)}.")
+    if facts["unsold"]:
+        had = "kept" if facts["kind"] == "events" else "rated"
+        lines.append(f"The data also has {count(facts['unsold'], said.item)} that no {said.user} has {had}.")
+    return lines
 
 
 def decoding(facts: dict[str, Any]) -> str:

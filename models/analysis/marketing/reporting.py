@@ -3,7 +3,7 @@
 import pandas as pd
 
 from data.store.runs import Run
-from data.words import day, percent, words_for
+from data.words import amount, day, percent, words_for
 from models.analysis import sales
 from models.analysis.marketing import control_groups
 from models.analysis.marketing.saved_campaigns import Outcome, Record, Result, Status, Verdict
@@ -70,9 +70,8 @@ def expected_buyers(buyers: Range) -> tuple[str, str]:
 
 
 def expected_revenue(run: Run, revenue: Range) -> tuple[str, str]:
-    """The amount, and its range."""
-    low, middle, high = (sales.money(run, round(each)) for each in (revenue.low, revenue.expected, revenue.high))
-    return middle, f"{low} to {high}"
+    """The amount in its currency, and its range without."""
+    return sales.money(run, round(revenue.expected)), f"{amount(round(revenue.low))} to {amount(round(revenue.high))}"
 
 
 def _gain(buyers: int) -> str:

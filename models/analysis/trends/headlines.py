@@ -92,13 +92,13 @@ def _segments(run: Run, table: pd.DataFrame, earlier: Period, last: Period) -> s
     grown = growth.of_groups(run, earlier, last, "active", stored_segments(run).users)
     users = words_for(run.dataset.kind).users
     told = []
-    for direction, verb in ((1, "grew"), (-1, "shrank")):
+    for direction, verb in ((1, "rose"), (-1, "fell")):
         if moved := [segment for segment in names if grown[segment].direction == direction]:
             most = max(moved, key=lambda segment: abs(grown[segment].after - grown[segment].before))
             before, after = grown[most].before, grown[most].after
-            told.append(f"{names[most]} {verb} most, from {before:,.0f} to {after:,.0f} active {users}")
+            told.append(f"{verb} most in {names[most]}, from {before:,.0f} to {after:,.0f}")
     if told:
-        return f"{'; '.join(told)}."
+        return f"Active {users} {', and '.join(told)}."
     if any(each.direction for each in grown):  # one that may not be shared
         return ""
     return "Like for like, no segment grew or shrank by more than chance."

@@ -11,7 +11,18 @@ from data.export import spreadsheets
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "  =1+1", "\t=1", "{=1+1}", '=HYPERLINK("x","y")']
 FRAGILE = ["007", "1234567890123456789", "123456789012", "1E5", "1.50", "1-2", "3/4", "SEPT2", "1 Mar", "TRUE", "12:30"]
-PLAIN = ["17850", "85123A", "NA", "Amélie (2001)", 'Say "cheese", please', "two\nlines", "<b>x</b>", "<r>&</r>", "東京"]
+PLAIN = [
+    "17850",
+    "85123A",
+    "84029E",
+    "NA",
+    "Amélie (2001)",
+    'Say "cheese", please',
+    "two\nlines",
+    "<b>x</b>",
+    "<r>&</r>",
+    "東京",
+]
 
 texts = st.one_of(
     st.sampled_from(FORMULAS + FRAGILE + PLAIN),

@@ -98,7 +98,7 @@ def test_what_was_planted_is_found_and_nothing_else(run):
     assert headlines.sentences(run, trends.table(run, "month")) == [
         "Revenue in Apr 2024 was 5,950, 67% more than in Mar 2024.",
         "179 customers placed 179 orders. 60 of the customers were new, and nobody lapsed.",
-        f"{stored_segments(run).names[0]} grew most, from 60 to 120 active customers.",
+        f"Active customers rose most in {stored_segments(run).names[0]}, from 60 to 120.",
     ]
 
 
