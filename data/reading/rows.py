@@ -83,7 +83,7 @@ def read_rows(roles: Roles, wide: bool, adding: bool) -> Rows:
     rows.unread = np.logical_or.reduce(list(unreadable.values()))
     rows.cancelled = (statuses.rows["cancelled"] | statuses.rows["unpaid"]) & ~rows.unread
     if len(roles.table.starts) > 1:
-        rows.drop("also in a newer file", ~_are_newest(rows, numbers, statuses.rows["refunded"]))
+        rows.drop("also in a newer file", ~_are_newest(rows, numbers, statuses))
     rows.cancelled &= rows.keep
     rows.unread &= rows.keep
     unwanted = {"cancelled or failed": statuses.rows["cancelled"], "unpaid": statuses.rows["unpaid"]}
@@ -194,14 +194,18 @@ def _no_purchases(roles: Roles) -> dict[str, np.ndarray]:
     return found
 
 
-def _are_newest(rows: Rows, numbers: dict[str, np.ndarray], refunded: np.ndarray) -> np.ndarray:
-    """Where files overlap. The newer file reaches later, or else knows of more refunds, or has the higher number."""
+def _are_newest(rows: Rows, numbers: dict[str, np.ndarray], statuses: Statuses) -> np.ndarray:
+    """
+    Where files overlap. The newer file reaches later, or else knows of more refunds and cancellations, or leaves less
+    unpaid, or has the higher number.
+    """
     table, time = rows.roles.table, rows.values.get("time")
+    undone, unpaid = statuses.rows["cancelled"] | statuses.rows["refunded"], statuses.rows["unpaid"]
 
-    def age(place: int) -> tuple[int, int, list[int]]:
+    def age(place: int) -> tuple[int, int, int, list[int]]:
         own, name = table.files == place, list(table.starts)[place]
         last = 0 if time is None else time[own].view(np.int64).max(initial=0)
-        return last, (own & (rows.cancelled | refunded)).sum(), [int(number) for number in re.findall(r"\d+", name)]
+        return last, undone[own].sum(), -unpaid[own].sum(), [int(number) for number in re.findall(r"\d+", name)]
 
     lines = pd.DataFrame({name: column.codes - 1 for name, column in rows.ids.items()} | rows.values)
     lines = lines.assign(cancelled=rows.cancelled, unread=rows.unread)

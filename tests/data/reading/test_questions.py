@@ -154,6 +154,12 @@ def test_shopify_counts_no_unpaid_order_but_one_that_waits_to_be_shipped(read):
     assert facts(read(text, ignore=["Financial Status"]))[2] == PAID
 
 
+@pytest.mark.parametrize("names", [("orders-1.csv", "orders-2.csv"), ("orders-2.csv", "orders-1.csv")])
+def test_of_two_exports_that_end_together_the_one_in_which_more_is_paid_is_newer(read, names):
+    earlier = SHOPIFY | {"Financial Status": once(np.where(L["order"] == 1002, "pending", "paid"))}
+    assert facts(read(dict(zip(names, (csv(earlier), csv(SHOPIFY)), strict=True))))[2] == PAID
+
+
 @pytest.mark.parametrize("spelled", [str, str.lower])
 def test_woocommerce_counts_no_unpaid_order_and_no_refund_twice(read, spelled):
     status, back = np.where(L["order"] == 1001, "On hold", "Completed"), 1 * (L.index == 1)
