@@ -40,14 +40,17 @@ WORDINGS = {  # for each tier of the role's headings in `vocabulary.ROLES`
 
 
 def contacts(users: Directory, rows: Rows) -> pd.DataFrame:
-    """`id`, `consent` and `email`. The columns of consent are then no attributes."""
+    """`id`, `consent` and `email`. The columns that they come from are then no attributes."""
     table = pd.DataFrame({"id": users.ids, "consent": _verdicts(users, rows, "consent")})
     if rows.roles.choices.keep_emails:
-        on_lines = (_newest(rows, users, heading) for heading in rows.roles.table.headings_for("user"))
-        columns = [column for column in (*_listed(users).values(), *on_lines) if column.share(EMAIL) > 0.5]
+        on_lines = {heading: _newest(rows, users, heading) for heading in rows.roles.table.headings_for("user")}
         table["email"] = users.ids.where(users.ids.str.fullmatch(EMAIL))
-        for cells in (column.cells() for column in columns):
-            table["email"] = table["email"].fillna(cells.where(cells.str.fullmatch(EMAIL)))
+        for heading, column in (*_listed(users).items(), *on_lines.items()):
+            if column.share(EMAIL) > 0.5:
+                cells = column.cells()
+                table["email"] = table["email"].fillna(cells.where(cells.str.fullmatch(EMAIL)))
+                users.columns.pop(heading, None)
+                users.uses[heading] = "email, kept for exports"
     return table
 
 

@@ -58,3 +58,5 @@ def test_emails_are_kept_only_on_request_and_never_as_attributes(read):
     dataset = read(files, keep_emails=True)
     assert by_id(dataset.contacts, "email") == {"a": "a@example.com", "c": "c@example.com"}
     assert list(dataset.users) == ["id", "name"]
+    uses = {each["column"]: each["use"] for each in dataset.summary["column_uses"]}
+    assert uses["Email"] == "email, kept for exports"
