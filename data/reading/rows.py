@@ -84,8 +84,10 @@ def read_rows(roles: Roles, wide: bool, adding: bool) -> Rows:
     rows.cancelled = (statuses.rows["cancelled"] | statuses.rows["unpaid"]) & ~rows.unread
     if len(roles.table.starts) > 1:
         rows.drop("also in a newer file", ~_are_newest(rows, numbers, statuses))
-    rows.cancelled &= rows.keep
-    rows.unread &= rows.keep
+    # An order may yet be paid. Like a row that could not be read, it removes no stored line and bars no later one.
+    awaited = statuses.rows["unpaid"] & ~statuses.rows["cancelled"]
+    rows.cancelled &= rows.keep & ~awaited
+    rows.unread = (rows.unread | awaited) & rows.keep
     unwanted = {"cancelled or failed": statuses.rows["cancelled"], "unpaid": statuses.rows["unpaid"]}
     for reason, marked in (unwanted | statuses.unwanted | _no_purchases(roles) | unreadable).items():
         rows.drop(reason, marked)

@@ -91,8 +91,8 @@ def _meanings(roles: Roles, heading: str) -> Meanings:
         is_payment = not is_delivery and (means(heading, vocabulary.OF_PAYMENT) or "paid" in map(str.casefold, values))
     waiting = [value for value in values if meanings[value] == "waiting"]
     if is_payment:
-        lapsed = [value for value in values if means(value, vocabulary.LAPSED)]
-        return meanings | dict.fromkeys(waiting + lapsed, "unpaid")
+        stated = {value: vocabulary.PAYMENT_STATES.get(value.casefold(), meanings[value]) for value in values}
+        return stated | dict.fromkeys(waiting, "unpaid")
     return meanings | dict.fromkeys(waiting, "sale") if roles.export or is_delivery else meanings
 
 

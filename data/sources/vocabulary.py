@@ -166,7 +166,6 @@ REFUNDED = _any(
     "devuelt[oa] devolvid[oa] estornad[oa] rimborsat[oa] terugbetaald zwrocon[eoy] aterbetald возврат"
 )
 PAID = _any("paid bezahlt payee? pagad[oa] pag[oa] pagat[oa] betaald oplacon[eoy] оплачен")
-LAPSED = _any("expired overdue")  # of a payment that was never taken
 STATES = {  # what the values of a status mean. Whether an order that is waiting counts depends on what it waits for
     state: f"(?:wc|order)?{_any(values)}"
     for state, values in {
@@ -183,6 +182,7 @@ STATES = {  # what the values of a status mean. Whether an order that is waiting
         "entregad[oa] entregue enviad[oa] aprovad[oa] concluid[oa] spedito verzonden",
     }.items()
 }
+PAYMENT_STATES = {"expired": "cancelled", "overdue": "unpaid"}  # what means so only of a payment
 FLAGS = {  # the headings under which yes and no give a state
     state: f"(?:is|was|order|line)?{pattern}(?:flag|status)?"
     for state, pattern in {"cancelled": CANCELLED, "refunded": f"(?:{REFUNDED}|{REFUND})", "unpaid": PAID}.items()

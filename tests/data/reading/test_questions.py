@@ -8,6 +8,7 @@ import pytest
 from cli import main
 from data.choices import Choices
 from data.errors import DataError
+from data.history.updates import Update
 from data.questions import Questions
 from data.reading import read_dataset, summary
 from tests.data.reading.orders import PAID, PLAIN, PRICED, SHOPIFY, L, csv, facts, once
@@ -158,6 +159,17 @@ def test_shopify_counts_no_unpaid_order_but_one_that_waits_to_be_shipped(read):
 def test_of_two_exports_that_end_together_the_one_in_which_more_is_paid_is_newer(read, names):
     earlier = SHOPIFY | {"Financial Status": once(np.where(L["order"] == 1002, "pending", "paid"))}
     assert facts(read(dict(zip(names, (csv(earlier), csv(SHOPIFY)), strict=True))))[2] == PAID
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "counts"),
+    [("pending", "paid", True), ("paid", "pending", True), ("authorized", "expired", False)],
+)
+def test_an_update_counts_an_order_once_it_is_paid_in_whichever_order_the_exports_come(read, before, after, counts):
+    statuses = (once(np.where(L["order"] == 1002, status, "paid")) for status in (before, after))
+    stored, files = (read(csv(SHOPIFY | {"Financial Status": each})) for each in statuses)
+    paid = PAID if counts else PAID - L["total"][L["order"] == 1002].sum()
+    assert Update(stored, files).dataset.interactions["spend"].sum() == pytest.approx(paid)
 
 
 @pytest.mark.parametrize("spelled", [str, str.lower])
