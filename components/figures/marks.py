@@ -35,7 +35,9 @@ def _known_names(run: Run, side: Side, _short: bool) -> np.ndarray:
 
 def focus(run: Run, embedding: Embedding, side: Side, row: int) -> dict[str, Any]:
     """The selected user or item, with its standard deviation along each axis."""
-    spread = embedding.user_spread if side == "users" else embedding.item_spread
+    spread = (embedding.user_spread if side == "users" else embedding.item_spread)[row]
+    if side == "items" and not run.dataset.sold[row]:  # a ring is measured from buyers, and it has none
+        spread = np.zeros_like(spread)
     return {
         "side": side,
         "row": row,
@@ -43,7 +45,7 @@ def focus(run: Run, embedding: Embedding, side: Side, row: int) -> dict[str, Any
         "label": names(run, side, np.array([row]), short=True)[0],
         "at": getattr(embedding, side)[row].tolist(),
         "ring": _ring(embedding),
-        "spread": spread[row].tolist(),
+        "spread": spread.tolist(),
     }
 
 

@@ -50,6 +50,11 @@ def test_a_product_with_no_sale_has_look_alikes_and_an_audience(shop_run):
     assert not re.search(r"\b(nan|NaT|inf)\b", text([item.sections(run, UNSOLD), item.bought_with(run, UNSOLD)]))
 
 
+def test_only_a_product_that_has_sold_has_a_ring(shop_run):
+    sold, unsold = (marks(shop_run, ItemSelection(row=row))["focus"]["spread"] for row in (1, UNSOLD))
+    assert all(sold) and not any(unsold)
+
+
 def test_a_product_like_no_other_lists_nothing_and_says_why(shop_run):
     assert "nothing in the catalogue is like it" in text(neighbours.why_none(shop_run, UNLIKE))
 
