@@ -97,7 +97,8 @@
     if (binding && type === "input" && tastemap.component(binding.id).type in ON_SCREEN) changed(binding);
   }
 
-  for (const type of ["pointerdown", "keydown", "input"]) document.addEventListener(type, use, true);
+  // A tick box is pressed through its label, and has changed by its "input". Only its "click" comes in time.
+  for (const type of ["pointerdown", "keydown", "click", "input"]) document.addEventListener(type, use, true);
 
   // Mantine's slider can lose a step if it tells Dash of each, so it tells only of the last, and is watched here.
   new MutationObserver((moves) => {

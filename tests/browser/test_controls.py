@@ -129,3 +129,10 @@ def test_a_link_to_demographics_opens_on_the_same_conclusion(page, shared_server
     expect(page.locator("#shading input[value=lift]")).to_be_checked()
     page.go_back()
     expect(page.locator("#shading input[value=density]")).to_be_checked()
+
+
+def test_a_chip_takes_its_first_click(page, shared_server, run):
+    open_view(page, shared_server, run)
+    page.locator("#unsold-choice").evaluate("chip => { chip.hidden = false; }")  # all of this shop's products have sold
+    page.locator("#unsold-choice label").click()
+    until_address(page, unsold="true")
