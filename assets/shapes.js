@@ -5,6 +5,7 @@
   const [INK, MUTED, ACCENT] = ["#1d2433", "#5f6b7c", "#3b5bdb"];
   const DEVIATIONS = 2;
   const FOCUS_RADIUS = 6;
+  const TINTED = 100; // pixels. Filling a ring with a larger radius would hide the territories' colours
   const FEW = 100; // points, which are then marked larger
   const RINGED = 25; // points, which then get a ring each
 
@@ -52,13 +53,16 @@
       });
     const rings = at.length === 2 ? [ring(0, 1)] : [ring(0, 1), ring(0, 2), ring(1, 2)];
     const style = { class: "ellipse", stroke: INK, "stroke-dasharray": "4 3", "stroke-opacity": 0.6 };
-    return rings.map((pixels) => path(line(pixels), { ...style, fill: colour, "fill-opacity": 0.1 }));
+    const fill = ringRadius({ at, spread }, project) < TINTED ? colour : "none";
+    return rings.map((pixels) => path(line(pixels), { ...style, fill, "fill-opacity": 0.1 }));
   }
 
-  function ringShows({ at, spread }, project) {
+  function ringRadius({ at, spread }, project) {
     const [[x, y], [edgeX, edgeY]] = [at, [at[0] + DEVIATIONS * spread[0], ...at.slice(1)]].map(project);
-    return Math.hypot(edgeX - x, edgeY - y) > FOCUS_RADIUS + 3;
+    return Math.hypot(edgeX - x, edgeY - y);
   }
+
+  const ringShows = (focus, project) => ringRadius(focus, project) > FOCUS_RADIUS + 3;
 
   // The selected point, in its own colour within a dark edge. An idea, which has no row yet, is hollow.
   function focusMark({ side, row, colour = ACCENT }, pixel) {

@@ -42,6 +42,7 @@ class Judge:
         swapped = self.ranking.of_distance(replace(embedding, users=np.random.default_rng(0).permutation(users)))
         around = KDTree(items[self.known]).query(items[self.known], TOP + 1)[1][:, 1:]
         beside = KDTree(users).query(users, TOP + 1)[1][:, 1:]
+        spreads = map_metrics.spreads(embedding, self.train)
         judged, tastes = self.ranking.users, mixture.tastes_of(self.train.likes, segment)
         return {
             "Nearest ten": near,
@@ -55,8 +56,8 @@ class Judge:
             ).mean(),
             "Segment shape": np.mean(segment[beside] == segment[:, None]),
             "Map kinship": self._kinship(self.known[around]),
-            "Legible users": map_metrics.legibility(users, np.vstack([users, items])),
-            "Legible items": map_metrics.legibility(items, np.vstack([users, items])),
+            "Legible users": spreads["legible_users"],
+            "Legible items": spreads["legible_items"],
         }
 
     def errors(self, predicted: np.ndarray) -> Metrics:

@@ -160,7 +160,7 @@ def _examine(services: Services, upload: Values, chosen: Values) -> tuple[Compon
         dataset, facts = reading.dataset, as_json(reading.dataset)
         if not upload.get("adds"):  # an update carries the map on, and compiles nothing
             services.jobs.expect(len(dataset.users), int(dataset.sold.sum()))
-        outcome = [*versions.outlook(plan), *summary.describe(facts)]
+        outcome = [*versions.consequences(plan), *summary.describe(facts)]
         guessed |= _guessed_limits(dataset) | {name: facts[name] for name in ("currency", "encoding")}
     except Question as question:
         outcome = [form.questions(question)]

@@ -43,7 +43,7 @@ def listing(services: Services, entry: DatasetEntry) -> Component:
     return html.Div([*damage, _left_out(services, entry), history])
 
 
-def outlook(plan: workflows.Import) -> list[Component]:
+def consequences(plan: workflows.Import) -> list[Component]:
     """For the preview: what confirming will do, where that is more than adding a data set."""
     if plan.holder or not plan.earlier:
         return [dmc.Alert(plan.message, color="gray", mb="md")] if plan.message else []
