@@ -52,10 +52,11 @@ def expect(shape: tuple[int, int]) -> None:
 @contextmanager
 def _cores_shared(name: str, context: FitContext, later: list[str]) -> Iterator[None]:
     """
-    The first map's steps are mostly too small for a matrix product on several cores, whose idle threads only spin.
-    So each has one core, and beside the neighbours runs what the map can do without them.
+    A taste map's steps are mostly too small for a matrix product on several cores, whose idle threads only spin.
+    So each has one core, and beside the neighbours runs what the map can do without them. One core also keeps
+    the rounding the same, whether the likeness is fitted for the first map or again for a later one.
     """
-    if name not in FIRST:
+    if name not in (*FIRST, map_name("taste", 3)):
         yield
         return
     importlib.import_module("sklearn.utils.extmath")  # brings a BLAS of its own, which must be loaded to be limited

@@ -177,5 +177,6 @@ def test_an_update_can_be_drawn_anew_at_once(store, read, first):
 def test_the_whole_history_again_is_no_new_version(store, read, first):
     dearer = JUNE.replace(",5,", ",7,")
     added = workflows.import_dataset(store, read(dearer), into=first.id, adding=True)
-    assert added.message == "These files bring 3 lines and make version 2 of “Shop”."
+    strays = "In the totals but in no month, being dated far from the rest: 3 lines."
+    assert added.message == f"These files bring 3 lines and make version 2 of “Shop”. {strays}"
     assert workflows.import_dataset(store, read(MAY + dearer), into=first.id, adding=True).version == added.version
