@@ -70,14 +70,14 @@ def describe(side: Directory, kept: np.ndarray, rows: Rows, now: Now) -> pd.Data
 
 
 def _finest_category(columns: dict[str, pd.Series]) -> str | None:
-    """Of the levels of a hierarchy that are written in words, the one that has the most values."""
-    levels = {
-        heading: len(column.cat.categories)
-        for heading, column in columns.items()
-        if column.dtype == "category" and means(heading, vocabulary.GROUPING)
-        if column.cat.categories.str.contains(r"\pL{3}|[^\x00-\x7f]{2}").mean() > 0.5
-    }
-    return max(levels, key=levels.__getitem__, default=None)
+    """The level of a hierarchy that has the most values. One that is written in words goes before any in codes."""
+
+    def merit(heading: str) -> tuple[bool, int]:
+        labels = columns[heading].cat.categories
+        return bool(labels.str.contains(r"\pL{3}|[^\x00-\x7f]{2}").mean() > 0.5), len(labels)
+
+    levels = [at for at, column in columns.items() if column.dtype == "category" and means(at, vocabulary.GROUPING)]
+    return max(levels, key=merit, default=None)
 
 
 def _admitted(heading: str, column: Column, choices: Choices, now: Now) -> pd.Series | None:

@@ -94,7 +94,9 @@ def describe(run: Run, segment: np.ndarray, segments: int, kept: Mapping[int, Na
         return [Name(words.fill("All {users}"), words.fill(NO_TASTES))]
     liked = (run.ratings.likes.T @ np.eye(segments, dtype=np.float32)[segment]).T.astype(float)
     likes, families = [_Likes(own, liked.sum(axis=0)) for own in liked], _families(run)
-    by_text = {term.text: term for family in reversed(families) for term in family.terms}
+    codes = terms.coded_categories(attributes(run, "items").values())
+    coded = [_Family(codes, 1, most=1)] if codes else []
+    by_text = {term.text: term for family in reversed(families + coded) for term in family.terms}
     names = {
         number: _worded(
             name.text, [by_text[text] for text in name.terms if text in by_text], likes[number], items, words
@@ -111,6 +113,7 @@ def describe(run: Run, segment: np.ndarray, segments: int, kept: Mapping[int, Na
             (_worded(_joined(chosen), chosen, own, items, words) for _, chosen in options[number]),
             _as_fans(own, int(np.sum(segment == number)), items, words),
             (Name(text, f"{why} {_sentence(None, own, items, words)}") for text, why in by_habit[number]),
+            (_worded(_joined(chosen), chosen, own, items, words) for _, chosen in _options(coded, own)),
             (Name(f"Segment {place}", _sentence(None, own, items, words)) for place in count(number + 1)),
         )
         names[number] = next(name for name in candidates if _is_fresh(name.text, list(names.values())))

@@ -73,6 +73,17 @@ def categories(attributes: Iterable[Attribute]) -> list[list[Term]]:
     ]
 
 
+def coded_categories(attributes: Iterable[Attribute]) -> list[Term]:
+    """The labels that are codes, each after its attribute's title, as in "Department D13"."""
+    return [
+        Term(f"{_calm(attribute.title)} {label}", attribute.rows(label))
+        for attribute in attributes
+        if not attribute.ordered
+        for label, size in zip(attribute.labels[:MOST_LABELS], attribute.sizes, strict=False)
+        if size > 1 and re.fullmatch(r"\S*\d\S*", label)
+    ]
+
+
 def is_plain(text: str) -> bool:
     """Whether a reader who does not know the shop's codes would understand it."""
     tokens = TOKEN.findall(text)

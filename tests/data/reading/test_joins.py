@@ -97,6 +97,11 @@ def test_products_with_no_names_go_by_their_finest_category(read):
     assert read({"orders.csv": csv(PLAIN), "products.csv": CATALOGUE}).items["name"][1] == "Cups · S1"
 
 
+def test_a_category_in_codes_labels_products_where_none_is_in_words(read):
+    coded = "sku,department,category\n" + "".join(f"S{item},D{item % 2},K10{item % 4}\n" for item in range(12))
+    assert read({"orders.csv": csv(PLAIN), "products.csv": coded}).items["name"][1] == "K101 · S1"
+
+
 def test_a_level_of_the_catalogue_can_be_mapped(read):
     orders = csv(PRICED) + "1001,c0@example.com,Postage,2024-03-01,1,3\n"
     dataset = read({"orders.csv": orders, "products.csv": CATALOGUE}, level="category")

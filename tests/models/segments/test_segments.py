@@ -134,6 +134,12 @@ def test_segments_that_differ_only_in_ids_are_numbered(tmp_path):
     assert stored_segments(handmade.islands(tmp_path, [60, 60])).names == ["Segment 1", "Segment 2"]
 
 
+def test_a_category_in_codes_is_the_last_resort_and_never_stands_bare(tmp_path):
+    items = {"aisle": pd.Categorical(["A101"] * 6 + ["A202"] * 6)}
+    found = stored_segments(handmade.islands(tmp_path, [60, 60], each=6, items=items))
+    assert sorted(found.names) == ["Aisle A101", "Aisle A202"]
+
+
 def test_a_sentence_gives_the_true_shares(tmp_path):
     likes = np.repeat([[1, 1, 1, 0, 0, 0, 1], [0, 0, 0, 1, 1, 1, 1]], [90, 60], axis=0)
     items = {"name": [*"ABCDEFG"], "Aisle": pd.Categorical(["Tea"] * 3 + ["Soap"] * 4)}
