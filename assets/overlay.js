@@ -84,12 +84,20 @@
     });
   }
 
-  // A name takes the pointer, but must not stop a zoom. Plotly's 3D camera can miss an event that is passed on.
+  // A name takes the pointer, but must not stop a zoom.
   function scrollOverName(gd, event) {
     if (gd._context.scrollZoom !== true) return;
     event.preventDefault();
-    if (tastemap.frame(gd).dims === 3) tastemap.camera.nudge(gd, 1.2 ** Math.sign(event.deltaY));
-    else gd.querySelector(".nsewdrag").dispatchEvent(new WheelEvent("wheel", event));
+    gd.querySelector(".nsewdrag")?.dispatchEvent(new WheelEvent("wheel", event));
+  }
+
+  // In place of Plotly's own 3D zoom, which misses many turns of the wheel.
+  function scrollIn3D(gd, event) {
+    if (gd._context.scrollZoom !== true || tastemap.frame(gd)?.dims !== 3) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const notches = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? event.deltaY / 120 : Math.sign(event.deltaY);
+    tastemap.camera.nudge(gd, 1.2 ** notches);
   }
 
   function layersOf(gd) {
@@ -137,6 +145,7 @@
       count(gd, "drawn");
     };
     gd.on("plotly_afterplot", drawn);
+    gd.addEventListener("wheel", (event) => scrollIn3D(gd, event), { capture: true, passive: false });
     for (const moved of ["plotly_relayouting", "plotly_relayout", "tastemap_camera"]) gd.on(moved, () => draw(gd));
     drawn();
   }
