@@ -12,7 +12,8 @@ from models.analysis.marketing import campaign_spec
 from models.analysis.marketing.campaign_spec import CampaignSpec
 from models.training.stored import stored_segments
 from tests import forecasting
-from tests.browser.exploring import draw_round, open_map, table, until_address
+from tests.browser.exploring import draw_round, open_map, settle, table, until_address
+from tests.serving import wait_for
 
 
 def test_a_campaign_is_planned_saved_and_reported_on_and_the_overdue_are_listed(page, serve, tmp_path):
@@ -55,8 +56,15 @@ def test_a_campaign_is_planned_saved_and_reported_on_and_the_overdue_are_listed(
     assert audience["id"][:29].tolist() == ids[planned[1:]].tolist()
 
     page.get_by_text("Save this campaign").click()
-    page.get_by_label("Campaign name").fill("<b>Autumn")
-    page.keyboard.press("Enter")
+    field = page.get_by_label("Campaign name")
+
+    def name_is_taken_in():  # the upload above redraws the panel once more, at a moment that cannot be foreseen
+        field.fill("<b>Autumn")
+        settle(page)
+        return field.evaluate("input => tastemap.component(input.id)?.props.value") == "<b>Autumn"
+
+    wait_for(name_is_taken_in, "Dash to hold the name")
+    field.press("Enter")
     expect(title).to_have_text("<b>Autumn")
     expect(panel).to_contain_text("Still running")
 
